@@ -1,0 +1,195 @@
+//! Splits a section into the largest pieces that each fit a chunk: whole lists, tables and
+//! paragraphs if they can, else items and rows, else sentences, words, and at last letters.
+
+use std::ops::Range;
+
+use quire_document::{Content, Document, Span, Table, TableSpans};
+
+use crate::context::Context;
+use crate::counter::{Counter, Size};
+use crate::sentences::{sentences, words};
+
+/// The most white space that stands between two atoms, short of deep list indentation.
+const SEPARATOR: Size = Size { tokens: 0, chars: 2 };
+
+pub(crate) struct Atom {
+    pub range: Range<usize>,
+    pub size: Size,
+    pub role: Role,
+    /// The cut table that this is a piece of, as an index into [`Atoms::tables`].
+    pub table: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Whole sentences, which the next chunk may repeat.
+    Sentences,
+    /// A heading, a table's caption or its header: it stays with what follows.
+    Lead,
+    Other,
+}
+
+pub(crate) struct CutTable {
+    pub body: Range<usize>,
+    pub context: Context,
+    pub closing: &'static str,
+}
+
+#[derive(Default)]
+pub(crate) struct Atoms {
+    pub list: Vec<Atom>,
+    pub tables: Vec<CutTable>,
+}
+
+pub(crate) struct Splitter<'a> {
+    pub document: &'a Document,
+    pub text: &'a str,
+    pub counter: &'a Counter,
+    pub path: &'a [&'a str],
+    /// For context and text together.
+    pub budget: Size,
+    /// The most that a context may take.
+    pub context_room: Size,
+    pub path_size: Size,
+}
+
+impl Splitter<'_> {
+    pub fn split(&self, spans: &[Span]) -> Atoms {
+        let content = |span: &Span| &self.document.blocks[span.block].content;
+        let runs_on = |span: &Span| matches!(content(span), Content::RunOn(_));
+        let units: Vec<&[Span]> = spans.chunk_by(|_, next| runs_on(next)).collect();
+        let is_item = |unit: &[Span]| matches!(content(&unit[0]), Content::ListItem { .. });
+        let extent =
+            |first: &[Span], last: &[Span]| first[0].range.start..last[last.len() - 1].range.end;
+
+        let room = self.budget - self.path_size;
+        let mut out = Output {
+            text: self.text,
+            counter: self.counter,
+            atoms: Atoms::default(),
+            room,
+            lead: Size::default(),
+            table: None,
+        };
+        let mut groups = units.chunk_by(|a, b| is_item(a) && is_item(b)).peekable();
+        while let Some(group) = groups.next() {
+            let span = &group[0][0];
+            let before_table = groups.peek().is_some_and(|next| next[0][0].table.is_some());
+            let role = match content(span) {
+                Content::Heading { .. } => Role::Lead,
+                Content::Caption(_) if before_table => Role::Lead,
+                Content::Code { .. } | Content::Formula(_) | Content::Table(_) => Role::Other,
+                _ => Role::Sentences,
+            };
+            if out.try_push(extent(group[0], group[group.len() - 1]), role) {
+                continue;
+            }
+            match (content(span), &span.table) {
+                (Content::Table(table), Some(parts)) => {
+                    self.split_table(&mut out, table, parts, span.range.end)
+                }
+                _ => group.iter().for_each(|unit| out.push(extent(unit, unit), role)),
+            }
+        }
+        out.atoms
+    }
+
+    fn split_table(&self, out: &mut Output, table: &Table, parts: &TableSpans, end: usize) {
+        let closing = self.counter.size(parts.closing);
+        let head = &self.text[parts.head.clone()];
+        let context = Context::of_table(self.path, head, self.context_room - closing, self.counter);
+        let section_room = out.room;
+        out.room = section_room - closing;
+        out.table = Some(out.atoms.tables.len());
+        if !head.is_empty() {
+            out.push(parts.head.clone(), Role::Lead);
+        }
+
+        let widest = Size {
+            tokens: context.size.tokens.max(self.path_size.tokens),
+            chars: context.size.chars.max(self.path_size.chars),
+        };
+        // The first rows follow the header itself, and so need no room for its copy.
+        out.lead = out.lead - (widest - self.path_size);
+        out.room = self.budget - widest - closing;
+        out.atoms.tables.push(CutTable {
+            body: parts.rows[0].start..end,
+            context,
+            closing: parts.closing,
+        });
+        let tied = table.tied_rows().skip(table.rows().len() - parts.rows.len());
+        let rows: Vec<_> = parts.rows.iter().zip(tied).collect();
+        for joined in rows.chunk_by(|_, (_, tied)| *tied) {
+            if !out.try_push(joined[0].0.start..joined[joined.len() - 1].0.end, Role::Other) {
+                joined.iter().for_each(|(row, _)| out.push((*row).clone(), Role::Other));
+            }
+        }
+        (out.room, out.table) = (section_room, None);
+    }
+}
+
+struct Output<'a> {
+    text: &'a str,
+    counter: &'a Counter,
+    atoms: Atoms,
+    room: Size,
+    /// The size of the leads just pushed, which must share a chunk with the next atom.
+    lead: Size,
+    table: Option<usize>,
+}
+
+impl Output<'_> {
+    fn push(&mut self, range: Range<usize>, role: Role) {
+        if self.try_push(range.clone(), role) {
+            return;
+        }
+        for sentence in sentences(self.text, range) {
+            if self.try_push(sentence.clone(), role) {
+                continue;
+            }
+            for word in words(self.text, sentence) {
+                self.push_word(word);
+            }
+        }
+    }
+
+    fn push_word(&mut self, mut word: Range<usize>) {
+        while !word.is_empty() {
+            let first_letter = self.text.ceil_char_boundary(word.start + 1);
+            let mut end = self
+                .text
+                .floor_char_boundary(word.start + self.room.chars)
+                .clamp(first_letter, word.end);
+            while !self.try_push(word.start..end, Role::Other) {
+                if end == first_letter {
+                    self.add(
+                        word.start..end,
+                        self.counter.size(&self.text[word.start..end]),
+                        Role::Other,
+                    );
+                    break;
+                }
+                end = self.text.floor_char_boundary(word.start.midpoint(end)).max(first_letter);
+            }
+            word.start = end;
+        }
+    }
+
+    fn try_push(&mut self, range: Range<usize>, role: Role) -> bool {
+        let room = if role == Role::Lead { self.room } else { self.room - self.lead };
+        self.counter
+            .size_within(&self.text[range.clone()], room)
+            .map(|size| self.add(range, size, role))
+            .is_some()
+    }
+
+    fn add(&mut self, range: Range<usize>, size: Size, role: Role) {
+        // Leads that fill most of a chunk cannot all stay with what follows: keep the nearest.
+        let leads = [self.lead + size + SEPARATOR, size + SEPARATOR];
+        let kept = leads
+            .into_iter()
+            .find(|lead| role == Role::Lead && lead.fits(self.room - self.room.half().half()));
+        self.lead = kept.unwrap_or_default();
+        self.atoms.list.push(Atom { range, size, role, table: self.table });
+    }
+}

@@ -1,0 +1,126 @@
+//! Measures text in the embedding model's own tokens.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ops::{Add, Sub};
+
+use quire_document::{Cause, Failure};
+use tokenizers::{ModelWrapper, PreTokenizerWrapper, Tokenizer};
+
+/// A tokenizer counts any very long word as one token, so the budget bounds code points too.
+const CHARS_PER_TOKEN: usize = 16;
+/// Bounds the memory of remembered words to about 15 MB.
+const MOST_REMEMBERED_WORDS: usize = 200_000;
+/// A longer word is unlikely to come again.
+const LONGEST_REMEMBERED_BYTES: usize = 40;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Size {
+    pub tokens: usize,
+    pub chars: usize,
+}
+
+impl Size {
+    pub fn of_budget(tokens: usize) -> Self {
+        Self { tokens, chars: tokens * CHARS_PER_TOKEN }
+    }
+
+    pub fn fits(self, room: Self) -> bool {
+        self.tokens <= room.tokens && self.chars <= room.chars
+    }
+
+    pub fn half(self) -> Self {
+        Self { tokens: self.tokens / 2, chars: self.chars / 2 }
+    }
+}
+
+impl Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { tokens: self.tokens + other.tokens, chars: self.chars + other.chars }
+    }
+}
+
+impl Sub for Size {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            tokens: self.tokens.saturating_sub(other.tokens),
+            chars: self.chars.saturating_sub(other.chars),
+        }
+    }
+}
+
+pub struct Counter {
+    tokenizer: Tokenizer,
+    special_tokens: usize,
+    /// Whether a text has exactly the tokens of its words, as with BERT's tokenizer.
+    counts_by_word: bool,
+    words: RefCell<HashMap<Box<str>, usize>>,
+}
+
+impl Counter {
+    /// From the bytes of a Hugging Face `tokenizer.json`.
+    pub fn new(json: &[u8]) -> Result<Self, Failure> {
+        let unusable = |error| {
+            Failure::new(Cause::Unavailable, format!("the tokenizer cannot be used: {error}"))
+        };
+        let mut tokenizer = Tokenizer::from_bytes(json).map_err(unusable)?;
+        // As shipped, a tokenizer may pad and truncate every text to one length.
+        tokenizer.with_padding(None).with_truncation(None).map_err(unusable)?;
+        let special_tokens = tokenizer.encode("", true).map_err(unusable)?.len();
+        let counts_by_word = matches!(tokenizer.get_model(), ModelWrapper::WordPiece(_))
+            && matches!(
+                tokenizer.get_pre_tokenizer(),
+                Some(PreTokenizerWrapper::BertPreTokenizer(_))
+            );
+        Ok(Self { tokenizer, special_tokens, counts_by_word, words: RefCell::default() })
+    }
+
+    /// The exact length of what the model is given for `text`, special tokens included.
+    pub fn embedded_tokens(&self, text: &str) -> usize {
+        self.special_tokens + self.tokens(text)
+    }
+
+    pub(crate) fn special(&self) -> Size {
+        Size { tokens: self.special_tokens, chars: 0 }
+    }
+
+    pub(crate) fn size(&self, text: &str) -> Size {
+        Size { tokens: self.tokens(text), chars: text.chars().count() }
+    }
+
+    /// The size of `text` if it fits. A text far too long is refused unread, which keeps cutting linear.
+    pub(crate) fn size_within(&self, text: &str, room: Size) -> Option<Size> {
+        let short_enough =
+            text.len() <= room.chars * char::MAX.len_utf8() && text.chars().count() <= room.chars;
+        short_enough.then(|| self.size(text)).filter(|size| size.fits(room))
+    }
+
+    fn tokens(&self, text: &str) -> usize {
+        if !self.counts_by_word {
+            return self.encode(text);
+        }
+        let mut words = self.words.borrow_mut();
+        let count = |word: &str| {
+            words.get(word).copied().unwrap_or_else(|| {
+                let tokens = self.encode(word);
+                if words.len() == MOST_REMEMBERED_WORDS {
+                    words.clear();
+                }
+                if word.len() <= LONGEST_REMEMBERED_BYTES {
+                    words.insert(word.into(), tokens);
+                }
+                tokens
+            })
+        };
+        text.split([' ', '\n']).map(count).sum()
+    }
+
+    /// Text that the tokenizer cannot encode counts a token a byte, which no tokenizer exceeds.
+    fn encode(&self, text: &str) -> usize {
+        self.tokenizer.encode_fast(text, false).map_or(text.len(), |encoding| encoding.len())
+    }
+}

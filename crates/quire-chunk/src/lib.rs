@@ -1,0 +1,17 @@
+//! Cuts the canonical text into pages and chunks. Both are slices of it, found from the
+//! renderer's spans and never by parsing the Markdown again.
+
+mod atoms;
+mod chunks;
+mod context;
+mod counter;
+mod language;
+mod pages;
+mod sentences;
+mod slice;
+
+pub use chunks::{Budget, CHUNKING_VERSION, Chunk, PageBox, cut_chunks};
+pub use counter::Counter;
+pub use language::Languages;
+pub use pages::{MAX_PAGE_BYTES, PageCut, cut_pages};
+pub use slice::Slice;

@@ -1,0 +1,102 @@
+//! Finds sentences in Polish and English prose.
+
+use std::ops::Range;
+
+/// Words whose full stop ends no sentence, although a capital or a number follows.
+const ABBREVIATIONS: &[&str] = &[
+    "al", "approx", "art", "bp", "ca", "cf", "ch", "cz", "dep", "dept", "dn", "doc", "dot", "dr",
+    "ds", "dyr", "dz", "eq", "fig", "figs", "gen", "gm", "godz", "hab", "im", "inż", "jw", "ks",
+    "lit", "mec", "mgr", "mjr", "mr", "mrs", "ms", "nast", "no", "nos", "np", "nr", "ok", "os",
+    "par", "pkt", "pl", "płk", "por", "pow", "poz", "pp", "prof", "pt", "red", "ref", "rev",
+    "rozdz", "ryc", "rys", "sec", "sp", "st", "str", "sygn", "św", "tab", "tel", "tj", "tzn",
+    "tzw", "ul", "ust", "viz", "vol", "vs", "wg", "woj", "ww", "zał", "zd", "zm", "zob",
+];
+const CLOSERS: [char; 8] = ['"', '\'', '”', '’', '»', '«', ')', ']'];
+/// Chinese and Japanese put no space after these.
+const WIDE_STOPS: [char; 3] = ['。', '！', '？'];
+
+/// The sentences of `text[range]`, without the white space between them. A line end ends one too.
+pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut open: Option<usize> = None;
+    let mut words = words(text, range).peekable();
+    while let Some(word) = words.next() {
+        let mut start = *open.get_or_insert(word.start);
+        for (at, stop) in text[word.clone()].match_indices(WIDE_STOPS) {
+            let end = word.start + at + stop.len();
+            if end < word.end {
+                found.push(std::mem::replace(&mut start, end)..end);
+            }
+        }
+        let ends = words.peek().is_none_or(|next| {
+            text[word.end..next.start].contains('\n')
+                || ends_sentence(&text[word.clone()], &text[next.clone()], start == word.start)
+        });
+        open = (!ends).then_some(start);
+        if ends {
+            found.push(start..word.end);
+        }
+    }
+    found
+}
+
+pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    let spaced = text[range].split([' ', '\n', '\t']).map(move |word| {
+        let word = start..start + word.len();
+        start = word.end + 1;
+        word
+    });
+    spaced.filter(|word| !word.is_empty())
+}
+
+fn ends_sentence(word: &str, next: &str, is_first: bool) -> bool {
+    let word = word
+        .rsplit_once("[^")
+        .filter(|(_, label)| label.ends_with(']'))
+        .map_or(word, |(word, _)| word);
+    let word = word.trim_end_matches(CLOSERS);
+    if next.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_lowercase) {
+        return false;
+    }
+    let Some(stem) = word.strip_suffix('.') else {
+        return word.ends_with(['!', '?', '…']) || word.ends_with(WIDE_STOPS);
+    };
+    let stem = stem.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+    let is_number = stem.chars().all(|letter| letter.is_ascii_digit() || "IVX.\\".contains(letter));
+    if is_number {
+        // A clause label, or a short ordinal as in "§ 4. Czynsz".
+        return !is_first && stem.len() > 2;
+    }
+    // "2024 r." closes many a Polish sentence; other lone letters are initials, as in "e.g." or "Dz.U."
+    let last_part = stem.rsplit('.').next().unwrap_or(stem);
+    let is_initial =
+        last_part.chars().count() == 1 && (stem != "r" || !next.starts_with(char::is_uppercase));
+    !is_initial && stem != "m.in" && !ABBREVIATIONS.contains(&stem.to_lowercase().as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    fn check(expected: &[&str]) {
+        let text = expected.join(" ");
+        let found: Vec<_> =
+            super::sentences(&text, 0..text.len()).into_iter().map(|range| &text[range]).collect();
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn abbreviations_initials_and_labels_end_no_sentence() {
+        check(&[
+            "Stosuje się art. 659 ust. 2 pkt. 3, np. Kodeksu, m.in. Dz.U. 2024 poz. 17.",
+            "Tak było w 2024 r.",
+            "Czy ul. Długa?",
+        ]);
+        check(&[
+            "1. See Fig. 3, e.g. Dr. J. Smith (cf. Vol. 2).",
+            "“It holds.”[^1]",
+            "It was 1999.",
+            "Done!",
+        ]);
+        check(&["§ 4. Czynsz płaci się z góry."]);
+    }
+}

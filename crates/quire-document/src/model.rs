@@ -1,0 +1,159 @@
+//! A document as a flat list of blocks in reading order.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Format, Rect, Table, Text, Warning};
+
+/// The label of every unnumbered list item, whatever symbol its author chose.
+pub const BULLET: &str = "-";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Document {
+    pub format: Format,
+    /// What read the document.
+    pub parser: String,
+    pub metadata: Metadata,
+    /// Every page, numbered from 1 without gaps. Empty for a format without pages.
+    pub pages: Vec<Page>,
+    /// In reading order, so their pages never go backwards.
+    pub blocks: Vec<Block>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Document {
+    pub fn new(format: Format, parser: &str) -> Self {
+        Self {
+            format,
+            parser: parser.to_owned(),
+            metadata: Metadata::default(),
+            pages: Vec::new(),
+            blocks: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Adds a block that has no place on a page.
+    pub fn push(&mut self, content: Content) {
+        self.blocks.push(content.into());
+    }
+
+    /// For a loss that may recur all through a document, and need be told only once.
+    pub fn warn_once(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn page(&self, number: u32) -> Option<&Page> {
+        self.pages.get((number as usize).checked_sub(1)?)
+    }
+}
+
+/// What the document says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metadata {
+    pub title: Option<String>,
+    /// RFC 3339, or a date alone.
+    pub modified: Option<String>,
+    pub doc_type: Option<String>,
+    pub tags: Vec<String>,
+    /// The notes that a note links to.
+    pub links: Vec<String>,
+    /// A note's other front matter, as name and value.
+    pub properties: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    pub number: u32,
+    pub width: f32,
+    pub height: f32,
+    pub ocr: bool,
+    /// From 0 to 1: how far the text can be trusted.
+    pub quality: f32,
+    /// Set when this page was not read as the rest of the document.
+    pub parser: Option<String>,
+}
+
+impl Page {
+    pub fn new(number: u32, width: f32, height: f32) -> Self {
+        Self { number, width, height, ocr: false, quality: 1.0, parser: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub page: Option<u32>,
+    pub bounds: Option<Rect>,
+    pub content: Content,
+}
+
+impl From<Content> for Block {
+    fn from(content: Content) -> Self {
+        Self { page: None, bounds: None, content }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    /// Levels count from 1.
+    Heading {
+        level: u8,
+        text: Text,
+    },
+    Paragraph(Text),
+    /// The rest of the paragraph or list item before it, after a column or page break.
+    RunOn(Text),
+    /// The label is [`BULLET`], a number as its author sees it, or empty for a further paragraph
+    /// of the last item at this depth.
+    ListItem {
+        depth: u8,
+        label: String,
+        text: Text,
+    },
+    Quote(Text),
+    Code {
+        language: String,
+        text: String,
+    },
+    /// TeX.
+    Formula(String),
+    Table(Table),
+    Picture(Picture),
+    Caption(Text),
+    /// The label is empty when the text carries its own mark, as on a printed page.
+    Footnote {
+        label: String,
+        text: Text,
+    },
+    /// A running header or footer, page number, stamp or watermark.
+    Furniture(Text),
+}
+
+impl Content {
+    /// The words of a block that is one run of prose.
+    pub fn text(&self) -> Option<&Text> {
+        match self {
+            Self::Heading { text, .. }
+            | Self::ListItem { text, .. }
+            | Self::Footnote { text, .. }
+            | Self::Paragraph(text)
+            | Self::RunOn(text)
+            | Self::Quote(text)
+            | Self::Caption(text)
+            | Self::Furniture(text) => Some(text),
+            Self::Code { .. } | Self::Formula(_) | Self::Table(_) | Self::Picture(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub mime: String,
+    /// Empty when the job did not ask for pictures.
+    #[serde(skip)]
+    pub data: Vec<u8>,
+    /// The author's alternative text.
+    pub description: String,
+}

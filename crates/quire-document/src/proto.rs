@@ -1,0 +1,203 @@
+//! The model to and from `schemas/document.proto`.
+
+use prost::Message;
+
+use crate::{
+    Block, Cell, Content, Document, Failure, Format, Mark, MarkKind, Metadata, Page, Picture, Rect,
+    Table, Text, Warning, WarningKind,
+};
+
+mod wire {
+    include!(concat!(env!("OUT_DIR"), "/quire.v1.rs"));
+}
+use wire::{block::Content as WireContent, mark::Kind};
+
+impl Document {
+    pub fn into_protobuf(self) -> Vec<u8> {
+        let Metadata { title, modified, doc_type, tags, links, properties } = self.metadata;
+        let properties =
+            properties.into_iter().map(|(name, value)| wire::Property { name, value }).collect();
+        let page = |Page { number, width, height, ocr, quality, parser }| wire::Page {
+            number,
+            width,
+            height,
+            ocr,
+            quality,
+            parser,
+        };
+        let warning = |Warning { kind, page, detail }| wire::Warning {
+            kind: kind.as_str().into(),
+            page,
+            detail,
+        };
+        let document = wire::Document {
+            format: self.format.name().into(),
+            parser: self.parser,
+            metadata: Some(wire::Metadata { title, modified, doc_type, tags, links, properties }),
+            pages: self.pages.into_iter().map(page).collect(),
+            blocks: self.blocks.into_iter().map(write_block).collect(),
+            warnings: self.warnings.into_iter().map(warning).collect(),
+        };
+        document.encode_to_vec()
+    }
+
+    pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Failure> {
+        let document = wire::Document::decode(bytes).map_err(Failure::corrupt)?;
+        read_document(document)
+            .ok_or_else(|| Failure::corrupt("its parsed form is not one that this version knows"))
+    }
+}
+
+fn read_document(document: wire::Document) -> Option<Document> {
+    let wire::Metadata { title, modified, doc_type, tags, links, properties } = document.metadata?;
+    let properties =
+        properties.into_iter().map(|property| (property.name, property.value)).collect();
+    let page = |wire::Page { number, width, height, ocr, quality, parser }| Page {
+        number,
+        width,
+        height,
+        ocr,
+        quality,
+        parser,
+    };
+    let warning = |wire::Warning { kind, page, detail }| {
+        Some(Warning { kind: WarningKind::named(&kind)?, page, detail })
+    };
+    Some(Document {
+        format: Format::named(&document.format)?,
+        parser: document.parser,
+        metadata: Metadata { title, modified, doc_type, tags, links, properties },
+        pages: document.pages.into_iter().map(page).collect(),
+        blocks: document.blocks.into_iter().map(read_block).collect::<Option<_>>()?,
+        warnings: document.warnings.into_iter().map(warning).collect::<Option<_>>()?,
+    })
+}
+
+fn write_block(block: Block) -> wire::Block {
+    let content = match block.content {
+        Content::Heading { level, text } => WireContent::Heading(wire::Heading {
+            level: level.into(),
+            text: Some(write_text(&text)),
+        }),
+        Content::Paragraph(text) => WireContent::Paragraph(write_text(&text)),
+        Content::RunOn(text) => WireContent::RunOn(write_text(&text)),
+        Content::ListItem { depth, label, text } => WireContent::ListItem(wire::ListItem {
+            depth: depth.into(),
+            label,
+            text: Some(write_text(&text)),
+        }),
+        Content::Quote(text) => WireContent::Quote(write_text(&text)),
+        Content::Code { language, text } => WireContent::Code(wire::Code { language, text }),
+        Content::Formula(tex) => WireContent::Formula(tex),
+        Content::Table(table) => WireContent::Table(write_table(table)),
+        Content::Picture(Picture { mime, data, description }) => {
+            WireContent::Picture(wire::Picture { mime, data, description })
+        }
+        Content::Caption(text) => WireContent::Caption(write_text(&text)),
+        Content::Footnote { label, text } => {
+            WireContent::Footnote(wire::Footnote { label, text: Some(write_text(&text)) })
+        }
+        Content::Furniture(text) => WireContent::Furniture(write_text(&text)),
+    };
+    let bounds = block.bounds.map(|Rect { left, top, right, bottom }| wire::Rect {
+        left,
+        top,
+        right,
+        bottom,
+    });
+    wire::Block { page: block.page, bounds, content: Some(content) }
+}
+
+fn read_block(block: wire::Block) -> Option<Block> {
+    let content = match block.content? {
+        WireContent::Heading(heading) => Content::Heading {
+            level: heading.level.try_into().ok()?,
+            text: read_text(heading.text?)?,
+        },
+        WireContent::Paragraph(text) => Content::Paragraph(read_text(text)?),
+        WireContent::RunOn(text) => Content::RunOn(read_text(text)?),
+        WireContent::ListItem(wire::ListItem { depth, label, text }) => {
+            Content::ListItem { depth: depth.try_into().ok()?, label, text: read_text(text?)? }
+        }
+        WireContent::Quote(text) => Content::Quote(read_text(text)?),
+        WireContent::Code(wire::Code { language, text }) => Content::Code { language, text },
+        WireContent::Formula(tex) => Content::Formula(tex),
+        WireContent::Table(table) => Content::Table(read_table(table)?),
+        WireContent::Picture(wire::Picture { mime, data, description }) => {
+            Content::Picture(Picture { mime, data, description })
+        }
+        WireContent::Caption(text) => Content::Caption(read_text(text)?),
+        WireContent::Footnote(wire::Footnote { label, text }) => {
+            Content::Footnote { label, text: read_text(text?)? }
+        }
+        WireContent::Furniture(text) => Content::Furniture(read_text(text)?),
+    };
+    let bounds = block.bounds.map(|wire::Rect { left, top, right, bottom }| Rect {
+        left,
+        top,
+        right,
+        bottom,
+    });
+    Some(Block { page: block.page, bounds, content })
+}
+
+fn write_table(table: Table) -> wire::Table {
+    let cell = |Cell { text, row_span, column_span }| wire::Cell {
+        text: Some(write_text(&text)),
+        row_span,
+        column_span,
+    };
+    let row = |cells: Vec<Cell>| wire::Row { cells: cells.into_iter().map(cell).collect() };
+    wire::Table {
+        header_rows: table.header_rows() as u32,
+        confidence: table.confidence,
+        rows: table.into_rows().into_iter().map(row).collect(),
+    }
+}
+
+fn read_table(table: wire::Table) -> Option<Table> {
+    let cell = |cell: wire::Cell| {
+        Some(Cell::spanning(read_text(cell.text?)?, cell.row_span, cell.column_span))
+    };
+    let rows = table
+        .rows
+        .into_iter()
+        .map(|row| row.cells.into_iter().map(cell).collect())
+        .collect::<Option<_>>()?;
+    let mut read = Table::new(rows, table.header_rows as usize);
+    read.confidence = table.confidence;
+    Some(read)
+}
+
+fn write_text(text: &Text) -> wire::Text {
+    let mark = |mark: &Mark| {
+        let (kind, target) = match &mark.kind {
+            MarkKind::Struck => (Kind::Struck, ""),
+            MarkKind::Code => (Kind::Code, ""),
+            MarkKind::Formula => (Kind::Formula, ""),
+            MarkKind::NoteReference => (Kind::NoteReference, ""),
+            MarkKind::Link(target) => (Kind::Link, target.as_str()),
+        };
+        wire::Mark {
+            start: mark.range.start as u64,
+            end: mark.range.end as u64,
+            kind: kind.into(),
+            target: target.into(),
+        }
+    };
+    wire::Text { plain: text.as_str().to_owned(), marks: text.marks().iter().map(mark).collect() }
+}
+
+fn read_text(text: wire::Text) -> Option<Text> {
+    let mark = |mark: wire::Mark| {
+        let kind = match Kind::try_from(mark.kind).ok()? {
+            Kind::Struck => MarkKind::Struck,
+            Kind::Code => MarkKind::Code,
+            Kind::Formula => MarkKind::Formula,
+            Kind::NoteReference => MarkKind::NoteReference,
+            Kind::Link => MarkKind::Link(mark.target),
+        };
+        Some(Mark { range: mark.start.try_into().ok()?..mark.end.try_into().ok()?, kind })
+    };
+    Text::from_parts(text.plain, text.marks.into_iter().map(mark).collect::<Option<_>>()?)
+}

@@ -1,0 +1,161 @@
+//! Writes the canonical Markdown text, noting where each block lands so that no offset is ever
+//! found by searching.
+
+mod escape;
+mod inline;
+mod list;
+mod table;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Content, Document, Text};
+use inline::{Setting, longest_run};
+use list::OpenLists;
+
+/// Markdown has no deeper heading.
+const DEEPEST_HEADING: u8 = 6;
+
+/// Whether running headers, footers and page numbers enter the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Furniture {
+    #[default]
+    Drop,
+    Keep,
+}
+
+#[derive(Debug, Default)]
+pub struct Rendered {
+    /// Empty, or ends with one line end.
+    pub text: String,
+    /// One for each block that left something in the text. Only white space lies between them.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Debug)]
+pub struct Span {
+    /// An index into the document's blocks.
+    pub block: usize,
+    /// In bytes.
+    pub range: Range<usize>,
+    pub table: Option<TableSpans>,
+}
+
+/// Where a table can be cut, and what a piece of it needs to be whole markup again.
+#[derive(Debug)]
+pub struct TableSpans {
+    /// The opening markup and the header rows.
+    pub head: Range<usize>,
+    /// The rows after the head. The last one includes the closing markup.
+    pub rows: Vec<Range<usize>>,
+    /// What ends a piece that stops before the last row.
+    pub closing: &'static str,
+}
+
+pub fn render(document: &Document, furniture: Furniture) -> Rendered {
+    let shown = document.blocks.iter().map(|block| &block.content).enumerate();
+    let mut shown = shown.filter(|(_, content)| is_shown(content, furniture)).peekable();
+    let mut writer = Writer::default();
+    while let Some((block, content)) = shown.next() {
+        let continued = matches!(shown.peek(), Some((_, Content::RunOn(_))));
+        writer.write(block, content, continued);
+    }
+    let mut rendered = writer.rendered;
+    if !rendered.text.is_empty() {
+        rendered.text.push('\n');
+    }
+    rendered
+}
+
+fn is_shown(content: &Content, furniture: Furniture) -> bool {
+    match content {
+        Content::Picture(_) => false,
+        Content::Furniture(_) if furniture == Furniture::Drop => false,
+        Content::Code { text, .. } | Content::Formula(text) => !text.trim().is_empty(),
+        Content::Table(table) => !table.is_blank(),
+        _ => content.text().is_some_and(|text| !text.is_empty()),
+    }
+}
+
+#[derive(Default)]
+struct Writer {
+    rendered: Rendered,
+    lists: OpenLists,
+    /// Whether the text ends in a sentence that a run-on block may carry on.
+    in_prose: bool,
+}
+
+impl Writer {
+    fn write(&mut self, block: usize, content: &Content, continued: bool) {
+        let out = &mut self.rendered.text;
+        let runs_on = self.in_prose && matches!(content, Content::RunOn(_));
+        let mut item_start = String::new();
+        let separator = match content {
+            _ if runs_on => " ",
+            Content::ListItem { depth, label, .. } => {
+                self.lists.start_item(*depth, label, &mut item_start)
+            }
+            _ => {
+                self.lists = OpenLists::default();
+                "\n\n"
+            }
+        };
+        if !out.is_empty() {
+            out.push_str(separator);
+        }
+        let start = out.len();
+        let one_line = Setting { shares_paragraph: runs_on || continued, ..Setting::default() };
+        let mut table = None;
+        match content {
+            Content::Heading { level, text } => {
+                out.extend(std::iter::repeat_n('#', (*level).clamp(1, DEEPEST_HEADING).into()));
+                out.push(' ');
+                inline::write(out, text, Setting { heading: true, mid_line: true, ..one_line });
+            }
+            Content::RunOn(text) if runs_on => {
+                inline::write(out, text, Setting { mid_line: true, ..one_line })
+            }
+            Content::ListItem { label, text, .. } => {
+                out.push_str(&item_start);
+                inline::write(out, &list::item_text(label, text), one_line);
+            }
+            Content::Quote(text) => write_after(out, "> ", text, one_line),
+            Content::Footnote { label, text } if !label.is_empty() => {
+                write_after(out, &format!("[^{}]: ", inline::note_label(label)), text, one_line);
+            }
+            Content::Paragraph(text)
+            | Content::RunOn(text)
+            | Content::Caption(text)
+            | Content::Furniture(text)
+            | Content::Footnote { text, .. } => {
+                inline::write(out, text, Setting { line_breaks: true, ..one_line })
+            }
+            Content::Code { language, text } => write_code(out, language, text),
+            Content::Formula(tex) => out.push_str(&format!("$${}$$", inline::inert_tex(tex))),
+            Content::Table(grid) => table = Some(table::write(out, grid)),
+            Content::Picture(_) => {}
+        }
+        self.in_prose = content.text().is_some() && !matches!(content, Content::Heading { .. });
+        self.rendered.spans.push(Span { block, range: start..out.len(), table });
+    }
+}
+
+fn write_after(out: &mut String, marker: &str, text: &Text, setting: Setting) {
+    out.push_str(marker);
+    inline::write(out, text, setting);
+}
+
+fn write_code(out: &mut String, language: &str, code: &str) {
+    let code: String = code
+        .chars()
+        .filter(|letter| !letter.is_control() || matches!(letter, '\n' | '\t'))
+        .collect();
+    let fence = "`".repeat(longest_run(&code, '`').max(2) + 1);
+    let language: String =
+        language.chars().take_while(|c| c.is_alphanumeric() || "+#-_.".contains(*c)).collect();
+    out.push_str(&format!(
+        "{fence}{language}\n{}\n{fence}",
+        code.trim_start_matches('\n').trim_end()
+    ));
+}

@@ -1,0 +1,213 @@
+//! A run of words with the few marks that change its meaning. Bold and italic are not among them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Text in NFC, without control characters, trimmed, with one space or line break between words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Text {
+    plain: String,
+    marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    /// In bytes. Never empty, never across a line break, and with no white space at its ends.
+    pub range: Range<usize>,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MarkKind {
+    Struck,
+    Code,
+    /// The text is TeX.
+    Formula,
+    /// The text is a footnote's label.
+    NoteReference,
+    Link(String),
+}
+
+impl Text {
+    pub fn as_str(&self) -> &str {
+        &self.plain
+    }
+
+    /// In order, never overlapping.
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.plain.is_empty()
+    }
+
+    /// The whole text in order, a marked or an unmarked piece at a time.
+    pub fn pieces(&self) -> impl Iterator<Item = (Range<usize>, Option<&MarkKind>)> {
+        let mut done = 0;
+        let marked = self.marks.iter().flat_map(move |mark| {
+            let before = std::mem::replace(&mut done, mark.range.end)..mark.range.start;
+            [(before, None), (mark.range.clone(), Some(&mark.kind))]
+        });
+        let rest = self.marks.last().map_or(0, |mark| mark.range.end)..self.plain.len();
+        marked.chain([(rest, None)]).filter(|(range, _)| !range.is_empty())
+    }
+
+    /// The words on one line and without footnote labels, as a title or heading path shows them.
+    pub fn to_label(&self) -> String {
+        let mut label = TextBuilder::default();
+        for (range, _) in self.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference))
+        {
+            label.push(&self.plain[range]);
+        }
+        label.finish().plain
+    }
+
+    /// `None` when the marks do not fit the text.
+    pub(crate) fn from_parts(plain: String, marks: Vec<Mark>) -> Option<Self> {
+        let ordered = marks.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start);
+        let inside = marks
+            .iter()
+            .all(|mark| plain.get(mark.range.clone()).is_some_and(|text| !text.is_empty()));
+        (ordered && inside).then_some(Self { plain, marks })
+    }
+}
+
+impl From<&str> for Text {
+    fn from(words: &str) -> Self {
+        let mut text = TextBuilder::default();
+        text.push(words);
+        text.finish()
+    }
+}
+
+/// Builds a [`Text`] from pieces as a reader meets them.
+#[derive(Debug, Default)]
+pub struct TextBuilder {
+    text: Text,
+    /// White space waits here, so that none is written at either end.
+    separator: Option<char>,
+}
+
+impl TextBuilder {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// Adds words. Any white space in them, line ends included, is one space.
+    pub fn push(&mut self, words: &str) {
+        if words.is_ascii() {
+            return words.chars().for_each(|letter| self.push_char(letter));
+        }
+        // Word processors split runs anywhere, also between a letter and its accent.
+        let unmarked =
+            self.text.marks.last().is_none_or(|mark| mark.range.end < self.text.plain.len());
+        let rejoins = unmarked && self.separator.is_none() && words.starts_with(is_combining_mark);
+        let base = if rejoins { self.text.plain.pop() } else { None };
+        base.into_iter().chain(words.chars()).nfc().for_each(|letter| self.push_char(letter));
+    }
+
+    pub fn push_marked(&mut self, words: &str, kind: MarkKind) {
+        let end_before = self.text.plain.len();
+        let after_note =
+            |last: &Mark| last.kind == MarkKind::NoteReference && last.range.end == end_before;
+        if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_))
+            && self.text.marks.last().is_some_and(after_note)
+        {
+            // Markdown reads two bracketed things that touch as one link.
+            self.push(" ");
+        }
+        words.nfc().for_each(|letter| self.push_char(letter));
+        let Text { plain, marks } = &mut self.text;
+        let range = plain.len() - plain[end_before..].trim_start().len()..plain.len();
+        if range.is_empty() {
+            return;
+        }
+        let joins = |last: &Mark| match (&kind, &plain[last.range.end..range.start]) {
+            (MarkKind::NoteReference, _) => false,
+            (MarkKind::Code | MarkKind::Formula, between) => between.is_empty(),
+            (_, between) => between.is_empty() || between == " ",
+        };
+        match marks.last_mut() {
+            Some(last) if last.kind == kind && joins(last) => last.range.end = range.end,
+            _ => marks.push(Mark { range, kind }),
+        }
+    }
+
+    /// Adds a text with its marks and line breaks.
+    pub fn append(&mut self, text: &Text) {
+        for (range, kind) in text.pieces() {
+            match kind {
+                Some(kind) => self.push_marked(&text.plain[range], kind.clone()),
+                None => self.push_lines(&text.plain[range]),
+            }
+        }
+    }
+
+    /// Adds words, keeping their line ends as line breaks.
+    pub fn push_lines(&mut self, words: &str) {
+        for (index, line) in words.split('\n').enumerate() {
+            if index > 0 {
+                self.break_line();
+            }
+            self.push(line);
+        }
+    }
+
+    pub fn break_line(&mut self) {
+        self.separator = Some('\n');
+    }
+
+    pub fn finish(self) -> Text {
+        self.text
+    }
+
+    fn push_char(&mut self, letter: char) {
+        if letter.is_whitespace() {
+            self.separator.get_or_insert(' ');
+        } else if !is_invisible(letter) {
+            if let Some(separator) = self.separator.take().filter(|_| !self.text.is_empty()) {
+                self.text.plain.push(separator);
+            }
+            self.text.plain.push(letter);
+        }
+    }
+}
+
+/// Controls, soft hyphens, zero-width spaces and byte order marks: unseen, yet they split a search word.
+fn is_invisible(letter: char) -> bool {
+    letter.is_control()
+        || matches!(
+            letter,
+            '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn white_space_collapses_and_accents_compose_across_pieces() {
+        let mut text = TextBuilder::default();
+        for piece in ["  z", "\u{307}o\u{301}ł\u{ad}ć \t", "\u{a0}i\r\nsól "] {
+            text.push(piece);
+        }
+        assert_eq!(text.finish().as_str(), "żółć i sól");
+    }
+
+    #[test]
+    fn a_mark_leaves_its_outer_spaces_outside_and_joins_its_like() {
+        let mut text = TextBuilder::default();
+        text.push("was");
+        text.push_marked(" four ", MarkKind::Struck);
+        text.push_marked("hundred ", MarkKind::Struck);
+        text.push("five");
+        let text = text.finish();
+        assert_eq!(text.as_str(), "was four hundred five");
+        assert_eq!(text.marks(), [Mark { range: 4..16, kind: MarkKind::Struck }]);
+    }
+}

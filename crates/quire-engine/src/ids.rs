@@ -1,0 +1,26 @@
+//! Ids are derived, never random: handling a document again names the same things.
+
+use sha2::{Digest, Sha256};
+
+/// 128 bits, as a UUID has.
+const ID_BYTES: usize = 16;
+
+/// The id of a source that has none: `urn:sha256:` and the hash of its bytes.
+pub fn content_id(bytes: &[u8]) -> String {
+    format!("urn:{}", content_hash(bytes))
+}
+
+pub(crate) fn content_hash(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
+}
+
+/// An id from what an entity derives from, its position there, and its stored content.
+pub(crate) fn derive(kind: &str, parent: &str, position: &[usize], content: &[u8]) -> String {
+    let mut hash = Sha256::new();
+    for number in [parent.len(), position.len()].iter().chain(position) {
+        hash.update((*number as u64).to_le_bytes());
+    }
+    hash.update(parent);
+    hash.update(content);
+    format!("urn:{kind}:{}", hex::encode(&hash.finalize()[..ID_BYTES]))
+}

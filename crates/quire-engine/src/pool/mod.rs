@@ -1,0 +1,128 @@
+//! A fixed number of long-lived workers, lent first come, first served.
+
+mod process;
+mod watchdog;
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use quire_document::{Cause, Failure};
+use quire_worker::protocol::{Job, Reply, Setup};
+
+use crate::WorkerSettings;
+use process::Worker;
+use watchdog::Watchdog;
+
+pub(crate) struct Pool {
+    settings: WorkerSettings,
+    setup: Setup,
+    watchdog: Watchdog,
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+struct Queue {
+    /// `None` stands for a worker that is not started yet, or was killed.
+    idle: Vec<Option<Worker>>,
+    next_ticket: u64,
+    serving: u64,
+}
+
+impl Pool {
+    pub fn new(settings: WorkerSettings, setup: Setup) -> Self {
+        let idle = (0..settings.count.get()).map(|_| None).collect();
+        let queue = Mutex::new(Queue { idle, next_ticket: 0, serving: 0 });
+        Self {
+            watchdog: Watchdog::start(&settings),
+            settings,
+            setup,
+            queue,
+            changed: Condvar::new(),
+        }
+    }
+
+    /// Waits for a worker.
+    pub fn lease(&self) -> Lease<'_> {
+        Lease { pool: self, worker: self.wait(lock(&self.queue)) }
+    }
+
+    /// A worker that nobody is waiting for.
+    pub fn spare(&self) -> Option<Lease<'_>> {
+        let mut queue = lock(&self.queue);
+        let worker =
+            if queue.next_ticket == queue.serving { queue.idle.pop()? } else { return None };
+        Some(Lease { pool: self, worker })
+    }
+
+    pub fn has_waiters(&self) -> bool {
+        let queue = lock(&self.queue);
+        queue.next_ticket > queue.serving
+    }
+
+    fn wait(&self, mut queue: MutexGuard<Queue>) -> Option<Worker> {
+        let ticket = queue.next_ticket;
+        queue.next_ticket += 1;
+        let waited = self
+            .changed
+            .wait_while(queue, |queue| queue.serving != ticket || queue.idle.is_empty());
+        let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
+        queue.serving += 1;
+        self.changed.notify_all();
+        queue.idle.pop().flatten()
+    }
+
+    fn give_back(&self, worker: Option<Worker>) -> MutexGuard<'_, Queue> {
+        let worker = worker.filter(|worker| !worker.is_bloated(&self.settings));
+        let mut queue = lock(&self.queue);
+        queue.idle.push(worker);
+        self.changed.notify_all();
+        queue
+    }
+}
+
+/// The right to one worker, until dropped.
+pub(crate) struct Lease<'p> {
+    pool: &'p Pool,
+    worker: Option<Worker>,
+}
+
+impl Lease<'_> {
+    /// Runs a job. A worker that dies of it is replaced for the next.
+    pub fn ask(&mut self, job: &Job) -> Result<Reply, Failure> {
+        // A worker that died while idle is not this document's doing.
+        let reusable = |worker: &Worker| !matches!(job, Job::Open { .. }) || worker.is_alive();
+        let mut worker = match self.worker.take().filter(reusable) {
+            Some(worker) => worker,
+            None => Worker::start(&self.pool.settings, &self.pool.setup, &self.pool.watchdog)?,
+        };
+        let reply = worker.ask(job)?;
+        self.worker = Some(worker);
+        match reply {
+            Reply::Failed(failure) => Err(failure),
+            reply => Ok(reply),
+        }
+    }
+
+    pub fn has_worker(&self) -> bool {
+        self.worker.is_some()
+    }
+
+    /// Lets everyone who is waiting go first.
+    pub fn wait_again(&mut self) {
+        self.worker = self.pool.wait(self.pool.give_back(self.worker.take()));
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        drop(self.pool.give_back(self.worker.take()));
+    }
+}
+
+pub(crate) fn out_of_turn() -> Failure {
+    Failure::new(Cause::Crash, "a worker answered out of turn")
+}
+
+/// What these locks guard is valid at every step, so a panic elsewhere need not spread.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

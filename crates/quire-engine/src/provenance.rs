@@ -1,0 +1,187 @@
+//! The PROV triples of every output. They are those of TrustGraph's decoders, in the same order
+//! and with the same untyped literals, followed by our own.
+
+use std::io::{self, Write};
+
+use oxrdf::vocab::{rdf, rdfs};
+use oxrdf::{Literal, NamedNode, Term, Triple};
+use oxttl::TurtleSerializer;
+
+use crate::{Entity, OUTPUT_VERSION, Outputs, Record};
+
+/// The named graph in which TrustGraph looks for provenance.
+pub const SOURCE_GRAPH: &str = "urn:graph:source";
+
+const PROV: &str = "http://www.w3.org/ns/prov#";
+const TG: &str = "https://trustgraph.ai/ns/";
+const DC: &str = "http://purl.org/dc/elements/1.1/";
+const QUIRE: &str = "urn:quire:ns:";
+const AGENT_NAME: &str = "quire";
+const PATH_SEPARATOR: &str = " > ";
+
+/// A sender's id is used as it came, valid IRI or not: TrustGraph matches it letter for letter.
+fn iri(namespace: &str, name: &str) -> NamedNode {
+    NamedNode::new_unchecked(format!("{namespace}{name}"))
+}
+
+/// Collects the triples of one subject after another.
+struct Statements {
+    subject: NamedNode,
+    triples: Vec<Triple>,
+}
+
+impl Statements {
+    fn about(subject: &str) -> Self {
+        Self { subject: iri(subject, ""), triples: Vec::new() }
+    }
+
+    fn turn_to(&mut self, subject: &NamedNode) -> &mut Self {
+        self.subject = subject.clone();
+        self
+    }
+
+    fn link(&mut self, predicate: impl Into<NamedNode>, object: impl Into<Term>) -> &mut Self {
+        self.triples.push(Triple::new(self.subject.clone(), predicate, object));
+        self
+    }
+
+    fn values(
+        &mut self,
+        predicate: impl Into<NamedNode>,
+        values: impl IntoIterator<Item = impl ToString>,
+    ) -> &mut Self {
+        let predicate = predicate.into();
+        for value in values {
+            self.link(predicate.clone(), Literal::new_simple_literal(value.to_string()));
+        }
+        self
+    }
+
+    fn reading(&mut self, record: &Record) -> &mut Self {
+        self.values(iri(QUIRE, "parser"), [&record.parser])
+            .values(iri(QUIRE, "ocr"), [record.ocr])
+            .values(iri(QUIRE, "quality"), [record.quality])
+            .values(iri(QUIRE, "lang"), [&record.lang])
+    }
+}
+
+impl Outputs {
+    /// What an entity is and where it came from. `started_at` is RFC 3339.
+    pub fn triples(&self, entity: &Entity, started_at: Option<&str>) -> Vec<Triple> {
+        let (class, parent) = match entity {
+            Entity::Page(page) => {
+                (if page.page.is_some() { "Page" } else { "Section" }, &self.source.id)
+            }
+            Entity::Chunk(chunk) => ("Chunk", &chunk.parent_id),
+            Entity::Image(image) => ("Image", &image.parent_id),
+        };
+        let (subject, parent) = (iri(entity.id(), ""), iri(parent, ""));
+        let activity = iri(
+            "https://trustgraph.ai/activity/",
+            &entity.id().trim_start_matches("urn:").replace(':', "-"),
+        );
+        let agent = iri("https://trustgraph.ai/agent/", AGENT_NAME);
+        let mut out = Statements::about(entity.id());
+        out.link(rdf::TYPE, iri(PROV, "Entity"))
+            .link(rdf::TYPE, iri(TG, class))
+            .link(iri(PROV, "wasDerivedFrom"), parent.clone())
+            .link(iri(PROV, "wasGeneratedBy"), activity.clone());
+        out.turn_to(&activity)
+            .link(rdf::TYPE, iri(PROV, "Activity"))
+            .values(rdfs::LABEL, [format!("{AGENT_NAME} extraction")])
+            .link(iri(PROV, "used"), parent)
+            .link(iri(PROV, "wasAssociatedWith"), agent.clone())
+            .values(iri(PROV, "startedAtTime"), started_at)
+            .values(iri(TG, "componentVersion"), [format!("{OUTPUT_VERSION}.0.0")]);
+        out.turn_to(&agent).link(rdf::TYPE, iri(PROV, "Agent")).values(rdfs::LABEL, [AGENT_NAME]);
+        out.turn_to(&subject).values(rdfs::LABEL, [entity.label()]);
+        let unless_zero = |count: usize| (count > 0).then_some(count);
+        match entity {
+            Entity::Page(page) => out
+                .values(iri(TG, "pageNumber"), page.page)
+                .values(iri(TG, "charLength"), [page.char_length])
+                .values(iri(TG, "mimeType"), [self.mime])
+                .values(iri(TG, "tableCount"), unless_zero(page.tables))
+                .values(iri(TG, "imageCount"), unless_zero(page.pictures))
+                .values(iri(QUIRE, "documentOffset"), [page.char_offset])
+                .reading(page),
+            Entity::Chunk(chunk) => out
+                .values(iri(TG, "pageNumber"), chunk.pages.first())
+                .values(iri(TG, "chunkIndex"), [chunk.index])
+                .values(iri(TG, "charOffset"), [chunk.offset_in_parent])
+                .values(iri(TG, "charLength"), [chunk.char_length])
+                .values(iri(TG, "pageNumber"), chunk.pages.iter().skip(1))
+                .values(
+                    iri(QUIRE, "headingPath"),
+                    unless_zero(chunk.heading_path.len())
+                        .map(|_| chunk.heading_path.join(PATH_SEPARATOR)),
+                )
+                .reading(chunk),
+            Entity::Image(image) => out
+                .values(iri(TG, "pageNumber"), image.page)
+                .values(iri(TG, "mimeType"), [self.mime])
+                .values(
+                    iri(QUIRE, "description"),
+                    Some(&image.description).filter(|words| !words.is_empty()),
+                ),
+        };
+        out.values(iri(QUIRE, "contentHash"), [&self.content_hash]);
+        out.triples
+    }
+
+    /// The document's own triples, which TrustGraph's librarian sends only for documents it was given.
+    pub fn source_triples(&self) -> Vec<Triple> {
+        let title = Some(&self.title).filter(|title| !title.is_empty());
+        let mut out = Statements::about(&self.source.id);
+        out.link(rdf::TYPE, iri(PROV, "Entity"))
+            .link(rdf::TYPE, iri(TG, "Document"))
+            .values(iri(DC, "title"), title)
+            .values(rdfs::LABEL, title)
+            .values(iri(TG, "mimeType"), [self.mime])
+            .values(iri(QUIRE, "contentHash"), [&self.content_hash]);
+        out.triples
+    }
+
+    /// A note's tags, links and front matter, on the source. An author's words are only ever literals.
+    pub fn note_triples(&self) -> Vec<Triple> {
+        let properties =
+            self.metadata.properties.iter().map(|(name, value)| format!("{name}: {value}"));
+        let mut out = Statements::about(&self.source.id);
+        out.values(iri(QUIRE, "tag"), &self.metadata.tags)
+            .values(iri(QUIRE, "linksTo"), &self.metadata.links)
+            .values(iri(QUIRE, "property"), properties);
+        out.triples
+    }
+
+    /// Writes all of the document's triples as Turtle.
+    pub fn write_turtle(&self, out: impl Write, started_at: Option<&str>) -> io::Result<()> {
+        let mut turtle = TurtleSerializer::new();
+        for (prefix, namespace) in [
+            ("prov", PROV),
+            ("tg", TG),
+            ("quire", QUIRE),
+            ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
+        ] {
+            turtle = turtle.with_prefix(prefix, namespace).map_err(io::Error::other)?;
+        }
+        let mut turtle = turtle.for_writer(out);
+        // Turtle, unlike the bus, would let an id that is no IRI break out of its brackets.
+        let sent = iri(&self.source.id, "");
+        let safe = NamedNode::new(&self.source.id)
+            .unwrap_or_else(|_| iri("urn:quire:id:", &hex::encode(&self.source.id)));
+        let entities = self.entities();
+        let of_entities = entities.iter().flat_map(|entity| self.triples(entity, started_at));
+        for mut triple in
+            self.source_triples().into_iter().chain(self.note_triples()).chain(of_entities)
+        {
+            if triple.subject == sent.clone().into() {
+                triple.subject = safe.clone().into();
+            }
+            if triple.object == sent.clone().into() {
+                triple.object = safe.clone().into();
+            }
+            turtle.serialize_triple(&triple)?;
+        }
+        turtle.finish().map(drop)
+    }
+}

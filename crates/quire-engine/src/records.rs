@@ -1,0 +1,147 @@
+//! The JSON Lines records of pages and chunks. `schemas/records/` is made from these types.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What pages and chunks have in common.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Record {
+    pub id: String,
+    /// A slice of the document's Markdown.
+    pub text: String,
+    /// Where `text` starts in the document's Markdown, in Unicode code points.
+    pub char_offset: usize,
+    pub char_length: usize,
+    /// The file's path, or the name that its sender gave it.
+    pub source: String,
+    pub title: String,
+    /// The page or slide on which `text` starts, from 1; null for a format without pages.
+    pub page: Option<u32>,
+    /// ISO 639-3; `und` when it cannot be told.
+    pub lang: String,
+    pub doc_type: String,
+    /// RFC 3339, or a date alone.
+    pub modified: Option<String>,
+    /// What read the text.
+    pub parser: String,
+    /// Whether any of the text was recognised from pixels.
+    pub ocr: bool,
+    /// From 0 to 1: how far the text can be trusted.
+    pub quality: f32,
+    /// `sha256:` and the hash of the source's bytes.
+    pub content_hash: String,
+    pub output_version: u32,
+    /// When a store took the record in; absent elsewhere.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ingested: Option<String>,
+}
+
+/// A page or slide that has text, or a section of a document without pages.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PageRecord {
+    #[serde(flatten)]
+    pub record: Record,
+    /// The page's number, or the section's.
+    #[serde(skip)]
+    pub(crate) number: usize,
+    #[serde(skip)]
+    pub(crate) tables: usize,
+    #[serde(skip)]
+    pub(crate) pictures: usize,
+}
+
+/// A piece of a document that fits the token budget.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ChunkRecord {
+    #[serde(flatten)]
+    pub record: Record,
+    /// What to embed: the title and headings, a blank line, then `text`.
+    pub embed_text: String,
+    /// The tokens of `embed_text`, special ones included.
+    pub tokens: usize,
+    /// The chunk's place in its document, from 1.
+    pub index: usize,
+    pub heading_path: Vec<String>,
+    pub pages: Vec<u32>,
+    /// The blocks that the chunk draws on.
+    pub boxes: Vec<PageBox>,
+    /// The page or section that holds the chunk's first character.
+    pub parent_id: String,
+    pub chunking_version: u32,
+    pub tags: Vec<String>,
+    pub links: Vec<String>,
+    /// Where `text` starts in `embed_text`, in code points.
+    #[serde(skip)]
+    pub(crate) text_start: usize,
+    /// Where `text` starts in the parent's text, in code points.
+    #[serde(skip)]
+    pub(crate) offset_in_parent: usize,
+}
+
+/// In points, from the top left corner of the page as a viewer shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PageBox {
+    pub page: u32,
+    pub left: f32,
+    pub top: f32,
+    pub right: f32,
+    pub bottom: f32,
+}
+
+impl Record {
+    pub(crate) fn stamped(&self, ingested: Option<&str>) -> Self {
+        Self { ingested: ingested.map(str::to_owned), ..self.clone() }
+    }
+}
+
+impl Deref for PageRecord {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.record
+    }
+}
+
+impl Deref for ChunkRecord {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.record
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Attribute {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl ChunkRecord {
+    /// The fields that a bus message does not carry elsewhere, as strings, with empty ones left out.
+    pub fn attributes(&self) -> BTreeMap<String, Attribute> {
+        let string =
+            |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
+        let Ok(Value::Object(mut fields)) = serde_json::to_value(self) else {
+            return BTreeMap::new();
+        };
+        fields.retain(|name, _| !matches!(name.as_str(), "id" | "text" | "embed_text" | "boxes"));
+        fields.insert("text_start".into(), self.text_start.into());
+        // A JSON value would widen 0.9 to 0.8999999761581421.
+        fields.insert("quality".into(), format!("{:?}", self.quality).into());
+        let attribute = |(name, value): (String, Value)| match value {
+            Value::Null => None,
+            Value::Array(values) => (!values.is_empty())
+                .then(|| (name, Attribute::Many(values.into_iter().map(string).collect()))),
+            value => Some(string(value))
+                .filter(|text| !text.is_empty())
+                .map(|text| (name, Attribute::One(text))),
+        };
+        fields.into_iter().filter_map(attribute).collect()
+    }
+}

@@ -1,0 +1,97 @@
+//! What an engine is started with.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use quire_chunk::Budget;
+use quire_document::{Furniture, Limits};
+use quire_worker::protocol::Wanted;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChunkingMode {
+    /// One output for each page, for a chunker further on.
+    Page,
+    /// Token-bounded chunks, cut at the document's structure.
+    Hybrid,
+}
+
+impl ChunkingMode {
+    /// All that a flow or a store needs in this mode.
+    pub fn wanted(self) -> Wanted {
+        Wanted { pages: true, chunks: self == Self::Hybrid, pictures: true, parsed_form: true }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    pub wanted: Wanted,
+    pub budget: Budget,
+    pub furniture: Furniture,
+    /// ISO 639-3 codes.
+    pub languages: Vec<String>,
+    /// For documents that name no type of their own.
+    pub doc_type: Option<String>,
+    pub limits: Limits,
+    /// The PDFium library.
+    pub pdfium: PathBuf,
+    /// A Hugging Face `tokenizer.json`.
+    pub tokenizer: PathBuf,
+    pub workers: WorkerSettings,
+}
+
+impl Settings {
+    pub const DEFAULT_MAX_TOKENS: usize = 512;
+
+    pub fn new(
+        mode: ChunkingMode,
+        pdfium: PathBuf,
+        tokenizer: PathBuf,
+        workers: WorkerSettings,
+    ) -> Self {
+        Self {
+            wanted: mode.wanted(),
+            budget: Budget::new(Self::DEFAULT_MAX_TOKENS),
+            furniture: Furniture::Drop,
+            languages: vec!["eng".to_owned()],
+            doc_type: None,
+            limits: Limits::DEFAULT,
+            pdfium,
+            tokenizer,
+            workers,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorkerSettings {
+    /// A program that, given `arguments`, calls [`serve_as_worker`](crate::serve_as_worker).
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub count: NonZeroUsize,
+    /// A worker with more resident memory is killed.
+    pub memory_megabytes: u64,
+    /// A worker that shows no progress for this long is killed.
+    pub stall: Duration,
+}
+
+impl WorkerSettings {
+    /// Room for the largest file allowed, a copy of it, and its pages.
+    pub const DEFAULT_MEMORY_MEGABYTES: u64 = 2000;
+    /// Many times what the slowest real page or Office file takes on half a CPU.
+    pub const DEFAULT_STALL_SECONDS: u64 = 120;
+
+    /// One worker for each CPU that this process may use.
+    pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
+        Self {
+            program,
+            arguments,
+            count: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            memory_megabytes: Self::DEFAULT_MEMORY_MEGABYTES,
+            stall: Duration::from_secs(Self::DEFAULT_STALL_SECONDS),
+        }
+    }
+}

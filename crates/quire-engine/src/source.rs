@@ -1,0 +1,49 @@
+//! A document as it comes in.
+
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use chrono::{DateTime, SecondsFormat, Utc};
+
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// The sender's id, or [`content_id`](crate::content_id) of the bytes.
+    pub id: String,
+    /// A path or file name: the records' `source`, and a hint at the format.
+    pub name: String,
+    /// Used when the document has none of its own.
+    pub title: Option<String>,
+    /// RFC 3339. Used when the document has no date of its own.
+    pub modified: Option<String>,
+    /// A hint, which may carry parameters.
+    pub mime: Option<String>,
+    pub tags: Vec<String>,
+    pub bytes: Bytes,
+}
+
+impl Source {
+    /// The sender's title, else the file's name without its folder and extension.
+    pub(crate) fn fallback_title(&self) -> String {
+        let file = self.name.rsplit('/').next().unwrap_or_default();
+        let stem = file
+            .rsplit_once('.')
+            .filter(|(stem, _)| !stem.is_empty())
+            .map_or(file, |(stem, _)| stem);
+        // An id is no title, and would only be noise in every chunk.
+        let stem = if self.name == self.id && self.id.contains(':') { "" } else { stem };
+        quire_document::Text::from(
+            self.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(stem),
+        )
+        .to_label()
+    }
+}
+
+/// RFC 3339, in UTC, to the second.
+pub fn timestamp(time: SystemTime) -> String {
+    DateTime::<Utc>::from(time).to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+/// RFC 3339, in UTC, to the microsecond.
+pub fn now() -> String {
+    Utc::now().to_rfc3339_opts(SecondsFormat::Micros, true)
+}

@@ -1,0 +1,244 @@
+//! `anydoc`'s tree to our flat blocks.
+
+use std::collections::{HashMap, VecDeque};
+
+use anydoc::model::{self as source, CellSlot, ImageSource, Inline, LinkTarget, TableKind};
+use quire_document::{
+    BULLET, Cell, Content, Document, MarkKind, Picture, Table, Text, TextBuilder, Warning,
+    WarningKind,
+};
+
+pub(super) fn convert(source: &source::Document, document: &mut Document) {
+    let notes = source.notes.iter().map(|note| (note.id.as_str(), (note, None))).collect();
+    let mut converter = Converter {
+        source,
+        document,
+        notes,
+        due_notes: VecDeque::new(),
+        note_count: 0,
+        pictures: Vec::new(),
+    };
+    for block in &source.blocks {
+        converter.block(block, Place::Body);
+        // A note beside its paragraph lands in the same chunk.
+        converter.write_due_notes();
+    }
+    for note in &source.notes {
+        converter.note_label(&note.id);
+        converter.write_due_notes();
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Body,
+    Quote,
+    Item { depth: u8 },
+}
+
+struct Converter<'a> {
+    source: &'a source::Document,
+    document: &'a mut Document,
+    /// Each note, with its number once the text has referred to it.
+    notes: HashMap<&'a str, (&'a source::Note, Option<usize>)>,
+    due_notes: VecDeque<(usize, &'a source::Note)>,
+    note_count: usize,
+    /// Met inside the block that is being built, and written after it.
+    pictures: Vec<Picture>,
+}
+
+impl Converter<'_> {
+    fn block(&mut self, block: &source::Block, place: Place) {
+        match block {
+            source::Block::Heading { level, content, .. } => {
+                let text = self.text(content);
+                self.push(Content::Heading { level: *level, text });
+            }
+            source::Block::Paragraph(inlines) => {
+                let text = self.text(inlines);
+                self.push(match place {
+                    Place::Body => Content::Paragraph(text),
+                    Place::Quote => Content::Quote(text),
+                    Place::Item { depth } => {
+                        Content::ListItem { depth, label: String::new(), text }
+                    }
+                });
+            }
+            source::Block::List(list) => self.list(
+                list,
+                if let Place::Item { depth } = place { depth.saturating_add(1) } else { 0 },
+            ),
+            source::Block::Table(table)
+                if table.kind == TableKind::Layout || table.is_single_cell() =>
+            {
+                cells(table.grid.iter().flatten())
+                    .flat_map(|cell| &cell.blocks)
+                    .for_each(|block| self.block(block, place));
+            }
+            source::Block::Table(table) => self.table(table),
+            source::Block::BlockQuote(blocks) => {
+                blocks.iter().for_each(|block| self.block(block, Place::Quote))
+            }
+            source::Block::CodeBlock { lang, text } => {
+                self.push(Content::Code {
+                    language: lang.clone().unwrap_or_default(),
+                    text: text.clone(),
+                });
+            }
+            source::Block::Math(tex) => self.push(Content::Formula(tex.clone())),
+            source::Block::Rule => {}
+        }
+    }
+
+    fn push(&mut self, content: Content) {
+        if !content.text().is_some_and(Text::is_empty) {
+            self.document.push(content);
+        }
+        self.pictures.drain(..).for_each(|picture| self.document.push(Content::Picture(picture)));
+    }
+
+    fn list(&mut self, list: &source::List, depth: u8) {
+        for (label, item) in labelled(list) {
+            let (text, rest) = match item.blocks.split_first() {
+                Some((source::Block::Paragraph(inlines), rest)) => (self.text(inlines), rest),
+                _ => (Text::default(), &item.blocks[..]),
+            };
+            // A numbered clause may hold nothing but its sub-clauses, and is still cited by its number.
+            self.push(match text.is_empty() && list.ordered() {
+                true => Content::Paragraph(label.as_str().into()),
+                false => Content::ListItem { depth, label, text },
+            });
+            rest.iter().for_each(|block| self.block(block, Place::Item { depth }));
+        }
+    }
+
+    fn table(&mut self, table: &source::Table) {
+        let mut cell = |cell: &source::Cell| {
+            let mut text = TextBuilder::default();
+            self.flatten(&cell.blocks, &mut text);
+            Cell::spanning(text.finish(), cell.row_span, cell.col_span)
+        };
+        let rows =
+            table.grid.iter().map(|row| cells(row.iter()).map(&mut cell).collect()).collect();
+        self.push(Content::Table(Table::new(rows, table.header_rows.max(1))));
+    }
+
+    /// Blocks as the one text of a cell or a note.
+    fn flatten(&mut self, blocks: &[source::Block], text: &mut TextBuilder) {
+        for block in blocks {
+            match block {
+                source::Block::Heading { content, .. } | source::Block::Paragraph(content) => {
+                    self.inlines(content, None, text)
+                }
+                source::Block::List(list) => labelled(list).for_each(|(label, item)| {
+                    text.push(&format!("{label} "));
+                    self.flatten(&item.blocks, text);
+                }),
+                source::Block::Table(table) => table.grid.iter().for_each(|row| {
+                    for (index, cell) in
+                        cells(row.iter()).filter(|cell| !cell.is_empty()).enumerate()
+                    {
+                        let mut words = TextBuilder::default();
+                        self.flatten(&cell.blocks, &mut words);
+                        text.push(if index > 0 { "; " } else { "" });
+                        text.append(&words.finish());
+                    }
+                    text.break_line();
+                }),
+                source::Block::BlockQuote(blocks) => self.flatten(blocks, text),
+                source::Block::CodeBlock { text: code, .. } => {
+                    text.push_marked(code, MarkKind::Code)
+                }
+                source::Block::Math(tex) => text.push_marked(tex, MarkKind::Formula),
+                source::Block::Rule => {}
+            }
+            text.break_line();
+        }
+    }
+
+    fn text(&mut self, inlines: &[Inline]) -> Text {
+        let mut text = TextBuilder::default();
+        self.inlines(inlines, None, &mut text);
+        text.finish()
+    }
+
+    fn inlines(&mut self, inlines: &[Inline], link: Option<&str>, out: &mut TextBuilder) {
+        for inline in inlines {
+            match inline {
+                Inline::Text { text, style } => match link {
+                    _ if style.strike => out.push_marked(text, MarkKind::Struck),
+                    Some(target) => out.push_marked(text, MarkKind::Link(target.to_owned())),
+                    None if style.code => out.push_marked(text, MarkKind::Code),
+                    None => out.push(text),
+                },
+                Inline::Link { content, target: LinkTarget::External(target) } => {
+                    self.inlines(content, Some(target), out)
+                }
+                Inline::Link { content, .. } => self.inlines(content, None, out),
+                Inline::Image { alt, source } => self.picture(alt, source),
+                Inline::NoteRef(id) => {
+                    if let Some(label) = self.note_label(id) {
+                        out.push_marked(&label.to_string(), MarkKind::NoteReference);
+                    }
+                }
+                Inline::LineBreak => out.break_line(),
+                Inline::Math(tex) => out.push_marked(tex, MarkKind::Formula),
+                Inline::Checkbox(checked) => {
+                    out.push(&format!("{} ", source::checkbox_text(*checked)))
+                }
+                Inline::Anchor(_) => {}
+            }
+        }
+    }
+
+    fn picture(&mut self, description: &str, image: &ImageSource) {
+        let asset =
+            if let ImageSource::Asset(id) = image { self.source.assets.get(id.0) } else { None };
+        let detail = match asset {
+            Some(asset) if asset.media_type.starts_with("image/") => {
+                let (mime, data) = (asset.media_type.clone(), asset.bytes.clone());
+                return self.pictures.push(Picture {
+                    mime,
+                    data,
+                    description: description.to_owned(),
+                });
+            }
+            Some(_) => "an embedded object was not read",
+            None => "a picture that is linked or missing was not saved",
+        };
+        self.document.warn_once(Warning::new(WarningKind::SkippedContent, detail));
+    }
+
+    /// Numbers notes in the order in which the text refers to them.
+    fn note_label(&mut self, id: &str) -> Option<usize> {
+        let (note, label) = self.notes.get_mut(id)?;
+        Some(*label.get_or_insert_with(|| {
+            self.note_count += 1;
+            self.due_notes.push_back((self.note_count, note));
+            self.note_count
+        }))
+    }
+
+    fn write_due_notes(&mut self) {
+        while let Some((label, note)) = self.due_notes.pop_front() {
+            let mut text = TextBuilder::default();
+            self.flatten(&note.blocks, &mut text);
+            self.push(Content::Footnote { label: label.to_string(), text: text.finish() });
+        }
+    }
+}
+
+fn cells<'a>(slots: impl Iterator<Item = &'a CellSlot>) -> impl Iterator<Item = &'a source::Cell> {
+    slots.filter_map(|slot| if let CellSlot::Origin(cell) = slot { Some(cell) } else { None })
+}
+
+fn labelled(list: &source::List) -> impl Iterator<Item = (String, &source::ListItem)> {
+    list.items.iter().enumerate().map(|(index, item)| {
+        let label = match &item.marker_label {
+            _ if !list.ordered() => BULLET.to_owned(),
+            Some(label) => label.trim().to_owned(),
+            None => list.marker.label(list.start.saturating_add(index as u64)),
+        };
+        (label, item)
+    })
+}

@@ -1,0 +1,164 @@
+//! A page as far as it can be read alone.
+
+use quire_document::{Failure, Page, Picture, Rect, Warning, WarningKind};
+use serde::{Deserialize, Serialize};
+
+use crate::{Style, Tag};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageDraft {
+    pub page: Page,
+    pub warnings: Vec<Warning>,
+    /// In reading order, and in the frame in which most of the text is upright.
+    pub(crate) items: Vec<Item>,
+    pub(crate) frame: Frame,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Item {
+    pub bounds: Rect,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Body {
+    Prose(Prose),
+    Picture { mime: String, data: Vec<u8> },
+}
+
+/// A paragraph, or something that may turn out to be a heading, a list item or furniture.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Prose {
+    /// Kept apart until the whole document can say which line-end hyphens are real.
+    pub lines: Vec<String>,
+    pub style: Style,
+    /// The share of the text that is in `style`.
+    pub purity: f32,
+    pub tag: Tag,
+    /// How far the first line starts to the right of the others.
+    pub indent: f32,
+    /// The left edge of the column that it stands in.
+    pub column_left: f32,
+    /// Whether the last line reaches the right edge, as one does in mid-sentence.
+    pub ends_full: bool,
+    /// The free space to the nearest item above and below; the page's height if there is none.
+    pub space_above: f32,
+    pub space_below: f32,
+    pub setting: Setting,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Setting {
+    #[default]
+    Flow,
+    /// Alone at the top or the bottom of the page.
+    Head,
+    Foot,
+    /// Sideways or aslant, unlike the rest of the page.
+    Turned,
+    /// The lettering of a chart or diagram.
+    Figure,
+    /// From a page that was not analysed.
+    Plain,
+}
+
+impl Prose {
+    pub fn length(&self) -> usize {
+        self.lines.iter().map(|line| line.chars().count()).sum()
+    }
+
+    pub fn first_line(&self) -> &str {
+        self.lines.first().map_or("", String::as_str)
+    }
+
+    pub fn last_line(&self) -> &str {
+        self.lines.last().map_or("", String::as_str)
+    }
+}
+
+/// The page turned so that most of its text is upright.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    /// How far the text is turned clockwise on the page as shown, in quarter turns.
+    pub quarter_turns: u8,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl Frame {
+    pub fn new(page: &Page, quarter_turns: u8) -> Self {
+        let (width, height) = if quarter_turns % 2 == 1 {
+            (page.height, page.width)
+        } else {
+            (page.width, page.height)
+        };
+        Self { quarter_turns, width, height }
+    }
+
+    pub fn point_from_page(&self, x: f32, y: f32) -> (f32, f32) {
+        match self.quarter_turns {
+            1 => (y, self.height - x),
+            2 => (self.width - x, self.height - y),
+            3 => (self.width - y, x),
+            _ => (x, y),
+        }
+    }
+
+    pub fn box_from_page(&self, shown: Rect) -> Rect {
+        let ((x0, y0), (x1, y1)) = (
+            self.point_from_page(shown.left, shown.top),
+            self.point_from_page(shown.right, shown.bottom),
+        );
+        Rect::new(x0, y0, x1, y1)
+    }
+
+    pub fn box_on_page(&self, upright: Rect) -> Rect {
+        let (width, height) = if self.quarter_turns % 2 == 1 {
+            (self.height, self.width)
+        } else {
+            (self.width, self.height)
+        };
+        Self { quarter_turns: (4 - self.quarter_turns) % 4, width, height }.box_from_page(upright)
+    }
+}
+
+impl PageDraft {
+    pub(crate) fn new(page: Page, frame: Frame, items: Vec<Item>) -> Self {
+        Self { page, warnings: Vec::new(), items, frame }
+    }
+
+    /// Stands in for a page of which nothing could be read.
+    pub fn unread(number: u32) -> Self {
+        Self::new(
+            Page { quality: 0.0, ..Page::new(number, 0.0, 0.0) },
+            Frame::default(),
+            Vec::new(),
+        )
+    }
+
+    pub fn warn(&mut self, kind: WarningKind, detail: impl Into<String>) {
+        self.warnings.push(Warning::new(kind, detail).on_page(self.page.number));
+    }
+
+    /// Gives each picture its pixels, fetched by its box on the page as shown.
+    pub fn fill_pictures(&mut self, mut fetch: impl FnMut(Rect) -> Result<Picture, Failure>) {
+        let mut failures = Vec::new();
+        for item in self.items.iter_mut().filter(|item| matches!(item.body, Body::Picture { .. })) {
+            match fetch(self.frame.box_on_page(item.bounds)) {
+                Ok(Picture { mime, data, .. }) => item.body = Body::Picture { mime, data },
+                Err(failure) => failures.push(format!("a picture was not saved: {failure}")),
+            }
+        }
+        failures.into_iter().for_each(|detail| self.warn(WarningKind::SkippedContent, detail));
+    }
+
+    pub(crate) fn prose(&self) -> impl Iterator<Item = &Prose> + Clone {
+        self.items.iter().filter_map(Item::prose)
+    }
+}
+
+impl Item {
+    pub fn prose(&self) -> Option<&Prose> {
+        if let Body::Prose(prose) = &self.body { Some(prose) } else { None }
+    }
+}

@@ -1,0 +1,21 @@
+//! Positioned glyphs and shapes in; blocks in reading order out.
+//!
+//! [`read_page`] does all that one page can tell, on any worker. [`finish`] then settles what needs
+//! the whole document. Both are plain functions over plain data, and drop no word.
+//! Distances are in points, or in ems: multiples of the type size.
+
+mod draft;
+mod input;
+mod label;
+mod page;
+mod script;
+mod shape;
+mod style;
+mod whole;
+
+pub use draft::PageDraft;
+pub use input::{Glyph, OutlineEntry, PageInput, Space, Tag};
+pub use page::{read_page, read_plain};
+pub use shape::{PathPoint, Shape, ShapeKind, Step};
+pub use style::Style;
+pub use whole::finish;

@@ -1,0 +1,92 @@
+//! What stands alone at the top and bottom of a page, and the free space around each item.
+
+use quire_document::Rect;
+
+use super::order::Placed;
+use crate::draft::{Body, Frame, Item, Setting};
+
+/// Headers and footers lie within this share of the page's height from its edge.
+const MARGIN_SHARE: f32 = 0.14;
+/// The least space between a header or footer and the body. In ems.
+const MARGIN_GAP: f32 = 0.7;
+const MOST_MARGIN_LINES: usize = 3;
+
+/// The head, the body and the foot.
+pub(super) fn split(
+    mut placed: Vec<Placed>,
+    frame: &Frame,
+) -> (Vec<Placed>, Vec<Placed>, Vec<Placed>) {
+    let head = take_margin(&mut placed, frame, Setting::Head, |bounds| (bounds.top, bounds.bottom));
+    let mut foot = take_margin(&mut placed, frame, Setting::Foot, |bounds| {
+        (frame.height - bounds.bottom, frame.height - bounds.top)
+    });
+    // Sideways text beside the body, such as a stamp, would otherwise be read as its first column.
+    let is_turned =
+        |placed: &Placed| placed.item.prose().is_some_and(|prose| prose.setting == Setting::Turned);
+    let upright = Rect::around(
+        placed.iter().filter(|placed| !is_turned(placed)).map(|placed| placed.item.bounds),
+    );
+    foot.extend(placed.extract_if(.., |placed| {
+        is_turned(placed) && placed.item.bounds.overlap_x(&upright) < 0.0
+    }));
+    (head, placed, foot)
+}
+
+/// Takes the outermost band of text if it is short and apart. `depth` gives an item's near and far
+/// distance from the page's edge.
+fn take_margin(
+    placed: &mut Vec<Placed>,
+    frame: &Frame,
+    setting: Setting,
+    depth: impl Fn(&Rect) -> (f32, f32),
+) -> Vec<Placed> {
+    let mut texts: Vec<&Item> =
+        placed.iter().filter(|placed| placed.drawn.is_some()).map(|placed| &placed.item).collect();
+    texts.retain(|item| item.prose().is_none_or(|prose| prose.setting != Setting::Turned));
+    texts.sort_by(|a, b| depth(&a.bounds).0.total_cmp(&depth(&b.bounds).0));
+    let mut reach: Option<(f32, f32)> = None;
+    for item in texts {
+        let (near, far) = depth(&item.bounds);
+        if reach.is_some_and(|(reach, em)| near - reach > MARGIN_GAP * em) {
+            break;
+        }
+        let Some(prose) = item.prose().filter(|prose| {
+            prose.lines.len() <= MOST_MARGIN_LINES && far < MARGIN_SHARE * frame.height
+        }) else {
+            return Vec::new();
+        };
+        reach = Some((reach.map_or(far, |(reach, _)| reach.max(far)), prose.style.size));
+    }
+    let mut margin: Vec<Placed> = placed
+        .extract_if(.., |placed| {
+            reach.is_some_and(|(reach, _)| depth(&placed.item.bounds).1 <= reach)
+        })
+        .collect();
+    for placed in &mut margin {
+        if let Body::Prose(prose) = &mut placed.item.body {
+            prose.setting = setting;
+        }
+    }
+    margin
+}
+
+pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
+    /// An item's neighbours on the page are near it in reading order too.
+    const WINDOW: usize = 40;
+    let boxes: Vec<Rect> = items.iter().map(|item| item.bounds).collect();
+    for (index, Item { bounds, body }) in items.iter_mut().enumerate() {
+        let Body::Prose(prose) = body else { continue };
+        let around = boxes[index.saturating_sub(WINDOW)..boxes.len().min(index + WINDOW)]
+            .iter()
+            .filter(|other| other.overlap_x(bounds) > 0.0);
+        let above = around
+            .clone()
+            .filter(|other| other.bottom < bounds.center_y())
+            .map(|other| bounds.top - other.bottom);
+        let below = around
+            .filter(|other| other.top > bounds.center_y())
+            .map(|other| other.top - bounds.bottom);
+        (prose.space_above, prose.space_below) =
+            (above.fold(frame.height, f32::min), below.fold(frame.height, f32::min));
+    }
+}

@@ -1,0 +1,62 @@
+//! One page: glyphs to words, words to lines, lines to paragraphs, and all of it into reading order.
+
+mod figures;
+mod lines;
+mod margins;
+mod order;
+mod paragraphs;
+mod rules;
+mod words;
+
+use quire_document::{Page, Rect};
+
+use crate::draft::{Body, Frame, Item, PageDraft, Prose, Setting};
+use crate::script::mostly_right_to_left;
+use crate::{Glyph, PageInput, Shape};
+use lines::Line;
+use rules::Rules;
+
+pub fn read_page(PageInput { page, mut glyphs, shapes }: PageInput) -> PageDraft {
+    let frame = words::turn_upright(&page, &mut glyphs);
+    let shapes: Vec<Shape> = shapes
+        .into_iter()
+        .map(|shape| Shape { bounds: frame.box_from_page(shape.bounds), ..shape })
+        .collect();
+    let rules = Rules::new(&shapes);
+    let words = words::from_glyphs(&mut glyphs, &rules);
+    let right_to_left = mostly_right_to_left(words.iter().map(|word| word.text.as_str()));
+    let phrases = lines::phrases(words, &rules);
+    let figures = figures::find(&shapes, &phrases, &frame);
+
+    let mut placed = paragraphs::from_lines(lines::join(phrases, &rules), &rules);
+    figures::place(&figures, &mut placed);
+    let (head, body, foot) = margins::split(placed, &frame);
+    let mut items: Vec<Item> = [head, body, foot]
+        .into_iter()
+        .flat_map(|part| order::arrange(part, right_to_left))
+        .collect();
+    margins::measure_spaces(&mut items, &frame);
+    PageDraft::new(page, frame, items)
+}
+
+/// The words in drawing order, as one block, with no analysis that could fail.
+pub fn read_plain(page: Page, mut glyphs: Vec<Glyph>) -> PageDraft {
+    let rules = Rules::new(&[]);
+    let lines = lines::phrases(words::from_glyphs(&mut glyphs, &rules), &rules);
+    let prose = Prose {
+        lines: lines.iter().map(Line::text).collect(),
+        setting: Setting::Plain,
+        ..Prose::default()
+    };
+    let item = Item {
+        bounds: Rect::around(lines.iter().map(|line| line.bounds)),
+        body: Body::Prose(prose),
+    };
+    let frame = Frame::new(&page, 0);
+    PageDraft::new(page, frame, Vec::from_iter((!lines.is_empty()).then_some(item)))
+}
+
+fn median(mut values: Vec<f32>) -> Option<f32> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}

@@ -1,0 +1,190 @@
+//! Reading order, by cutting the page along its white space. Where the white space allows reading
+//! either across or down, prose is read down its columns, and all else as it was drawn.
+
+use quire_document::Rect;
+
+use crate::draft::{Body, Item, Setting};
+
+/// Boxes may overlap by this much and still be cut apart. In points.
+const SLACK: f32 = 1.5;
+/// The narrowest gutter. In points.
+const GUTTER: f32 = 3.0;
+/// No real page nests deeper; the limit keeps a contrived one quick.
+const DEEPEST_CUT: usize = 24;
+
+pub(super) struct Placed {
+    pub item: Item,
+    /// The first and last of its words in drawing order; `None` for a picture.
+    pub drawn: Option<(u32, u32)>,
+}
+
+pub(super) fn arrange(placed: Vec<Placed>, right_to_left: bool) -> Vec<Item> {
+    let mut reader = Reader { placed: &placed, right_to_left, sequence: Vec::new() };
+    reader.read((0..placed.len()).collect(), 0, None);
+    let sequence = reader.sequence;
+    let mut items: Vec<Option<Item>> = placed.into_iter().map(|placed| Some(placed.item)).collect();
+    let take = |(index, column_left): (usize, f32)| {
+        let mut item = items[index].take()?;
+        if let Body::Prose(prose) = &mut item.body {
+            prose.column_left = column_left;
+        }
+        Some(item)
+    };
+    sequence.into_iter().filter_map(take).collect()
+}
+
+struct Reader<'a> {
+    placed: &'a [Placed],
+    right_to_left: bool,
+    /// Each item with the left edge of its column.
+    sequence: Vec<(usize, f32)>,
+}
+
+impl Reader<'_> {
+    fn bounds(&self, index: usize) -> Rect {
+        self.placed[index].item.bounds
+    }
+
+    fn read(&mut self, region: Vec<usize>, depth: usize, column_left: Option<f32>) {
+        let left = column_left
+            .unwrap_or_else(|| Rect::around(region.iter().map(|index| self.bounds(*index))).left);
+        if region.len() > 1 && depth < DEEPEST_CUT {
+            let sections = self.sections(&region);
+            if sections.len() > 1 {
+                return sections
+                    .into_iter()
+                    .for_each(|section| self.read(section, depth + 1, Some(left)));
+            }
+            let mut columns = self.columns(&region);
+            if columns.len() > 1 {
+                // One gutter at a time, so that what lies on either side is judged by itself.
+                let rest = columns.split_off(1).concat();
+                let mut sides = [columns.concat(), rest];
+                if self.right_to_left {
+                    sides.reverse();
+                }
+                return sides.into_iter().for_each(|side| self.read(side, depth + 1, None));
+            }
+            if let Some(position) = self.obstacle(&region) {
+                return self.read_around(region, position, depth, left);
+            }
+        }
+        let mut region = region;
+        region.sort_by_key(|index| self.placed[*index].drawn);
+        self.sequence.extend(region.into_iter().map(|index| (index, left)));
+    }
+
+    /// The picture, or failing that the stray label, that most likely blocks every cut.
+    fn obstacle(&self, region: &[usize]) -> Option<usize> {
+        let is_float = |index: usize| {
+            self.placed[index].item.prose().is_none_or(|prose| prose.setting == Setting::Turned)
+        };
+        let floats = (0..region.len()).filter(|position| is_float(region[*position]));
+        floats.max_by(|a, b| {
+            self.bounds(region[*a]).area().total_cmp(&self.bounds(region[*b]).area())
+        })
+    }
+
+    /// Reads all but one item, then puts that one before the first item under its top.
+    fn read_around(&mut self, mut region: Vec<usize>, position: usize, depth: usize, left: f32) {
+        let (float, start) = (region.remove(position), self.sequence.len());
+        self.read(region, depth + 1, Some(left));
+        let bounds = self.bounds(float);
+        let is_under = |(index, _): &(usize, f32)| {
+            self.bounds(*index).top >= bounds.top && self.bounds(*index).overlap_x(&bounds) > 0.0
+        };
+        let place = self.sequence[start..]
+            .iter()
+            .position(is_under)
+            .map_or(self.sequence.len(), |offset| start + offset);
+        self.sequence.insert(place, (float, left));
+    }
+
+    /// Splits at every gap of at least `gap` between the extents that `extent` gives.
+    fn split(
+        &self,
+        region: &[usize],
+        gap: f32,
+        extent: impl Fn(Rect) -> (f32, f32),
+    ) -> Vec<Vec<usize>> {
+        let mut sorted = region.to_vec();
+        sorted.sort_by(|a, b| extent(self.bounds(*a)).0.total_cmp(&extent(self.bounds(*b)).0));
+        let mut parts: Vec<Vec<usize>> = Vec::new();
+        let mut reach = f32::MIN;
+        for index in sorted {
+            let (from, to) = extent(self.bounds(index));
+            match parts.last_mut() {
+                Some(part) if from < reach + gap => part.push(index),
+                _ => parts.push(vec![index]),
+            }
+            reach = reach.max(to);
+        }
+        parts
+    }
+
+    fn columns(&self, region: &[usize]) -> Vec<Vec<usize>> {
+        self.split(region, GUTTER, |bounds| (bounds.left, bounds.right))
+    }
+
+    /// Horizontal bands, with those that share a gutter kept together.
+    fn sections(&self, region: &[usize]) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<Vec<usize>>> = Vec::new();
+        let mut outline = Vec::new();
+        for band in self.split(region, -SLACK, |bounds| (bounds.top, bounds.bottom)) {
+            let joined = self.columns(&[&outline[..], &band].concat());
+            let kept = match groups.last_mut() {
+                Some(group) if joined.len() > 1 => (group.push(band), joined).1,
+                _ => (self.columns(&band), groups.push(vec![band])).0,
+            };
+            outline = kept.iter().flat_map(|column| self.outermost(column)).collect();
+        }
+        groups.into_iter().flat_map(|bands| self.part_as_drawn(bands)).collect()
+    }
+
+    /// The fewest items that span a column, which stand in for it when more bands are tried.
+    fn outermost(&self, column: &[usize]) -> Vec<usize> {
+        let mut reach = f32::MIN;
+        column
+            .iter()
+            .copied()
+            .filter(|index| {
+                self.bounds(*index).right > reach && (reach = self.bounds(*index).right, true).1
+            })
+            .collect()
+    }
+
+    /// Parts bands that share a gutter wherever all above was drawn before all below, unless the
+    /// file draws its lines straight across its columns, and so tells nothing.
+    fn part_as_drawn(&self, bands: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+        let drawn = |band: &[usize]| {
+            band.iter().filter_map(|index| self.placed[*index].drawn).collect::<Vec<_>>()
+        };
+        let all = bands.concat();
+        let is_column_prose = |index: &usize| {
+            self.placed[*index].item.prose().is_some_and(|prose| prose.lines.len() > 2)
+        };
+        let mut prose = drawn(&all.iter().copied().filter(is_column_prose).collect::<Vec<_>>());
+        prose.sort_unstable();
+        if prose.windows(2).filter(|pair| pair[1].0 < pair[0].1).count() * 3 > prose.len() {
+            return vec![all];
+        }
+        let mut first_below = vec![u32::MAX; bands.len() + 1];
+        for (index, band) in bands.iter().enumerate().rev() {
+            first_below[index] =
+                drawn(band).iter().map(|(first, _)| *first).fold(first_below[index + 1], u32::min);
+        }
+        let mut sections: Vec<Vec<usize>> = Vec::new();
+        let mut last_above = None;
+        for (band, first_below) in bands.into_iter().zip(first_below) {
+            let last = drawn(&band).iter().map(|(_, last)| *last).max();
+            match sections.last_mut() {
+                Some(section) if last_above.is_none_or(|last| last > first_below) => {
+                    section.extend(band)
+                }
+                _ => sections.push(band),
+            }
+            last_above = last_above.max(last);
+        }
+        sections
+    }
+}

@@ -1,0 +1,252 @@
+//! Paragraphs from lines: stack the lines that lie one under another, then cut each stack where its
+//! spacing, indentation, line lengths or type say that a new paragraph starts.
+
+use quire_document::Rect;
+
+use super::lines::{Line, dominant_style, near};
+use super::median;
+use super::order::Placed;
+use super::rules::Rules;
+use crate::Tag;
+use crate::draft::{Body, Item, Prose, Setting};
+use crate::label::{is_bullet, split_list_label, split_numbering, starts_caption};
+use crate::script::{ends_sentence, is_right_to_left};
+
+/// Double spacing, with a little to spare. In ems.
+const WIDEST_PITCH: f32 = 2.7;
+/// The pitch taken for type of which a page shows too little. In ems.
+const DEFAULT_PITCH: f32 = 1.4;
+/// A pitch this many times the usual one holds a paragraph space.
+const PARAGRAPH_PITCH_RATIO: f32 = 1.2;
+/// A line that starts this much further in or out is indented. In ems.
+const INDENT: f32 = 0.6;
+/// Lines on either side that show where the right edge is.
+const EDGE_WINDOW: usize = 3;
+/// A line this much in one style is wholly in it.
+const PURE: f32 = 0.9;
+/// Sizes further apart are not the same paragraph's, whatever else says so.
+const SIZE_JUMP_RATIO: f32 = 1.09;
+
+/// `lines` are sorted from top to bottom.
+pub(super) fn from_lines(lines: Vec<Line>, rules: &Rules) -> Vec<Placed> {
+    let below = stack(&lines, rules);
+    let pitches = usual_pitches(&lines, &below);
+    let mut has_above = vec![false; lines.len()];
+    below.iter().flatten().for_each(|index| has_above[*index] = true);
+    let mut placed = Vec::new();
+    for top in (0..lines.len()).filter(|index| !has_above[*index]) {
+        let lines: Vec<&Line> =
+            std::iter::successors(Some(top), |at| below[*at]).map(|at| &lines[at]).collect();
+        let stack = Stack {
+            texts: lines.iter().map(|line| line.text()).collect(),
+            lines,
+            pitches: &pitches,
+        };
+        let mut start = 0;
+        for next in 1..=stack.lines.len() {
+            if next == stack.lines.len() || stack.starts_paragraph(start, next) {
+                placed.push(stack.paragraph(start, next));
+                start = next;
+            }
+        }
+    }
+    placed
+}
+
+/// For each line, the one right under it, if each is the other's only such neighbour.
+fn stack(lines: &[Line], rules: &Rules) -> Vec<Option<usize>> {
+    let only_neighbour = |index: usize, direction: f32| {
+        let line = &lines[index];
+        let distance =
+            |other: &usize| (lines[*other].baseline - line.baseline) * direction / line.style.size;
+        let facing = near(lines, line.baseline, WIDEST_PITCH * line.style.size).filter(|other| {
+            distance(other) > 0.5
+                && !lines[*other].is_turned()
+                && lines[*other].bounds.overlap_x(&line.bounds) > 0.0
+        });
+        let nearest = facing.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let rivals =
+            facing.filter(|other| *other != nearest && distance(other) < distance(&nearest) + 0.5);
+        (rivals.count() == 0 && !line.is_turned()).then_some(nearest)
+    };
+    let link = |upper: usize| {
+        let lower = only_neighbour(upper, 1.0)
+            .filter(|lower| only_neighbour(*lower, -1.0) == Some(upper))?;
+        (!rules.part_downwards(&lines[upper].bounds, &lines[lower].bounds)).then_some(lower)
+    };
+    (0..lines.len()).map(link).collect()
+}
+
+/// Each stacked pair's type size and pitch, for pairs that look to be in mid-paragraph.
+fn usual_pitches(lines: &[Line], below: &[Option<usize>]) -> Vec<(f32, f32)> {
+    let pairs =
+        lines.iter().zip(below).filter_map(|(upper, lower)| Some((upper, &lines[(*lower)?])));
+    let wrapped = pairs.filter(|(upper, lower)| {
+        upper.style.same_size(&lower.style) && lower.words[0].text.starts_with(char::is_lowercase)
+    });
+    let mut pairs: Vec<_> =
+        wrapped.map(|(upper, lower)| (upper.style.size, lower.baseline - upper.baseline)).collect();
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let sizes = pairs.chunk_by(|a, b| b.0 - a.0 < 0.2).filter(|pairs| pairs.len() >= 2);
+    sizes
+        .filter_map(|pairs| {
+            Some((pairs[0].0, median(pairs.iter().map(|(_, pitch)| *pitch).collect())?))
+        })
+        .collect()
+}
+
+struct Stack<'a> {
+    lines: Vec<&'a Line>,
+    texts: Vec<String>,
+    /// The page's usual pitch for each type size.
+    pitches: &'a [(f32, f32)],
+}
+
+impl Stack<'_> {
+    /// Whether line `next` ends the paragraph that began at line `start`.
+    fn starts_paragraph(&self, start: usize, next: usize) -> bool {
+        let (upper, lower) = (self.lines[next - 1], self.lines[next]);
+        let (upper_text, lower_text) = (&self.texts[next - 1], &self.texts[next]);
+        let em = upper.style.size;
+        let label = split_list_label(lower_text).map(|(label, _)| label);
+        let lower_case = lower_text.starts_with(char::is_lowercase) && label.is_none();
+        let mid_sentence = !ends_sentence(upper_text) && lower_case;
+        let ended_early = self.ended_early(next - 1, lower.words[0].bounds.width() + em);
+
+        let size_ratio = em.max(lower.style.size) / em.min(lower.style.size);
+        if size_ratio > SIZE_JUMP_RATIO && !(mid_sentence && size_ratio < 1.3 && !ended_early) {
+            return true;
+        }
+        if self.is_spaced_apart(start, next, mid_sentence && !ended_early)
+            || is_heading(upper.tag()) != is_heading(lower.tag())
+        {
+            return true;
+        }
+        let opens_whole = self.lines[start..next]
+            .iter()
+            .all(|line| line.purity > PURE && line.style.looks_like(&upper.style));
+        let emphasis_changes = upper.style.bold != lower.style.bold
+            || !upper.style.same_color(&lower.style)
+            || upper.style.monospace != lower.style.monospace;
+        if emphasis_changes
+            && !mid_sentence
+            && ((opens_whole && (ended_early || lower.purity > PURE))
+                || (lower.purity > PURE && ends_sentence(upper_text)))
+        {
+            return true;
+        }
+        if upper.style.monospace
+            && lower.style.monospace
+            && upper.purity.min(lower.purity) > PURE
+            && !mid_sentence
+        {
+            return false;
+        }
+        let shift = (lower.bounds.left - upper.bounds.left) / em;
+        let in_item = split_list_label(&self.texts[start]).is_some();
+        if let Some(label) = label {
+            // A dash or a number may also just happen to start a line.
+            let is_plain_bullet = is_bullet(label) && !"–—-*".contains(label);
+            if is_plain_bullet
+                || ended_early
+                || shift.abs() > INDENT
+                || upper_text.ends_with([':', ';'])
+                || (in_item || label.ends_with(')')) && upper_text.ends_with(['.', ','])
+            {
+                return true;
+            }
+        }
+        let centered = (upper.bounds.center_x() - lower.bounds.center_x()).abs() < em / 2.0
+            && shift.abs() > INDENT / 2.0;
+        let right_aligned = (upper.bounds.right - lower.bounds.right).abs() < em / 2.0
+            && upper_text.contains(is_right_to_left);
+        if mid_sentence {
+            return false;
+        }
+        let numbered = split_numbering(lower_text).is_some() || starts_caption(lower_text);
+        if numbered && (ends_sentence(upper_text) || ended_early && !centered) {
+            return true;
+        }
+        if centered || right_aligned {
+            return ends_sentence(upper_text)
+                && upper.bounds.width() < lower.bounds.width() - 3.0 * em;
+        }
+        let hangs = next - start == 1 && (in_item || !ends_sentence(upper_text));
+        let indents = shift > INDENT && !hangs && ends_sentence(upper_text) && !self.hangs_on(next);
+        let outdents = shift < -INDENT
+            && (next - start > 1 || in_item && ends_sentence(upper_text))
+            && (ends_sentence(upper_text) || in_item || self.hangs_on(next + 1));
+        let is_display = opens_whole
+            && lower.purity > PURE
+            && lower.style.looks_like(&upper.style)
+            && upper.style.bold
+            && !ends_sentence(upper_text);
+        indents || outdents || (ended_early && !is_display && !upper_text.ends_with('-'))
+    }
+
+    /// Whether line `index` is indented and so is the one after it: a hanging indent, not a first line's.
+    fn hangs_on(&self, index: usize) -> bool {
+        let [before, line, after] = [index - 1, index, index + 1]
+            .map(|at| self.lines.get(at).map(|line| line.bounds.left / line.style.size));
+        let (Some(before), Some(line), Some(after)) = (before, line, after) else { return false };
+        line - before > INDENT
+            && (after - line).abs() < INDENT / 2.0
+            && !self.ended_early(index - 1, self.lines[index].words[0].bounds.width() * 2.0)
+    }
+
+    /// Whether a word this wide would still have fitted on line `index`.
+    fn ended_early(&self, index: usize, word_width: f32) -> bool {
+        let around = &self.lines
+            [index.saturating_sub(EDGE_WINDOW)..self.lines.len().min(index + EDGE_WINDOW + 1)];
+        let edge = around.iter().map(|line| line.bounds.right).fold(f32::MIN, f32::max);
+        self.lines[index].bounds.right + word_width + self.lines[index].style.size < edge
+    }
+
+    fn is_spaced_apart(&self, start: usize, next: usize, mid_sentence: bool) -> bool {
+        let pitch_above =
+            |index: usize| self.lines[index].baseline - self.lines[index - 1].baseline;
+        let em = self.lines[next].style.size;
+        let on_page =
+            self.pitches.iter().find(|(size, _)| (size - em).abs() < 0.3).map(|(_, pitch)| *pitch);
+        let after = (next + 1 < self.lines.len()
+            && self.lines[next + 1].style.same_size(&self.lines[next].style))
+        .then(|| pitch_above(next + 1));
+        let usual = match next - start {
+            1 => on_page.unwrap_or(DEFAULT_PITCH * em).min(after.unwrap_or(f32::MAX).max(em)),
+            _ => pitch_above(next - 1).max(em),
+        };
+        pitch_above(next) > usual * if mid_sentence { 2.0 } else { PARAGRAPH_PITCH_RATIO }
+    }
+
+    fn paragraph(&self, start: usize, end: usize) -> Placed {
+        let lines = &self.lines[start..end];
+        let bounds = Rect::around(lines.iter().map(|line| line.bounds));
+        let (style, purity) = dominant_style(lines.iter().flat_map(|line| &line.words));
+        let stack_left = self.lines
+            [start.saturating_sub(EDGE_WINDOW)..self.lines.len().min(end + EDGE_WINDOW)]
+            .iter()
+            .map(|line| line.bounds.left);
+        let others_left = lines
+            .get(1)
+            .map_or_else(|| stack_left.fold(f32::MAX, f32::min), |second| second.bounds.left);
+        let prose = Prose {
+            lines: self.texts[start..end].to_vec(),
+            style,
+            purity,
+            tag: lines[0].tag(),
+            indent: lines[0].bounds.left - others_left,
+            ends_full: self.lines.len() > 1 && !self.ended_early(end - 1, 4.0 * style.size),
+            setting: if lines[0].is_turned() { Setting::Turned } else { Setting::Flow },
+            ..Prose::default()
+        };
+        let drawn = (
+            lines.iter().map(|line| line.first_order()).min().unwrap_or(0),
+            lines.iter().map(|line| line.last_order()).max().unwrap_or(0),
+        );
+        Placed { item: Item { bounds, body: Body::Prose(prose) }, drawn: Some(drawn) }
+    }
+}
+
+fn is_heading(tag: Tag) -> bool {
+    matches!(tag, Tag::Heading(_))
+}

@@ -1,0 +1,297 @@
+//! Words from glyphs: spaces, ligatures, loose accents, overprinted bold, raised figures.
+
+use std::collections::HashMap;
+
+use quire_document::{Page, Rect};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::{compose, is_combining_mark};
+
+use super::median;
+use super::rules::Rules;
+use crate::draft::Frame;
+use crate::script::{append_spaced, is_right_to_left, to_logical_order};
+use crate::{Glyph, Space, Style, Tag};
+
+/// The part of the type size above the baseline.
+const ASCENT: f32 = 0.78;
+/// Wider than any kerning, narrower than the tightest word space. In ems.
+const WORD_GAP: f32 = 0.15;
+/// A gap that ends a run of glyphs whose spacing is judged together. In ems.
+const RUN_GAP: f32 = 1.0;
+/// How far a raised or lowered glyph may be from its line's baseline. In ems.
+const MOST_SHIFT: f32 = 0.6;
+/// A smaller glyph this far above the baseline is a superscript. In ems.
+const RAISED: f32 = 0.2;
+const SCRIPT_SIZE_RATIO: f32 = 0.88;
+/// The same letter this close to itself is overprinted to look bold. In ems.
+const OVERPRINT: f32 = 0.12;
+/// Text that leans less is upright, on a page scanned askew. In degrees.
+const MOST_SKEW: i16 = 6;
+/// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
+const PLAUSIBLE_ADVANCE: std::ops::Range<f32> = 0.15..1.8;
+const SPACING_ACCENTS: [(char, char); 14] = [
+    ('´', '\u{301}'),
+    ('`', '\u{300}'),
+    ('ˆ', '\u{302}'),
+    ('^', '\u{302}'),
+    ('˜', '\u{303}'),
+    ('¯', '\u{304}'),
+    ('˘', '\u{306}'),
+    ('˙', '\u{307}'),
+    ('¨', '\u{308}'),
+    ('˚', '\u{30a}'),
+    ('˝', '\u{30b}'),
+    ('ˇ', '\u{30c}'),
+    ('¸', '\u{327}'),
+    ('˛', '\u{328}'),
+];
+
+#[derive(Clone, Debug)]
+pub(super) struct Word {
+    pub text: String,
+    pub bounds: Rect,
+    pub baseline: f32,
+    pub style: Style,
+    pub tag: Tag,
+    /// Its place in drawing order.
+    pub order: u32,
+    /// A whole line of text that is not upright, which takes no part in lines.
+    pub turned: bool,
+}
+
+/// Turns the glyphs so that most are upright.
+pub(super) fn turn_upright(page: &Page, glyphs: &mut [Glyph]) -> Frame {
+    let count = |turns: &u8| {
+        glyphs.iter().filter(|glyph| is_upright(glyph.angle - i16::from(*turns) * 90)).count()
+    };
+    let frame = Frame::new(page, (0..4).rev().max_by_key(count).unwrap_or(0));
+    for glyph in glyphs {
+        (glyph.x, glyph.y) = frame.point_from_page(glyph.x, glyph.y);
+        let angle = glyph.angle - i16::from(frame.quarter_turns) * 90;
+        glyph.angle = if is_upright(angle) { 0 } else { angle.rem_euclid(360) };
+    }
+    frame
+}
+
+fn is_upright(angle: i16) -> bool {
+    (angle + MOST_SKEW).rem_euclid(360) <= 2 * MOST_SKEW
+}
+
+pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
+    mend_sizes(glyphs);
+    absorb_marks(glyphs);
+    let mut words = Vec::new();
+    for run in glyphs.chunk_by_mut(|a, b| gap(a, b).is_some_and(|gap| gap < RUN_GAP)) {
+        let spacing = letter_spacing(run);
+        let turned = run[0].angle != 0;
+        let same_word = |a: &Glyph, b: &Glyph| {
+            let gap = gap(a, b).unwrap_or(0.0);
+            let spaced = b.space_before == Space::Written
+                || (b.space_before == Space::Guessed && spacing == 0.0 && gap > 0.0);
+            let ruled = gap > WORD_GAP / 2.0
+                && !turned
+                && rules.part_sideways(a.x + a.advance, b.x, a.y - a.style.size / 3.0);
+            !spaced && !ruled && gap < spacing + WORD_GAP
+        };
+        let first = words.len();
+        for letters in run.chunk_by_mut(same_word) {
+            let word = word(letters, words.len() as u32);
+            match words[first..].last_mut() {
+                Some(Word { text, bounds, .. }) if turned => {
+                    (*bounds, ()) = (bounds.union(&word.bounds), append_spaced(text, &word.text))
+                }
+                _ => words.extend(Some(word).filter(|word| !word.text.is_empty())),
+            }
+        }
+    }
+    drop_overprinted(&mut words);
+    words
+}
+
+/// The space from one glyph to the next on the same line, in ems. `None` if the next is elsewhere.
+fn gap(a: &Glyph, b: &Glyph) -> Option<f32> {
+    let (sin, cos) =
+        if a.angle == 0 { (0.0, 1.0) } else { f32::from(a.angle).to_radians().sin_cos() };
+    let (along, across) =
+        ((b.x - a.x) * cos + (b.y - a.y) * sin, (b.y - a.y) * cos - (b.x - a.x) * sin);
+    let em = a.style.size.max(b.style.size);
+    let backwards = along < 0.0 && (is_right_to_left(a.letter) || is_right_to_left(b.letter));
+    let on_line = a.angle.abs_diff(b.angle) <= MOST_SKEW as u16
+        && across.abs() <= MOST_SHIFT * em
+        && (backwards || along > -em / 2.0);
+    on_line.then(|| if backwards { -along - b.advance } else { along - a.advance } / em)
+}
+
+/// The even gap between the letters of a spaced-out run, in ems; 0 for ordinary text.
+fn letter_spacing(run: &[Glyph]) -> f32 {
+    let letters =
+        run.iter().filter(|glyph| glyph.letter.is_alphabetic() && !glyph.style.math).count();
+    if letters < 4 || letters * 10 < run.len() * 7 {
+        return 0.0;
+    }
+    let gaps = run
+        .windows(2)
+        .filter(|pair| pair[1].space_before != Space::Written)
+        .filter_map(|pair| gap(&pair[0], &pair[1]));
+    median(gaps.collect()).filter(|gap| *gap > WORD_GAP / 3.0).unwrap_or(0.0)
+}
+
+/// Bitmap fonts state their size in units of their own, which shows in their glyphs' widths.
+fn mend_sizes(glyphs: &mut [Glyph]) {
+    let key = |glyph: &Glyph| (glyph.style.font, glyph.style.size.to_bits());
+    let mut widths: HashMap<_, (f32, usize)> = HashMap::new();
+    for run in glyphs.chunk_by(|a, b| key(a) == key(b)) {
+        let (sum, count) = widths.entry(key(&run[0])).or_default();
+        (*sum, *count) =
+            (*sum + run.iter().map(|glyph| glyph.advance).sum::<f32>(), *count + run.len());
+    }
+    for run in glyphs.chunk_by_mut(|a, b| key(a) == key(b)) {
+        let (sum, count) = widths[&key(&run[0])];
+        let (width, stated) = (sum / count as f32, run[0].style.size);
+        let is_off = width >= PLAUSIBLE_ADVANCE.end * stated
+            || (count > 10 && width > 1.0 && width < PLAUSIBLE_ADVANCE.start * stated);
+        let size = if is_off { (2.0 * width).round() } else { stated };
+        run.iter_mut().for_each(|glyph| glyph.style.size = size.max(0.5));
+    }
+}
+
+/// Joins each accent that is drawn apart to its letter, and drops a letter drawn twice over.
+fn absorb_marks(glyphs: &mut Vec<Glyph>) {
+    let mut kept: Vec<Glyph> = Vec::with_capacity(glyphs.len());
+    for glyph in glyphs.drain(..) {
+        let Some(last) = kept.last_mut() else {
+            kept.push(glyph);
+            continue;
+        };
+        let (moved_x, moved_y, em) =
+            ((glyph.x - last.x).abs(), (glyph.y - last.y).abs(), glyph.style.size);
+        // The letters of a ligature share one place exactly.
+        if last.letter == glyph.letter
+            && moved_x + moved_y > 0.0
+            && moved_x.max(moved_y) < (OVERPRINT * em).min(glyph.advance / 3.0)
+        {
+            last.style.bold = true;
+        } else if let Some(letter) = accented(last, &glyph) {
+            last.letter = letter;
+        } else if let Some(letter) = accented(&glyph, last) {
+            *last = Glyph { letter, space_before: last.space_before, ..glyph };
+        } else {
+            kept.push(glyph);
+        }
+    }
+    *glyphs = kept;
+}
+
+fn accented(base: &Glyph, accent: &Glyph) -> Option<char> {
+    if accent.letter.is_ascii_alphanumeric() {
+        return None;
+    }
+    let spacing = SPACING_ACCENTS
+        .iter()
+        .find(|(spacing, _)| *spacing == accent.letter)
+        .map(|(_, mark)| *mark);
+    let mark = spacing.or(Some(accent.letter).filter(|letter| is_combining_mark(*letter)))?;
+    let reach = if spacing.is_some() { base.advance / 2.0 } else { base.advance * 0.75 };
+    let is_over = (accent.x + accent.advance / 2.0 - base.x - base.advance / 2.0).abs() < reach
+        && (accent.y - base.y).abs() < base.style.size / 2.0;
+    compose(if base.letter == 'ı' { 'i' } else { base.letter }, mark).filter(|_| is_over)
+}
+
+fn word(glyphs: &mut [Glyph], order: u32) -> Word {
+    if glyphs[0].angle == 0 && glyphs.iter().any(|glyph| is_right_to_left(glyph.letter)) {
+        // Descending and then reversed, so that the letters of one ligature keep their order.
+        glyphs.sort_by(|a, b| b.x.total_cmp(&a.x));
+        glyphs.reverse();
+        to_logical_order(glyphs, |glyph| {
+            glyph.letter.is_alphanumeric() && !is_right_to_left(glyph.letter)
+        });
+    }
+    let main = glyphs.iter().rev().max_by(|a, b| {
+        let rank = |glyph: &Glyph| (glyph.letter.is_alphanumeric(), glyph.style.size);
+        rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
+    });
+    let main = *main.unwrap_or(&glyphs[0]);
+    let mut text = String::with_capacity(glyphs.len());
+    let largest = glyphs.iter().fold(&main, |largest, glyph| {
+        if glyph.style.size > largest.style.size { glyph } else { largest }
+    });
+    for glyph in glyphs.iter() {
+        match glyph.letter {
+            letter
+                if main.angle == 0
+                    && is_raised(glyph.y, glyph.style.size, largest.y, largest.style.size) =>
+            {
+                text.push(superscript(letter))
+            }
+            letter @ ('\u{fb00}'..='\u{fdff}'
+            | '\u{fe70}'..='\u{fefc}'
+            | '\u{2f00}'..='\u{2fdf}') => text.extend(letter.nfkc()),
+            '\u{ad}' => text.push('-'),
+            letter if letter.is_control() => {}
+            letter => text.push(letter),
+        }
+    }
+    let (sin, cos) = f32::from(main.angle).to_radians().sin_cos();
+    let (up, down) = (ASCENT * largest.style.size, (1.0 - ASCENT) * largest.style.size);
+    let cell = |glyph: &Glyph| {
+        let y = if main.angle == 0 { largest.y } else { glyph.y };
+        Rect::new(
+            glyph.x + up * sin,
+            y - up * cos,
+            glyph.x + glyph.advance * cos - down * sin,
+            y + glyph.advance * sin + down * cos,
+        )
+    };
+    let style = Style { size: largest.style.size, ..main.style };
+    Word {
+        text,
+        bounds: Rect::around(glyphs.iter().map(cell)),
+        baseline: largest.y,
+        style,
+        tag: main.tag,
+        order,
+        turned: main.angle != 0,
+    }
+}
+
+pub(super) fn is_raised(baseline: f32, size: f32, line_baseline: f32, line_size: f32) -> bool {
+    size < SCRIPT_SIZE_RATIO * line_size && line_baseline - baseline > RAISED * line_size
+}
+
+/// Raised figures keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
+pub(super) fn superscript(letter: char) -> char {
+    match letter {
+        '0'..='9' => {
+            ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][letter as usize - '0' as usize]
+        }
+        '-' | '−' => '⁻',
+        '+' => '⁺',
+        other => other,
+    }
+}
+
+/// Drops a word drawn again in the same place, as a shadow or to look bold.
+fn drop_overprinted(words: &mut Vec<Word>) {
+    let mut by_text: Vec<usize> = (0..words.len()).collect();
+    by_text.sort_by(|a, b| {
+        words[*a]
+            .text
+            .cmp(&words[*b].text)
+            .then((words[*a].baseline.round()).total_cmp(&words[*b].baseline.round()))
+            .then(words[*a].bounds.left.total_cmp(&words[*b].bounds.left))
+    });
+    let mut repeated = vec![false; words.len()];
+    for pair in by_text.windows(2) {
+        let (first, again) = (&words[pair[0]], &words[pair[1]]);
+        let near = (OVERPRINT * first.style.size).min(first.bounds.width() / 3.0);
+        if first.text == again.text
+            && (first.bounds.left - again.bounds.left).abs() < near
+            && (first.baseline - again.baseline).abs() < near
+        {
+            repeated[pair[1]] = true;
+            words[pair[0]].style.bold |= first.bounds != again.bounds;
+        }
+    }
+    let mut repeated = repeated.into_iter();
+    words.retain(|_| repeated.next() == Some(false));
+}

@@ -1,0 +1,114 @@
+//! Joins lines. A hyphen at a line's end goes if it only broke a word, and stays if the word has it;
+//! the document's own spelling elsewhere is the best witness.
+
+use std::collections::HashSet;
+
+use crate::script::append_spaced;
+
+/// First parts that English compounds keep their hyphen after.
+const COMPOUND_STARTS: [&str; 12] =
+    ["self", "well", "non", "cross", "half", "long", "short", "high", "low", "third", "so", "ill"];
+/// Shorter parts are words by chance, as "for" and "mat" are.
+const SHORTEST_WORD_PART: usize = 4;
+
+pub(super) struct Vocabulary {
+    /// In lower case. Empty when no line ends in a hyphen.
+    words: HashSet<String>,
+}
+
+pub(super) fn ends_in_hyphen(line: &str) -> bool {
+    line.strip_suffix(['-', '‐']).is_some_and(|stem| stem.ends_with(char::is_alphanumeric))
+}
+
+fn bare(word: &str) -> String {
+    word.trim_matches(|letter: char| !letter.is_alphanumeric()).to_lowercase()
+}
+
+impl Vocabulary {
+    pub fn of<'a>(paragraphs: impl Iterator<Item = &'a [String]> + Clone) -> Self {
+        let lines = paragraphs.flatten();
+        let mut words = HashSet::new();
+        if lines.clone().any(|line| ends_in_hyphen(line)) {
+            let mut after_break = false;
+            for line in lines {
+                let whole_words = line
+                    .split(' ')
+                    .skip(usize::from(after_break))
+                    .filter(|word| !ends_in_hyphen(word));
+                words.extend(whole_words.map(bare));
+                after_break = ends_in_hyphen(line);
+            }
+        }
+        Self { words }
+    }
+
+    pub fn join(&self, lines: &[String]) -> String {
+        let mut text = String::new();
+        lines.iter().for_each(|line| self.append(&mut text, line));
+        text
+    }
+
+    pub fn append(&self, text: &mut String, line: &str) {
+        let next = line.split(' ').next().unwrap_or_default();
+        let last = text.rsplit(' ').next().unwrap_or_default();
+        let in_address = last.contains("://")
+            && last.ends_with(['/', '_', '=', '-'])
+            && !next.starts_with(char::is_uppercase)
+            && !next.starts_with("http");
+        // As in "pre- and post-war".
+        let is_suspended = ["and", "or", "i", "lub", "oraz"].contains(&next)
+            && !self.words.contains(&format!("{}{next}", bare(last)));
+        if !in_address && (!ends_in_hyphen(text) || is_suspended) {
+            return append_spaced(text, line);
+        }
+        // Polish repeats a real hyphen at the start of the next line.
+        if !in_address && (next.starts_with('-') || !self.keeps_hyphen(last, next)) {
+            text.pop();
+        }
+        text.push_str(line);
+    }
+
+    fn keeps_hyphen(&self, last: &str, next: &str) -> bool {
+        let (start, end) = (bare(last), bare(next));
+        if self.words.contains(&format!("{start}-{end}")) {
+            return true;
+        }
+        if self.words.contains(&format!("{start}{end}")) {
+            return false;
+        }
+        let same_case = if last.contains(char::is_lowercase) {
+            next.starts_with(char::is_lowercase)
+        } else {
+            !next.contains(char::is_lowercase) || start.chars().count() < 2
+        };
+        let are_words = [&start, &end]
+            .iter()
+            .all(|part| part.chars().count() >= SHORTEST_WORD_PART && self.words.contains(*part));
+        !same_case
+            || start.ends_with(char::is_numeric)
+            || end.starts_with(char::is_numeric)
+            || are_words
+            || COMPOUND_STARTS.contains(&start.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn joined(text: &str) -> String {
+        let lines: Vec<String> = text.lines().map(str::to_owned).collect();
+        Vocabulary::of([&lines[..]].into_iter()).join(&lines)
+    }
+
+    #[test]
+    fn a_broken_word_is_mended_and_a_real_hyphen_stays() {
+        assert_eq!(
+            joined("odpowie-\ndzialność w Bielsku-\nBiałej"),
+            "odpowiedzialność w Bielsku-Białej"
+        );
+        assert_eq!(joined("flaga biało-\n-czerwona"), "flaga biało-czerwona");
+        assert_eq!(joined("a co-op, the co-\nop, COVID-\n19"), "a co-op, the co-op, COVID-19");
+        assert_eq!(joined("pre-\nand post-war"), "pre- and post-war");
+    }
+}

@@ -1,0 +1,36 @@
+//! List items, nested by how far in their labels stand.
+
+use super::{Entry, Role};
+use crate::draft::Setting;
+use crate::label::split_list_label;
+
+/// Labels closer than this stand at one depth; numbers are often set flush right. In ems.
+const SAME_DEPTH: f32 = 0.7;
+
+pub(super) fn mark(entries: &mut [Entry]) {
+    // The indentation of the labels of the open lists.
+    let mut open: Vec<f32> = Vec::new();
+    for entry in entries {
+        if matches!(entry.role, Role::Heading(_)) {
+            open.clear();
+        }
+        let Some(prose) = entry.undecided().filter(|prose| {
+            !matches!(prose.setting, Setting::Figure | Setting::Turned | Setting::Plain)
+        }) else {
+            continue;
+        };
+        let (indent, slack) =
+            (entry.bounds.left - prose.column_left, SAME_DEPTH * prose.style.size);
+        // "J. Kowalski" starts with an initial.
+        let is_initial = |label: &str| {
+            label.len() == 2 && label.starts_with(char::is_uppercase) && label.ends_with('.')
+        };
+        if split_list_label(prose.first_line()).is_some_and(|(label, _)| !is_initial(label)) {
+            open.retain(|outer| *outer < indent - slack);
+            entry.role = Role::ListItem { depth: open.len().min(u8::MAX.into()) as u8 };
+            open.push(indent);
+        } else {
+            open.retain(|outer| *outer < indent - slack);
+        }
+    }
+}

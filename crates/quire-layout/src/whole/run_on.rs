@@ -1,0 +1,89 @@
+//! Paragraphs that go on in the next column or on the next page. What stood between the two parts
+//! moves before or after them, within its own page.
+
+use super::hyphens::{Vocabulary, ends_in_hyphen};
+use super::{Entry, Role};
+use crate::draft::{Body, Setting};
+use crate::script::ends_sentence;
+
+/// A paragraph cut in mid-sentence has at least this many characters; a label or a date has fewer.
+const SHORTEST_OPEN_CHARS: usize = 30;
+
+pub(super) fn join(entries: Vec<Entry>, vocabulary: &Vocabulary) -> Vec<Entry> {
+    let mut out: Vec<Entry> = Vec::with_capacity(entries.len());
+    // Where the last paragraph's first part on its page, and its last part, are in `out`.
+    let mut open: Option<(usize, usize)> = None;
+    for mut entry in entries {
+        if is_aside(&entry) {
+            out.push(entry);
+            continue;
+        }
+        let Some((first, last)) =
+            open.filter(|(_, last)| continues(&out[*last], &entry, &out[last + 1..]))
+        else {
+            open = matches!(entry.role, Role::Body | Role::ListItem { .. })
+                .then_some((out.len(), out.len()));
+            out.push(entry);
+            continue;
+        };
+        let new_page = entry.page != out[last].page;
+        let left_behind = if new_page {
+            out[last + 1..].iter().take_while(|aside| aside.page < entry.page).count()
+        } else {
+            0
+        };
+        // A part that itself runs on from the page before cannot have anything put before it.
+        if left_behind > 0
+            && out[first].role == Role::RunOn
+            && out[last + 1..][..left_behind].iter().any(is_in_text)
+        {
+            open = Some((out.len(), out.len()));
+            out.push(entry);
+            continue;
+        }
+        out[first..=last + left_behind].rotate_right(left_behind);
+        let last = last + left_behind;
+        if let (Body::Prose(before), Body::Prose(after)) = (&mut out[last].body, &mut entry.body)
+            && let (Some(line), Some(next)) = (before.lines.last_mut(), after.lines.first_mut())
+            && ends_in_hyphen(line)
+        {
+            let rest = next.split_off(next.find(' ').unwrap_or(next.len()));
+            vocabulary.append(line, &std::mem::replace(next, rest));
+        }
+        entry.role = Role::RunOn;
+        out.insert(last + 1, entry);
+        open = Some((if new_page { last + 1 } else { first }, last + 1));
+    }
+    out
+}
+
+/// What a reader passes over to finish a sentence.
+fn is_aside(entry: &Entry) -> bool {
+    let is_float = entry
+        .prose()
+        .is_none_or(|prose| matches!(prose.setting, Setting::Figure | Setting::Turned));
+    is_float || matches!(entry.role, Role::Furniture | Role::Footnote | Role::Caption)
+}
+
+fn is_in_text(entry: &Entry) -> bool {
+    entry.role != Role::Furniture && !matches!(entry.body, Body::Picture { .. })
+}
+
+fn continues(earlier: &Entry, later: &Entry, between: &[Entry]) -> bool {
+    let (Some(before), Some(after)) = (earlier.prose(), later.undecided()) else { return false };
+    let is_break = later.page == earlier.page + 1
+        || (later.page == earlier.page
+            && (later.bounds.top < earlier.bounds.top || !between.is_empty()));
+    let is_open = !ends_sentence(before.last_line()) && before.length() >= SHORTEST_OPEN_CHARS;
+    let is_indented = after.indent > after.style.size / 2.0;
+    let both_prose = before.lines.len() > 1
+        && before.ends_full
+        && !is_indented
+        && (after.lines.len() > 1 || ends_sentence(after.last_line()));
+    let goes_on = after.first_line().starts_with(char::is_lowercase) || both_prose;
+    is_break
+        && is_open
+        && goes_on
+        && before.style.same_size(&after.style)
+        && before.style.bold == after.style.bold
+}

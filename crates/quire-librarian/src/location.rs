@@ -1,0 +1,42 @@
+//! From what the user typed to an object store.
+
+use std::sync::Arc;
+
+use object_store::ObjectStore;
+use object_store::aws::AmazonS3Builder;
+use object_store::local::LocalFileSystem;
+use object_store::prefix::PrefixStore;
+use quire_engine::LibrarianError;
+
+/// A folder, which is made if need be, or `s3://bucket/prefix`, set up by the usual `AWS_*` variables.
+pub(crate) fn connect(location: &str) -> Result<Arc<dyn ObjectStore>, LibrarianError> {
+    let refused = |why: &dyn std::fmt::Display| {
+        LibrarianError::Refused(format!("cannot open the store {location}: {why}"))
+    };
+    let folder = match location.split_once("://") {
+        Some(("s3", address)) => {
+            // Fails only if a provider is already installed, which serves as well.
+            #[allow(
+                deprecated,
+                reason = "ring lacks post-quantum key exchange, but spares every user a C++ build"
+            )]
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
+            let bucket = AmazonS3Builder::from_env()
+                .with_bucket_name(bucket)
+                .build()
+                .map_err(|error| refused(&error))?;
+            return Ok(Arc::new(PrefixStore::new(bucket, prefix)));
+        }
+        Some(("file", folder)) => folder,
+        Some((scheme, _)) => {
+            return Err(refused(&format_args!(
+                "{scheme}:// is not supported; give a folder or s3://bucket/prefix"
+            )));
+        }
+        None => location,
+    };
+    std::fs::create_dir_all(folder).map_err(|error| refused(&error))?;
+    let files = LocalFileSystem::new_with_prefix(folder).map_err(|error| refused(&error))?;
+    Ok(Arc::new(files.with_automatic_cleanup(true)))
+}

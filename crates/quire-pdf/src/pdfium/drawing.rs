@@ -1,0 +1,176 @@
+//! What a page draws besides text: lines, boxes, curves and images.
+
+use pdfium_render::prelude::{FPDF_IMAGEOBJ_METADATA, FPDF_PAGEOBJECT, FPDF_PATHSEGMENT};
+use quire_document::Rect;
+use quire_layout::{PathPoint, Shape, ShapeKind, Step};
+
+use super::matrix::Matrix;
+use super::{Page, bytes_from};
+
+const PATH: i32 = 2;
+const IMAGE: i32 = 3;
+const SHADING: i32 = 4;
+const FORM: i32 = 5;
+const LINE_SEGMENT: i32 = 0;
+const MOVE_SEGMENT: i32 = 2;
+/// CMYK JPEGs come out wrong in most programs.
+const MOST_JPEG_BITS: u32 = 24;
+
+#[derive(Default)]
+pub(crate) struct Drawing {
+    pub shapes: Vec<Shape>,
+    pub images: Vec<Image>,
+}
+
+pub(crate) struct Image {
+    /// Valid while the page is loaded; only that page may be given this image.
+    object: FPDF_PAGEOBJECT,
+    /// Before any clipping.
+    pub bounds: Rect,
+    pub pixels: (u32, u32),
+    pub is_upright: bool,
+}
+
+impl Page<'_> {
+    pub fn drawing(&self) -> Drawing {
+        let mut drawing = Drawing::default();
+        for index in 0..unsafe { self.api.FPDFPage_CountObjects(self.handle) } {
+            self.collect(
+                unsafe { self.api.FPDFPage_GetObject(self.handle, index) },
+                &self.to_view,
+                self.bounds(),
+                &mut drawing,
+            );
+        }
+        drawing
+    }
+
+    /// PDFium itself limits how deeply forms nest.
+    fn collect(&self, object: FPDF_PAGEOBJECT, to_view: &Matrix, visible: Rect, out: &mut Drawing) {
+        let api = self.api;
+        let kind = unsafe { api.FPDFPageObj_GetType(object) };
+        if !matches!(kind, PATH | IMAGE | SHADING | FORM) {
+            return;
+        }
+        let Some(visible) = self.clipped(object, to_view, visible) else { return };
+        let matrix =
+            Matrix::from_call(|matrix| unsafe { api.FPDFPageObj_GetMatrix(object, matrix) })
+                .then(to_view);
+        let first_new = out.shapes.len();
+        match kind {
+            FORM => {
+                for index in 0..unsafe { api.FPDFFormObj_CountObjects(object) } {
+                    self.collect(
+                        unsafe { api.FPDFFormObj_GetObject(object, index as _) },
+                        &matrix,
+                        visible,
+                        out,
+                    );
+                }
+                return;
+            }
+            PATH => self.path(object, &matrix, &mut out.shapes),
+            IMAGE => {
+                let (bounds, mut pixels) = (matrix.rect(Rect::new(0.0, 0.0, 1.0, 1.0)), (0, 0));
+                unsafe {
+                    api.FPDFImageObj_GetImagePixelSize(object, &raw mut pixels.0, &raw mut pixels.1)
+                };
+                let Matrix([a, b, c, d, ..]) = matrix;
+                out.images.push(Image {
+                    object,
+                    bounds,
+                    pixels,
+                    is_upright: a > b.abs() * 100.0 && -d > c.abs() * 100.0,
+                });
+                out.shapes.push(Shape { bounds, kind: ShapeKind::Image });
+            }
+            _ => {
+                let mut edges = Rect::default();
+                unsafe {
+                    api.FPDFPageObj_GetBounds(
+                        object,
+                        &raw mut edges.left,
+                        &raw mut edges.top,
+                        &raw mut edges.right,
+                        &raw mut edges.bottom,
+                    )
+                };
+                out.shapes.push(Shape { bounds: to_view.rect(edges), kind: ShapeKind::Curve });
+            }
+        }
+        // A line on the very edge of its clip still shows half its width.
+        let visible = visible.grown(1.0, 1.0);
+        let drawn = out.shapes.split_off(first_new).into_iter();
+        out.shapes.extend(drawn.filter_map(|shape| {
+            Some(Shape { bounds: shape.bounds.intersection(&visible)?, ..shape })
+        }));
+    }
+
+    /// What is left of `visible` inside the box of each of the object's clipping paths.
+    fn clipped(&self, object: FPDF_PAGEOBJECT, to_view: &Matrix, visible: Rect) -> Option<Rect> {
+        let api = self.api;
+        let clip = unsafe { api.FPDFPageObj_GetClipPath(object) };
+        (0..unsafe { api.FPDFClipPath_CountPaths(clip) }).try_fold(visible, |visible, path| {
+            let segments = 0..unsafe { api.FPDFClipPath_CountPathSegments(clip, path) };
+            let points = segments.map(|index| {
+                self.point(unsafe { api.FPDFClipPath_GetPathSegment(clip, path, index) }, to_view)
+            });
+            visible.intersection(&Rect::around(points.map(|(x, y)| Rect::new(x, y, x, y))))
+        })
+    }
+
+    fn point(&self, segment: FPDF_PATHSEGMENT, matrix: &Matrix) -> (f32, f32) {
+        let (mut x, mut y) = (0.0, 0.0);
+        unsafe { self.api.FPDFPathSegment_GetPoint(segment, &raw mut x, &raw mut y) };
+        matrix.point(x, y)
+    }
+
+    fn path(&self, object: FPDF_PAGEOBJECT, matrix: &Matrix, out: &mut Vec<Shape>) {
+        let api = self.api;
+        let (mut fill_mode, mut stroked) = (0, 0);
+        unsafe { api.FPDFPath_GetDrawMode(object, &raw mut fill_mode, &raw mut stroked) };
+        let color = |used: i32, call: &dyn Fn([*mut u32; 4]) -> i32| {
+            let mut parts = [0, 0, 0, u32::from(u8::MAX)];
+            call(parts.each_mut().map(std::ptr::from_mut));
+            (used != 0 && parts[3] > 0).then(|| [parts[0] as u8, parts[1] as u8, parts[2] as u8])
+        };
+        let fill = color(fill_mode, &|[r, g, b, a]| unsafe {
+            api.FPDFPageObj_GetFillColor(object, r, g, b, a)
+        });
+        let stroke = color(stroked, &|[r, g, b, a]| unsafe {
+            api.FPDFPageObj_GetStrokeColor(object, r, g, b, a)
+        });
+        let point = |index| {
+            let segment = unsafe { api.FPDFPath_GetPathSegment(object, index) };
+            let step = match unsafe { api.FPDFPathSegment_GetType(segment) } {
+                MOVE_SEGMENT => Step::Move,
+                LINE_SEGMENT => Step::Line,
+                _ => Step::Curve,
+            };
+            let (x, y) = self.point(segment, matrix);
+            PathPoint { x, y, step }
+        };
+        let points: Vec<_> =
+            (0..unsafe { api.FPDFPath_CountSegments(object) }).map(point).collect();
+        Shape::from_path(&points, fill, stroke, out);
+    }
+
+    /// The image's own bytes, if they are a JPEG that any program shows as the page does.
+    pub fn embedded_jpeg(&self, image: &Image) -> Option<Vec<u8>> {
+        let (api, object) = (self.api, image.object);
+        let filters = unsafe { api.FPDFImageObj_GetImageFilterCount(object) };
+        let last_filter = bytes_from(|buffer, length| unsafe {
+            api.FPDFImageObj_GetImageFilter(object, filters - 1, buffer, length)
+        });
+        if !last_filter.starts_with(b"DCTDecode") {
+            return None;
+        }
+        let mut facts: FPDF_IMAGEOBJ_METADATA = unsafe { std::mem::zeroed() };
+        unsafe { api.FPDFImageObj_GetImageMetadata(object, self.handle, &raw mut facts) };
+        // This undoes the filters before the last, such as ASCII85.
+        let data = bytes_from(|buffer, length| unsafe {
+            api.FPDFImageObj_GetImageDataDecoded(object, buffer, length)
+        });
+        (facts.bits_per_pixel <= MOST_JPEG_BITS && data.starts_with(b"\xff\xd8")).then_some(data)
+    }
+}

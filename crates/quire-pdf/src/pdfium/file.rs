@@ -1,0 +1,105 @@
+//! An open PDF file.
+
+use std::collections::HashSet;
+use std::ptr::null_mut;
+
+use pdfium_render::prelude::FPDF_DOCUMENT;
+use quire_document::{Failure, Text};
+use quire_layout::OutlineEntry;
+
+use super::{Api, Page, string_from};
+
+const NEEDS_PASSWORD: std::ffi::c_ulong = 4;
+const UNKNOWN_SECURITY: std::ffi::c_ulong = 5;
+
+pub(crate) struct File {
+    pub(super) api: Api,
+    pub(super) handle: FPDF_DOCUMENT,
+    /// PDFium reads from these for as long as the handle lives.
+    bytes: Vec<u8>,
+}
+
+impl File {
+    pub fn open(api: Api, bytes: Vec<u8>) -> Result<Self, Failure> {
+        let mut file = Self { api, handle: null_mut(), bytes };
+        file.reopen().map(|()| file)
+    }
+
+    /// Frees all that PDFium has cached.
+    pub fn reopen(&mut self) -> Result<(), Failure> {
+        let handle = unsafe { self.api.FPDF_LoadMemDocument64(&self.bytes, None) };
+        if handle.is_null() {
+            return Err(match unsafe { self.api.FPDF_GetLastError() } {
+                NEEDS_PASSWORD | UNKNOWN_SECURITY => Failure::encrypted(),
+                _ => Failure::corrupt("it starts as a PDF, but its structure cannot be read"),
+            });
+        }
+        self.close();
+        self.handle = handle;
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        if !self.handle.is_null() {
+            unsafe { self.api.FPDF_CloseDocument(self.handle) };
+        }
+    }
+
+    pub fn page_count(&self) -> u32 {
+        unsafe { self.api.FPDF_GetPageCount(self.handle) }.max(0) as u32
+    }
+
+    pub fn attachment_count(&self) -> u32 {
+        unsafe { self.api.FPDFDoc_GetAttachmentCount(self.handle) }.max(0) as u32
+    }
+
+    pub fn page(&self, index: u32) -> Result<Page<'_>, Failure> {
+        Page::load(self, index)
+    }
+
+    /// An entry of the information dictionary, such as `Title`.
+    pub fn info(&self, key: &str) -> Option<String> {
+        let value = string_from(|buffer, length| unsafe {
+            self.api.FPDF_GetMetaText(self.handle, key, buffer, length)
+        });
+        Some(Text::from(value.as_str()).to_label()).filter(|value| !value.is_empty())
+    }
+
+    /// The bookmarks that lead to a page, in their own order.
+    pub fn outline(&self) -> Vec<OutlineEntry> {
+        let (api, file) = (self.api, self.handle);
+        let mut entries = Vec::new();
+        // A damaged outline can loop.
+        let mut seen = HashSet::new();
+        let mut pending = vec![(unsafe { api.FPDFBookmark_GetFirstChild(file, null_mut()) }, 1u8)];
+        while let Some((bookmark, level)) = pending.pop() {
+            if bookmark.is_null() || !seen.insert(bookmark) {
+                continue;
+            }
+            unsafe {
+                pending.push((api.FPDFBookmark_GetNextSibling(file, bookmark), level));
+                pending.push((
+                    api.FPDFBookmark_GetFirstChild(file, bookmark),
+                    level.saturating_add(1),
+                ));
+                let index =
+                    api.FPDFDest_GetDestPageIndex(file, api.FPDFBookmark_GetDest(file, bookmark));
+                let title = string_from(|buffer, length| {
+                    api.FPDFBookmark_GetTitle(bookmark, buffer, length)
+                });
+                entries.extend(u32::try_from(index).map(|index| OutlineEntry {
+                    page: index + 1,
+                    level,
+                    title,
+                }));
+            }
+        }
+        entries
+    }
+}
+
+impl Drop for File {
+    fn drop(&mut self) {
+        self.close();
+    }
+}

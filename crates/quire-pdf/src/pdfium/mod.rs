@@ -1,0 +1,61 @@
+//! PDFium's C interface, through `pdfium-render`'s bindings, made safe for the rest of the crate.
+//! Its own safe layer has no structure tags or marked content, and takes a lock for every glyph.
+//!
+//! What makes the calls sound: each handle is owned by one value and closed when that is dropped;
+//! a page borrows its file; every buffer's length is passed with it; and no value here can leave
+//! its thread, while [`load`] serves only one, as PDFium demands.
+#![allow(unsafe_code)]
+
+mod drawing;
+mod file;
+mod matrix;
+mod page;
+mod tags;
+mod text;
+
+use std::ffi::{c_ulong, c_void};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::thread::{self, ThreadId};
+
+pub(crate) use drawing::Drawing;
+pub(crate) use file::File;
+pub(crate) use page::Page;
+use pdfium_render::prelude::{Pdfium, PdfiumLibraryBindings};
+use quire_document::{Cause, Failure};
+
+type Api = &'static dyn PdfiumLibraryBindings;
+
+pub(crate) fn load(library: &Path) -> Result<Api, Failure> {
+    static LOADED: OnceLock<Option<(Box<dyn PdfiumLibraryBindings>, ThreadId)>> = OnceLock::new();
+    let unavailable = |message: String| Failure::new(Cause::Unavailable, message);
+    let missing =
+        || unavailable(format!("cannot load PDFium from {}; run `quire setup`", library.display()));
+    if !library.is_file() {
+        return Err(missing());
+    }
+    let loaded = LOADED.get_or_init(|| {
+        let api = Pdfium::bind_to_library(library).ok()?;
+        unsafe { api.FPDF_InitLibrary() };
+        Some((api, thread::current().id()))
+    });
+    let (api, owner) = loaded.as_ref().ok_or_else(missing)?;
+    if *owner != thread::current().id() {
+        return Err(unavailable("PDFium serves one thread of a process".to_owned()));
+    }
+    Ok(api.as_ref())
+}
+
+/// Runs a call that says how many bytes it has, and fills a buffer that is large enough.
+fn bytes_from(call: impl Fn(*mut c_void, c_ulong) -> c_ulong) -> Vec<u8> {
+    let mut buffer = vec![0; call(std::ptr::null_mut(), 0) as usize];
+    call(buffer.as_mut_ptr().cast(), buffer.len() as c_ulong);
+    buffer
+}
+
+/// As [`bytes_from`], for a call that gives UTF-16.
+fn string_from(call: impl Fn(*mut c_void, c_ulong) -> c_ulong) -> String {
+    let mut units = vec![0u16; (call(std::ptr::null_mut(), 0) as usize).div_ceil(2)];
+    call(units.as_mut_ptr().cast(), size_of_val(&units[..]) as c_ulong);
+    String::from_utf16_lossy(&units).trim_end_matches('\0').to_owned()
+}

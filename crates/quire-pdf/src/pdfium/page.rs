@@ -1,0 +1,100 @@
+//! A loaded page, and its pixels.
+
+use std::marker::PhantomData;
+
+use pdfium_render::prelude::{FPDF_PAGE, FS_RECTF};
+use quire_document::{Failure, Rect};
+
+use super::matrix::Matrix;
+use super::{Api, File};
+
+const BITMAP_BGR: i32 = 2;
+/// Asks for RGB where PDFium would write BGR.
+const REVERSE_BYTE_ORDER: i32 = 0x10;
+
+pub(crate) struct Page<'f> {
+    pub(super) api: Api,
+    file: PhantomData<&'f File>,
+    pub(super) handle: FPDF_PAGE,
+    /// In points, as a viewer shows the page.
+    pub width: f32,
+    pub height: f32,
+    /// From the page's own space to the viewer's, which is cropped, turned, and counts downwards.
+    pub(super) to_view: Matrix,
+}
+
+impl<'f> Page<'f> {
+    pub(super) fn load(file: &'f File, index: u32) -> Result<Self, Failure> {
+        let api = file.api;
+        let handle = unsafe { api.FPDF_LoadPage(file.handle, index as i32) };
+        if handle.is_null() {
+            return Err(Failure::corrupt("the page cannot be loaded"));
+        }
+        let mut crop = FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 };
+        unsafe { api.FPDF_GetPageBoundingBox(handle, &raw mut crop) };
+        let FS_RECTF { left, top, right, bottom } = crop;
+        let to_view = Matrix(match unsafe { api.FPDFPage_GetRotation(handle) } {
+            1 => [0.0, 1.0, 1.0, 0.0, -bottom, -left],
+            2 => [-1.0, 0.0, 0.0, 1.0, right, -bottom],
+            3 => [0.0, -1.0, -1.0, 0.0, top, right],
+            _ => [1.0, 0.0, 0.0, -1.0, -left, top],
+        });
+        let shown = to_view.rect(Rect::new(left, top, right, bottom));
+        Ok(Self {
+            api,
+            file: PhantomData,
+            handle,
+            width: shown.width(),
+            height: shown.height(),
+            to_view,
+        })
+    }
+
+    pub(super) fn bounds(&self) -> Rect {
+        Rect::new(0.0, 0.0, self.width, self.height)
+    }
+
+    /// A part of the page on white, as RGB rows without padding.
+    pub fn render(&self, part: Rect, width: u32, height: u32) -> Result<Vec<u8>, Failure> {
+        let stride = width as usize * 3;
+        let mut pixels = vec![u8::MAX; stride * height as usize];
+        let (scale_x, scale_y) = (width as f32 / part.width(), height as f32 / part.height());
+        let [left, top, full_width, full_height] = [
+            -part.left * scale_x,
+            -part.top * scale_y,
+            self.width * scale_x,
+            self.height * scale_y,
+        ]
+        .map(|pixels| pixels.round() as i32);
+        unsafe {
+            let bitmap = self.api.FPDFBitmap_CreateEx(
+                width as i32,
+                height as i32,
+                BITMAP_BGR,
+                pixels.as_mut_ptr().cast(),
+                stride as i32,
+            );
+            if bitmap.is_null() {
+                return Err(Failure::corrupt("the page cannot be drawn"));
+            }
+            self.api.FPDF_RenderPageBitmap(
+                bitmap,
+                self.handle,
+                left,
+                top,
+                full_width,
+                full_height,
+                0,
+                REVERSE_BYTE_ORDER,
+            );
+            self.api.FPDFBitmap_Destroy(bitmap);
+        }
+        Ok(pixels)
+    }
+}
+
+impl Drop for Page<'_> {
+    fn drop(&mut self) {
+        unsafe { self.api.FPDF_ClosePage(self.handle) };
+    }
+}

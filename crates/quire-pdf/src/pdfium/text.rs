@@ -1,0 +1,156 @@
+//! A page's text layer, as glyphs.
+
+use std::collections::HashMap;
+use std::ptr::null_mut;
+
+use pdfium_render::prelude::{FPDF_FONT, FPDF_PAGEOBJECT, FPDF_TEXTPAGE, FS_RECTF};
+use quire_document::Rect;
+use quire_layout::{Glyph, Space, Style, Tag};
+
+use super::matrix::Matrix;
+use super::tags::Tags;
+use super::{Page, bytes_from};
+
+/// PDFium's stand-in for a hyphen at the end of a line.
+const LINE_END_HYPHEN: u32 = 2;
+const FIXED_PITCH_FLAG: i32 = 1;
+const ITALIC_FLAG: i32 = 1 << 6;
+const FORCE_BOLD_FLAG: i32 = 1 << 18;
+/// Filled and then stroked: how a word processor fakes a bold face.
+const FILL_AND_STROKE: i32 = 2;
+
+#[derive(Default)]
+pub(crate) struct TextLayer {
+    pub glyphs: Vec<Glyph>,
+    /// How many glyphs have no known letter.
+    pub unmapped: usize,
+}
+
+/// What all glyphs of one text object share.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    style: Style,
+    /// A unit vector along the baseline.
+    direction: (f32, f32),
+    angle: i16,
+    tag: Tag,
+}
+
+impl Page<'_> {
+    pub fn text_layer(&self, with_tags: bool) -> TextLayer {
+        let api = self.api;
+        let mut layer = TextLayer::default();
+        let text = unsafe { api.FPDFText_LoadPage(self.handle) };
+        if text.is_null() {
+            return layer;
+        }
+        let tags = if with_tags { self.tags() } else { Tags::default() };
+        let (mut fonts, mut object, mut run) = (HashMap::new(), null_mut(), Run::default());
+        let mut space = Space::None;
+        let count = unsafe { api.FPDFText_CountChars(text) };
+        let mut indices = 0..count;
+        while let Some(index) = indices.next() {
+            let code = unsafe { api.FPDFText_GetUnicode(text, index) };
+            let letter = match code {
+                LINE_END_HYPHEN => Some('-'),
+                0xd800..0xdc00 => {
+                    let low = indices
+                        .next()
+                        .map_or(0, |next| unsafe { api.FPDFText_GetUnicode(text, next) });
+                    char::decode_utf16([code as u16, low as u16]).next().and_then(Result::ok)
+                }
+                _ => char::from_u32(code),
+            };
+            let letter = letter.unwrap_or(char::REPLACEMENT_CHARACTER);
+            if letter.is_whitespace() {
+                let guessed = unsafe { api.FPDFText_IsGenerated(text, index) } == 1;
+                space = space.max(match letter {
+                    '\r' | '\n' if guessed => Space::None,
+                    _ if guessed => Space::Guessed,
+                    _ => Space::Written,
+                });
+                continue;
+            }
+            let owner = unsafe { api.FPDFText_GetTextObject(text, index) };
+            if owner != object && !owner.is_null() {
+                (object, run) = (owner, self.run(text, index, owner, &tags, &mut fonts));
+            }
+            let (mut x, mut y, mut cell) =
+                (0.0, 0.0, FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 });
+            unsafe {
+                api.FPDFText_GetCharOrigin(text, index, &raw mut x, &raw mut y);
+                api.FPDFText_GetLooseCharBox(text, index, &raw mut cell);
+            }
+            let (x, y) = self.to_view.point(x as f32, y as f32);
+            let cell = self.to_view.rect(Rect::new(cell.left, cell.top, cell.right, cell.bottom));
+            let (along_x, along_y) = run.direction;
+            let advance = (along_x * (cell.left - x)).max(along_x * (cell.right - x))
+                + (along_y * (cell.top - y)).max(along_y * (cell.bottom - y));
+            let space_before = std::mem::take(&mut space);
+            if self.bounds().holds_center_of(&cell)
+                && (x + y + advance + run.style.size).is_finite()
+            {
+                layer.unmapped +=
+                    usize::from(unsafe { api.FPDFText_HasUnicodeMapError(text, index) } == 1);
+                layer.glyphs.push(Glyph {
+                    letter,
+                    x,
+                    y,
+                    advance,
+                    angle: run.angle,
+                    space_before,
+                    style: run.style,
+                    tag: run.tag,
+                });
+            }
+        }
+        unsafe { api.FPDFText_ClosePage(text) };
+        layer
+    }
+
+    fn run(
+        &self,
+        text: FPDF_TEXTPAGE,
+        index: i32,
+        object: FPDF_PAGEOBJECT,
+        tags: &Tags,
+        fonts: &mut HashMap<FPDF_FONT, Style>,
+    ) -> Run {
+        let api = self.api;
+        let font = unsafe { api.FPDFTextObj_GetFont(object) };
+        let mut style = *fonts.entry(font).or_insert_with(|| {
+            let name = bytes_from(|buffer, length| unsafe {
+                api.FPDFText_GetFontInfo(text, index, buffer, length, null_mut())
+            });
+            let flags = unsafe { api.FPDFFont_GetFlags(font) }.max(0);
+            let mut style = Style::of_font(String::from_utf8_lossy(&name).trim_end_matches('\0'));
+            style.bold |= flags & FORCE_BOLD_FLAG != 0;
+            style.italic |= flags & ITALIC_FLAG != 0;
+            style.monospace |= flags & FIXED_PITCH_FLAG != 0;
+            style
+        });
+        let Matrix([a, b, c, d, ..]) =
+            Matrix::from_call(|matrix| unsafe { api.FPDFText_GetMatrix(text, index, matrix) })
+                .then(&self.to_view);
+        // The size often sits in the matrix, with a font size of 1.
+        let nominal = unsafe { api.FPDFText_GetFontSize(text, index) } as f32;
+        let along = a.hypot(b).max(f32::MIN_POSITIVE) * nominal.signum();
+        style.size = (nominal * (a * d - b * c) / along).abs();
+        style.bold |= unsafe { api.FPDFTextObj_GetTextRenderMode(object) } == FILL_AND_STROKE;
+        let [mut red, mut green, mut blue, mut alpha] = [0; 4];
+        unsafe {
+            api.FPDFText_GetFillColor(
+                text,
+                index,
+                &raw mut red,
+                &raw mut green,
+                &raw mut blue,
+                &raw mut alpha,
+            )
+        };
+        style.color = [red, green, blue].map(|part| part as u8);
+        let direction = (a / along, b / along);
+        let angle = (direction.1.atan2(direction.0).to_degrees().round() as i16).rem_euclid(360);
+        Run { style, direction, angle, tag: self.tag_of(object, tags) }
+    }
+}

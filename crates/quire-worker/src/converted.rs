@@ -1,0 +1,180 @@
+//! From a read document to all that the parent needs of it.
+
+use bytes::Bytes;
+use quire_chunk::{Chunk, Counter, Languages, MAX_PAGE_BYTES, PageCut, cut_chunks, cut_pages};
+use quire_document::{
+    Content, Document, Format, Metadata, Page, Rendered, Warning, WarningKind, render,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Setup;
+
+/// Chunks between two signs of life: a fraction of a second's work.
+const CHUNKS_PER_PROGRESS: usize = 500;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Converted {
+    pub format: Format,
+    pub parser: String,
+    pub title: String,
+    pub metadata: Metadata,
+    /// Every page of the source, with text or without.
+    pub source_pages: Vec<Page>,
+    pub warnings: Vec<Warning>,
+    pub text: String,
+    pub pages: Vec<ConvertedPage>,
+    pub chunks: Vec<ConvertedChunk>,
+    pub pictures: Vec<ConvertedPicture>,
+    /// `document.proto`; empty unless wanted.
+    pub parsed_form: Bytes,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConvertedPage {
+    pub cut: PageCut,
+    pub lang: String,
+    pub tables: usize,
+    pub pictures: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConvertedChunk {
+    pub chunk: Chunk,
+    pub lang: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConvertedPicture {
+    pub page: Option<u32>,
+    /// An index into `pages`; `None` when the picture's page has no text.
+    pub parent: Option<usize>,
+    pub mime: String,
+    pub data: Bytes,
+    pub description: String,
+}
+
+pub(crate) fn convert(
+    document: Document,
+    fallback_title: &str,
+    setup: &Setup,
+    counter: Option<&Counter>,
+    progress: &mut dyn FnMut(),
+) -> Converted {
+    let rendered = render(&document, setup.furniture);
+    let title = own_title(&document).unwrap_or_else(|| fallback_title.to_owned());
+    let languages = Languages::expecting(&setup.languages);
+    let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
+
+    let cuts = if setup.wanted.pages {
+        cut_pages(&document, &rendered, MAX_PAGE_BYTES)
+    } else {
+        Vec::new()
+    };
+    let page = |cut: PageCut| ConvertedPage {
+        lang: lang(cut.slice.bytes.clone()),
+        cut,
+        tables: 0,
+        pictures: 0,
+    };
+    let mut pages: Vec<_> = cuts.into_iter().map(page).collect();
+    let pictures = place_tables_and_pictures(&document, &rendered, &mut pages);
+    progress();
+
+    let cut =
+        counter.map(|counter| cut_chunks(&document, &rendered, &title, setup.budget, counter));
+    let chunk = |(index, chunk): (usize, Chunk)| {
+        if index % CHUNKS_PER_PROGRESS == 0 {
+            progress();
+        }
+        ConvertedChunk { lang: lang(chunk.slice.bytes.clone()), chunk }
+    };
+    let chunks = cut.into_iter().flatten().enumerate().map(chunk).collect();
+
+    let mut warnings = document.warnings.clone();
+    if rendered.text.is_empty() {
+        warnings.push(Warning::new(WarningKind::NoText, why_no_text(&document)));
+    }
+    Converted {
+        format: document.format,
+        parser: document.parser.clone(),
+        title,
+        metadata: document.metadata.clone(),
+        source_pages: document.pages.clone(),
+        warnings,
+        text: rendered.text,
+        pages,
+        chunks,
+        pictures: if setup.wanted.pictures { pictures } else { Vec::new() },
+        parsed_form: if setup.wanted.parsed_form {
+            document.into_protobuf().into()
+        } else {
+            Bytes::new()
+        },
+    }
+}
+
+/// The title in the metadata, else a top heading that opens the document and has no equal.
+fn own_title(document: &Document) -> Option<String> {
+    let mut body = document.blocks.iter().map(|block| &block.content);
+    let first =
+        body.find(|content| !matches!(content, Content::Furniture(_) | Content::Picture(_)));
+    document.metadata.title.clone().or_else(|| match first? {
+        Content::Heading { level: 1, text }
+            if !body.any(|later| matches!(later, Content::Heading { level: 1, .. })) =>
+        {
+            Some(text.to_label()).filter(|title| !title.is_empty())
+        }
+        _ => None,
+    })
+}
+
+fn why_no_text(document: &Document) -> &'static str {
+    let holds =
+        |wanted: fn(&Content) -> bool| document.blocks.iter().any(|block| wanted(&block.content));
+    if holds(|content| matches!(content, Content::Picture(_))) {
+        "the document holds pictures and no text"
+    } else if holds(|content| matches!(content, Content::Furniture(_))) {
+        "the document holds only headers and footers; `--furniture keep` keeps them"
+    } else {
+        "the document holds no text"
+    }
+}
+
+/// Counts each page's tables and pictures, and gives each picture its page.
+fn place_tables_and_pictures(
+    document: &Document,
+    rendered: &Rendered,
+    pages: &mut [ConvertedPage],
+) -> Vec<ConvertedPicture> {
+    let mut spans = rendered.spans.iter().peekable();
+    let mut pictures = Vec::new();
+    let mut position = 0;
+    for (index, block) in document.blocks.iter().enumerate() {
+        let span = spans.next_if(|span| span.block == index);
+        position = span.map_or(position, |span| span.range.start);
+        // A picture belongs with the text before it, or, at the top of a page, after it.
+        let before = pages.partition_point(|page| page.cut.slice.bytes.end <= position);
+        let parent =
+            (before..pages.len()).take(2).find(|page| pages[*page].cut.number == block.page);
+        match &block.content {
+            Content::Table(_) if span.is_some() => {
+                parent.into_iter().for_each(|page| pages[page].tables += 1)
+            }
+            Content::Picture(picture) => {
+                parent.into_iter().for_each(|page| pages[page].pictures += 1);
+                if !picture.data.is_empty() {
+                    let (mime, description) = (picture.mime.clone(), picture.description.clone());
+                    pictures.push(ConvertedPicture {
+                        page: block.page,
+                        parent,
+                        mime,
+                        data: picture.data.clone().into(),
+                        description,
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+    pictures
+}

@@ -1,0 +1,50 @@
+//! The child's side of the pool: picks a reader, renders and cuts. It holds no credential, and
+//! talks only over its standard input and output.
+
+mod converted;
+pub mod protocol;
+mod session;
+
+use std::io::{self, BufReader, BufWriter};
+use std::time::Duration;
+
+pub use converted::{Converted, ConvertedChunk, ConvertedPage, ConvertedPicture};
+use protocol::{Job, Reply, Setup};
+pub use session::Session;
+
+/// How long a stuck worker may outlive its parent.
+const ORPHAN_CHECK: Duration = Duration::from_secs(1);
+
+/// Serves jobs until the parent closes the pipe.
+pub fn serve() -> io::Result<()> {
+    serve_with(|_| {})
+}
+
+/// As [`serve`], calling `before_job` ahead of each job.
+pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
+    exit_when_orphaned();
+    let (mut input, mut output) =
+        (BufReader::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
+    let Some(setup) = protocol::receive::<Setup>(&mut input)? else { return Ok(()) };
+    protocol::send(&mut output, &Reply::Ready)?;
+    let mut session = Session::new(setup);
+    while let Some(job) = protocol::receive(&mut input)? {
+        before_job(&job);
+        // A closed pipe shows again when the reply is sent.
+        let reply =
+            session.handle(job, &mut || drop(protocol::send(&mut output, &Reply::Progress)));
+        protocol::send(&mut output, &reply)?;
+    }
+    Ok(())
+}
+
+/// An idle worker sees its pipe close when the parent is killed; a busy one would not.
+fn exit_when_orphaned() {
+    let parent = rustix::process::getppid();
+    std::thread::spawn(move || {
+        while rustix::process::getppid() == parent {
+            std::thread::sleep(ORPHAN_CHECK);
+        }
+        std::process::exit(1);
+    });
+}

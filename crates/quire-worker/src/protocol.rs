@@ -1,0 +1,90 @@
+//! What crosses the pipes: each message is its length, then its `postcard` form. Both ends are the
+//! same program, so nothing here is a stable format.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use quire_chunk::Budget;
+use quire_document::{Failure, Format, Furniture, Limits};
+pub use quire_formats::Hints;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Converted;
+
+/// The first message that a worker gets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setup {
+    pub pdfium: PathBuf,
+    pub tokenizer: PathBuf,
+    pub limits: Limits,
+    pub furniture: Furniture,
+    /// ISO 639-3 codes.
+    pub languages: Vec<String>,
+    pub budget: Budget,
+    pub wanted: Wanted,
+}
+
+/// What to make besides the text. Each costs time, and none changes another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wanted {
+    pub pages: bool,
+    pub chunks: bool,
+    pub pictures: bool,
+    pub parsed_form: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Job {
+    /// Converts a document whole, or opens one that is read page by page.
+    Open { bytes: Bytes, hints: Hints, fallback_title: String },
+    /// Reads one page of the open document.
+    Page { index: u32, plain: bool },
+    /// Settles what needs the whole document, then renders and cuts.
+    Finish { format: Format, facts: Bytes, pages: Vec<PageOutcome>, fallback_title: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PageOutcome {
+    /// `None` when even the plain text could not be read.
+    pub draft: Option<Bytes>,
+    /// Why the page was not read in full.
+    pub trouble: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Ready,
+    /// The job goes on.
+    Progress,
+    /// `facts` and each page's draft mean nothing to the parent, which hands them to the last job.
+    Opened {
+        format: Format,
+        pages: u32,
+        facts: Bytes,
+    },
+    Page(Bytes),
+    Done(Box<Converted>),
+    Failed(Failure),
+}
+
+pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let length = postcard::experimental::serialized_size(message).map_err(io::Error::other)?;
+    pipe.write_all(&(length as u64).to_le_bytes())?;
+    postcard::to_io(message, &mut *pipe).map_err(io::Error::other)?;
+    pipe.flush()
+}
+
+/// `None` when the other end has closed the pipe.
+pub fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<Option<T>> {
+    let mut length = [0; 8];
+    match pipe.read_exact(&mut length) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        other => other?,
+    }
+    // Memory grows with the bytes that really come, whatever length a broken worker claims.
+    let mut message = Vec::new();
+    pipe.take(u64::from_le_bytes(length)).read_to_end(&mut message)?;
+    postcard::from_bytes(&message).map(Some).map_err(io::Error::other)
+}

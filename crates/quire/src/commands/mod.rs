@@ -1,0 +1,4 @@
+pub mod convert;
+pub mod doctor;
+pub mod ingest;
+pub mod setup;

@@ -1,0 +1,194 @@
+//! The flags that all converting commands share, turned into validated settings once.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::ValueEnum;
+use quire_engine::{Budget, ChunkingMode, Engine, Furniture, Limits, Settings, WorkerSettings};
+
+use crate::assets::{self, AssetsFolder};
+
+/// Two-letter codes that people write for Tesseract's three-letter ones.
+const SHORT_LANGUAGE_CODES: [(&str, &str); 16] = [
+    ("pl", "pol"),
+    ("en", "eng"),
+    ("de", "deu"),
+    ("fr", "fra"),
+    ("es", "spa"),
+    ("it", "ita"),
+    ("pt", "por"),
+    ("nl", "nld"),
+    ("cs", "ces"),
+    ("sk", "slk"),
+    ("uk", "ukr"),
+    ("ru", "rus"),
+    ("lt", "lit"),
+    ("hu", "hun"),
+    ("sv", "swe"),
+    ("la", "lat"),
+];
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum ModeFlag {
+    /// One output for each page
+    Page,
+    /// Token-bounded chunks, cut at the document's structure
+    Hybrid,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum FurnitureFlag {
+    Drop,
+    Keep,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Reading and chunking")]
+pub struct EngineOptions {
+    /// What a document is cut into
+    #[arg(long, env = "QUIRE_CHUNKING_MODE", default_value = "page", ignore_case = true)]
+    chunking_mode: ModeFlag,
+    /// The documents' languages, such as pol,eng
+    #[arg(long, env = "QUIRE_LANGUAGES", default_value = "eng")]
+    languages: String,
+    /// The most tokens in a chunk, with its context and special tokens
+    #[arg(long, env = "QUIRE_CHUNK_MAX_TOKENS", value_name = "N", default_value_t = Settings::DEFAULT_MAX_TOKENS)]
+    chunk_max_tokens: usize,
+    /// How much a chunk may repeat of the one before: tokens, or a share of the budget [default: 15%]
+    #[arg(long, env = "QUIRE_CHUNK_OVERLAP", value_name = "N|N%")]
+    chunk_overlap: Option<String>,
+    /// The embedding model's tokenizer.json [default: that of all-MiniLM-L6-v2]
+    #[arg(long, env = "QUIRE_TOKENIZER", value_name = "FILE")]
+    tokenizer: Option<PathBuf>,
+    /// Whether running headers, footers and page numbers enter the text
+    #[arg(long, env = "QUIRE_FURNITURE", default_value = "drop", ignore_case = true)]
+    furniture: FurnitureFlag,
+    /// The doc_type of documents that name none [default: their format]
+    #[arg(long, env = "QUIRE_DOC_TYPE", value_name = "NAME")]
+    doc_type: Option<String>,
+    /// Worker processes [default: the CPUs allowed]
+    #[arg(long, env = "QUIRE_WORKERS", value_name = "N")]
+    workers: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub assets: AssetsFolder,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitOptions {
+    /// The largest file
+    #[arg(long, env = "QUIRE_MAX_FILE_MB", value_name = "MB", default_value_t = Limits::DEFAULT.file_megabytes)]
+    max_file_mb: u64,
+    /// The most pages in a document
+    #[arg(long, env = "QUIRE_MAX_PAGES", value_name = "N", default_value_t = Limits::DEFAULT.pages)]
+    max_pages: u64,
+    /// The largest picture
+    #[arg(long, env = "QUIRE_MAX_MEGAPIXELS", value_name = "N", default_value_t = Limits::DEFAULT.megapixels)]
+    max_megapixels: u64,
+    /// A worker with more resident memory is stopped
+    #[arg(long, env = "QUIRE_WORKER_MEMORY_MB", value_name = "MB", default_value_t = WorkerSettings::DEFAULT_MEMORY_MEGABYTES)]
+    worker_memory_mb: u64,
+    /// A worker that makes no progress for this long is stopped
+    #[arg(long, env = "QUIRE_STALL_SECONDS", value_name = "S", default_value_t = WorkerSettings::DEFAULT_STALL_SECONDS,
+          value_parser = clap::value_parser!(u64).range(1..))]
+    stall_seconds: u64,
+}
+
+impl EngineOptions {
+    /// An engine for a long job, which fails now, and not at some document, if a file is missing.
+    pub fn start(&self) -> anyhow::Result<Engine> {
+        let settings = self.settings()?;
+        let needed =
+            [Some(&settings.pdfium), Some(&settings.tokenizer).filter(|_| settings.wanted.chunks)];
+        for file in needed.into_iter().flatten() {
+            ensure!(file.is_file(), "{} is missing; run `quire setup`", file.display());
+        }
+        Ok(Engine::new(settings))
+    }
+
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let mut workers =
+            WorkerSettings::new(std::env::current_exe()?, vec![crate::WORKER_COMMAND.into()]);
+        workers.count = self.workers.unwrap_or(workers.count);
+        workers.memory_megabytes = self.limits.worker_memory_mb;
+        workers.stall = Duration::from_secs(self.limits.stall_seconds);
+
+        let mode = match self.chunking_mode {
+            ModeFlag::Page => ChunkingMode::Page,
+            ModeFlag::Hybrid => ChunkingMode::Hybrid,
+        };
+        if let Some(file) = &self.tokenizer {
+            ensure!(
+                file.is_file(),
+                "--tokenizer {} is not a file; give the path of a tokenizer.json",
+                file.display()
+            );
+        }
+        let folder = self.assets.path();
+        let tokenizer =
+            self.tokenizer.clone().unwrap_or_else(|| folder.join(assets::TOKENIZER.file));
+        let mut settings =
+            Settings::new(mode, folder.join(assets::PDFIUM.file), tokenizer, workers);
+        settings.budget = self.budget()?;
+        settings.languages = languages(&self.languages)?;
+        settings.doc_type.clone_from(&self.doc_type);
+        settings.furniture = match self.furniture {
+            FurnitureFlag::Drop => Furniture::Drop,
+            FurnitureFlag::Keep => Furniture::Keep,
+        };
+        settings.limits.file_megabytes = self.limits.max_file_mb;
+        settings.limits.pages = self.limits.max_pages;
+        settings.limits.megapixels = self.limits.max_megapixels;
+        Ok(settings)
+    }
+
+    fn budget(&self) -> anyhow::Result<Budget> {
+        let allowed = Budget::MIN_TOKENS..=Budget::MAX_TOKENS;
+        ensure!(
+            allowed.contains(&self.chunk_max_tokens),
+            "--chunk-max-tokens must be from {} to {}",
+            allowed.start(),
+            allowed.end()
+        );
+        let mut budget = Budget::new(self.chunk_max_tokens);
+        if let Some(overlap) = self.chunk_overlap.as_deref() {
+            let number = overlap.trim_end_matches('%').trim().parse::<u32>();
+            let number = number
+                .context("--chunk-overlap is a number of tokens, or a share such as 10%")?
+                as usize;
+            budget.overlap_tokens =
+                if overlap.ends_with('%') { budget.max_tokens * number / 100 } else { number };
+            ensure!(
+                budget.overlap_tokens <= budget.max_tokens / 2,
+                "--chunk-overlap must be at most half of --chunk-max-tokens"
+            );
+        }
+        Ok(budget)
+    }
+}
+
+/// `pol,eng`, `pol+eng` and `pl,en` mean the same.
+fn languages(list: &str) -> anyhow::Result<Vec<String>> {
+    let mut codes = Vec::new();
+    for code in list.to_lowercase().split([',', '+', ' ']).filter(|code| !code.is_empty()) {
+        let code = SHORT_LANGUAGE_CODES
+            .iter()
+            .find(|(short, _)| *short == code)
+            .map_or(code, |(_, long)| long);
+        let well_formed =
+            code.len() >= 3 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        ensure!(
+            well_formed,
+            "--languages: {code:?} is not a three-letter language code such as pol or eng"
+        );
+        if !codes.iter().any(|known| known == code) {
+            codes.push(code.to_owned());
+        }
+    }
+    ensure!(!codes.is_empty(), "--languages names no language; try pol,eng");
+    Ok(codes)
+}
