@@ -56,8 +56,9 @@ pub(crate) struct Splitter<'a> {
 impl Splitter<'_> {
     pub fn split(&self, spans: &[Span]) -> Atoms {
         let content = |span: &Span| &self.document.blocks[span.block].content;
-        let runs_on = |span: &Span| matches!(content(span), Content::RunOn(_));
-        let units: Vec<&[Span]> = spans.chunk_by(|_, next| runs_on(next)).collect();
+        let units: Vec<&[Span]> = spans
+            .chunk_by(|span, next| &self.text[span.range.end..next.range.start] == " ")
+            .collect();
         let is_item = |unit: &[Span]| matches!(content(&unit[0]), Content::ListItem { .. });
         let extent =
             |first: &[Span], last: &[Span]| first[0].range.start..last[last.len() - 1].range.end;
@@ -97,7 +98,7 @@ impl Splitter<'_> {
     fn split_table(&self, out: &mut Output, table: &Table, parts: &TableSpans, end: usize) {
         let closing = self.counter.size(parts.closing);
         let head = &self.text[parts.head.clone()];
-        let context = Context::of_table(self.path, head, self.context_room - closing, self.counter);
+        let context = Context::of_table(self.path, head, self.context_room, self.counter);
         let section_room = out.room;
         out.room = section_room - closing;
         out.table = Some(out.atoms.tables.len());

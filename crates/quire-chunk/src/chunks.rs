@@ -68,7 +68,7 @@ pub fn cut_chunks(
     };
     let whole = Size::of_budget(budget.max_tokens);
     let room = whole - counter.special();
-    let context_room = whole.half() - counter.special();
+
     let mut slicer = Slicer::new(text);
     let mut above: Vec<(u8, String)> = Vec::new();
     let mut chunks = Vec::new();
@@ -85,6 +85,12 @@ pub fn cut_chunks(
         path.retain(|step| !step.is_empty());
         path.dedup();
 
+        let closing = section
+            .iter()
+            .filter_map(|span| Some(span.table.as_ref()?.closing))
+            .max()
+            .unwrap_or_default();
+        let context_room = whole.half() - counter.special() - counter.size(closing);
         let context = Context::of_path(&path, context_room, counter);
         let splitter = Splitter {
             document,

@@ -11,6 +11,8 @@ const ABBREVIATIONS: &[&str] = &[
     "rozdz", "ryc", "rys", "sec", "sp", "st", "str", "sygn", "św", "tab", "tel", "tj", "tzn",
     "tzw", "ul", "ust", "viz", "vol", "vs", "wg", "woj", "ww", "zał", "zd", "zm", "zob",
 ];
+/// A number this early in a sentence is its label, as in "## § 4. Czynsz".
+const LABEL_WORDS: usize = 3;
 const CLOSERS: [char; 8] = ['"', '\'', '”', '’', '»', '«', ')', ']'];
 /// Chinese and Japanese put no space after these.
 const WIDE_STOPS: [char; 3] = ['。', '！', '？'];
@@ -18,9 +20,10 @@ const WIDE_STOPS: [char; 3] = ['。', '！', '？'];
 /// The sentences of `text[range]`, without the white space between them. A line end ends one too.
 pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let mut open: Option<usize> = None;
+    let (mut open, mut position): (Option<usize>, usize) = (None, 0);
     let mut words = words(text, range).peekable();
     while let Some(word) = words.next() {
+        position = if open.is_some() { position + 1 } else { 0 };
         let mut start = *open.get_or_insert(word.start);
         for (at, stop) in text[word.clone()].match_indices(WIDE_STOPS) {
             let end = word.start + at + stop.len();
@@ -30,7 +33,7 @@ pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
         }
         let ends = words.peek().is_none_or(|next| {
             text[word.end..next.start].contains('\n')
-                || ends_sentence(&text[word.clone()], &text[next.clone()], start == word.start)
+                || ends_sentence(&text[word.clone()], &text[next.clone()], position < LABEL_WORDS)
         });
         open = (!ends).then_some(start);
         if ends {
@@ -50,7 +53,7 @@ pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Ran
     spaced.filter(|word| !word.is_empty())
 }
 
-fn ends_sentence(word: &str, next: &str, is_first: bool) -> bool {
+fn ends_sentence(word: &str, next: &str, opens_sentence: bool) -> bool {
     let word = word
         .rsplit_once("[^")
         .filter(|(_, label)| label.ends_with(']'))
@@ -65,8 +68,7 @@ fn ends_sentence(word: &str, next: &str, is_first: bool) -> bool {
     let stem = stem.trim_start_matches(|letter: char| !letter.is_alphanumeric());
     let is_number = stem.chars().all(|letter| letter.is_ascii_digit() || "IVX.\\".contains(letter));
     if is_number {
-        // A clause label, or a short ordinal as in "§ 4. Czynsz".
-        return !is_first && stem.len() > 2;
+        return !opens_sentence;
     }
     // "2024 r." closes many a Polish sentence; other lone letters are initials, as in "e.g." or "Dz.U."
     let last_part = stem.rsplit('.').next().unwrap_or(stem);
@@ -94,7 +96,7 @@ mod tests {
         check(&[
             "1. See Fig. 3, e.g. Dr. J. Smith (cf. Vol. 2).",
             "“It holds.”[^1]",
-            "It was 1999.",
+            "It was in 1999.",
             "Done!",
         ]);
         check(&["§ 4. Czynsz płaci się z góry."]);

@@ -112,13 +112,8 @@ impl TextBuilder {
 
     pub fn push_marked(&mut self, words: &str, kind: MarkKind) {
         let end_before = self.text.plain.len();
-        let after_note =
-            |last: &Mark| last.kind == MarkKind::NoteReference && last.range.end == end_before;
-        if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_))
-            && self.text.marks.last().is_some_and(after_note)
-        {
-            // Markdown reads two bracketed things that touch as one link.
-            self.push(" ");
+        if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_)) {
+            self.part_from_note();
         }
         words.nfc().for_each(|letter| self.push_char(letter));
         let Text { plain, marks } = &mut self.text;
@@ -165,10 +160,23 @@ impl TextBuilder {
         self.text
     }
 
+    /// Markdown reads a footnote reference and a bracket that touches it as one link.
+    fn part_from_note(&mut self) {
+        let Text { plain, marks } = &self.text;
+        if marks.last().is_some_and(|last| {
+            last.kind == MarkKind::NoteReference && last.range.end == plain.len()
+        }) {
+            self.separator.get_or_insert(' ');
+        }
+    }
+
     fn push_char(&mut self, letter: char) {
         if letter.is_whitespace() {
             self.separator.get_or_insert(' ');
         } else if !is_invisible(letter) {
+            if letter == '[' {
+                self.part_from_note();
+            }
             if let Some(separator) = self.separator.take().filter(|_| !self.text.is_empty()) {
                 self.text.plain.push(separator);
             }

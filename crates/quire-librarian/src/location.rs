@@ -38,5 +38,5 @@ pub(crate) fn connect(location: &str) -> Result<Arc<dyn ObjectStore>, LibrarianE
     };
     std::fs::create_dir_all(folder).map_err(|error| refused(&error))?;
     let files = LocalFileSystem::new_with_prefix(folder).map_err(|error| refused(&error))?;
-    Ok(Arc::new(files.with_automatic_cleanup(true)))
+    Ok(Arc::new(files.with_automatic_cleanup(true).with_fsync(true)))
 }

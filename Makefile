@@ -1,0 +1,44 @@
+IN ?= tests/samples
+STORE ?= quire-store
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+
+BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip
+TEST_PACKAGES := curl maven openjdk-17-jre-headless procps python3-venv
+
+export ORT_DISABLE_TELEMETRY := 1
+
+# Installs those of some Debian packages that are missing.
+define install
+@missing=$$(for package in $(1); do dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done); \
+if [ -n "$$missing" ]; then \
+	as_root=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	$$as_root apt-get update -qq && $$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+fi
+endef
+
+.PHONY: run build test test-rust test-bus lint
+
+run: build
+	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
+
+build:
+	$(call install,$(BUILD_PACKAGES))
+	cargo build --locked --release -p quire
+	"$(TARGET)/release/quire" setup
+
+test: lint test-rust test-bus
+
+lint:
+	$(call install,$(BUILD_PACKAGES))
+	@cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+test-rust:
+	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
+	cargo test --locked --workspace --no-run
+	"$(TARGET)/debug/quire" setup
+	cargo test --locked --workspace
+
+test-bus: test-rust
+	QUIRE="$(TARGET)/debug/quire" tests/bus/run

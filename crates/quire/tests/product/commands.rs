@@ -1,0 +1,148 @@
+//! `convert`, `ingest` and `doctor`, with good input and bad.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::pdf_builder::{Page, pdf};
+use crate::support::{quire, quire_with, records, root};
+
+fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+fn tree(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(|file| {
+            (file.path().strip_prefix(folder).unwrap().to_owned(), fs::read(file.path()).unwrap())
+        })
+        .collect()
+}
+
+#[test]
+fn a_folder_keeps_its_layout_and_bad_files_stop_nothing() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (input, out) = (scratch.path().join("in"), scratch.path().join("out"));
+    fs::create_dir_all(input.join("2024")).unwrap();
+    let docx = fs::read(root().join("tests/samples/umowa-najmu.docx")).unwrap();
+    let files: [(&str, &[u8]); 6] = [
+        ("2024/lease.pdf", &docx),
+        ("cut.docx", &docx[..docx.len() / 2]),
+        ("empty.txt", b""),
+        ("packed.txt", b"\x1f\x8b\x08\0\0\0\0\0"),
+        ("torn.pdf", b"%PDF-1.7\n1 0 obj"),
+        (".hidden", b"\0"),
+    ];
+    files.iter().for_each(|(name, content)| fs::write(input.join(name), content).unwrap());
+
+    let run = quire(&["convert", text(&input), "--out", text(&out)]);
+    assert_eq!(run.code, Some(1));
+    let causes = [
+        "cut.docx: the file is damaged",
+        "empty.txt: the file is empty",
+        "packed.txt: the file is gzip",
+        "torn.pdf: the file is damaged",
+    ];
+    assert!(
+        run.err.lines().count() == causes.len()
+            && run.err.lines().zip(causes).all(|(line, cause)| line.contains(cause)),
+        "{}",
+        run.err
+    );
+    let [(path, markdown)] = &tree(&out)[..] else { panic!("one output was expected") };
+    assert_eq!(path, Path::new("2024/lease.pdf.md"));
+    assert!(markdown.starts_with(b"# Umowa najmu lokalu\n"));
+}
+
+#[test]
+fn two_files_of_one_name_do_not_overwrite_each_other() {
+    let scratch = tempfile::tempdir().unwrap();
+    let other = scratch.path().join("minutes.txt");
+    fs::write(&other, "Other minutes").unwrap();
+    let run = quire(&[
+        "convert",
+        "tests/samples/minutes.txt",
+        text(&other),
+        "--out",
+        text(scratch.path()),
+    ]);
+    assert!(
+        run.code == Some(1)
+            && run.err.contains("already holds the output of tests/samples/minutes.txt"),
+        "{}",
+        run.err
+    );
+}
+
+#[test]
+fn a_document_without_text_says_why() {
+    let run = quire_with(&["convert", "-"], &pdf(&[Page::default()]));
+    assert_eq!((run.code, run.out.as_str()), (Some(0), ""));
+    assert!(run.err.contains("holds no text [no-text]"), "{}", run.err);
+}
+
+#[test]
+fn a_limit_is_named_with_its_flag() {
+    let run = quire(&["convert", "--max-pages", "1", "tests/samples/harbour-report.pdf"]);
+    assert!(
+        run.code == Some(1) && run.err.contains("limit of 1 pages; raise it with --max-pages"),
+        "{}",
+        run.err
+    );
+    let run = quire_with(&["convert", "--max-file-mb", "1", "-"], &[b'a'; 1_000_001]);
+    assert!(run.code == Some(1) && run.err.contains("--max-file-mb"), "{}", run.err);
+}
+
+#[test]
+fn ingest_stores_everything_once_and_replaces_it_when_settings_change() {
+    let store = tempfile::tempdir().unwrap();
+    let ingest = |tokens| {
+        let flags = [
+            "--store",
+            text(store.path()),
+            "--chunking-mode",
+            "hybrid",
+            "--chunk-max-tokens",
+            tokens,
+        ];
+        let run = quire(&[&["ingest", "tests/samples/harbour-report.pdf"], &flags[..]].concat());
+        assert!(run.code == Some(0) && run.out.contains("pages: 2"), "{}{}", run.out, run.err);
+        tree(store.path())
+    };
+    let named = |files: &[(PathBuf, Vec<u8>)], ending: &str| {
+        let mut found = files.iter().filter(|(path, _)| text(path).ends_with(ending));
+        let (Some((_, content)), None) = (found.next(), found.next()) else {
+            panic!("not exactly one {ending}")
+        };
+        content.clone()
+    };
+    let chunks = |files: &[(PathBuf, Vec<u8>)]| {
+        records(str::from_utf8(&named(files, "chunks.jsonl")).unwrap())
+    };
+
+    let first = ingest("512");
+    assert_eq!(
+        named(&first, ".pdf"),
+        fs::read(root().join("tests/samples/harbour-report.pdf")).unwrap()
+    );
+    assert!(named(&first, ".png").starts_with(b"\x89PNG"));
+    assert!(chunks(&first)[0]["ingested"].is_string());
+    assert_eq!(ingest("512"), first);
+    assert!(chunks(&ingest("48")).len() > chunks(&first).len());
+}
+
+#[test]
+fn doctor_passes_after_setup_and_otherwise_says_how_to_mend() {
+    assert_eq!(quire(&["doctor"]).code, Some(0));
+    let empty = tempfile::tempdir().unwrap();
+    let run = quire(&["doctor", "--models-dir", text(empty.path())]);
+    assert!(
+        run.code == Some(1) && run.out.lines().all(|line| line.contains("quire setup")),
+        "{}",
+        run.out
+    );
+}

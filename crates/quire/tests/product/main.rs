@@ -1,0 +1,10 @@
+//! The `quire` command as its users meet it, with the real PDFium and tokenizer.
+
+mod cases;
+mod commands;
+mod laws;
+mod output_version;
+mod pdf_builder;
+mod provenance;
+mod schemas;
+mod support;

@@ -1,0 +1,57 @@
+//! Writes small PDFs in the standard fonts, so that a test can show its page in a few lines.
+
+use std::fmt::Write;
+
+const HEIGHT: f32 = 800.0;
+
+/// A page 600 points wide and 800 high, measured from its top left corner.
+#[derive(Clone, Default)]
+pub struct Page {
+    content: String,
+}
+
+impl Page {
+    /// `font` is `R` (regular), `B` (bold) or `M` (monospace); `y` is the first line's baseline.
+    pub fn text(mut self, x: f32, y: f32, font: char, size: f32, lines: &str) -> Self {
+        write!(self.content, "BT /{font} {size} Tf {} TL {x} {} Td ", size * 1.2, HEIGHT - y)
+            .unwrap();
+        for line in lines.lines() {
+            write!(self.content, "({}) Tj T* ", line.replace('(', "\\(").replace(')', "\\)"))
+                .unwrap();
+        }
+        self.raw("ET")
+    }
+
+    /// Operators as PDF has them, measured from the bottom left corner.
+    pub fn raw(mut self, operators: &str) -> Self {
+        writeln!(self.content, "{operators}").unwrap();
+        self
+    }
+}
+
+pub fn pdf(pages: &[Page]) -> Vec<u8> {
+    let font = |name: &str| format!("<</Type/Font/Subtype/Type1/BaseFont/{name}>>");
+    let fonts = format!("/R{}/B{}/M{}", font("Helvetica"), font("Helvetica-Bold"), font("Courier"));
+    let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 3 + 2 * index)).collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!(
+            "<</Type/Pages/Kids[{kids}]/Count {}/MediaBox[0 0 600 {HEIGHT}]/Resources<</Font<<{fonts}>>>>>>",
+            pages.len()
+        ),
+    ];
+    for page in pages {
+        objects.push(format!("<</Type/Page/Parent 2 0 R/Contents {} 0 R>>", objects.len() + 2));
+        objects.push(format!(
+            "<</Length {}>> stream\n{}\nendstream",
+            page.content.len(),
+            page.content
+        ));
+    }
+    let body: String = objects
+        .iter()
+        .zip(1..)
+        .map(|(object, number)| format!("{number} 0 obj {object} endobj\n"))
+        .collect();
+    format!("%PDF-1.7\n{body}trailer <</Root 1 0 R>>").into_bytes()
+}

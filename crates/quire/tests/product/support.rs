@@ -1,0 +1,74 @@
+//! Running the binary, and finding the project's files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const QUIRE: &str = env!("CARGO_BIN_EXE_quire");
+
+pub struct Run {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// Where `quire setup` has put a file.
+pub fn asset(file: &str) -> PathBuf {
+    let variable =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let data = variable("XDG_DATA_HOME")
+        .unwrap_or_else(|| std::env::home_dir().unwrap().join(".local/share"));
+    variable("QUIRE_MODELS_DIR").unwrap_or_else(|| data.join("quire")).join(file)
+}
+
+/// Runs `quire` in the project's root, with `input` on its standard input.
+pub fn quire_with(arguments: &[&str], input: &[u8]) -> Run {
+    let mut command = Command::new(QUIRE);
+    command
+        .args(arguments)
+        .current_dir(root())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // A refusal may come before all of the input is read.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    Run {
+        code: output.status.code(),
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+pub fn quire(arguments: &[&str]) -> Run {
+    quire_with(arguments, b"")
+}
+
+/// What `quire convert` prints for a document, which must convert.
+pub fn convert(document: &[u8], flags: &[&str]) -> String {
+    let run = quire_with(&[&["convert", "-"], flags].concat(), document);
+    assert_eq!(run.code, Some(0), "{}", run.err);
+    run.out
+}
+
+pub fn records(lines: &str) -> Vec<serde_json::Value> {
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn files_in(folder: &str) -> Vec<PathBuf> {
+    let mut files: Vec<_> = std::fs::read_dir(root().join(folder))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    files.sort();
+    files
+}
+
+pub fn updating_snapshots() -> bool {
+    std::env::var_os("UPDATE_SNAPSHOTS").is_some()
+}
