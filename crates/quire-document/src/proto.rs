@@ -173,6 +173,7 @@ fn write_text(text: &Text) -> wire::Text {
     let mark = |mark: &Mark| {
         let (kind, target) = match &mark.kind {
             MarkKind::Struck => (Kind::Struck, ""),
+            MarkKind::Leader => (Kind::Leader, ""),
             MarkKind::Code => (Kind::Code, ""),
             MarkKind::Formula => (Kind::Formula, ""),
             MarkKind::NoteReference => (Kind::NoteReference, ""),
@@ -192,6 +193,7 @@ fn read_text(text: wire::Text) -> Option<Text> {
     let mark = |mark: wire::Mark| {
         let kind = match Kind::try_from(mark.kind).ok()? {
             Kind::Struck => MarkKind::Struck,
+            Kind::Leader => MarkKind::Leader,
             Kind::Code => MarkKind::Code,
             Kind::Formula => MarkKind::Formula,
             Kind::NoteReference => MarkKind::NoteReference,

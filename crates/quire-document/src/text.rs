@@ -29,6 +29,8 @@ pub enum MarkKind {
     /// The text is a footnote's label.
     NoteReference,
     Link(String),
+    /// The dots that lead to a page number. They are furniture, and one ellipsis stands for them.
+    Leader,
 }
 
 impl Text {

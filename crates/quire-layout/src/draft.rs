@@ -23,7 +23,28 @@ pub(crate) struct Item {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Body {
     Prose(Prose),
+    Table(Grid),
     Picture { mime: String, data: Vec<u8> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Grid {
+    /// The cells that start in each row.
+    pub rows: Vec<Vec<GridCell>>,
+    pub header_rows: usize,
+    /// Where the columns part.
+    pub dividers: Vec<f32>,
+    /// Of most of its text.
+    pub style: Style,
+    pub confidence: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct GridCell {
+    pub lines: Vec<String>,
+    pub row_span: u32,
+    pub column_span: u32,
+    pub bold: bool,
 }
 
 /// A paragraph, or something that may turn out to be a heading, a list item or furniture.
@@ -58,6 +79,8 @@ pub(crate) enum Setting {
     Turned,
     /// The lettering of a chart or diagram.
     Figure,
+    /// An entry of a table of contents.
+    Contents,
     /// From a page that was not analysed.
     Plain,
 }
@@ -68,7 +91,7 @@ impl Prose {
     }
 
     pub fn first_line(&self) -> &str {
-        self.lines.first().map_or("", String::as_str)
+        self.lines.first().map_or("", |line| line.trim_start())
     }
 
     pub fn last_line(&self) -> &str {

@@ -45,6 +45,8 @@ pub enum Tag {
     Heading(u8),
     /// No part of the content.
     Artifact,
+    /// Typed into a form field.
+    Typed,
 }
 
 /// A bookmark.

@@ -10,6 +10,10 @@ const MONOSPACE_NAMES: [&str; 9] =
 const MATH_NAMES: [&str; 8] = ["math", "cmmi", "cmsy", "cmex", "msbm", "mtmi", "plmi", "plsy"];
 /// Two sizes within this ratio are one size, rounded differently.
 const SAME_SIZE_RATIO: f32 = 1.06;
+/// Text is at most this many times the size of its own superscripts.
+const SCRIPT_TO_TEXT_RATIO: f32 = 1.8;
+/// Lighter than anyone would set text that is meant to be read on white.
+const PALE_LEVEL: u8 = 150;
 /// Colours whose channels differ by less look alike.
 const SAME_COLOR_STEP: u8 = 48;
 
@@ -43,6 +47,15 @@ impl Style {
             math: has(&MATH_NAMES),
             ..Self::default()
         }
+    }
+
+    /// The em in which to measure a gap: that of the larger type, unless it is of another order altogether.
+    pub(crate) fn shared_em(&self, other: &Self) -> f32 {
+        self.size.max(other.size).min(SCRIPT_TO_TEXT_RATIO * self.size.min(other.size))
+    }
+
+    pub(crate) fn is_pale(&self) -> bool {
+        self.color.iter().all(|level| *level >= PALE_LEVEL)
     }
 
     pub(crate) fn same_size(&self, other: &Self) -> bool {
@@ -83,11 +96,13 @@ impl Style {
             .max_by_key(|(_, count)| *count)
             .map(|(style, _)| *style)
             .unwrap_or_default();
-        let alike: usize = census
-            .iter()
-            .filter(|(other, _)| other.looks_like(&style))
-            .map(|(_, count)| count)
-            .sum();
+        // A title may be quoted in italics within a bold heading.
+        let is_alike = |other: &Self| {
+            Self { italic: if style.bold { style.italic } else { other.italic }, ..*other }
+                .looks_like(&style)
+        };
+        let alike: usize =
+            census.iter().filter(|(other, _)| is_alike(other)).map(|(_, count)| count).sum();
         (style, alike as f32 / total.max(1) as f32)
     }
 }

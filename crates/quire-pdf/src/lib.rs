@@ -75,9 +75,11 @@ impl Pdf {
             self.file.reopen()?;
         }
         let page = self.file.page(index)?;
-        let layer = page.text_layer(!options.plain);
+        let mut layer = page.text_layer(!options.plain);
+        layer.glyphs.extend(page.typed_glyphs());
         let mut about = Page::new(index + 1, page.width, page.height);
-        let unmapped_share = layer.unmapped as f32 / layer.glyphs.len().max(1) as f32;
+        let unmapped = layer.unmapped;
+        let unmapped_share = layer.guessed as f32 / layer.glyphs.len().max(1) as f32;
         let has_text = !layer.glyphs.is_empty();
         let mut draft = if options.plain {
             about.parser = Some(PLAIN_PARSER.to_owned());
@@ -104,6 +106,13 @@ impl Pdf {
             draft.warn(
                 WarningKind::DoubtfulText,
                 "some of the page's fonts do not say which letters they draw",
+            );
+        } else if unmapped > 0 {
+            draft.warn(
+                WarningKind::DoubtfulText,
+                format!(
+                    "symbols that their font does not name are missing from the text: {unmapped}"
+                ),
             );
         }
         Ok(draft)

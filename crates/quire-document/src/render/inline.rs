@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::escape::{Hazards, starts_entity};
-use crate::{MarkKind, Text};
+use crate::{Furniture, MarkKind, Text};
 
 /// A link with any other scheme could run code or read a file where the text is shown.
 const LINK_SCHEMES: [&str; 5] = ["http", "https", "ftp", "mailto", "tel"];
@@ -19,6 +19,7 @@ pub(super) struct Setting {
     pub shares_paragraph: bool,
     pub heading: bool,
     pub pipe_cell: bool,
+    pub furniture: Furniture,
 }
 
 pub(super) fn write(out: &mut String, text: &Text, setting: Setting) {
@@ -35,6 +36,7 @@ pub(super) fn write(out: &mut String, text: &Text, setting: Setting) {
     for (range, kind) in text.pieces() {
         let piece = &plain[range.clone()];
         match kind {
+            Some(MarkKind::Leader) if setting.furniture == Furniture::Drop => out.push('…'),
             Some(MarkKind::Code) => write_code(out, piece, setting),
             Some(MarkKind::Formula) if setting.pipe_cell => {
                 out.push_str(&format!("${}$", inert_tex(piece).replace('|', "\\|")))

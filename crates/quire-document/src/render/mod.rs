@@ -56,7 +56,7 @@ pub struct TableSpans {
 pub fn render(document: &Document, furniture: Furniture) -> Rendered {
     let shown = document.blocks.iter().map(|block| &block.content).enumerate();
     let mut shown = shown.filter(|(_, content)| is_shown(content, furniture)).peekable();
-    let mut writer = Writer::default();
+    let mut writer = Writer { furniture, ..Writer::default() };
     while let Some((block, content)) = shown.next() {
         let continued = matches!(shown.peek(), Some((_, Content::RunOn(_))));
         writer.write(block, content, continued);
@@ -82,6 +82,7 @@ fn is_shown(content: &Content, furniture: Furniture) -> bool {
 struct Writer {
     rendered: Rendered,
     lists: OpenLists,
+    furniture: Furniture,
     /// Whether the text ends in a sentence that a run-on block may carry on.
     in_prose: bool,
 }
@@ -105,7 +106,11 @@ impl Writer {
             out.push_str(separator);
         }
         let start = out.len();
-        let one_line = Setting { shares_paragraph: runs_on || continued, ..Setting::default() };
+        let one_line = Setting {
+            shares_paragraph: runs_on || continued,
+            furniture: self.furniture,
+            ..Setting::default()
+        };
         let mut table = None;
         match content {
             Content::Heading { level, text } => {

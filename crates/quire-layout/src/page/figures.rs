@@ -4,7 +4,7 @@ use quire_document::Rect;
 
 use super::lines::Line;
 use super::order::Placed;
-use crate::draft::{Body, Frame, Item, Setting};
+use crate::draft::{Body, Frame, Item, Prose, Setting};
 use crate::label::starts_caption;
 use crate::{Shape, ShapeKind};
 
@@ -21,8 +21,24 @@ const MOST_TEXT_SHARE: f32 = 0.12;
 const FEWEST_SHAPES: usize = 4;
 /// A paragraph this long is prose, wherever it stands. In characters.
 const LONGEST_LETTERING: usize = 120;
+/// A label beside a drawing has lines of at most this many words, in type no larger than this many
+/// points, and stands within this many ems above or below it, or twice that to its side.
+const MOST_LABEL_WORDS: usize = 4;
+const LARGEST_LABEL: f32 = 10.5;
+const LETTERING_REACH: f32 = 1.6;
 
-pub(super) fn find(shapes: &[Shape], phrases: &[Line], frame: &Frame) -> Vec<Rect> {
+pub(super) struct Figure {
+    pub bounds: Rect,
+    /// Made of shapes, with any lettering in the text layer.
+    is_drawn: bool,
+}
+
+pub(super) fn find(
+    shapes: &[Shape],
+    phrases: &[Line],
+    tables: &[Rect],
+    frame: &Frame,
+) -> Vec<Figure> {
     let is_background = |bounds: &Rect| {
         let is_small = bounds.width().min(bounds.height()) < SMALLEST_IMAGE / 2.0;
         let covered = || {
@@ -45,16 +61,32 @@ pub(super) fn find(shapes: &[Shape], phrases: &[Line], frame: &Frame) -> Vec<Rec
         bounds.width().min(bounds.height()) >= SMALLEST_IMAGE && !is_background(bounds)
     });
 
-    let marks = of_kind(|kind| matches!(kind, ShapeKind::Curve | ShapeKind::Fill(_)))
-        .filter(|bounds| !is_background(bounds));
-    let is_drawing = |(bounds, count): &(Rect, usize)| {
-        *count >= FEWEST_SHAPES
-            && bounds.width().min(bounds.height()) >= SMALLEST_DRAWING
+    let marks = of_kind(|kind| matches!(kind, ShapeKind::Curve | ShapeKind::Fill(_)));
+    let marks = marks.filter(|bounds| {
+        !tables.iter().any(|table| table.holds_center_of(bounds)) && !is_background(bounds)
+    });
+    let (marks, is_large): (Vec<Rect>, _) =
+        (marks.collect(), |bounds: &Rect| bounds.width().min(bounds.height()) >= SMALLEST_DRAWING);
+    // Axes and grid lines tie a chart's bars together, but make no drawing by themselves.
+    let mut groups = cluster(marks.iter().copied(), DRAWING_GAP);
+    let axes = of_kind(|kind| *kind == ShapeKind::Rule).filter(|rule| {
+        groups.iter().filter(|(bounds, _)| bounds.grown(1.0, 1.0).touches(rule)).count() > 1
+    });
+    let axes: Vec<Rect> =
+        axes.filter(|rule| !tables.iter().any(|table| table.touches(rule))).collect();
+    groups = cluster(groups.into_iter().map(|(bounds, _)| bounds).chain(axes), 1.0);
+    let is_drawing = |bounds: &Rect| {
+        is_large(bounds)
+            && marks.iter().filter(|mark| bounds.contains(mark)).count() >= FEWEST_SHAPES
             && !is_background(bounds)
     };
-    let drawings =
-        cluster(marks, DRAWING_GAP).into_iter().filter(is_drawing).map(|(bounds, _)| bounds);
-    cluster(images.chain(drawings), -TILE_GAP).into_iter().map(|(bounds, _)| bounds).collect()
+    let drawings: Vec<Rect> =
+        groups.into_iter().map(|(bounds, _)| bounds).filter(is_drawing).collect();
+    let figure = |(bounds, _): (Rect, usize)| Figure {
+        bounds,
+        is_drawn: drawings.iter().any(|drawing| bounds.contains(drawing)),
+    };
+    cluster(images.chain(drawings.iter().copied()), -TILE_GAP).into_iter().map(figure).collect()
 }
 
 /// The boxes around groups of boxes that come within `gap` of each other, with their counts.
@@ -73,20 +105,64 @@ pub(super) fn cluster(boxes: impl Iterator<Item = Rect>, gap: f32) -> Vec<(Rect,
     groups
 }
 
-/// Adds the pictures, and marks the short texts on them as their lettering.
-pub(super) fn place(figures: &[Rect], placed: &mut Vec<Placed>) {
-    for Placed { item, .. } in placed.iter_mut() {
-        if let Body::Prose(prose) = &mut item.body
-            && prose.length() < LONGEST_LETTERING
-            && !starts_caption(prose.first_line())
-            && figures.iter().any(|figure| figure.holds_center_of(&item.bounds))
-        {
-            prose.setting = Setting::Figure;
+/// Adds the pictures. The short texts on and around a drawing become one block, its lettering.
+pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
+    for Figure { mut bounds, is_drawn } in figures {
+        let mut lettering: Vec<Placed> = Vec::new();
+        loop {
+            let is_lettering = |placed: &mut Placed| {
+                let Some(prose) = placed.item.prose().filter(|prose| {
+                    prose.setting != Setting::Figure && !starts_caption(prose.first_line())
+                }) else {
+                    return false;
+                };
+                let is_label = prose.lines.iter().all(|line| {
+                    line.split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
+                        <= MOST_LABEL_WORDS
+                }) && !prose.first_line().contains(':');
+                let is_near = bounds
+                    .grown(
+                        2.0 * LETTERING_REACH * prose.style.size,
+                        LETTERING_REACH * prose.style.size,
+                    )
+                    .touches(&placed.item.bounds);
+                is_drawn
+                    && (is_label && is_near && prose.style.size <= LARGEST_LABEL
+                        || prose.length() < LONGEST_LETTERING
+                            && bounds.holds_center_of(&placed.item.bounds))
+            };
+            let count = lettering.len();
+            lettering.extend(placed.extract_if(.., is_lettering));
+            bounds =
+                lettering.iter().fold(bounds, |bounds, label| bounds.union(&label.item.bounds));
+            if lettering.len() == count {
+                break;
+            }
         }
+        placed.push(Placed {
+            item: Item { bounds, body: Body::Picture { mime: String::new(), data: Vec::new() } },
+            drawn: None,
+        });
+        placed.extend(gather(lettering));
     }
-    let picture = |bounds: &Rect| Item {
-        bounds: *bounds,
-        body: Body::Picture { mime: String::new(), data: Vec::new() },
-    };
-    placed.extend(figures.iter().map(|bounds| Placed { item: picture(bounds), drawn: None }));
+}
+
+/// Labels as one block, row by row.
+fn gather(mut labels: Vec<Placed>) -> Option<Placed> {
+    let style = labels.first()?.item.prose()?.style;
+    labels.sort_by(|a, b| a.item.bounds.top.total_cmp(&b.item.bounds.top));
+    let rows = labels.chunk_by_mut(|a, b| b.item.bounds.top - a.item.bounds.top < style.size / 3.0);
+    rows.for_each(|row| row.sort_by(|a, b| a.item.bounds.left.total_cmp(&b.item.bounds.left)));
+    let lines = labels
+        .iter()
+        .filter_map(|label| label.item.prose())
+        .flat_map(|prose| prose.lines.clone())
+        .collect();
+    let drawn =
+        labels.iter().filter_map(|label| label.drawn).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let body = Body::Prose(Prose { lines, style, setting: Setting::Figure, ..Prose::default() });
+    Some(Placed {
+        item: Item { bounds: Rect::around(labels.iter().map(|label| label.item.bounds)), body },
+        drawn,
+    })
 }

@@ -15,10 +15,14 @@ const PHRASE_GAP: f32 = 0.65;
 const STRETCHED_GAP: f32 = 3.2;
 /// A smaller gap than this is no space at all. In ems.
 const TOUCHING: f32 = 0.12;
+/// A raised mark this close belongs to the word before it. In ems.
+const RAISED_GAP: f32 = 0.2;
 /// How far above and below a gap to look for its gutter. In ems.
 const GUTTER_REACH: f32 = 6.0;
 /// Lines that start within this of each other are aligned. In points.
 const ALIGNED: f32 = 1.2;
+/// The stretched spaces of one line differ by less than this share.
+const EVEN_SPACING: f32 = 0.08;
 /// An initial this many times its line's size is a drop cap.
 const DROP_CAP_RATIO: f32 = 1.8;
 
@@ -93,6 +97,13 @@ impl Line {
                 {
                     text.push_str(letters)
                 }
+                _ if raised
+                    && index > 0
+                    && word.bounds.left - words[index - 1].bounds.right
+                        < RAISED_GAP * self.style.size =>
+                {
+                    text.push_str(letters)
+                }
                 _ => append_spaced(&mut text, letters),
             }
         }
@@ -130,7 +141,7 @@ pub(super) fn phrases(words: Vec<Word>, rules: &Rules) -> Vec<Line> {
     for word in words {
         let continues = |last: &Word| {
             let (em, gap) =
-                (last.style.size.max(word.style.size), -last.bounds.overlap_x(&word.bounds));
+                (last.style.shared_em(&word.style), -last.bounds.overlap_x(&word.bounds));
             let from = last.bounds.right.min(word.bounds.right);
             let is_initial = open.len() == 1
                 && last.style.size > DROP_CAP_RATIO * word.style.size
@@ -138,7 +149,12 @@ pub(super) fn phrases(words: Vec<Word>, rules: &Rules) -> Vec<Line> {
             let onwards = word.bounds.right > last.bounds.left
                 || word.text.contains(is_right_to_left)
                 || last.text.contains(is_right_to_left);
-            let close = gap < PHRASE_GAP * em && onwards && share_line(&last.bounds, &word.bounds);
+            let is_script = !last.style.same_size(&word.style)
+                && last.bounds.overlap_y(&word.bounds) > 0.0
+                && gap > -em / 2.0;
+            let close = gap < PHRASE_GAP * em
+                && onwards
+                && (share_line(&last.bounds, &word.bounds) || is_script);
             close
                 && !is_initial
                 && !last.turned
@@ -196,8 +212,8 @@ pub(super) fn near(lines: &[Line], y: f32, reach: f32) -> std::ops::Range<usize>
 }
 
 fn belong_together(left: &Line, right: &Line, all: &[Line], rules: &Rules) -> bool {
-    let gap = (right.bounds.left - left.bounds.right) / left.style.size.max(right.style.size);
-    if gap > STRETCHED_GAP
+    let gap = (right.bounds.left - left.bounds.right) / left.style.shared_em(&right.style);
+    if gap > STRETCHED_GAP * if right.tag() == Tag::Typed { 4.0 } else { 1.0 }
         || rules.part_sideways(left.bounds.right, right.bounds.left, left.bounds.center_y())
     {
         return false;
@@ -209,8 +225,9 @@ fn belong_together(left: &Line, right: &Line, all: &[Line], rules: &Rules) -> bo
             || is_bullet(&left.words[0].text)
             || (left.baseline - right.baseline).abs() < 1.0 && starts_line(left, all));
     gap < PHRASE_GAP
+        || right.tag() == Tag::Typed && left.tag() != Tag::Typed
         || labels && starts_line(left, all)
-        || drawn_in_turn && !is_gutter(left, right, all)
+        || drawn_in_turn && (is_evenly_spaced(left, right, all) || !is_gutter(left, right, all))
 }
 
 /// Whether no other text comes just before this on its line.
@@ -218,6 +235,18 @@ fn starts_line(line: &Line, all: &[Line]) -> bool {
     let just_before =
         |other: &Line| (0.0..line.style.size).contains(&(line.bounds.left - other.bounds.right));
     !all[near(all, line.baseline, line.style.size / 2.0)].iter().any(just_before)
+}
+
+/// Whether the next gap on the line is as wide as this one, as in justified text.
+fn is_evenly_spaced(left: &Line, right: &Line, all: &[Line]) -> bool {
+    let gap = right.bounds.left - left.bounds.right;
+    let next_gaps = all[near(all, left.baseline, left.style.size / 4.0)]
+        .iter()
+        .filter(|_| left.words.len().min(right.words.len()) == 1)
+        .flat_map(|other| {
+            [left.bounds.left - other.bounds.right, other.bounds.left - right.bounds.right]
+        });
+    next_gaps.into_iter().any(|next| (next - gap).abs() < EVEN_SPACING * gap)
 }
 
 /// Whether the gap between two phrases runs on up or down, along the edge of other lines.
@@ -263,4 +292,27 @@ fn attach_drop_caps(phrases: &mut Vec<Line>) {
             phrases.remove(index);
         }
     }
+}
+
+/// Groups phrases that stand side by side.
+pub(super) fn text_lines<L: std::borrow::Borrow<Line>>(mut phrases: Vec<L>) -> Vec<Vec<L>> {
+    /// How far apart the middles of two phrases of one line may be. In ems.
+    const SAME_LINE: f32 = 0.42;
+    phrases.sort_by(|a, b| a.borrow().bounds.center_y().total_cmp(&b.borrow().bounds.center_y()));
+    let mut lines: Vec<Vec<L>> = Vec::new();
+    for phrase in phrases {
+        let Line { bounds, style, .. } = phrase.borrow();
+        let is_beside = |first: &Line| {
+            bounds.center_y() - first.bounds.center_y()
+                < SAME_LINE * style.size.max(first.style.size)
+        };
+        match lines.last_mut() {
+            Some(line) if is_beside(line[0].borrow()) => line.push(phrase),
+            _ => lines.push(vec![phrase]),
+        }
+    }
+    lines.iter_mut().for_each(|line| {
+        line.sort_by(|a, b| a.borrow().bounds.left.total_cmp(&b.borrow().bounds.left))
+    });
+    lines
 }

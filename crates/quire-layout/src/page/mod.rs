@@ -1,11 +1,13 @@
 //! One page: glyphs to words, words to lines, lines to paragraphs, and all of it into reading order.
 
+mod contents;
 mod figures;
 mod lines;
 mod margins;
 mod order;
 mod paragraphs;
 mod rules;
+mod tables;
 mod words;
 
 use quire_document::{Page, Rect};
@@ -25,11 +27,29 @@ pub fn read_page(PageInput { page, mut glyphs, shapes }: PageInput) -> PageDraft
     let rules = Rules::new(&shapes);
     let words = words::from_glyphs(&mut glyphs, &rules);
     let right_to_left = mostly_right_to_left(words.iter().map(|word| word.text.as_str()));
-    let phrases = lines::phrases(words, &rules);
-    let figures = figures::find(&shapes, &phrases, &frame);
+    let mut phrases = lines::phrases(words, &rules);
 
-    let mut placed = paragraphs::from_lines(lines::join(phrases, &rules), &rules);
-    figures::place(&figures, &mut placed);
+    let borders = Rules::with_shading(&shapes, Rect::new(0.0, 0.0, frame.width, frame.height));
+    let tables = tables::take_ruled(&mut phrases, &shapes, &borders);
+    let mut taken: Vec<Rect> = tables.iter().map(|table| table.item.bounds).collect();
+    let figures = figures::find(&shapes, &phrases, &taken, &frame);
+    let contents = contents::take(&mut phrases);
+    taken.extend(
+        figures
+            .iter()
+            .map(|figure| figure.bounds)
+            .chain(contents.iter().map(|entry| entry.item.bounds)),
+    );
+
+    let paragraphs =
+        |phrases: &[Line]| paragraphs::from_lines(lines::join(phrases.to_vec(), &rules), &rules);
+    let mut placed = paragraphs(&phrases);
+    let unruled = tables::take_unruled(&mut phrases, &placed, &taken, &shapes, &borders);
+    if !unruled.is_empty() {
+        placed = paragraphs(&phrases);
+    }
+    figures::place(figures, &mut placed);
+    placed.extend(tables.into_iter().chain(unruled).chain(contents));
     let (head, body, foot) = margins::split(placed, &frame);
     let mut items: Vec<Item> = [head, body, foot]
         .into_iter()

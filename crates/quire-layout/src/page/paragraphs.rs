@@ -27,6 +27,10 @@ const PURE: f32 = 0.9;
 /// Sizes further apart are not the same paragraph's, whatever else says so.
 const SIZE_JUMP_RATIO: f32 = 1.09;
 
+/// The width of a typewriter letter. In ems.
+const MONOSPACE_ADVANCE: f32 = 0.57;
+const MOST_INDENT_SPACES: usize = 80;
+
 /// `lines` are sorted from top to bottom.
 pub(super) fn from_lines(lines: Vec<Line>, rules: &Rules) -> Vec<Placed> {
     let below = stack(&lines, rules);
@@ -122,9 +126,11 @@ impl Stack<'_> {
         {
             return true;
         }
-        let opens_whole = self.lines[start..next]
-            .iter()
-            .all(|line| line.purity > PURE && line.style.looks_like(&upper.style));
+        let opens_whole = self.lines[start..next].iter().all(|line| {
+            line.purity > PURE
+                && line.style.bold == upper.style.bold
+                && line.style.same_color(&upper.style)
+        });
         let emphasis_changes = upper.style.bold != lower.style.bold
             || !upper.style.same_color(&lower.style)
             || upper.style.monospace != lower.style.monospace;
@@ -229,8 +235,18 @@ impl Stack<'_> {
         let others_left = lines
             .get(1)
             .map_or_else(|| stack_left.fold(f32::MAX, f32::min), |second| second.bounds.left);
+        // In code, indentation is meaning.
+        let indented = |index: usize| {
+            let spaces = if style.monospace {
+                ((self.lines[index].bounds.left - bounds.left) / (MONOSPACE_ADVANCE * style.size))
+                    .round()
+            } else {
+                0.0
+            };
+            " ".repeat((spaces as usize).min(MOST_INDENT_SPACES)) + &self.texts[index]
+        };
         let prose = Prose {
-            lines: self.texts[start..end].to_vec(),
+            lines: (start..end).map(indented).collect(),
             style,
             purity,
             tag: lines[0].tag(),

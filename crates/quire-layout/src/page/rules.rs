@@ -17,31 +17,97 @@ pub(super) struct Rule {
     pub at: f32,
     pub from: f32,
     pub to: f32,
+    /// False for the mere edge of some shading.
+    pub is_drawn: bool,
 }
 
 /// Each list is sorted by `at`.
 pub(super) struct Rules {
     pub horizontal: Vec<Rule>,
     pub vertical: Vec<Rule>,
+    /// The boxes whose edges are among the rules.
+    pub shaded: Vec<Rect>,
 }
 
 impl Rules {
     pub fn new(shapes: &[Shape]) -> Self {
+        Self::of_lines(
+            shapes
+                .iter()
+                .filter(|shape| shape.kind == ShapeKind::Rule)
+                .map(|shape| (shape.bounds, true)),
+        )
+    }
+
+    /// The rules, and with them the edges of shading and the white lines across it. What runs off
+    /// the page is its decoration, and is left out.
+    pub fn with_shading(shapes: &[Shape], page: Rect) -> Self {
+        let on_page = page.grown(-1.0, -1.0);
+        let mut shaded = shading(shapes);
+        shaded.retain(|fill| on_page.contains(fill));
+        let is_on_shading =
+            |shape: &Shape| shaded.iter().any(|fill| fill.grown(1.0, 1.0).touches(&shape.bounds));
+        let is_shown = |shape: &&Shape| {
+            shape.kind == ShapeKind::Rule
+                || shape.kind == ShapeKind::WhiteRule && is_on_shading(shape)
+        };
+        let drawn = shapes
+            .iter()
+            .filter(is_shown)
+            .filter(|shape| on_page.contains(&shape.bounds))
+            .map(|shape| (shape.bounds, true));
+        let edges = |fill: &Rect| {
+            [
+                Rect { bottom: fill.top, ..*fill },
+                Rect { top: fill.bottom, ..*fill },
+                Rect { right: fill.left, ..*fill },
+                Rect { left: fill.right, ..*fill },
+            ]
+        };
+        let rules =
+            Self::of_lines(drawn.chain(shaded.iter().flat_map(edges).map(|edge| (edge, false))));
+        Self { shaded, ..rules }
+    }
+
+    fn of_lines(lines: impl Iterator<Item = (Rect, bool)>) -> Self {
         let (mut horizontal, mut vertical) = (Vec::new(), Vec::new());
-        for Shape { bounds, .. } in shapes.iter().filter(|shape| shape.kind == ShapeKind::Rule) {
+        for (bounds, is_drawn) in lines {
             // A dot may be a piece of a dotted line that runs either way.
             if bounds.width() >= bounds.height() / 2.0 {
                 horizontal.push(Rule {
                     at: bounds.center_y(),
                     from: bounds.left,
                     to: bounds.right,
+                    is_drawn: is_drawn && bounds.width() > bounds.height(),
                 });
             }
             if bounds.height() >= bounds.width() / 2.0 {
-                vertical.push(Rule { at: bounds.center_x(), from: bounds.top, to: bounds.bottom });
+                vertical.push(Rule {
+                    at: bounds.center_x(),
+                    from: bounds.top,
+                    to: bounds.bottom,
+                    is_drawn: is_drawn && bounds.height() > bounds.width(),
+                });
             }
         }
-        Self { horizontal: join(horizontal), vertical: join(vertical) }
+        Self { horizontal: join(horizontal), vertical: join(vertical), shaded: Vec::new() }
+    }
+
+    /// The parts of the rules that lie in a box.
+    pub fn within(&self, bounds: &Rect) -> Self {
+        let clip = |rules: &[Rule], from: f32, to: f32| {
+            rules
+                .iter()
+                .map(|rule| Rule { from: rule.from.max(from), to: rule.to.min(to), ..*rule })
+                .filter(|rule| rule.to - rule.from >= SHORTEST_RULE)
+                .collect()
+        };
+        let Rect { left, top, right, bottom } = bounds.grown(SAME_LINE, SAME_LINE);
+        Self {
+            horizontal: clip(between(&self.horizontal, top, bottom), left, right),
+            vertical: clip(between(&self.vertical, left, right), top, bottom),
+            shaded: Vec::new(),
+        }
     }
 
     /// Whether a vertical line passes between `left` and `right` at height `y`.
@@ -75,7 +141,10 @@ fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
         let first = joined.len();
         for piece in line {
             match joined[first..].last_mut() {
-                Some(rule) if piece.from <= rule.to + LINE_BREAK => rule.to = rule.to.max(piece.to),
+                Some(rule) if piece.from <= rule.to + LINE_BREAK => {
+                    (rule.to, rule.is_drawn) =
+                        (rule.to.max(piece.to), rule.is_drawn || piece.is_drawn)
+                }
                 _ => joined.push(*piece),
             }
         }
@@ -84,4 +153,37 @@ fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
     joined.retain(|rule| rule.to - rule.from >= SHORTEST_RULE);
     joined.sort_by(|a, b| a.at.total_cmp(&b.at));
     joined
+}
+
+/// The shaded boxes as they look: word processors paint one cell as a strip for each line and margin.
+fn shading(shapes: &[Shape]) -> Vec<Rect> {
+    /// A page with more fills is a picture.
+    const MOST_FILLS: usize = 4000;
+    let mut fills: Vec<([u8; 3], Rect)> = shapes
+        .iter()
+        .filter_map(|shape| {
+            if let ShapeKind::Fill(color) = shape.kind { Some((color, shape.bounds)) } else { None }
+        })
+        .collect();
+    if fills.len() > MOST_FILLS {
+        return Vec::new();
+    }
+    let is_rectangle = |a: &Rect, b: &Rect| {
+        let shared = a.intersection(b).map_or(0.0, |shared| shared.area());
+        let whole = a.union(b);
+        a.grown(0.3, 0.3).touches(b)
+            && whole.area() - (a.area() + b.area() - shared)
+                < 0.4 * (whole.width() + whole.height())
+    };
+    let mut merged: Vec<([u8; 3], Rect)> = Vec::new();
+    for (color, mut bounds) in fills.drain(..) {
+        while let Some(index) = merged
+            .iter()
+            .rposition(|(other_color, other)| *other_color == color && is_rectangle(&bounds, other))
+        {
+            bounds = bounds.union(&merged.swap_remove(index).1);
+        }
+        merged.push((color, bounds));
+    }
+    merged.into_iter().map(|(_, bounds)| bounds).collect()
 }

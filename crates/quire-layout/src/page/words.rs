@@ -29,6 +29,8 @@ const OVERPRINT: f32 = 0.12;
 const MOST_SKEW: i16 = 6;
 /// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
 const PLAUSIBLE_ADVANCE: std::ops::Range<f32> = 0.15..1.8;
+/// A watermark is at least this many times the size of the text under it.
+const WATERMARK_RATIO: f32 = 2.5;
 const SPACING_ACCENTS: [(char, char); 14] = [
     ('´', '\u{301}'),
     ('`', '\u{300}'),
@@ -55,7 +57,7 @@ pub(super) struct Word {
     pub tag: Tag,
     /// Its place in drawing order.
     pub order: u32,
-    /// A whole line of text that is not upright, which takes no part in lines.
+    /// Not upright, or a watermark: it takes no part in the lines around it.
     pub turned: bool,
 }
 
@@ -105,6 +107,8 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
         }
     }
     drop_overprinted(&mut words);
+    lift_watermarks(&mut words);
+    drop_filled_blanks(&mut words);
     words
 }
 
@@ -114,7 +118,7 @@ fn gap(a: &Glyph, b: &Glyph) -> Option<f32> {
         if a.angle == 0 { (0.0, 1.0) } else { f32::from(a.angle).to_radians().sin_cos() };
     let (along, across) =
         ((b.x - a.x) * cos + (b.y - a.y) * sin, (b.y - a.y) * cos - (b.x - a.x) * sin);
-    let em = a.style.size.max(b.style.size);
+    let em = a.style.shared_em(&b.style);
     let backwards = along < 0.0 && (is_right_to_left(a.letter) || is_right_to_left(b.letter));
     let on_line = a.angle.abs_diff(b.angle) <= MOST_SKEW as u16
         && across.abs() <= MOST_SHIFT * em
@@ -148,8 +152,10 @@ fn mend_sizes(glyphs: &mut [Glyph]) {
     for run in glyphs.chunk_by_mut(|a, b| key(a) == key(b)) {
         let (sum, count) = widths[&key(&run[0])];
         let (width, stated) = (sum / count as f32, run[0].style.size);
-        let is_off = width >= PLAUSIBLE_ADVANCE.end * stated
-            || (count > 10 && width > 1.0 && width < PLAUSIBLE_ADVANCE.start * stated);
+        let is_off = run[0].tag != Tag::Typed
+            && !PLAUSIBLE_ADVANCE.contains(&(width / stated))
+            && width > 1.0
+            && (count > 10 || stated < 2.0);
         let size = if is_off { (2.0 * width).round() } else { stated };
         run.iter_mut().for_each(|glyph| glyph.style.size = size.max(0.5));
     }
@@ -294,4 +300,30 @@ fn drop_overprinted(words: &mut Vec<Word>) {
     }
     let mut repeated = repeated.into_iter();
     words.retain(|_| repeated.next() == Some(false));
+}
+
+/// Large pale words that lie across other text.
+fn lift_watermarks(words: &mut [Word]) {
+    let Some(usual_size) = median(words.iter().map(|word| word.style.size).collect()) else {
+        return;
+    };
+    let is_pale =
+        |word: &Word| word.style.is_pale() && word.style.size > WATERMARK_RATIO * usual_size;
+    let covers_text = |word: &Word| {
+        words.iter().any(|other| !is_pale(other) && word.bounds.holds_center_of(&other.bounds))
+    };
+    if words.iter().any(|word| is_pale(word) && covers_text(word)) {
+        words.iter_mut().for_each(|word| word.turned |= is_pale(word));
+    }
+}
+
+/// Drops the underscores or dots that a filled field was written over.
+fn drop_filled_blanks(words: &mut Vec<Word>) {
+    let typed: Vec<Rect> =
+        words.iter().filter(|word| word.tag == Tag::Typed).map(|word| word.bounds).collect();
+    words.retain(|word| {
+        !(typed.iter().any(|bounds| word.bounds.holds_center_of(bounds))
+            && word.tag != Tag::Typed
+            && word.text.chars().all(|letter| "_.…".contains(letter)))
+    });
 }

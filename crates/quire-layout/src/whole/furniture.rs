@@ -24,6 +24,8 @@ const LONE_EDGE_SHARE: f32 = 0.1;
 const LONE_GAP: f32 = 1.1;
 /// With this many pages, a running header would be seen to recur.
 const PAGES_TO_RECUR: usize = 4;
+/// Type this many times the body's size is a heading, whatever stands beside it.
+const LARGEST_RATIO: f32 = 1.3;
 /// Turned text this many times the body's size is a watermark.
 const WATERMARK_RATIO: f32 = 2.0;
 
@@ -45,7 +47,9 @@ pub(super) fn mark(entries: &mut Vec<Entry>, frames: &[Frame], body: &Style) {
         let is_stamp = prose.setting == Setting::Turned
             && (at_side
                 || is_large
-                    && entry.bounds.width().min(entry.bounds.height()) > 2.0 * prose.style.size);
+                    && (prose.style.is_pale()
+                        || entry.bounds.width().min(entry.bounds.height())
+                            > 2.0 * prose.style.size));
         let is_lone = in_margin
             && frames.len() < PAGES_TO_RECUR
             && from_edge < LONE_EDGE_SHARE
@@ -86,6 +90,7 @@ pub(super) fn mark(entries: &mut Vec<Entry>, frames: &[Frame], body: &Style) {
         }
     }
     extend_along_margins(entries, body);
+    mark_trailing_numbers(entries, frames);
     drop_repeated_pictures(entries, frames);
 }
 
@@ -137,7 +142,8 @@ fn is_small_and_apart(prose: &Prose, body: &Style) -> bool {
         && !starts_caption(prose.first_line())
 }
 
-/// What shares a margin's line with furniture is furniture too, such as a section's name beside the page number.
+/// What shares a margin's line with furniture, or lies outside it, is furniture too, such as a
+/// section's name beside the page number.
 fn extend_along_margins(entries: &mut [Entry], body: &Style) {
     let setting = |entry: &Entry| {
         entry
@@ -145,22 +151,49 @@ fn extend_along_margins(entries: &mut [Entry], body: &Style) {
             .map(|prose| prose.setting)
             .filter(|setting| matches!(setting, Setting::Head | Setting::Foot))
     };
-    for margin in entries
-        .chunk_by_mut(|a, b| a.page == b.page && setting(a) == setting(b))
-        .filter(|margin| setting(&margin[0]).is_some())
-    {
-        let known: Vec<_> = margin
+    for margin in entries.chunk_by_mut(|a, b| a.page == b.page && setting(a) == setting(b)) {
+        let Some(side) = setting(&margin[0]) else { continue };
+        let known: Vec<Rect> = margin
             .iter()
             .filter(|entry| entry.role == Role::Furniture)
             .map(|entry| entry.bounds)
             .collect();
         for entry in margin {
-            let is_modest = entry
-                .prose()
-                .is_some_and(|prose| prose.style.size < body.size * 1.15 && prose.lines.len() == 1);
-            if is_modest && known.iter().any(|bounds| bounds.overlap_y(&entry.bounds) > 0.0) {
+            let is_modest = entry.prose().is_some_and(|prose| {
+                prose.style.size < body.size * LARGEST_RATIO && prose.lines.len() == 1
+            });
+            let is_outside = |bounds: &Rect| {
+                if side == Setting::Head {
+                    entry.bounds.top < bounds.bottom
+                } else {
+                    entry.bounds.bottom > bounds.top
+                }
+            };
+            if is_modest && known.iter().any(is_outside) {
                 entry.role = Role::Furniture;
             }
+        }
+    }
+}
+
+/// A page number that follows a short page's text, or stands above a stamp, is outside the margin.
+fn mark_trailing_numbers(entries: &mut [Entry], frames: &[Frame]) {
+    for page in entries.chunk_by_mut(|a, b| a.page == b.page) {
+        let lowest = page
+            .iter_mut()
+            .filter(|entry| entry.role != Role::Furniture)
+            .max_by(|a, b| a.bounds.bottom.total_cmp(&b.bounds.bottom));
+        let Some(entry) = lowest.filter(|entry| entry.bounds.top > frames[entry.page].height / 2.0)
+        else {
+            continue;
+        };
+        let is_bare_number = |prose: &Prose| {
+            prose.setting == Setting::Flow && prose.length() <= 3 && is_page_number(prose)
+        };
+        if entry.prose().is_some_and(|prose| {
+            is_bare_number(prose) && prose.space_above > LONE_GAP * prose.style.size
+        }) {
+            entry.role = Role::Furniture;
         }
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Entry, Role};
-use crate::draft::{Prose, Setting};
+use crate::draft::{Body, Prose, Setting};
 use crate::label::{Numbering, is_bullet, split_numbering};
 use crate::script::ends_sentence;
 use crate::{OutlineEntry, Style, Tag};
@@ -18,7 +18,8 @@ const MUCH_LARGER: f32 = 1.3;
 /// The evidence that makes a heading; see [`evidence`].
 const ENOUGH: f32 = 3.0;
 
-pub(super) fn mark(entries: &mut [Entry], outline: &[OutlineEntry], body: &Style) {
+pub(super) fn mark(entries: &mut Vec<Entry>, outline: &[OutlineEntry], body: &Style) {
+    join_parts(entries, body);
     let bookmarks: HashMap<_, _> = outline
         .iter()
         .map(|entry| ((entry.page as usize - 1, letters(&entry.title)), entry.level))
@@ -51,6 +52,44 @@ pub(super) fn mark(entries: &mut [Entry], outline: &[OutlineEntry], body: &Style
     }
 }
 
+/// Joins a heading's number to its words, and the widely spaced lines of a title.
+fn join_parts(entries: &mut Vec<Entry>, body: &Style) {
+    entries.dedup_by(|lower, upper| {
+        let (Some(first), Some(second)) = (upper.undecided(), lower.undecided()) else {
+            return false;
+        };
+        let is_label = first.lines.len() == 1
+            && split_numbering(&format!("{} ", first.first_line()))
+                .is_some_and(|(_, title)| title.is_empty());
+        let is_title =
+            first.style.size > MUCH_LARGER * body.size && !ends_sentence(first.last_line());
+        let is_set_apart =
+            first.style.size > LARGER * body.size || (first.style.bold && !body.bold);
+        let is_close = (0.0..first.style.size).contains(&(lower.bounds.top - upper.bounds.bottom))
+            && upper.bounds.overlap_x(&lower.bounds) > 0.0;
+        let is_bare_number =
+            is_label && !first.first_line().contains(' ') && second.style.size > LARGER * body.size;
+        let is_alike = (is_bare_number
+            || first.style.looks_like(&second.style) && first.style.font == second.style.font)
+            && split_numbering(second.first_line()).is_none();
+        let joins = (is_label || is_title)
+            && is_set_apart
+            && is_close
+            && is_alike
+            && upper.page == lower.page
+            && could_be_heading(first)
+            && could_be_heading(second);
+        if let (true, Body::Prose(first), Body::Prose(second)) =
+            (joins, &mut upper.body, &mut lower.body)
+        {
+            first.lines.append(&mut second.lines);
+            (first.space_below, first.style) = (second.space_below, second.style);
+            upper.bounds = upper.bounds.union(&lower.bounds);
+        }
+        joins
+    });
+}
+
 fn letters(title: &str) -> String {
     title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -58,7 +97,10 @@ fn letters(title: &str) -> String {
 fn could_be_heading(prose: &Prose) -> bool {
     let bulleted = prose.first_line().split(' ').next().is_some_and(is_bullet);
     let is_upright = matches!(prose.setting, Setting::Flow | Setting::Head);
-    is_upright && !bulleted && prose.lines.len() <= MOST_LINES && prose.length() <= MOST_CHARS
+    is_upright
+        && !bulleted
+        && prose.lines.len() <= MOST_LINES + usize::from(prose.length() < MOST_CHARS / 2) * 2
+        && prose.length() <= MOST_CHARS
 }
 
 fn is_capitals(text: &str) -> bool {
@@ -87,7 +129,8 @@ fn evidence(
     let signs = [
         (bookmarked, 3.0),
         (matches!(prose.tag, Tag::Heading(_)), 1.5),
-        (ratio >= LARGER, 2.0),
+        (ratio > 1.0 && !style.same_size(body), 1.0),
+        (ratio >= LARGER, 1.0),
         (ratio >= MUCH_LARGER, 1.5),
         (style.bold && !body.bold && is_pure, 2.0),
         (is_capitals(title), 1.5),
@@ -121,7 +164,7 @@ fn evidence(
         (title.starts_with(char::is_lowercase), -2.0),
         (title.ends_with(['.', ',', ';']), -1.5),
         (ends_sentence(title) && title.len() > 70, -1.0),
-        (prose.lines.len() == MOST_LINES && ratio < MUCH_LARGER, -1.0),
+        (prose.lines.len() >= MOST_LINES && ratio < MUCH_LARGER, -1.0),
         (next.is_none() && ratio < MUCH_LARGER, -1.0),
         (
             next_prose.is_some_and(|next| {

@@ -44,7 +44,7 @@ impl Vocabulary {
 
     pub fn join(&self, lines: &[String]) -> String {
         let mut text = String::new();
-        lines.iter().for_each(|line| self.append(&mut text, line));
+        lines.iter().for_each(|line| self.append(&mut text, line.trim_start()));
         text
     }
 

@@ -7,13 +7,20 @@ mod hyphens;
 mod lists;
 mod roles;
 mod run_on;
+mod tables;
 
-use quire_document::{BULLET, Block, Content, Document, Picture, Rect, Text};
+use quire_document::{
+    BULLET, Block, Content, Document, MarkKind, Picture, Rect, Text, TextBuilder,
+};
 
 use crate::draft::{Body, Frame, PageDraft, Prose};
 use crate::label::{is_bullet, split_list_label};
 use crate::{OutlineEntry, Style};
 use hyphens::Vocabulary;
+
+/// The largest type in which books and letters are set. In points.
+const ORDINARY_SIZE: f32 = 12.0;
+const SHORTEST_BODY_CHARS: usize = 120;
 
 /// An item of a page, with what has been decided of it.
 struct Entry {
@@ -46,6 +53,15 @@ impl Entry {
         if let Body::Prose(prose) = &self.body { Some(prose) } else { None }
     }
 
+    /// The lines of its prose, or of each of its cells.
+    fn paragraphs(&self) -> impl Iterator<Item = &[String]> + Clone {
+        let rows = if let Body::Table(grid) = &self.body { &grid.rows[..] } else { &[] };
+        self.prose()
+            .map(|prose| &prose.lines[..])
+            .into_iter()
+            .chain(rows.iter().flatten().map(|cell| &cell.lines[..]))
+    }
+
     /// The prose of an entry whose role is still open.
     fn undecided(&self) -> Option<&Prose> {
         self.prose().filter(|_| self.role == Role::Body)
@@ -72,8 +88,8 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     roles::mark(&mut entries, &frames, &body);
     headings::mark(&mut entries, outline, &body);
     lists::mark(&mut entries);
-    let vocabulary =
-        Vocabulary::of(entries.iter().filter_map(Entry::prose).map(|prose| &prose.lines[..]));
+    tables::repeat_headers(&mut entries);
+    let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
     for entry in run_on::join(entries, &vocabulary) {
         let (page, bounds) =
             (Some(entry.page as u32 + 1), Some(frames[entry.page].box_on_page(entry.bounds)));
@@ -83,20 +99,56 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
 
 /// The style of most of the running text.
 fn body_style(drafts: &[PageDraft]) -> Style {
-    // Text in paragraphs counts for more than labels and the small print of notes.
-    let weight = |prose: &Prose| {
-        (prose.length() as f32 * prose.style.size.min(12.0).powi(2)) as usize
-            * prose.lines.len().min(3)
+    let weighed =
+        drafts.iter().flat_map(|draft| &draft.items).filter_map(|item| match &item.body {
+            // Text in paragraphs counts for more than labels, cells and the small print of notes.
+            Body::Prose(prose) => Some((prose.style, prose.length() * prose.lines.len().min(3))),
+            Body::Table(grid) => Some((
+                grid.style,
+                grid.rows
+                    .iter()
+                    .flatten()
+                    .flat_map(|cell| &cell.lines)
+                    .map(String::len)
+                    .sum::<usize>()
+                    / 2,
+            )),
+            Body::Picture { .. } => None,
+        });
+    let by_area = |(style, length): (Style, usize)| {
+        (style, length * style.size.min(ORDINARY_SIZE).powi(2) as usize)
     };
-    Style::dominant(
-        drafts.iter().flat_map(PageDraft::prose).map(|prose| (prose.style, weight(prose))),
-    )
-    .0
+    let (commonest, _) = Style::dominant(weighed.clone().map(by_area));
+    // Where notes outweigh the text that they belong to, the text is still the body.
+    let is_larger = |style: &Style| {
+        style.size > commonest.size && !style.same_size(&commonest) && style.size <= ORDINARY_SIZE
+    };
+    let paragraphs = drafts
+        .iter()
+        .flat_map(PageDraft::prose)
+        .filter(|prose| prose.lines.len() >= 3 && is_larger(&prose.style));
+    let larger = paragraphs.map(|prose| (prose.style, 3 * prose.length()));
+    let has_weight = larger.clone().map(|(_, weight)| weight).sum::<usize>() * 5
+        > weighed.map(|(_, weight)| weight).sum();
+    let style = if has_weight { Style::dominant(larger).0 } else { commonest };
+    // A title page or a poster has no running text to compare its headings with.
+    let length: usize = drafts
+        .iter()
+        .flat_map(PageDraft::prose)
+        .filter(|prose| prose.style.same_size(&style))
+        .map(Prose::length)
+        .sum();
+    if length < SHORTEST_BODY_CHARS && style.size > ORDINARY_SIZE {
+        Style { size: ORDINARY_SIZE, bold: false, ..style }
+    } else {
+        style
+    }
 }
 
 fn content(entry: Entry, vocabulary: &Vocabulary) -> Content {
     let prose = match entry.body {
         Body::Prose(prose) => prose,
+        Body::Table(grid) => return Content::Table(tables::table(grid, vocabulary)),
         Body::Picture { mime, data } => {
             return Content::Picture(Picture { mime, data, ..Picture::default() });
         }
@@ -104,7 +156,8 @@ fn content(entry: Entry, vocabulary: &Vocabulary) -> Content {
     let joined = vocabulary.join(&prose.lines);
     let text = Text::from(joined.as_str());
     match entry.role {
-        Role::Body | Role::Contents => Content::Paragraph(text),
+        Role::Body => Content::Paragraph(text),
+        Role::Contents => Content::Paragraph(with_leaders_marked(&joined)),
         Role::RunOn => Content::RunOn(text),
         Role::Furniture => Content::Furniture(text),
         Role::Heading(level) => Content::Heading { level, text },
@@ -120,4 +173,19 @@ fn content(entry: Entry, vocabulary: &Vocabulary) -> Content {
             }
         }
     }
+}
+
+fn with_leaders_marked(entry: &str) -> Text {
+    let is_leader = |letter: char| matches!(letter, '.' | '…' | '·' | ' ');
+    let before_number = entry.trim_end_matches(|letter| !is_leader(letter));
+    let title = before_number.trim_end_matches(is_leader);
+    let leader = &before_number[title.len()..];
+    if leader.trim().len() < "...".len() {
+        return entry.into();
+    }
+    let mut text = TextBuilder::default();
+    text.push(title);
+    text.push_marked(&format!(" {leader} "), MarkKind::Leader);
+    text.push(&entry[before_number.len()..]);
+    text.finish()
 }

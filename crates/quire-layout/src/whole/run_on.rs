@@ -4,6 +4,7 @@
 use super::hyphens::{Vocabulary, ends_in_hyphen};
 use super::{Entry, Role};
 use crate::draft::{Body, Setting};
+use crate::label::split_list_label;
 use crate::script::ends_sentence;
 
 /// A paragraph cut in mid-sentence has at least this many characters; a label or a date has fewer.
@@ -72,17 +73,18 @@ fn is_in_text(entry: &Entry) -> bool {
 fn continues(earlier: &Entry, later: &Entry, between: &[Entry]) -> bool {
     let (Some(before), Some(after)) = (earlier.prose(), later.undecided()) else { return false };
     let is_break = later.page == earlier.page + 1
-        || (later.page == earlier.page
-            && (later.bounds.top < earlier.bounds.top || !between.is_empty()));
+        || (later.page == earlier.page && later.bounds.top < earlier.bounds.top);
+    let is_interrupted = later.page == earlier.page && !between.is_empty();
     let is_open = !ends_sentence(before.last_line()) && before.length() >= SHORTEST_OPEN_CHARS;
     let is_indented = after.indent > after.style.size / 2.0;
     let both_prose = before.lines.len() > 1
         && before.ends_full
         && !is_indented
         && (after.lines.len() > 1 || ends_sentence(after.last_line()));
-    let goes_on = after.first_line().starts_with(char::is_lowercase) || both_prose;
-    is_break
-        && is_open
+    let is_lower = after.first_line().starts_with(char::is_lowercase)
+        && split_list_label(after.first_line()).is_none();
+    let goes_on = is_lower && (is_break || is_interrupted) || is_break && both_prose;
+    is_open
         && goes_on
         && before.style.same_size(&after.style)
         && before.style.bold == after.style.bold

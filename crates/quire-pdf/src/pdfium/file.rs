@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::ptr::null_mut;
 
-use pdfium_render::prelude::FPDF_DOCUMENT;
+use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
 use quire_document::{Failure, Text};
 use quire_layout::OutlineEntry;
 
 use super::{Api, Page, string_from};
 
+const NO_FORM: i32 = 0;
 const NEEDS_PASSWORD: std::ffi::c_ulong = 4;
 const UNKNOWN_SECURITY: std::ffi::c_ulong = 5;
 
@@ -17,11 +18,13 @@ pub(crate) struct File {
     pub(super) handle: FPDF_DOCUMENT,
     /// PDFium reads from these for as long as the handle lives.
     bytes: Vec<u8>,
+    /// For a file with a form: its handle, and the callbacks (all unset) that PDFium keeps a pointer to.
+    form: Option<(FPDF_FORMHANDLE, Box<FPDF_FORMFILLINFO>)>,
 }
 
 impl File {
     pub fn open(api: Api, bytes: Vec<u8>) -> Result<Self, Failure> {
-        let mut file = Self { api, handle: null_mut(), bytes };
+        let mut file = Self { api, handle: null_mut(), bytes, form: None };
         file.reopen().map(|()| file)
     }
 
@@ -36,10 +39,24 @@ impl File {
         }
         self.close();
         self.handle = handle;
+        if unsafe { self.api.FPDF_GetFormType(handle) } != NO_FORM {
+            let mut callbacks =
+                Box::new(FPDF_FORMFILLINFO { version: 1, ..unsafe { std::mem::zeroed() } });
+            let form =
+                unsafe { self.api.FPDFDOC_InitFormFillEnvironment(handle, &raw mut *callbacks) };
+            self.form = (!form.is_null()).then_some((form, callbacks));
+        }
         Ok(())
     }
 
+    pub(super) fn form(&self) -> Option<FPDF_FORMHANDLE> {
+        self.form.as_ref().map(|(form, _)| *form)
+    }
+
     fn close(&mut self) {
+        if let Some((form, _callbacks)) = self.form.take() {
+            unsafe { self.api.FPDFDOC_ExitFormFillEnvironment(form) };
+        }
         if !self.handle.is_null() {
             unsafe { self.api.FPDF_CloseDocument(self.handle) };
         }

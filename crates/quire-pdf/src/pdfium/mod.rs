@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod drawing;
+mod fields;
 mod file;
 mod matrix;
 mod page;

@@ -1,7 +1,5 @@
 //! A loaded page, and its pixels.
 
-use std::marker::PhantomData;
-
 use pdfium_render::prelude::{FPDF_PAGE, FS_RECTF};
 use quire_document::{Failure, Rect};
 
@@ -14,7 +12,7 @@ const REVERSE_BYTE_ORDER: i32 = 0x10;
 
 pub(crate) struct Page<'f> {
     pub(super) api: Api,
-    file: PhantomData<&'f File>,
+    pub(super) file: &'f File,
     pub(super) handle: FPDF_PAGE,
     /// In points, as a viewer shows the page.
     pub width: f32,
@@ -40,14 +38,7 @@ impl<'f> Page<'f> {
             _ => [1.0, 0.0, 0.0, -1.0, -left, top],
         });
         let shown = to_view.rect(Rect::new(left, top, right, bottom));
-        Ok(Self {
-            api,
-            file: PhantomData,
-            handle,
-            width: shown.width(),
-            height: shown.height(),
-            to_view,
-        })
+        Ok(Self { api, file, handle, width: shown.width(), height: shown.height(), to_view })
     }
 
     pub(super) fn bounds(&self) -> Rect {

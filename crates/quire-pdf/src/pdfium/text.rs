@@ -13,6 +13,19 @@ use super::{Page, bytes_from};
 
 /// PDFium's stand-in for a hyphen at the end of a line.
 const LINE_END_HYPHEN: u32 = 2;
+/// Where TeX's two font encodings keep their ligatures, which its older files map to nothing.
+const TEX_LIGATURES: [(u32, char); 10] = [
+    (11, 'ﬀ'),
+    (12, 'ﬁ'),
+    (13, 'ﬂ'),
+    (14, 'ﬃ'),
+    (15, 'ﬄ'),
+    (27, 'ﬀ'),
+    (28, 'ﬁ'),
+    (29, 'ﬂ'),
+    (30, 'ﬃ'),
+    (31, 'ﬄ'),
+];
 const FIXED_PITCH_FLAG: i32 = 1;
 const ITALIC_FLAG: i32 = 1 << 6;
 const FORCE_BOLD_FLAG: i32 = 1 << 18;
@@ -24,6 +37,8 @@ pub(crate) struct TextLayer {
     pub glyphs: Vec<Glyph>,
     /// How many glyphs have no known letter.
     pub unmapped: usize,
+    /// How many have only their code in the font to go by, those included.
+    pub guessed: usize,
 }
 
 /// What all glyphs of one text object share.
@@ -49,6 +64,11 @@ impl Page<'_> {
         let mut space = Space::None;
         let count = unsafe { api.FPDFText_CountChars(text) };
         let mut indices = 0..count;
+        let is_in_word = |index: i32| {
+            [index - 1, index + 1]
+                .iter()
+                .any(|at| (0x61..=0x7a).contains(&unsafe { api.FPDFText_GetUnicode(text, *at) }))
+        };
         while let Some(index) = indices.next() {
             let code = unsafe { api.FPDFText_GetUnicode(text, index) };
             let letter = match code {
@@ -62,7 +82,12 @@ impl Page<'_> {
                 _ => char::from_u32(code),
             };
             let letter = letter.unwrap_or(char::REPLACEMENT_CHARACTER);
-            if letter.is_whitespace() {
+            let is_unmapped = unsafe { api.FPDFText_HasUnicodeMapError(text, index) } == 1;
+            let letter = TEX_LIGATURES
+                .iter()
+                .find(|(known, _)| is_unmapped && *known == code && is_in_word(index))
+                .map_or(letter, |(_, ligature)| *ligature);
+            if letter.is_whitespace() || (letter.is_control() && !is_unmapped) {
                 let guessed = unsafe { api.FPDFText_IsGenerated(text, index) } == 1;
                 space = space.max(match letter {
                     '\r' | '\n' if guessed => Space::None,
@@ -86,12 +111,20 @@ impl Page<'_> {
             let (along_x, along_y) = run.direction;
             let advance = (along_x * (cell.left - x)).max(along_x * (cell.right - x))
                 + (along_y * (cell.top - y)).max(along_y * (cell.bottom - y));
+            // The letters of a replacement text all have their first one's origin, and only their boxes move on.
+            let length = along_x.abs() * cell.width() + along_y.abs() * cell.height();
+            let skipped = Some(advance - length)
+                .filter(|skipped| *skipped > run.style.size / 5.0)
+                .unwrap_or(0.0);
+            let (x, y, advance) = (x + along_x * skipped, y + along_y * skipped, advance - skipped);
             let space_before = std::mem::take(&mut space);
             if self.bounds().holds_center_of(&cell)
                 && (x + y + advance + run.style.size).is_finite()
             {
-                layer.unmapped +=
-                    usize::from(unsafe { api.FPDFText_HasUnicodeMapError(text, index) } == 1);
+                layer.unmapped += usize::from(
+                    is_unmapped && letter.is_control() || letter == char::REPLACEMENT_CHARACTER,
+                );
+                layer.guessed += usize::from(is_unmapped);
                 layer.glyphs.push(Glyph {
                     letter,
                     x,

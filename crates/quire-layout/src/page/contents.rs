@@ -1,0 +1,114 @@
+//! Tables of contents: each title stays on one line with its page number, and becomes neither a
+//! heading nor a table.
+
+use quire_document::Rect;
+
+use super::lines::{Line, text_lines};
+use super::order::Placed;
+use crate::draft::{Body, Item, Prose, Setting};
+use crate::label::is_roman;
+
+/// Fewer lines that end in a rising number are a coincidence.
+const FEWEST_ENTRIES: usize = 4;
+/// Lines without a number between two entries: a part's title, or a title's first lines.
+const MOST_UNNUMBERED_LINES: usize = 3;
+/// Page numbers are set flush right to within this. In ems.
+const FLUSH: f32 = 1.2;
+/// The least space before a page number that has no leader. In ems.
+const NUMBER_GAP: f32 = 1.5;
+
+/// Takes the entries of any table of contents out of `phrases`.
+pub(super) fn take(phrases: &mut Vec<Line>) -> Vec<Placed> {
+    let lines = text_lines(phrases.iter().filter(|phrase| !phrase.is_turned()).collect());
+    let numbered: Vec<(usize, u32)> = lines
+        .iter()
+        .enumerate()
+        .filter_map(|(index, line)| Some((index, page_number(line)?)))
+        .collect();
+    let follows = |a: &(usize, u32), b: &(usize, u32)| {
+        b.0 - a.0 <= MOST_UNNUMBERED_LINES + 1
+            && a.1 <= b.1
+            && (ends(&lines[a.0]) - ends(&lines[b.0])).abs() < FLUSH * lines[a.0][0].style.size
+    };
+    let mut placed = Vec::new();
+    for run in numbered
+        .chunk_by(follows)
+        .filter(|run| run.len() >= FEWEST_ENTRIES && run[0].1 < run[run.len() - 1].1)
+    {
+        let mut open: Vec<Line> = Vec::new();
+        for (index, line) in lines.iter().enumerate().take(run[run.len() - 1].0 + 1).skip(run[0].0)
+        {
+            let line = Line::new(line.iter().flat_map(|phrase| phrase.words.clone()).collect());
+            if open.last().is_some_and(|last| !last.style.looks_like(&line.style)) {
+                placed.push(entry(&std::mem::take(&mut open)));
+            }
+            open.push(line);
+            if run.iter().any(|(numbered, _)| *numbered == index) {
+                placed.push(entry(&std::mem::take(&mut open)));
+            }
+        }
+    }
+    phrases.retain(|phrase| {
+        phrase.is_turned()
+            || !placed.iter().any(|entry| entry.drawn_words.contains(&phrase.first_order()))
+    });
+    placed.into_iter().map(|entry| entry.placed).collect()
+}
+
+fn ends(line: &[&Line]) -> f32 {
+    line.last().map_or(0.0, |phrase| phrase.bounds.right)
+}
+
+/// The number that ends a line made of one title and that number, set apart. Roman numbers count as 0.
+fn page_number(line: &[&Line]) -> Option<u32> {
+    let words: Vec<_> = line.iter().flat_map(|phrase| &phrase.words).collect();
+    let [.., before, last] = words[..] else { return None };
+    let number = last.text.rsplit(['.', '…']).next()?;
+    let has_leader =
+        [before, last].iter().any(|word| word.text.contains("..") || word.text.contains('…'))
+            || before.text == ".";
+    let is_apart = last.bounds.left - before.bounds.right > NUMBER_GAP * last.style.size;
+    let wordy = line.iter().filter(|phrase| {
+        phrase
+            .words
+            .iter()
+            .any(|word| word.text.chars().filter(|letter| letter.is_alphabetic()).count() > 2)
+    });
+    let titles = wordy.count();
+    let is_one_title = (titles == 1 || titles == 2 && line[0].words.len() <= 2)
+        && line.len() <= 4
+        && (has_leader || line[line.len().saturating_sub(2)].text().contains(char::is_alphabetic));
+    number
+        .parse()
+        .ok()
+        .filter(|number| *number < 1500)
+        .or(is_roman(number).then_some(0))
+        .filter(|_| is_one_title && (has_leader || is_apart))
+}
+
+struct Entry {
+    placed: Placed,
+    drawn_words: Vec<u32>,
+}
+
+fn entry(lines: &[Line]) -> Entry {
+    let drawn_words: Vec<u32> =
+        lines.iter().flat_map(|line| &line.words).map(|word| word.order).collect();
+    let prose = Prose {
+        lines: lines.iter().map(Line::text).collect(),
+        style: lines[0].style,
+        setting: Setting::Contents,
+        ..Prose::default()
+    };
+    let item = Item {
+        bounds: Rect::around(lines.iter().map(|line| line.bounds)),
+        body: Body::Prose(prose),
+    };
+    Entry {
+        placed: Placed {
+            item,
+            drawn: drawn_words.iter().copied().min().zip(drawn_words.iter().copied().max()),
+        },
+        drawn_words,
+    }
+}

@@ -1,0 +1,142 @@
+//! Tables. Rules, shading and white space each propose regions; one grid builder reads any region
+//! from its rules and its text together; and a region that does not look like a table is let go.
+
+mod cells;
+mod columns;
+mod judge;
+mod rows;
+mod ruled;
+mod unruled;
+
+use quire_document::Rect;
+
+use super::lines::{Line, text_lines};
+use super::order::Placed;
+use super::rules::Rules;
+use super::words::Word;
+use crate::Shape;
+use crate::draft::{Body, Item};
+use judge::Evidence;
+
+/// Dots in a row that only lead the eye; three may stand for a missing value.
+const FEWEST_LEADER_DOTS: usize = 4;
+/// Larger turned text is a watermark over the table. In points.
+const LARGEST_TURNED_HEADING: f32 = 20.0;
+
+/// Takes the tables that rules or shading outline out of `phrases`.
+pub(super) fn take_ruled(
+    phrases: &mut Vec<Line>,
+    shapes: &[Shape],
+    borders: &Rules,
+) -> Vec<Placed> {
+    let mut tables = Vec::new();
+    for alternatives in ruled::regions(phrases, borders) {
+        // A region that fails as a whole may still hold tables.
+        for bounds in alternatives {
+            tables.extend(take(bounds, Evidence::Rules, phrases, shapes, borders));
+        }
+    }
+    tables
+}
+
+/// Takes the tables that only alignment shows out of `phrases`, passing over the boxes in `taken`.
+pub(super) fn take_unruled(
+    phrases: &mut Vec<Line>,
+    paragraphs: &[Placed],
+    taken: &[Rect],
+    shapes: &[Shape],
+    borders: &Rules,
+) -> Vec<Placed> {
+    let regions = unruled::regions(phrases, paragraphs, taken);
+    regions
+        .into_iter()
+        .filter_map(|bounds| take(bounds, Evidence::Alignment, phrases, shapes, borders))
+        .collect()
+}
+
+fn take(
+    bounds: Rect,
+    evidence: Evidence,
+    phrases: &mut Vec<Line>,
+    shapes: &[Shape],
+    borders: &Rules,
+) -> Option<Placed> {
+    let is_watermark =
+        |phrase: &Line| phrase.is_turned() && phrase.style.size > LARGEST_TURNED_HEADING;
+    let is_inside = |phrase: &Line| bounds.holds_center_of(&phrase.bounds) && !is_watermark(phrase);
+    let inside: Vec<&Line> = phrases.iter().filter(|phrase| is_inside(phrase)).collect();
+    let drawn = (
+        inside.iter().map(|phrase| phrase.first_order()).min()?,
+        inside.iter().map(|phrase| phrase.last_order()).max()?,
+    );
+    let mut area =
+        Area::new(bounds, inside.into_iter().flat_map(without_leaders).collect(), borders);
+    let columns = columns::find(&mut area);
+    let rows = rows::find(&area, &columns);
+    let grid = cells::build(&area, &columns, &rows);
+    let table = judge::accept(grid, &area, &columns, evidence, shapes, &borders.shaded)?;
+    phrases.retain(|phrase| !is_inside(phrase));
+    Some(Placed { item: Item { bounds, body: Body::Table(table) }, drawn: Some(drawn) })
+}
+
+/// A region's text and the rules that pass through it.
+struct Area {
+    bounds: Rect,
+    /// Top to bottom, each left to right.
+    lines: Vec<Vec<Line>>,
+    rules: Rules,
+    /// The size of most of the text.
+    em: f32,
+}
+
+impl Area {
+    fn new(bounds: Rect, phrases: Vec<Line>, borders: &Rules) -> Self {
+        let em =
+            super::median(phrases.iter().map(|phrase| phrase.style.size).collect()).unwrap_or(10.0);
+        Self { bounds, lines: text_lines(phrases), rules: borders.within(&bounds), em }
+    }
+
+    fn phrases(&self) -> impl Iterator<Item = &Line> + Clone {
+        self.lines.iter().flatten()
+    }
+}
+
+/// The parts of a phrase between its dot leaders.
+fn without_leaders(phrase: &Line) -> Vec<Line> {
+    let is_dot = |letter: char| matches!(letter, '.' | '…' | '·');
+    let is_dots = |word: &Word| word.text.chars().all(is_dot);
+    let mut parts = vec![Vec::new()];
+    for run in phrase.words.chunk_by(|a, b| is_dots(a) && is_dots(b)) {
+        let (text, last) = (run[0].text.trim_end_matches(is_dot), parts.len() - 1);
+        let dots =
+            run.iter().map(|word| word.text.chars().count()).sum::<usize>() - text.chars().count();
+        if dots < FEWEST_LEADER_DOTS {
+            parts[last].extend_from_slice(run);
+            continue;
+        }
+        // A dot is about half as wide as a letter.
+        let share = text.chars().count() as f32 / (text.chars().count() as f32 + dots as f32 / 2.0);
+        let bounds =
+            Rect { right: run[0].bounds.left + run[0].bounds.width() * share, ..run[0].bounds };
+        parts[last].extend((!text.is_empty()).then(|| Word {
+            text: text.to_owned(),
+            bounds,
+            ..run[0].clone()
+        }));
+        parts.push(Vec::new());
+    }
+    parts.into_iter().filter(|words| !words.is_empty()).map(Line::new).collect()
+}
+
+/// Whether text is a figure, with its signs and units, or a mark that stands for one.
+fn is_figure(text: &str) -> bool {
+    let count = |wanted: fn(&char) -> bool| text.chars().filter(wanted).count();
+    let (digits, letters) = (count(char::is_ascii_digit), count(|letter| letter.is_alphabetic()));
+    (digits > 0 && letters <= digits.min(3))
+        || (letters == 0 && text.chars().count() <= 3 && !crate::label::is_bullet(text))
+        || matches!(text, "-" | "–" | "—")
+}
+
+fn line_text(line: &[&Line]) -> String {
+    line.iter().map(|phrase| phrase.text()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,280 @@
+//! Regions that rules outline: lines that cross each other, and stacks of lines of one length.
+
+use quire_document::Rect;
+
+use super::super::figures::cluster;
+use super::super::lines::Line;
+use super::super::rules::{Rule, Rules, between};
+use super::{is_figure, line_text, text_lines};
+use crate::label::starts_caption;
+
+/// Rules that come this close meet. In points.
+const MEET: f32 = 2.5;
+/// Rules whose ends are this close have one length. In points.
+const SAME_END: f32 = 5.0;
+/// A shorter rule underlines a word or a sum. In points.
+const SHORTEST_STACKED: f32 = 70.0;
+/// The widest empty band within a table. In points.
+const WIDEST_EMPTY_BAND: f32 = 30.0;
+/// A lone phrase over this share of the width is a line of prose.
+const PROSE_SHARE: f32 = 0.7;
+pub(super) const FEWEST_BOXED_ROWS: usize = 4;
+/// How far a row may be from the last rule or row, in ems, and how many may stand above the first rule.
+const OPEN_END_GAP: f32 = 1.6;
+const MOST_OPEN_HEADER_LINES: usize = 4;
+/// A page with more rules is a map or a plan.
+const MOST_RULES: usize = 3000;
+
+/// Each entry is a region, followed by its parts to try if it is no table.
+pub(super) fn regions(phrases: &[Line], rules: &Rules) -> Vec<Vec<Rect>> {
+    if rules.horizontal.len() + rules.vertical.len() > MOST_RULES {
+        return Vec::new();
+    }
+    let grids = grids(rules).into_iter().flat_map(|grid| without_captions(grid, phrases, rules));
+    let mut parts: Vec<Rect> = grids.chain(stacks(phrases, rules)).collect();
+    parts.sort_by(|a, b| b.area().total_cmp(&a.area()));
+    let mut wholes = cluster(parts.iter().copied(), 0.0);
+    wholes.sort_by(|a, b| a.0.top.total_cmp(&b.0.top));
+    let with_parts = |(whole, _): (Rect, usize)| {
+        let smaller = parts
+            .iter()
+            .copied()
+            .filter(|part| whole.contains(part) && part.area() < 0.95 * whole.area());
+        [with_open_ends(whole, phrases, rules)].into_iter().chain(smaller).collect()
+    };
+    wholes.into_iter().map(with_parts).collect()
+}
+
+/// The boxes around sets of crossing rules that have a vertical one inside.
+fn grids(rules: &Rules) -> Vec<Rect> {
+    let across = |rule: &Rule| Rect::new(rule.from, rule.at, rule.to, rule.at);
+    let down = |rule: &Rule| Rect::new(rule.at, rule.from, rule.at, rule.to);
+    let mut visited = vec![false; rules.horizontal.len()];
+    let mut visited_vertical = vec![false; rules.vertical.len()];
+    let meet = |horizontal: usize, vertical: usize| {
+        across(&rules.horizontal[horizontal])
+            .grown(MEET, MEET)
+            .touches(&down(&rules.vertical[vertical]))
+    };
+    let mut grids = Vec::new();
+    for start in 0..rules.horizontal.len() {
+        if std::mem::replace(&mut visited[start], true) {
+            continue;
+        }
+        let (mut pending, mut bounds, mut uprights) =
+            (vec![start], across(&rules.horizontal[start]), Vec::new());
+        while let Some(horizontal) = pending.pop() {
+            bounds = bounds.union(&across(&rules.horizontal[horizontal]));
+            for (vertical, seen) in visited_vertical.iter_mut().enumerate() {
+                if *seen || !meet(horizontal, vertical) {
+                    continue;
+                }
+                *seen = true;
+                uprights.push(rules.vertical[vertical].at);
+                bounds = bounds.union(&down(&rules.vertical[vertical]));
+                pending.extend((0..visited.len()).filter(|other| {
+                    meet(*other, vertical) && !std::mem::replace(&mut visited[*other], true)
+                }));
+            }
+        }
+        if uprights
+            .iter()
+            .any(|x| bounds.left + 2.0 * SAME_END < *x && *x < bounds.right - 2.0 * SAME_END)
+        {
+            grids.push(bounds);
+        }
+    }
+    grids
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Band {
+    Empty,
+    /// Text in columns.
+    Tabular,
+    /// A few words, as a heading within a table has.
+    Label,
+    /// A caption, a note or prose.
+    Foreign,
+}
+
+fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
+    let inside: Vec<&Line> = phrases
+        .iter()
+        .filter(|phrase| {
+            band.overlap_x(&phrase.bounds) > 0.0
+                && (band.top..band.bottom).contains(&phrase.bounds.center_y())
+        })
+        .collect();
+    let divides = |rule: &Rule| rule.from < band.top + MEET && rule.to > band.bottom - MEET;
+    if between(&rules.vertical, band.left + 2.0 * SAME_END, band.right - 2.0 * SAME_END)
+        .iter()
+        .any(divides)
+        && !inside.is_empty()
+    {
+        return Band::Tabular;
+    }
+    let sticks_out = inside
+        .iter()
+        .any(|phrase| !band.grown(2.0 * phrase.style.size, f32::INFINITY).contains(&phrase.bounds));
+    let lines = text_lines(inside);
+    let is_split = |line: &[&Line]| {
+        line.windows(2)
+            .any(|pair| pair[1].bounds.left - pair[0].bounds.right > pair[0].style.size * 0.8)
+    };
+    let is_prose = |line: &&Vec<&Line>| {
+        line.iter().any(|phrase| {
+            phrase.bounds.width() > PROSE_SHARE * band.width() && phrase.words.len() > 5
+        }) && line.len() < 3
+    };
+    let split = lines.iter().filter(|line| is_split(line)).count();
+    let prose = lines.iter().filter(is_prose).count();
+    let has_paragraph = lines.windows(2).any(|pair| {
+        pair[0].len() == 1 && pair[1].len() == 1 && pair[0][0].bounds.width() > 0.88 * band.width()
+    });
+    let tallest_gap = lines
+        .windows(2)
+        .map(|pair| (pair[1][0].bounds.top - pair[0][0].bounds.bottom) / pair[0][0].style.size)
+        .fold(0.0, f32::max);
+    match lines.len() {
+        0 if band.height() <= WIDEST_EMPTY_BAND => Band::Empty,
+        0 => Band::Foreign,
+        _ if sticks_out
+            || has_paragraph
+            || tallest_gap > 5.0
+            || lines.iter().any(|line| starts_caption(&line_text(line))) =>
+        {
+            Band::Foreign
+        }
+        _ if split > 0 && prose * 2 <= split
+            || split > 0
+                && lines.iter().filter(is_prose).all(|line| {
+                    line[0].bounds.left > band.left + band.width() / 8.0 || is_split(line)
+                }) =>
+        {
+            Band::Tabular
+        }
+        1 | 2 if prose < 2 && band.height() < 4.5 * lines[0][0].style.size => Band::Label,
+        _ => Band::Foreign,
+    }
+}
+
+/// The runs of bands between `levels` that hold a table, from their first tabular band to their last.
+fn tabular_runs(
+    left: f32,
+    right: f32,
+    levels: &[f32],
+    phrases: &[Line],
+    rules: &Rules,
+) -> Vec<Rect> {
+    let bands = levels.windows(2).map(|pair| Rect::new(left, pair[0], right, pair[1]));
+    let mut bands: Vec<(Rect, Band)> =
+        bands.map(|band| (band, classify(band, phrases, rules))).collect();
+    let has_sides = |band: &Rect| {
+        [left, right]
+            .iter()
+            .all(|x| rules.part_sideways(x - SAME_END, x + SAME_END, band.center_y()))
+    };
+    // The open space between two boxed tables of one width belongs to neither.
+    if bands.iter().all(|(band, kind)| *kind != Band::Tabular || has_sides(band)) {
+        bands
+            .iter_mut()
+            .filter(|(band, _)| !has_sides(band) && band.height() > 2.0 * SAME_END)
+            .for_each(|(_, kind)| *kind = Band::Foreign);
+    }
+    let extent = |run: &[(Rect, Band)]| {
+        // One boxed column of short rows is a table too.
+        if run.iter().filter(|(band, kind)| *kind == Band::Label && has_sides(band)).count()
+            >= FEWEST_BOXED_ROWS.max(run.len())
+        {
+            return Some(Rect::around(run.iter().map(|(band, _)| *band)));
+        }
+        let first = run.iter().position(|(_, kind)| *kind == Band::Tabular)?;
+        let last = run.iter().rposition(|(_, kind)| *kind == Band::Tabular)?;
+        // A label that a box or shading joins to the table is its title row.
+        let is_boxed = |(band, kind): &&(Rect, Band)| *kind == Band::Label && has_sides(band);
+        let title = first.checked_sub(1).map(|above| &run[above]).filter(is_boxed);
+        Some(Rect::around(run[first..=last].iter().chain(title).map(|(band, _)| *band)))
+    };
+    bands.split(|(_, kind)| *kind == Band::Foreign).filter_map(extent).collect()
+}
+
+/// A frame often holds a table's title and notes as well.
+fn without_captions(grid: Rect, phrases: &[Line], rules: &Rules) -> Vec<Rect> {
+    let spans_grid =
+        |rule: &&Rule| rule.to.min(grid.right) - rule.from.max(grid.left) > 0.9 * grid.width();
+    let inner = between(&rules.horizontal, grid.top + MEET, grid.bottom - MEET)
+        .iter()
+        .filter(spans_grid)
+        .map(|rule| rule.at);
+    let levels: Vec<f32> = [grid.top].into_iter().chain(inner).chain([grid.bottom]).collect();
+    let runs = tabular_runs(grid.left, grid.right, &levels, phrases, rules);
+    Vec::from_iter((!runs.is_empty()).then(|| Rect::around(runs)))
+}
+
+fn stacks(phrases: &[Line], rules: &Rules) -> Vec<Rect> {
+    let mut stacks: Vec<(Rule, Vec<f32>)> = Vec::new();
+    for rule in rules.horizontal.iter().filter(|rule| rule.to - rule.from >= SHORTEST_STACKED) {
+        match stacks.iter_mut().find(|(first, _)| {
+            (first.from - rule.from).abs() < SAME_END && (first.to - rule.to).abs() < SAME_END
+        }) {
+            Some((_, levels)) => levels.push(rule.at),
+            None => stacks.push((*rule, vec![rule.at])),
+        }
+    }
+    stacks
+        .iter()
+        .flat_map(|(rule, levels)| tabular_runs(rule.from, rule.to, levels, phrases, rules))
+        .collect()
+}
+
+/// Adds the rows above the first rule and below the last, where they keep to the table's columns.
+fn with_open_ends(region: Rect, phrases: &[Line], rules: &Rules) -> Rect {
+    let inside: Vec<&Line> =
+        phrases.iter().filter(|phrase| region.holds_center_of(&phrase.bounds)).collect();
+    let widest_line = text_lines(inside).into_iter().max_by_key(Vec::len).unwrap_or_default();
+    let is_walled = rules.part_sideways(
+        region.left + 2.0 * SAME_END,
+        region.right - 2.0 * SAME_END,
+        region.top + 2.0 * MEET,
+    );
+    let beside = phrases.iter().filter(|phrase| {
+        region.overlap_x(&phrase.bounds) > 0.0
+            && !(region.top..region.bottom).contains(&phrase.bounds.center_y())
+    });
+    let lines = text_lines(beside.collect());
+    let (above, below) =
+        lines.split_at(lines.partition_point(|line| line[0].bounds.center_y() < region.top));
+    let columns_under = |phrase: &Line| {
+        widest_line.iter().filter(|cell| cell.bounds.overlap_x(&phrase.bounds) > 0.0).count()
+    };
+    let grow = |mut region: Rect, lines: &mut dyn Iterator<Item = &Vec<&Line>>| {
+        // `reach` also takes in lone lines, which count only beside a line that keeps the columns.
+        let (mut reach, mut has_grown) = (region, false);
+        for line in lines {
+            let bounds = Rect::around(line.iter().map(|phrase| phrase.bounds));
+            let aligned = line.iter().filter(|phrase| columns_under(phrase) == 1).count();
+            let keeps_columns = aligned >= 2
+                && (aligned * 2 > widest_line.len().max(line.len())
+                    || aligned == line.len() && is_figure(&line[1].text()));
+            let is_over_figures =
+                widest_line.first().is_some_and(|stub| bounds.left > stub.bounds.right)
+                    && bounds.center_x() > region.center_x() + region.width() / 8.0
+                    && bounds.top < region.top;
+            let is_near = -reach.overlap_y(&bounds) < OPEN_END_GAP * line[0].style.size
+                && region.grown(SAME_END, f32::INFINITY).contains(&bounds);
+            if !is_near || !(keeps_columns || is_over_figures) || starts_caption(&line_text(line)) {
+                break;
+            }
+            reach = reach.union(&bounds);
+            has_grown |= keeps_columns;
+            region = if has_grown { reach } else { region };
+        }
+        region
+    };
+    let region = grow(
+        region,
+        &mut above.iter().rev().take(if is_walled { 1 } else { MOST_OPEN_HEADER_LINES }),
+    );
+    grow(region, &mut below.iter())
+}
