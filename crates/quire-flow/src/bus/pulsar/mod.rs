@@ -1,0 +1,255 @@
+//! The bus on Apache Pulsar.
+//!
+//! The client library is told to give up early, so that callers see an outage, log it and back off.
+
+mod subscription;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use pulsar::{
+    Authentication, ConnectionRetryOptions, ConsumerOptions, OperationRetryOptions, Producer,
+    ProducerOptions, Pulsar, SubType, TokioExecutor,
+};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use self::subscription::PulsarSubscription;
+use super::{Bus, BusError, Publisher, Sharing, Subscription};
+
+/// The broker's default `maxMessageSize`. The client library does not reveal the real one.
+pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 5 * 1024 * 1024;
+/// Bytes left free in each message for its properties and Pulsar's own metadata.
+const HEADER_BYTES: usize = 1024;
+/// Longer than the library's own 30 s, so that it only ends an operation that hangs.
+const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
+/// Messages fetched ahead on a broadcast queue, where the broker drops what has no room.
+const BROADCAST_PREFETCH: u32 = 10_000;
+/// The message property that TrustGraph echoes on every reply.
+const REQUEST_ID: &str = "id";
+
+pub struct PulsarBus {
+    client: Arc<Client>,
+    max_body_bytes: usize,
+}
+
+impl PulsarBus {
+    /// Checks the URL. Nothing connects until it is needed.
+    pub fn new(
+        url: &str,
+        token: Option<String>,
+        max_message_bytes: usize,
+    ) -> Result<Self, BusError> {
+        let host = url.strip_prefix("pulsar://").or_else(|| url.strip_prefix("pulsar+ssl://"));
+        if host.is_none_or(|host| host.is_empty() || host.contains([',', '@'])) {
+            return Err(BusError::Invalid(
+                "the Pulsar URL must be pulsar://HOST:PORT or pulsar+ssl://HOST:PORT".into(),
+            ));
+        }
+        Ok(Self {
+            client: Arc::new(Client { url: url.to_owned(), token, current: Mutex::new(None) }),
+            max_body_bytes: max_message_bytes.saturating_sub(HEADER_BYTES),
+        })
+    }
+}
+
+#[async_trait]
+impl Bus for PulsarBus {
+    fn max_message_bytes(&self) -> usize {
+        self.max_body_bytes
+    }
+
+    fn check_queue(&self, queue: &str) -> Result<(), BusError> {
+        topic_of(queue).map(drop)
+    }
+
+    fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
+        Box::new(PulsarPublisher {
+            client: self.client.clone(),
+            queue: queue.to_owned(),
+            max_body_bytes: self.max_body_bytes,
+            producer: Mutex::new(None),
+        })
+    }
+
+    async fn subscribe(
+        &self,
+        queue: &str,
+        name: &str,
+        sharing: Sharing,
+    ) -> Result<Box<dyn Subscription>, BusError> {
+        let topic = topic_of(queue)?;
+        let (kind, prefetch) = match sharing {
+            Sharing::Work => (SubType::Shared, 1),
+            Sharing::Broadcast => (SubType::Exclusive, BROADCAST_PREFETCH),
+        };
+        let options = ConsumerOptions {
+            durable: Some(sharing == Sharing::Work),
+            receiver_queue_size: Some(prefetch),
+            ..ConsumerOptions::default()
+        };
+        let subscribe = |pulsar: Pulsar<TokioExecutor>| {
+            pulsar
+                .consumer()
+                .with_topic(topic)
+                .with_subscription(name)
+                .with_subscription_type(kind)
+                .with_batch_size(prefetch)
+                .with_options(options)
+                .build()
+        };
+        Ok(Box::new(PulsarSubscription::new(self.client.run(subscribe).await?)))
+    }
+}
+
+/// The connection pool that all publishers and subscriptions share.
+struct Client {
+    url: String,
+    token: Option<String>,
+    current: Mutex<Option<Pulsar<TokioExecutor>>>,
+}
+
+impl Client {
+    async fn run<T, F>(
+        &self,
+        operation: impl FnOnce(Pulsar<TokioExecutor>) -> F,
+    ) -> Result<T, BusError>
+    where
+        F: Future<Output = Result<T, pulsar::Error>>,
+    {
+        let pulsar = self.connect().await?;
+        let Ok(outcome) = timeout(OPERATION_TIMEOUT, operation(pulsar)).await else {
+            // A pool waits for ever on a connection whose opening was cancelled. Start afresh.
+            *self.current.lock().await = None;
+            return Err(unavailable("no answer"));
+        };
+        outcome.map_err(unavailable)
+    }
+
+    async fn connect(&self) -> Result<Pulsar<TokioExecutor>, BusError> {
+        let mut current = self.current.lock().await;
+        if let Some(pulsar) = &*current {
+            return Ok(pulsar.clone());
+        }
+        let mut builder = Pulsar::builder(&self.url, TokioExecutor)
+            .with_connection_retry_options(ConnectionRetryOptions {
+                max_retries: 0,
+                ..ConnectionRetryOptions::default()
+            })
+            .with_operation_retry_options(OperationRetryOptions {
+                max_retries: Some(2),
+                retry_delay: Duration::from_millis(500),
+                ..OperationRetryOptions::default()
+            });
+        if let Some(token) = &self.token {
+            let data = token.clone().into_bytes();
+            builder = builder.with_auth(Authentication { name: "token".into(), data });
+        }
+        let pulsar = in_time(builder.build()).await?;
+        Ok(current.insert(pulsar).clone())
+    }
+}
+
+struct PulsarPublisher {
+    client: Arc<Client>,
+    queue: String,
+    max_body_bytes: usize,
+    producer: Mutex<Option<Producer<TokioExecutor>>>,
+}
+
+impl PulsarPublisher {
+    async fn enqueue(
+        &self,
+        message: pulsar::producer::Message,
+    ) -> Result<pulsar::producer::SendFuture, BusError> {
+        let mut slot = self.producer.lock().await;
+        // Taken out, so that a failure or a cancellation leaves no doubtful producer behind.
+        let mut producer = match slot.take() {
+            Some(producer) => producer,
+            None => {
+                let topic = topic_of(&self.queue)?;
+                let options =
+                    ProducerOptions { block_queue_if_full: true, ..ProducerOptions::default() };
+                let create = |pulsar: Pulsar<TokioExecutor>| {
+                    pulsar.producer().with_topic(topic).with_options(options).build()
+                };
+                self.client.run(create).await?
+            }
+        };
+        let confirmation = in_time(producer.send_non_blocking(message)).await?;
+        *slot = Some(producer);
+        Ok(confirmation)
+    }
+}
+
+#[async_trait]
+impl Publisher for PulsarPublisher {
+    async fn send(&self, body: Vec<u8>, request_id: Option<&str>) -> Result<(), BusError> {
+        // The broker answers an oversized message by closing the connection, with no word of why.
+        if body.len() > self.max_body_bytes {
+            return Err(BusError::TooLarge { bytes: body.len(), limit: self.max_body_bytes });
+        }
+        let properties = request_id.map(|id| (REQUEST_ID.to_owned(), id.to_owned()));
+        let message = pulsar::producer::Message {
+            payload: body,
+            properties: properties.into_iter().collect(),
+            ..Default::default()
+        };
+        let confirmed = in_time(self.enqueue(message).await?).await;
+        if confirmed.is_err() {
+            *self.producer.lock().await = None;
+        }
+        confirmed.map(drop)
+    }
+}
+
+async fn in_time<T>(
+    operation: impl Future<Output = Result<T, pulsar::Error>>,
+) -> Result<T, BusError> {
+    let outcome = timeout(OPERATION_TIMEOUT, operation).await;
+    outcome.map_err(|_| unavailable("no answer"))?.map_err(unavailable)
+}
+
+fn unavailable(reason: impl ToString) -> BusError {
+    BusError::Unavailable(reason.to_string())
+}
+
+fn topic_of(queue: &str) -> Result<String, BusError> {
+    if queue.contains("://") {
+        return Ok(queue.to_owned());
+    }
+    let (persistence, class, space, name) = match queue.splitn(3, ':').collect::<Vec<_>>()[..] {
+        [class @ "flow", space, name] => ("persistent", class, space, name),
+        [class @ ("request" | "response" | "notify"), space, name] => {
+            ("non-persistent", class, space, name)
+        }
+        _ => {
+            return Err(BusError::Invalid(format!(
+                "{queue:?} is neither a queue id such as flow:tg:NAME \
+                 nor a topic such as persistent://public/default/NAME"
+            )));
+        }
+    };
+    Ok(format!("{persistence}://{space}/{class}/{name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::topic_of;
+
+    #[test]
+    fn queue_ids_map_to_topics_as_in_trustgraph() {
+        for (queue, topic) in [
+            ("flow:tg:document-load:w:f1", "persistent://tg/flow/document-load:w:f1"),
+            ("request:tg:librarian:w", "non-persistent://tg/request/librarian:w"),
+            ("notify:tg:config", "non-persistent://tg/notify/config"),
+            ("persistent://public/default/in", "persistent://public/default/in"),
+        ] {
+            assert_eq!(topic_of(queue).unwrap(), topic);
+        }
+        for queue in ["", "documents", "flow:tg", "queue:tg:documents"] {
+            assert!(topic_of(queue).is_err(), "{queue}");
+        }
+    }
+}

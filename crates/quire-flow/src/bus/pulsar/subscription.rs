@@ -1,0 +1,128 @@
+//! A Pulsar consumer that hands over whole batches and never ends in silence.
+//!
+//! Acknowledging one member of a batch acknowledges them all, so members are never handed over singly.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::{FutureExt, StreamExt};
+use pulsar::error::{ConnectionError, ConsumerError};
+use pulsar::proto::MessageIdData;
+use pulsar::{Consumer, TokioExecutor};
+use tokio::time::timeout;
+
+use super::{REQUEST_ID, in_time, unavailable};
+use crate::bus::{BusError, Delivery, Message, Receipt, Subscription};
+
+/// How long a consumer may be silent before its connection is tested.
+const QUIET_PERIOD: Duration = Duration::from_secs(30);
+/// The wait for one try at leaving. Short, because a stop must not hang on a broker that is down.
+const LEAVE_TIMEOUT: Duration = Duration::from_millis(500);
+/// A try is wasted when a new message fills the library's queue first.
+const LEAVE_TRIES: usize = 4;
+
+pub(super) struct PulsarSubscription {
+    consumer: Consumer<Vec<u8>, TokioExecutor>,
+    /// The batch being gathered from each partition. A partition's members arrive in a row.
+    gathering: HashMap<String, Vec<Message>>,
+    unacknowledged: HashMap<Receipt, (String, MessageIdData)>,
+    deliveries: u64,
+}
+
+impl PulsarSubscription {
+    pub fn new(consumer: Consumer<Vec<u8>, TokioExecutor>) -> Self {
+        Self { consumer, gathering: HashMap::new(), unacknowledged: HashMap::new(), deliveries: 0 }
+    }
+
+    /// Returns a delivery if this is the last member of its batch.
+    fn gather(&mut self, member: pulsar::consumer::Message<Vec<u8>>) -> Option<Delivery> {
+        let (partition, id, payload) = (member.topic, member.message_id.id, member.payload);
+        let mut properties = payload.metadata.properties.into_iter();
+        let message = Message {
+            body: payload.data,
+            request_id: properties.find(|entry| entry.key == REQUEST_ID).map(|entry| entry.value),
+            message_id: format!(
+                "{}:{}:{}:{}",
+                id.ledger_id,
+                id.entry_id,
+                id.partition(),
+                id.batch_index()
+            ),
+        };
+        let mut messages = self.gathering.remove(&partition).unwrap_or_default();
+        messages.push(message);
+        if (messages.len() as i32) < member.message_id.batch_size.unwrap_or(1) {
+            self.gathering.insert(partition, messages);
+            return None;
+        }
+        self.deliveries += 1;
+        self.unacknowledged.insert(Receipt(self.deliveries), (partition, id));
+        Some(Delivery { messages, receipt: Receipt(self.deliveries) })
+    }
+
+    /// The library sends no acknowledgement or command while its queue is full. What is discarded
+    /// here stays unacknowledged, so the broker delivers it again.
+    fn discard_prefetched(&mut self) {
+        while let Some(Some(_)) = self.consumer.next().now_or_never() {}
+    }
+}
+
+#[async_trait]
+impl Subscription for PulsarSubscription {
+    async fn receive(&mut self) -> Result<Delivery, BusError> {
+        loop {
+            match timeout(QUIET_PERIOD, self.consumer.next()).await {
+                Ok(Some(Ok(member))) => {
+                    if let Some(delivery) = self.gather(member) {
+                        return Ok(delivery);
+                    }
+                }
+                // The library gives no id for such an entry, so it cannot be acknowledged.
+                Ok(Some(Err(error))) if is_unreadable_entry(&error) => {
+                    tracing::error!("a message cannot be read, and stays on its queue: {error}");
+                }
+                // A failed attempt to subscribe again. The consumer would live on, and get nothing.
+                Ok(Some(Err(error))) => return Err(unavailable(error)),
+                Ok(None) => return Err(unavailable("the connection was lost")),
+                Err(_) => in_time(self.consumer.check_connection()).await?,
+            }
+        }
+    }
+
+    async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
+        let Some((partition, id)) = self.unacknowledged.remove(&receipt) else {
+            return Err(BusError::Invalid("the receipt is from another subscription".into()));
+        };
+        self.consumer.ack_with_id(&partition, id).await.map_err(unavailable)
+    }
+
+    async fn close(mut self: Box<Self>) {
+        for _ in 0..LEAVE_TRIES {
+            self.discard_prefetched();
+            if timeout(LEAVE_TIMEOUT, self.consumer.close()).await.is_ok() {
+                return;
+            }
+        }
+    }
+
+    async fn delete(mut self: Box<Self>) {
+        for _ in 0..LEAVE_TRIES {
+            self.discard_prefetched();
+            match timeout(LEAVE_TIMEOUT, self.consumer.unsubscribe()).await {
+                Ok(Ok(())) => return,
+                Ok(Err(error)) => tracing::debug!("the subscription was not deleted: {error}"),
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+/// A compressed entry, or a batch that cannot be taken apart.
+fn is_unreadable_entry(error: &pulsar::Error) -> bool {
+    matches!(
+        error,
+        pulsar::Error::Consumer(ConsumerError::Io(_))
+            | pulsar::Error::Connection(ConnectionError::Decoding(_))
+    )
+}

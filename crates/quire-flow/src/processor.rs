@@ -1,0 +1,224 @@
+//! Keeps the running flows in step with TrustGraph's config, or runs one flow with no TrustGraph.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use quire_engine::{ChunkingMode, Engine, Librarian};
+use tokio::sync::Semaphore;
+
+use crate::backoff::Backoff;
+use crate::bus::{Bus, BusError, Sharing};
+use crate::config::{CHUNKER, ConfigClient, ConfigError, touched_workspaces};
+use crate::flow::{Ending, RunningFlow};
+use crate::librarian::LibrarianClient;
+use crate::metrics::Metrics;
+use crate::pipeline::{Library, Pipeline};
+use crate::routes::{FlowName, Routes, Wiring, standalone_subscription};
+use crate::wire::{self, ConfigPush};
+
+pub struct Settings {
+    /// Names the processor's config, subscriptions and metrics.
+    pub id: String,
+    /// Documents worked on at once, over all flows.
+    pub concurrency: NonZeroUsize,
+    pub config_push_queue: String,
+    pub config_timeout: Duration,
+    pub librarian_timeout: Duration,
+}
+
+/// What all flows share.
+pub struct Processor {
+    pub(crate) settings: Settings,
+    pub(crate) bus: Arc<dyn Bus>,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) metrics: Arc<Metrics>,
+    /// One for each document that may be worked on.
+    pub(crate) turns: Semaphore,
+}
+
+impl Processor {
+    pub fn new(
+        settings: Settings,
+        bus: Arc<dyn Bus>,
+        engine: Engine,
+        metrics: Arc<Metrics>,
+    ) -> Arc<Self> {
+        let turns = Semaphore::new(settings.concurrency.get().min(Semaphore::MAX_PERMITS));
+        Arc::new(Self { settings, bus, engine: Arc::new(engine), metrics, turns })
+    }
+
+    /// Runs the flows of TrustGraph's config until `stop`, which keeps their subscriptions.
+    pub async fn run_trustgraph(
+        self: Arc<Self>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), BusError> {
+        self.bus.check_queue(&self.settings.config_push_queue)?;
+        let config = ConfigClient::new(self.bus.clone(), self.settings.config_timeout);
+        let mut supervisor = Supervisor { processor: self, config, flows: BTreeMap::new() };
+        tokio::select! {
+            () = stop => {}
+            never = supervisor.follow_config() => match never {},
+        }
+        let running = supervisor.flows.into_values().flatten();
+        join_all(running.map(|(_, flow)| flow.stop(Ending::KeepSubscription))).await;
+        Ok(())
+    }
+
+    /// Runs one flow on `store` until `stop`, which keeps its subscription.
+    pub async fn run_standalone(
+        self: Arc<Self>,
+        routes: Routes,
+        store: Box<dyn Librarian>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), BusError> {
+        routes.check(&*self.bus)?;
+        let subscription = standalone_subscription(&self.settings.id);
+        let pipeline = Pipeline::new(self, "standalone flow".into(), routes, Library::Own(store));
+        let flow = RunningFlow::start(pipeline, subscription);
+        stop.await;
+        flow.stop(Ending::KeepSubscription).await;
+        Ok(())
+    }
+}
+
+struct Supervisor {
+    processor: Arc<Processor>,
+    config: ConfigClient,
+    /// Every configured flow: running, or with the reason why it is not.
+    flows: BTreeMap<FlowName, Result<(Wiring, RunningFlow), String>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Interruption {
+    #[error(transparent)]
+    Bus(#[from] BusError),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+}
+
+impl Supervisor {
+    /// Flows keep running while the config service is out of reach.
+    async fn follow_config(&mut self) -> Infallible {
+        let mut backoff = Backoff::new();
+        loop {
+            let Err(interruption) = self.follow_pushes(&mut backoff).await;
+            backoff.wait("config service", interruption).await;
+        }
+    }
+
+    /// Reads everything after subscribing, so that no change falls between the two.
+    async fn follow_pushes(&mut self, backoff: &mut Backoff) -> Result<Infallible, Interruption> {
+        let processor = self.processor.clone();
+        let (queue, name) = (&processor.settings.config_push_queue, uuid::Uuid::new_v4());
+        let mut pushes =
+            processor.bus.subscribe(queue, &name.to_string(), Sharing::Broadcast).await?;
+        self.refresh_all().await?;
+        tracing::info!("following the config from version {}", self.config.version);
+        *backoff = Backoff::new();
+        loop {
+            let delivery = pushes.receive().await?;
+            pushes.acknowledge(delivery.receipt).await?;
+            for message in delivery.messages {
+                self.apply(&message.body).await?;
+            }
+        }
+    }
+
+    /// Versions are not compared: reading again is harmless, and pushes may overtake each other.
+    async fn apply(&mut self, push: &[u8]) -> Result<(), ConfigError> {
+        match wire::decode::<ConfigPush>(push) {
+            Ok(push) if !push.changes.is_empty() || push.workspace_changes.is_some() => {
+                self.config.version = push.version;
+                self.refresh(touched_workspaces(push, &self.processor.settings.id)).await
+            }
+            // A restarted config service does not say what changed.
+            _ => self.refresh_all().await,
+        }
+    }
+
+    async fn refresh_all(&mut self) -> Result<(), ConfigError> {
+        let mut workspaces = self.config.workspaces(&self.processor.settings.id).await?;
+        workspaces.extend(self.flows.keys().map(|name| name.workspace.clone()));
+        self.refresh(workspaces).await
+    }
+
+    async fn refresh(&mut self, workspaces: BTreeSet<String>) -> Result<(), ConfigError> {
+        // Names that begin with `_` are TrustGraph's own: templates and registries.
+        for workspace in workspaces.iter().filter(|name| !name.starts_with('_')) {
+            let wanted = self.read_workspace(workspace).await?;
+            let gone = |name: &FlowName, _: &mut _| {
+                name.workspace == *workspace && !wanted.contains_key(name)
+            };
+            let removed: Vec<_> = self.flows.extract_if(.., gone).collect();
+            for (_, flow) in removed.into_iter().filter_map(|(_, state)| state.ok()) {
+                flow.stop(Ending::DeleteSubscription).await;
+            }
+            for (name, wiring) in wanted {
+                self.rewire(name, wiring).await;
+            }
+        }
+        self.processor.metrics.config_applied(self.config.version);
+        Ok(())
+    }
+
+    async fn read_workspace(
+        &mut self,
+        workspace: &str,
+    ) -> Result<BTreeMap<FlowName, Result<Wiring, String>>, ConfigError> {
+        let Processor { settings, engine, bus, .. } = &*self.processor;
+        let ours = self.config.flows(workspace, &settings.id).await?;
+        let chunkers = match engine.mode() {
+            ChunkingMode::Hybrid => self.config.flows(workspace, CHUNKER).await?,
+            ChunkingMode::Page => BTreeMap::new(),
+        };
+        let wire_up = |flow: &str, value: &str| {
+            let chunker = chunkers.get(flow).map(String::as_str);
+            let wiring = Wiring::from_config(workspace, value, chunker, engine.mode())?;
+            wiring.check(&**bus).map_err(|error| error.to_string())?;
+            Ok(wiring)
+        };
+        let flows = ours.into_iter().map(|(flow, value)| {
+            let wiring = wire_up(&flow, &value);
+            (FlowName { workspace: workspace.to_owned(), flow }, wiring)
+        });
+        Ok(flows.collect())
+    }
+
+    async fn rewire(&mut self, name: FlowName, wanted: Result<Wiring, String>) {
+        let current = self.flows.get(&name).map(|state| state.as_ref().map(|(wiring, _)| wiring));
+        if current == Some(wanted.as_ref()) {
+            return;
+        }
+        if let Some(Ok((old, flow))) = self.flows.remove(&name) {
+            let has_moved = wanted.as_ref().is_ok_and(|new| new.routes.input != old.routes.input);
+            flow.stop(if has_moved {
+                Ending::DeleteSubscription
+            } else {
+                Ending::KeepSubscription
+            })
+            .await;
+        }
+        let state = wanted
+            .map(|wiring| (wiring.clone(), self.start(&name, wiring)))
+            .inspect_err(|reason| tracing::error!("{name} is not started: {reason}"));
+        self.flows.insert(name, state);
+    }
+
+    fn start(&self, name: &FlowName, wiring: Wiring) -> RunningFlow {
+        let Processor { settings, bus, .. } = &*self.processor;
+        let client = LibrarianClient::new(
+            bus.clone(),
+            &wiring.librarian,
+            name.subscription(&settings.id, "librarian--"),
+            settings.librarian_timeout,
+        );
+        let library = Library::TrustGraph(Box::new(client));
+        let pipeline =
+            Pipeline::new(self.processor.clone(), name.to_string(), wiring.routes, library);
+        RunningFlow::start(pipeline, name.subscription(&settings.id, "input"))
+    }
+}

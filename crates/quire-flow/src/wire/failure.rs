@@ -1,0 +1,41 @@
+//! What is sent in place of outputs when an input is bad.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Why an input gave no outputs. The input is acknowledged once this is confirmed.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FailureRecord {
+    /// `malformed`, `not-found`, `refused`, `corrupt`, `encrypted`, `empty`, `unknown-format`, `limit`,
+    /// `crash`, `timeout` or `out-of-memory`.
+    pub cause: &'static str,
+    /// The cause in words.
+    pub message: String,
+    /// The source's id. Empty if the input is malformed.
+    pub document_id: String,
+    pub processor: String,
+    /// The queue that the input came from.
+    pub queue: String,
+    /// RFC 3339.
+    pub time: String,
+    pub original: Original,
+}
+
+/// The input message. It is in `text` or `base64`, unless `omitted` is true.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Original {
+    /// The body, if it is UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The body, if it is not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base64: Option<String>,
+    /// The body does not fit this record.
+    pub omitted: bool,
+    /// The body's length.
+    pub bytes: usize,
+    /// `urn:sha256:` and the body's hash.
+    pub hash: String,
+    /// The broker's id for the message. On Pulsar, `ledger:entry:partition:batch index`.
+    pub message_id: String,
+}
