@@ -2,16 +2,21 @@
 
 mod assets;
 mod batch;
+mod broker;
 mod commands;
 mod inputs;
 mod options;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 /// The subcommand with which the pool starts this same program as a worker.
 const WORKER_COMMAND: &str = "worker";
+/// The name of TrustGraph's decoder. Under it, this program is `quire run`.
+const DECODER_NAME: &str = "docling-decoder";
 
 #[derive(Parser)]
 #[command(name = "quire", version, about)]
@@ -22,6 +27,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Process documents from Pulsar, with TrustGraph or without
+    Run(Box<commands::run::Args>),
+    /// Send files to a processor
+    Submit(commands::submit::Args),
     /// Convert files to Markdown, pages, chunks or triples, keeping no state
     Convert(commands::convert::Args),
     /// Convert files into a store, with no broker
@@ -34,8 +43,20 @@ enum Command {
     Worker,
 }
 
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let is_decoder = arguments.first().is_some_and(|name| Path::new(name).ends_with(DECODER_NAME));
+    // A copy under that name starts its workers under it too.
+    if is_decoder && arguments.get(1).is_none_or(|first| first != WORKER_COMMAND) {
+        arguments.insert(1, "run".into());
+    }
+    arguments
+}
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match Cli::parse_from(arguments()).command {
+        Command::Run(args) => commands::run::run(*args),
+        Command::Submit(args) => commands::submit::run(args),
         Command::Convert(args) => commands::convert::run(args),
         Command::Ingest(args) => commands::ingest::run(args),
         Command::Setup(args) => commands::setup::run(args),

@@ -1,4 +1,6 @@
 pub mod convert;
 pub mod doctor;
 pub mod ingest;
+pub mod run;
 pub mod setup;
+pub mod submit;

@@ -1,0 +1,101 @@
+//! `quire submit`: sends files to a processor, and prints each one's id.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+use chrono::{DateTime, SecondsFormat, Utc};
+use quire_engine::{Librarian, Source, content_id};
+use quire_flow::bus::BusError;
+use quire_flow::{Destination, Submitter};
+use quire_librarian::Store;
+
+use crate::broker::{BrokerOptions, DEFAULT_INPUT_TOPIC};
+
+/// The format is found when the document is read, which happens in the processor.
+const UNDETECTED_MIME: &str = "application/octet-stream";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The input of a processor that runs without TrustGraph
+    #[arg(long, value_name = "TOPIC", default_value = DEFAULT_INPUT_TOPIC)]
+    input_topic: String,
+    /// That processor's store. Files are put there and sent by reference, so any size will do
+    #[arg(long, value_name = "DIR|URL")]
+    store: Option<String>,
+    /// Send to this TrustGraph flow
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["input_topic", "store"])]
+    flow: Option<String>,
+    /// The flow's workspace
+    #[arg(long, value_name = "NAME", requires = "flow", default_value = "default")]
+    workspace: String,
+    /// Repeated in the metadata of every output
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    collection: String,
+    #[command(flatten)]
+    broker: BrokerOptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Runtime::new()?.block_on(submit_all(args))
+}
+
+async fn submit_all(args: Args) -> anyhow::Result<ExitCode> {
+    let destination = match args.flow {
+        Some(flow) => Destination::TrustGraph { workspace: args.workspace, flow },
+        None => Destination::Standalone { queue: args.input_topic },
+    };
+    let submitter =
+        Submitter::connect(args.broker.bus()?, &args.broker.id, destination, args.collection)
+            .await?;
+    let store = match &args.store {
+        Some(location) => Some(Store::open(location).await.context("cannot open the store")?),
+        None => None,
+    };
+    let mut status = ExitCode::SUCCESS;
+    for path in &args.files {
+        match submit(path, &submitter, store.as_ref()).await {
+            // Nobody reading the ids is no reason to hold back the remaining files.
+            Ok(id) => drop(writeln!(std::io::stdout(), "{id}  {}", path.display())),
+            Err(error) => {
+                eprintln!("{}: {error:#}", path.display());
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}
+
+async fn submit(
+    path: &Path,
+    submitter: &Submitter,
+    store: Option<&Store>,
+) -> anyhow::Result<String> {
+    let source = read_source(path)?;
+    if let Some(store) = store {
+        store.add_source(&source, UNDETECTED_MIME).await?;
+        submitter.send_reference(&source.id).await?;
+        return Ok(source.id);
+    }
+    match submitter.send_inline(&source).await {
+        Err(error @ BusError::TooLarge { .. }) => {
+            bail!("{error}; use --store, or upload the file to TrustGraph's librarian")
+        }
+        sent => Ok(sent.map(|()| source.id)?),
+    }
+}
+
+fn read_source(path: &Path) -> std::io::Result<Source> {
+    let bytes = std::fs::read(path)?;
+    let modified = path.metadata()?.modified().ok().map(DateTime::<Utc>::from);
+    Ok(Source {
+        id: content_id(&bytes),
+        name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        modified: modified.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)),
+        bytes: bytes.into(),
+        ..Source::default()
+    })
+}
