@@ -1,0 +1,46 @@
+"""The binary under test."""
+
+import os
+import subprocess
+
+from broker import DEADLINE_SECONDS, TESTS, eventually
+
+QUIRE = os.environ["QUIRE"]
+SAMPLES = TESTS / "samples"
+
+
+def environment(extra=None):
+    """Ours, less any credentials of the person who runs the tests."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "PULSAR_API_KEY"))}
+    return kept | (extra or {})
+
+
+def quire(*arguments, env=None, program=QUIRE):
+    command = [program, *map(str, arguments)]
+    return subprocess.run(command, env=environment(env), capture_output=True, text=True, timeout=DEADLINE_SECONDS)
+
+
+class Running:
+    """A processor, with its log in a file."""
+
+    def __init__(self, command, log_path, env):
+        self.log_path = log_path
+        with log_path.open("wb") as log:
+            self.process = subprocess.Popen(list(map(str, command)), env=environment(env), stdout=log, stderr=log)
+
+    def log(self):
+        return self.log_path.read_text()
+
+    def await_log(self, words, times=1):
+        def logged():
+            assert self.process.poll() is None, f"the processor ended:\n{self.log()}"
+            return self.log().count(words) >= times
+
+        eventually(logged, f"{words!r} in the log")
+
+    def await_started(self, flow, times=1):
+        self.await_log(f"flow {flow.workspace.name}/{flow.name} started", times)
+
+    def stop(self, signal):
+        self.process.send_signal(signal)
+        return self.process.wait(DEADLINE_SECONDS)

@@ -1,0 +1,78 @@
+"""The binary in `docling-decoder`'s place: its name, flags, variables and metrics."""
+
+import re
+
+import pytest
+import requests
+from prometheus_client.parser import text_string_to_metric_families
+
+from binary import QUIRE, quire
+from workspace import Workspace, inline
+
+SECRET = "hunter2-never-shown"
+SECRET_VARIABLES = dict.fromkeys(
+    ["PULSAR_API_KEY", "LOKI_PASSWORD", "RABBITMQ_PASSWORD", "KAFKA_SASL_PASSWORD"], SECRET
+)
+EVERY_FLAG = f"""
+    --chunking-mode page --languages eng --chunk-max-tokens 512 --concurrency 2 --config-push-queue notify:tg:config
+    --config-timeout 60 --librarian-timeout 120 --prompt-timeout 600 --no-metrics --metrics -P 0 -l DEBUG
+    --loki-enabled --no-loki-enabled --loki-url http://127.0.0.1:3100 --loki-username u --loki-password {SECRET}
+    --pubsub-backend pulsar -p pulsar://127.0.0.1:6650 --pulsar-admin-url http://127.0.0.1:8080
+    --pulsar-api-key {SECRET} --rabbitmq-host 127.0.0.1 --rabbitmq-port 5672 --rabbitmq-vhost / --rabbitmq-username u
+    --rabbitmq-password {SECRET} --kafka-bootstrap-servers 127.0.0.1:9092 --kafka-security-protocol PLAINTEXT
+    --kafka-sasl-mechanism PLAIN --kafka-sasl-username u --kafka-sasl-password {SECRET}
+""".split()  # noqa: SIM905
+
+
+def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
+    program = tmp_path / "docling-decoder"
+    program.symlink_to(QUIRE)
+    flow = Workspace(broker, "document-decoder").start_flow()
+    # A flag beats its variable.
+    variables = SECRET_VARIABLES | {"PUBSUB_BACKEND": "kafka"}
+    processor = launch(*EVERY_FLAG, "--metrics-address", "127.0.0.1", command=[program], env=variables)
+    processor.await_started(flow)
+
+    flow.send(inline(b"One."), inline(b"Two."), b"not JSON")
+    flow.await_settled()
+
+    log = processor.log()
+    line = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} - document-decoder - (DEBUG|INFO|WARNING|ERROR) - .+\n"
+    assert re.fullmatch(f"({line})+", log)
+    address = re.search(r"serving metrics on (\S+)", log)[1]
+    metrics = requests.get(f"http://{address}/metrics", timeout=60).text
+    samples = [sample for family in text_string_to_metric_families(metrics) for sample in family.samples]
+
+    def value(name, **labels):
+        labels["processor"] = "document-decoder"
+        (found,) = (it.value for it in samples if it.name == name and labels.items() <= it.labels.items())
+        return found
+
+    assert value("tg_consumer_processing_total", consumer=flow.input, status="ok") == 2
+    assert value("tg_consumer_processing_total", consumer=flow.input, status="error") == 1
+    assert value("tg_consumer_request_duration_seconds_count", consumer=flow.input) == 3
+    assert value("tg_consumer_rate_limit_total", consumer=flow.input) == 0
+    assert value("tg_consumer_state", consumer=flow.input, tg_consumer_state="running") == 1
+    assert value("tg_producer_messages_total", producer=flow.pages) == 2
+    assert value("tg_config_version") > 0
+    assert value("tg_processor_info", concurrency="2") == 1
+    usage = quire("--help", program=program, env=SECRET_VARIABLES).stdout
+    assert "PULSAR_API_KEY" in usage
+    assert SECRET not in log + metrics + usage
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "named"),
+    [
+        (["--pubsub-backend", "rabbitmq"], {}, "--pubsub-backend rabbitmq is not supported"),
+        ([], {"PUBSUB_BACKEND": "kafka"}, "--pubsub-backend kafka is not supported"),
+        (["--pulsar-listener", "localhost"], {}, "--pulsar-listener is not supported"),
+        (["--pulsar-host", "127.0.0.1:6650"], {}, "pulsar://HOST:PORT"),
+        (["--config-push-queue", "config"], {}, '"config" is neither a queue id'),
+        (["--input-topic", "persistent://public/default/in"], {}, "--store"),
+        (["--concurrency", "0"], {}, "--concurrency"),
+    ],
+)
+def test_a_setting_that_cannot_work_is_refused_by_name(arguments, variables, named):
+    result = quire("run", "--no-metrics", *arguments, env=variables)
+    assert result.returncode != 0 and named in result.stderr

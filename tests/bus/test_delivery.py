@@ -1,0 +1,131 @@
+"""Nothing is acknowledged until it is done, whatever stops or is lost."""
+
+import signal
+import threading
+
+import pytest
+
+from broker import DEADLINE_SECONDS, stack, stats
+from relay import relay
+from workspace import Workspace, by_reference, inline
+
+
+def roots(flow):
+    return {page.metadata.root for page in flow.read_pages()}
+
+
+def test_a_batch_survives_a_kill_after_its_first_document(broker, workspace, decoder):
+    flow = workspace.start_flow()
+    documents = [workspace.upload(f"{n}.txt", f"Document number {n}.".encode()) for n in range(3)]
+    second_begun = threading.Event()
+
+    def hold_the_second(request):
+        if request["document_id"] == documents[1]:
+            second_begun.set()
+        return not second_begun.is_set()
+
+    with relay(flow, pass_request=hold_the_second):
+        processor = decoder(flow)
+        broker.send_batch(flow.input, [by_reference(document) for document in documents])
+        assert second_begun.wait(DEADLINE_SECONDS)
+        assert roots(flow) == {documents[0]}
+        processor.stop(signal.SIGKILL)
+    assert (stats(flow.input)["msgInCounter"], flow.backlog()) == (3, 1)
+
+    workspace.rewire(flow)
+    decoder(flow)
+    flow.await_settled()
+
+    assert roots(flow) == set(documents)
+    assert [len(workspace.children(document)) for document in documents] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_documents_wait_while_the_processor_is_stopped(workspace, decoder, stop):
+    flow = workspace.start_flow()
+    assert decoder(flow).stop(stop) == 0
+
+    flow.send(inline(b"Sent meanwhile.", "urn:example:meanwhile"))
+    decoder(flow)
+    flow.await_settled()
+
+    assert roots(flow) == {"urn:example:meanwhile"}
+
+
+def test_replicas_share_a_backlog_and_do_each_document_once(workspace, decoder):
+    flow = workspace.start_flow()
+    replicas = [decoder(flow, "--concurrency", 3) for _ in range(2)]
+    documents = [f"urn:example:{workspace.name}:{n}" for n in range(30)]
+
+    flow.send(*(inline(document.encode(), document) for document in documents))
+    flow.await_settled()
+
+    assert sorted(page.metadata.root for page in flow.read_pages()) == sorted(documents)
+    assert all(" done: " in replica.log() for replica in replicas)
+
+
+def test_a_stream_with_a_lost_part_is_fetched_again(workspace, decoder):
+    flow = workspace.start_flow()
+    # Three parts of 1 MiB. Most is white space, which is quick to convert.
+    content = b"".join(word + b" " * 900_000 + b"\n\n" for word in (b"First", b"Second", b"Third"))
+    document = workspace.upload("long.txt", content)
+    lost = []
+
+    def lose_one_middle_part(reply):
+        if reply["chunk_index"] == 1 and not lost:
+            lost.append(reply)
+            return False
+        return True
+
+    with relay(flow, pass_reply=lose_one_middle_part):
+        processor = decoder(flow)
+        flow.send(by_reference(document))
+        flow.await_settled()
+
+    assert "part 1 of a stream was lost" in processor.log()
+    assert b"".join(page.text for page in flow.read_pages()).split() == [b"First", b"Second", b"Third"]
+
+
+def test_a_librarian_outage_is_waited_out(workspace, decoder):
+    flow = workspace.start_flow()
+    document = workspace.upload("note.txt", b"Held by the librarian.")
+    processor = decoder(flow, "--librarian-timeout", 2, "--concurrency", 2)
+
+    stack("down", "librarian")
+    try:
+        flow.send(by_reference(document), inline(b"Sent inline.", "urn:example:inline"))
+        for waiting in (document, "urn:example:inline"):
+            processor.await_log(f'"{waiting}": the librarian is unavailable', times=2)
+        assert (flow.backlog(), flow.read_pages()) == (2, [])
+    finally:
+        stack("up", "librarian")
+    flow.await_settled()
+
+    assert roots(flow) == {document, "urn:example:inline"}
+    assert workspace.failure_records() == []
+
+
+def test_flows_and_config_outlive_a_broker_restart(broker, workspace, decoder):
+    flow = workspace.start_flow()
+    first, second = (workspace.upload(name, name.encode()) for name in ("first.txt", "second.txt"))
+    broker_is_back, first_begun = threading.Event(), threading.Event()
+
+    def hold_until_restart(_):
+        first_begun.set()
+        return broker_is_back.is_set()
+
+    with relay(flow, pass_request=hold_until_restart):
+        processor = decoder(flow, "--librarian-timeout", 3)
+        flow.send(by_reference(first))
+        assert first_begun.wait(DEADLINE_SECONDS)
+        stack("down", "pulsar")
+        try:
+            processor.await_log("the broker is unavailable")
+        finally:
+            stack("up", "pulsar")
+        broker_is_back.set()
+        flow.send(by_reference(second))
+        flow.await_settled()
+    assert roots(flow) == {first, second}
+
+    processor.await_started(Workspace(broker, workspace.processor).start_flow())

@@ -1,0 +1,106 @@
+"""Plain Pulsar with no TrustGraph, and our own librarian on a folder or on S3."""
+
+import os
+import random
+import shutil
+import uuid
+
+import pytest
+from minio import Minio
+from trustgraph import schema
+
+from binary import SAMPLES, quire
+from broker import await_settled
+from graph import TG, TYPE, Graph
+
+SUBSCRIPTION = "document-decoder--input"
+
+
+class Folder:
+    env = None
+
+    def __init__(self, tmp_path):
+        self.location = tmp_path / "store"
+
+    def objects(self):
+        return {path: path.read_bytes() for path in self.location.rglob("*") if path.is_file()}
+
+
+class Bucket:
+    def __init__(self, _):
+        endpoint, self.name = os.environ["OBJECT_STORE_ENDPOINT"], f"b{uuid.uuid4().hex[:8]}"
+        self.client = Minio(endpoint, access_key="test", secret_key="testtest", secure=False)
+        self.client.make_bucket(self.name)
+        self.location = f"s3://{self.name}/shelf"
+        self.env = {
+            "AWS_ENDPOINT": f"http://{endpoint}",
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "testtest",
+            "AWS_REGION": "us-east-1",
+        }
+
+    def objects(self):
+        names = [entry.object_name for entry in self.client.list_objects(self.name, recursive=True)]
+        assert all(name.startswith("shelf/") for name in names)
+        return {name: self.client.get_object(self.name, name).data for name in names}
+
+
+@pytest.mark.parametrize("kind", [Folder, Bucket])
+def test_submitted_files_become_chunks(broker, launch, tmp_path, kind):
+    store, prefix = kind(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
+    topics = {role: f"{prefix}-{role}" for role in ("input", "chunks", "triples", "failures")}
+    broker.keep(topics["chunks"], topics["triples"])
+    pdf, note, junk = SAMPLES / "harbour-report.pdf", SAMPLES / "notatka.md", tmp_path / "junk.bin"
+    junk.write_bytes(b"\0" + random.Random(0).randbytes(6_000_000))
+    submit = ["submit", "--input-topic", topics["input"]]
+
+    # Both are sent before the processor has ever subscribed.
+    sent_inline = quire(*submit, junk, tmp_path / "absent", note)
+    sent_stored = quire(*submit, "--store", store.location, pdf, junk, env=store.env)
+    flags = [f"--{role}-topic={topic}" for role, topic in topics.items()]
+    launch("--store", store.location, "--chunking-mode", "hybrid", *flags, env=store.env)
+    await_settled(topics["input"], SUBSCRIPTION)
+
+    assert sent_inline.returncode == 1 and "use --store" in sent_inline.stderr and "absent" in sent_inline.stderr
+    assert sent_stored.returncode == 0, sent_stored.stderr
+    note_id, pdf_id, junk_id = (line.split()[0] for line in (sent_inline.stdout + sent_stored.stdout).splitlines())
+    chunks, triples = broker.read(topics["chunks"], schema.Chunk), broker.read(topics["triples"], schema.Triples)
+    sources = {chunk.metadata.root: chunk.attributes["source"] for chunk in chunks}
+    assert sources == {note_id: note.name, pdf_id: pdf.name}
+    stored = store.objects().values()
+    assert pdf.read_bytes() in stored and note.read_bytes() in stored
+    for chunk in chunks:
+        assert any(chunk.document_id.encode() in content for content in stored)
+        assert Graph(triples).ancestors(chunk.document_id)[-1] == chunk.metadata.root
+        assert TG + "Document" in Graph(triples, name=None).all(chunk.metadata.root, TYPE)
+    (record,) = broker.failure_records(topics["failures"])
+    assert (record["cause"], record["document_id"]) == ("unknown-format", junk_id)
+
+
+def test_the_default_topics_meet(broker, launch, tmp_path):
+    pages = "persistent://public/default/quire-pages"
+    broker.keep(pages)
+    launch("--store", tmp_path / "store").await_log("standalone flow started")
+
+    sent = quire("submit", SAMPLES / "minutes.txt", "--collection", "minutes")
+    await_settled("persistent://public/default/quire-documents", SUBSCRIPTION)
+
+    page = broker.read(pages, schema.TextDocument)[-1]
+    assert (page.metadata.root, page.metadata.collection) == (sent.stdout.split()[0], "minutes")
+
+
+def test_ingest_writes_to_s3_what_it_writes_to_a_folder(tmp_path):
+    documents = tmp_path / "documents"
+    documents.mkdir()
+    for name in ("harbour-report.pdf", "umowa-najmu.docx"):
+        shutil.copy(SAMPLES / name, documents)
+    folder, bucket = Folder(tmp_path), Bucket(tmp_path)
+
+    for store in (folder, bucket):
+        result = quire("ingest", documents, "--store", store.location, "--chunking-mode", "hybrid", env=store.env)
+        assert result.returncode == 0, result.stderr
+
+    in_bucket = bucket.objects()
+    assert {f"shelf/{path.relative_to(folder.location)}" for path in folder.objects()} == set(in_bucket)
+    assert all(document.read_bytes() in in_bucket.values() for document in documents.iterdir())
