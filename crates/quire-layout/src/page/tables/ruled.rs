@@ -128,6 +128,8 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         }) && line.len() < 3
     };
     let split = lines.iter().filter(|line| is_split(line)).count();
+    let is_in_a_cell =
+        |line: &[&Line]| line[0].bounds.left > band.left + band.width() / 8.0 || is_split(line);
     let prose = lines.iter().filter(is_prose).count();
     let has_paragraph = lines.windows(2).any(|pair| {
         pair[0].len() == 1 && pair[1].len() == 1 && pair[0][0].bounds.width() > 0.88 * band.width()
@@ -146,11 +148,9 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         {
             Band::Foreign
         }
-        _ if split > 0 && prose * 2 <= split
-            || split > 0
-                && lines.iter().filter(is_prose).all(|line| {
-                    line[0].bounds.left > band.left + band.width() / 8.0 || is_split(line)
-                }) =>
+        _ if split > 0
+            && (prose * 2 <= split
+                || lines.iter().filter(is_prose).all(|line| is_in_a_cell(line))) =>
         {
             Band::Tabular
         }
