@@ -3,7 +3,7 @@ STORE ?= quire-store
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 
 BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip
-TEST_PACKAGES := curl maven openjdk-17-jre-headless procps python3-venv
+TEST_PACKAGES := chromium curl maven openjdk-17-jre-headless procps python3-venv
 
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -16,7 +16,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build test test-rust test-bus lint
+.PHONY: run build bench test test-rust test-bus lint
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -42,3 +42,8 @@ test-rust:
 
 test-bus: test-rust
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run
+
+bench: build
+	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }
+	$(call install,python3-venv time)
+	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)

@@ -99,12 +99,7 @@ fn write_block(block: Block) -> wire::Block {
         }
         Content::Furniture(text) => WireContent::Furniture(write_text(&text)),
     };
-    let bounds = block.bounds.map(|Rect { left, top, right, bottom }| wire::Rect {
-        left,
-        top,
-        right,
-        bottom,
-    });
+    let bounds = block.bounds.map(write_rect);
     wire::Block { page: block.page, bounds, content: Some(content) }
 }
 
@@ -132,12 +127,7 @@ fn read_block(block: wire::Block) -> Option<Block> {
         }
         WireContent::Furniture(text) => Content::Furniture(read_text(text)?),
     };
-    let bounds = block.bounds.map(|wire::Rect { left, top, right, bottom }| Rect {
-        left,
-        top,
-        right,
-        bottom,
-    });
+    let bounds = block.bounds.map(read_rect);
     Some(Block { page: block.page, bounds, content })
 }
 
@@ -151,6 +141,7 @@ fn write_table(table: Table) -> wire::Table {
     wire::Table {
         header_rows: table.header_rows() as u32,
         confidence: table.confidence,
+        cell_boxes: table.cell_boxes.iter().copied().map(write_rect).collect(),
         rows: table.into_rows().into_iter().map(row).collect(),
     }
 }
@@ -166,6 +157,7 @@ fn read_table(table: wire::Table) -> Option<Table> {
         .collect::<Option<_>>()?;
     let mut read = Table::new(rows, table.header_rows as usize);
     read.confidence = table.confidence;
+    read.cell_boxes = table.cell_boxes.into_iter().map(read_rect).collect();
     Some(read)
 }
 
@@ -202,4 +194,12 @@ fn read_text(text: wire::Text) -> Option<Text> {
         Some(Mark { range: mark.start.try_into().ok()?..mark.end.try_into().ok()?, kind })
     };
     Text::from_parts(text.plain, text.marks.into_iter().map(mark).collect::<Option<_>>()?)
+}
+
+fn write_rect(Rect { left, top, right, bottom }: Rect) -> wire::Rect {
+    wire::Rect { left, top, right, bottom }
+}
+
+fn read_rect(wire::Rect { left, top, right, bottom }: wire::Rect) -> Rect {
+    Rect { left, top, right, bottom }
 }

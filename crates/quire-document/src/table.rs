@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Text;
+use crate::{Rect, Text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
@@ -30,6 +30,8 @@ pub struct Table {
     header_rows: usize,
     /// From 0 to 1; 1 when the format states the grid.
     pub confidence: f32,
+    /// Where the cells lie on the page, in no order. Empty when the format states the grid.
+    pub cell_boxes: Vec<Rect>,
 }
 
 impl Table {
@@ -62,7 +64,13 @@ impl Table {
         for (row, covered) in rows.iter_mut().zip(covered) {
             row.extend((covered..columns).map(|_| Cell::from(Text::default())));
         }
-        Self { rows, columns, header_rows: header_rows.min(row_count), confidence: 1.0 }
+        Self {
+            rows,
+            columns,
+            header_rows: header_rows.min(row_count),
+            confidence: 1.0,
+            cell_boxes: Vec::new(),
+        }
     }
 
     /// The cells that start in each row, left to right.

@@ -1,5 +1,6 @@
 //! The way of one document through the pool.
 
+use bytes::Bytes;
 use quire_document::{Failure, Limit};
 use quire_worker::protocol::{Hints, Job, Reply, Setup};
 
@@ -37,16 +38,27 @@ impl Engine {
         if self.settings.wanted.chunks { ChunkingMode::Hybrid } else { ChunkingMode::Page }
     }
 
+    /// A PNG of each page that can be drawn. Empty for a format that has no look of its own.
+    pub fn draw_pages(&self, source: &Source) -> Vec<Option<Bytes>> {
+        let (open, mut lease) = (open_job(source), self.pool.lease());
+        let Ok(Reply::Opened { pages, .. }) = lease.ask(&open) else { return Vec::new() };
+        let draw = |index| {
+            if !lease.has_worker() {
+                lease.ask(&open).ok()?;
+            }
+            if let Ok(Reply::Page(picture)) = lease.ask(&Job::Draw { index }) {
+                Some(picture)
+            } else {
+                None
+            }
+        };
+        (0..pages).map(draw).collect()
+    }
+
     /// Blocks until the document is converted. One that has no text is `Ok`, with a warning that says why.
     pub fn convert(&self, source: &Source) -> Result<Outputs, Failure> {
         self.settings.limits.check(Limit::FileBytes, source.bytes.len() as u64)?;
-        let fallback_title = source.fallback_title();
-        let hints = Hints { name: source.name.clone(), mime: source.mime.clone() };
-        let open = Job::Open {
-            bytes: source.bytes.clone(),
-            hints,
-            fallback_title: fallback_title.clone(),
-        };
+        let (open, fallback_title) = (open_job(source), source.fallback_title());
         let mut lease = self.pool.lease();
         let reply = match lease.ask(&open)? {
             Reply::Opened { format, pages, facts } => {
@@ -61,4 +73,9 @@ impl Engine {
         let Reply::Done(converted) = reply else { return Err(out_of_turn()) };
         Ok(Outputs::new(source.clone(), *converted, &self.settings))
     }
+}
+
+fn open_job(source: &Source) -> Job {
+    let hints = Hints { name: source.name.clone(), mime: source.mime.clone() };
+    Job::Open { bytes: source.bytes.clone(), hints, fallback_title: source.fallback_title() }
 }

@@ -34,6 +34,7 @@ pub(crate) struct Grid {
     pub header_rows: usize,
     /// Where the columns part.
     pub dividers: Vec<f32>,
+    pub cell_boxes: Vec<Rect>,
     /// Of most of its text.
     pub style: Style,
     pub confidence: f32,

@@ -69,6 +69,11 @@ impl Pdf {
         }
     }
 
+    /// The page as a PNG, at a size for a screen.
+    pub fn draw_page(&self, index: u32) -> Result<Vec<u8>, Failure> {
+        picture::whole_page(&self.file.page(index)?)
+    }
+
     pub fn read_page(&mut self, index: u32, options: PageOptions) -> Result<PageDraft, Failure> {
         self.pages_read += 1;
         if self.pages_read.is_multiple_of(PAGES_PER_OPENING) {

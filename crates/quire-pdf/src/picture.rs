@@ -6,6 +6,8 @@ use crate::pdfium::{Drawing, Page};
 
 /// Pixels to a point for drawn pictures: 144 dpi, at which small labels can be read.
 const DRAWING_SCALE: f32 = 2.0;
+/// The longer side of a whole page, at which its small print can just be read.
+const PAGE_PIXELS: f32 = 1200.0;
 /// More than a screen or a vision model takes in.
 const MOST_PIXELS: f32 = 8e6;
 /// How far a picture's box may be from its image's, in points.
@@ -33,11 +35,27 @@ pub(crate) fn fetch(
     let drawn = (bounds.width() * DRAWING_SCALE, bounds.height() * DRAWING_SCALE);
     let (width, height) =
         whole.map_or(drawn, |image| (image.pixels.0 as f32, image.pixels.1 as f32));
+    Ok(Picture {
+        mime: "image/png".into(),
+        data: draw(page, bounds, width, height)?,
+        ..Picture::default()
+    })
+}
+
+pub(crate) fn whole_page(page: &Page) -> Result<Vec<u8>, Failure> {
+    let scale = PAGE_PIXELS / page.width.max(page.height);
+    draw(
+        page,
+        Rect::new(0.0, 0.0, page.width, page.height),
+        page.width * scale,
+        page.height * scale,
+    )
+}
+
+fn draw(page: &Page, bounds: Rect, width: f32, height: f32) -> Result<Vec<u8>, Failure> {
     let shrink = (MOST_PIXELS / (width * height)).sqrt().min(1.0);
     let [width, height] = [width, height].map(|side| (side * shrink).round().max(1.0) as u32);
-    let data = encode_png(&page.render(bounds, width, height)?, width, height)
-        .map_err(Failure::corrupt)?;
-    Ok(Picture { mime: "image/png".into(), data, ..Picture::default() })
+    encode_png(&page.render(bounds, width, height)?, width, height).map_err(Failure::corrupt)
 }
 
 fn encode_png(rgb: &[u8], width: u32, height: u32) -> Result<Vec<u8>, png::EncodingError> {

@@ -41,6 +41,8 @@ pub enum Job {
     Open { bytes: Bytes, hints: Hints, fallback_title: String },
     /// Reads one page of the open document.
     Page { index: u32, plain: bool },
+    /// Draws one page of the open document, as a PNG.
+    Draw { index: u32 },
     /// Settles what needs the whole document, then renders and cuts.
     Finish { format: Format, facts: Bytes, pages: Vec<PageOutcome>, fallback_title: String },
 }

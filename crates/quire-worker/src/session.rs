@@ -30,6 +30,7 @@ impl Session {
                 self.open(bytes, &hints, &fallback_title, progress)
             }
             Job::Page { index, plain } => self.page(index, plain),
+            Job::Draw { index } => Ok(Reply::Page(self.pdf()?.draw_page(index)?.into())),
             Job::Finish { facts, pages, fallback_title, .. } => {
                 self.open = None;
                 self.finish(assemble(&facts, pages)?, &fallback_title, progress)
@@ -67,12 +68,14 @@ impl Session {
         Ok(Reply::Opened { format, pages: pdf.page_count(), facts: pack(&pdf.facts())? })
     }
 
+    fn pdf(&mut self) -> Result<&mut Pdf, Failure> {
+        self.open.as_mut().ok_or_else(|| Failure::new(Cause::Crash, "no document is open"))
+    }
+
     fn page(&mut self, index: u32, plain: bool) -> Result<Reply, Failure> {
-        let pdf =
-            self.open.as_mut().ok_or_else(|| Failure::new(Cause::Crash, "no document is open"))?;
         let options =
             PageOptions { plain, pictures: self.setup.wanted.pictures, limits: self.setup.limits };
-        Ok(Reply::Page(pack(&pdf.read_page(index, options)?)?))
+        Ok(Reply::Page(pack(&self.pdf()?.read_page(index, options)?)?))
     }
 
     fn finish(

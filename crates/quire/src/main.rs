@@ -35,6 +35,8 @@ enum Command {
     Convert(commands::convert::Args),
     /// Convert files into a store, with no broker
     Ingest(commands::ingest::Args),
+    /// Show how a document was read and cut, in one HTML file
+    Inspect(commands::inspect::Args),
     /// Fetch the pinned PDFium library and tokenizer
     Setup(commands::setup::Args),
     /// Say what is missing and how to mend it
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Submit(args) => commands::submit::run(args),
         Command::Convert(args) => commands::convert::run(args),
         Command::Ingest(args) => commands::ingest::run(args),
+        Command::Inspect(args) => commands::inspect::run(args),
         Command::Setup(args) => commands::setup::run(args),
         Command::Doctor(args) => commands::doctor::run(args),
         Command::Worker => {

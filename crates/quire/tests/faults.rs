@@ -2,6 +2,7 @@
 //!
 //! The workers are this same program, running the real worker with a fault before a chosen job.
 
+#[allow(dead_code, reason = "shared with the product tests, which use the rest")]
 #[path = "product/pdf_builder.rs"]
 mod pdf_builder;
 #[allow(dead_code, reason = "shared with the product tests, which use the rest")]

@@ -8,6 +8,8 @@ mod order;
 mod paragraphs;
 mod rules;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use quire_document::{Page, Rect};

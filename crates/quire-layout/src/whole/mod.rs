@@ -91,9 +91,9 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     tables::repeat_headers(&mut entries);
     let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
     for entry in run_on::join(entries, &vocabulary) {
-        let (page, bounds) =
-            (Some(entry.page as u32 + 1), Some(frames[entry.page].box_on_page(entry.bounds)));
-        document.blocks.push(Block { page, bounds, content: content(entry, &vocabulary) });
+        let frame = &frames[entry.page];
+        let (page, bounds) = (Some(entry.page as u32 + 1), Some(frame.box_on_page(entry.bounds)));
+        document.blocks.push(Block { page, bounds, content: content(entry, frame, &vocabulary) });
     }
 }
 
@@ -145,10 +145,10 @@ fn body_style(drafts: &[PageDraft]) -> Style {
     }
 }
 
-fn content(entry: Entry, vocabulary: &Vocabulary) -> Content {
+fn content(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Content {
     let prose = match entry.body {
         Body::Prose(prose) => prose,
-        Body::Table(grid) => return Content::Table(tables::table(grid, vocabulary)),
+        Body::Table(grid) => return Content::Table(tables::table(grid, frame, vocabulary)),
         Body::Picture { mime, data } => {
             return Content::Picture(Picture { mime, data, ..Picture::default() });
         }

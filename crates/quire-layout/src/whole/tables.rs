@@ -4,7 +4,7 @@ use quire_document::{Cell, Table};
 
 use super::hyphens::Vocabulary;
 use super::{Entry, Role};
-use crate::draft::{Body, Grid, GridCell};
+use crate::draft::{Body, Frame, Grid, GridCell};
 
 /// The same column's edge on two pages, measured from the table's left. In points.
 const SAME_COLUMN: f32 = 14.0;
@@ -59,7 +59,7 @@ fn has_own_header(before: &Grid, after: &Grid) -> bool {
         || (has_figures(last) && !has_figures(first) && !is_bold(header))
 }
 
-pub(super) fn table(grid: Grid, vocabulary: &Vocabulary) -> Table {
+pub(super) fn table(grid: Grid, frame: &Frame, vocabulary: &Vocabulary) -> Table {
     let cell = |cell: GridCell| {
         Cell::spanning(
             vocabulary.join(&cell.lines).as_str().into(),
@@ -72,5 +72,7 @@ pub(super) fn table(grid: Grid, vocabulary: &Vocabulary) -> Table {
         grid.header_rows,
     );
     table.confidence = grid.confidence;
+    table.cell_boxes =
+        grid.cell_boxes.into_iter().map(|bounds| frame.box_on_page(bounds)).collect();
     table
 }

@@ -2,7 +2,9 @@
 
 mod cases;
 mod commands;
+mod inspect;
 mod laws;
+mod layout;
 mod output_version;
 mod pdf_builder;
 mod provenance;

@@ -8,6 +8,7 @@ const HEIGHT: f32 = 800.0;
 #[derive(Clone, Default)]
 pub struct Page {
     content: String,
+    annotation: String,
 }
 
 impl Page {
@@ -22,6 +23,19 @@ impl Page {
         self.raw("ET")
     }
 
+    pub fn line(self, x0: f32, y0: f32, x1: f32, y1: f32) -> Self {
+        self.raw(&format!("{x0} {} m {x1} {} l S", HEIGHT - y0, HEIGHT - y1))
+    }
+
+    pub fn then(self, more: Self) -> Self {
+        self.raw(&more.content)
+    }
+
+    /// The page's one annotation, as a PDF dictionary.
+    pub fn annotation(self, dictionary: &str) -> Self {
+        Self { annotation: dictionary.to_owned(), ..self }
+    }
+
     /// Operators as PDF has them, measured from the bottom left corner.
     pub fn raw(mut self, operators: &str) -> Self {
         writeln!(self.content, "{operators}").unwrap();
@@ -32,21 +46,30 @@ impl Page {
 pub fn pdf(pages: &[Page]) -> Vec<u8> {
     let font = |name: &str| format!("<</Type/Font/Subtype/Type1/BaseFont/{name}>>");
     let fonts = format!("/R{}/B{}/M{}", font("Helvetica"), font("Helvetica-Bold"), font("Courier"));
-    let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 3 + 2 * index)).collect();
+    let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 3 + 3 * index)).collect();
     let mut objects = vec![
-        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        "<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R]>>>>".to_owned(),
         format!(
             "<</Type/Pages/Kids[{kids}]/Count {}/MediaBox[0 0 600 {HEIGHT}]/Resources<</Font<<{fonts}>>>>>>",
             pages.len()
         ),
     ];
     for page in pages {
-        objects.push(format!("<</Type/Page/Parent 2 0 R/Contents {} 0 R>>", objects.len() + 2));
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/Contents {} 0 R/Annots[{} 0 R]>>",
+            objects.len() + 2,
+            objects.len() + 3
+        ));
         objects.push(format!(
             "<</Length {}>> stream\n{}\nendstream",
             page.content.len(),
             page.content
         ));
+        objects.push(if page.annotation.is_empty() {
+            "null".to_owned()
+        } else {
+            page.annotation.clone()
+        });
     }
     let body: String = objects
         .iter()

@@ -71,6 +71,17 @@ impl<'a> Builder<'a> {
         )
     }
 
+    fn bounds(&self, extent: Extent) -> Rect {
+        let above = |row: usize| match row {
+            0 => self.area.bounds.top,
+            _ => self.boxes.get(row).map_or(self.area.bounds.bottom, |below| {
+                self.boxes[row - 1].bottom.midpoint(below.top)
+            }),
+        };
+        let (left, right) = self.column_span(extent.left, extent.right);
+        Rect::new(left, above(extent.top), right, above(extent.bottom + 1))
+    }
+
     /// A row's cells, which cover all of its columns.
     fn row_cells(&self, row: usize) -> Vec<Draft<'a>> {
         let phrases: Vec<&Line> =
@@ -235,6 +246,7 @@ impl<'a> Builder<'a> {
             .filter(|cell| kept_before[cell.extent.bottom + 1] > kept_before[cell.extent.top])
             .collect();
         cells.sort_by_key(|cell| cell.extent.left);
+        let cell_boxes = cells.iter().map(|cell| self.bounds(cell.extent)).collect();
         for Draft { extent, phrases } in cells {
             let bold = !phrases.is_empty() && phrases.iter().all(|phrase| phrase.style.bold);
             let line = |phrases: Vec<&Line>| {
@@ -261,6 +273,7 @@ impl<'a> Builder<'a> {
             header_rows: kept_before[self.rows.head].max(tallest),
             rows,
             dividers,
+            cell_boxes,
             style: dominant_style(self.area.phrases().flat_map(|phrase| &phrase.words)).0,
             confidence: if self.rows.is_ruled { 1.0 } else { 0.9 },
         }

@@ -1,0 +1,53 @@
+//! `quire inspect`: one HTML file that shows how a document was read and cut.
+
+mod report;
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use quire_engine::{Engine, Wanted};
+
+use crate::inputs;
+use crate::options::EngineOptions;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  quire inspect lease.pdf --out lease.html")]
+pub struct Args {
+    /// The document; - is standard input
+    file: PathBuf,
+    /// The file to write [default: standard output, or <file name>.html on a terminal]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    ensure!(!args.file.is_dir(), "{} is a folder; name one file", args.file.display());
+    let mut settings = args.engine.settings()?;
+    settings.wanted = Wanted { pages: true, chunks: true, pictures: false, parsed_form: true };
+    let engine = Engine::new(settings);
+    let input = &inputs::find(std::slice::from_ref(&args.file), None)[0];
+    let name = || args.file.display().to_string();
+    let source = input.read(&engine.settings().limits).with_context(name)?;
+    let outputs = engine.convert(&source).with_context(name)?;
+    let html = report::write(
+        &outputs,
+        &outputs.document()?,
+        &engine.draw_pages(&source),
+        engine.settings().furniture,
+    )?;
+
+    let beside = || PathBuf::from(format!("{}.html", input.relative.display()));
+    match args.out.or_else(|| std::io::stdout().is_terminal().then(beside)) {
+        Some(path) => {
+            std::fs::write(&path, html)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            eprintln!("Wrote {}", path.display());
+        }
+        None => std::io::stdout().write_all(html.as_bytes())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,282 @@
+//! The report's HTML. It has no script and loads nothing, and the document's words are only ever text in it.
+
+use std::collections::HashMap;
+use std::fmt::{self, Display, Write};
+use std::ops::Range;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use bytes::Bytes;
+use quire_document::{Block, Content, Document, Furniture, Page, Rect, Span, Table, render};
+use quire_engine::Outputs;
+
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+
+struct Escaped<'a>(&'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match letter {
+            '&' | '<' | '>' | '"' | '\'' => write!(out, "&#{};", letter as u32),
+            _ => out.write_char(letter),
+        })
+    }
+}
+
+/// Where a chunk starts or ends.
+struct Cut {
+    /// In bytes of the text.
+    at: usize,
+    is_start: bool,
+    html: String,
+}
+
+struct Report<'a> {
+    html: String,
+    text: &'a str,
+    /// In the order of the text.
+    cuts: Vec<Cut>,
+}
+
+/// `pictures` has a PNG for each page that could be drawn.
+pub fn write(
+    outputs: &Outputs,
+    document: &Document,
+    pictures: &[Option<Bytes>],
+    furniture: Furniture,
+) -> Result<String, fmt::Error> {
+    let rendered = render(document, furniture);
+    let spans: HashMap<usize, &Span> =
+        rendered.spans.iter().map(|span| (span.block, span)).collect();
+    let mut report = Report { html: String::new(), text: &rendered.text, cuts: cuts(outputs) };
+    report.head(outputs, document)?;
+    let mut blocks = document.blocks.iter().enumerate().peekable();
+    let unpaged = document.pages.is_empty().then_some(None);
+    for page in document.pages.iter().map(Some).chain(unpaged) {
+        let on_page: Vec<_> = std::iter::from_fn(|| {
+            blocks.next_if(|(_, block)| block.page == page.map(|page| page.number))
+        })
+        .collect();
+        if let Some(Page { number, quality, ocr, parser, .. }) = page {
+            let parser = Escaped(parser.as_deref().unwrap_or(&document.parser));
+            write!(
+                report.html,
+                "<h2 id=page-{number}>Page {number} <small>{parser}, quality {quality}{}</small></h2>",
+                if *ocr { ", OCR" } else { "" }
+            )?;
+        }
+        report.html.push_str("<section class=page>");
+        if let Some((page, Some(Some(picture)))) =
+            page.map(|page| (page, pictures.get(page.number as usize - 1)))
+        {
+            report.figure(page, picture, &on_page)?;
+        }
+        report.html.push_str("<ol>");
+        for (position, (index, block)) in on_page.iter().enumerate() {
+            report.block(*index, position + 1, block, spans.get(index).copied())?;
+        }
+        report.html.push_str("</ol></section>\n");
+    }
+    Ok(report.html)
+}
+
+fn cuts(outputs: &Outputs) -> Vec<Cut> {
+    let mut bytes_at = outputs.text.char_indices().map(|(at, _)| at).enumerate().peekable();
+    let mut cuts = Vec::new();
+    for chunk in &outputs.chunks {
+        while bytes_at.next_if(|(chars, _)| *chars < chunk.char_offset).is_some() {}
+        let at = bytes_at.peek().map_or(outputs.text.len(), |(_, at)| *at);
+        let (index, path) = (chunk.index, chunk.heading_path.join(" > "));
+        cuts.push(Cut {
+            at,
+            is_start: true,
+            html: format!(
+                "<mark title=\"{}\">chunk {index}, {} tokens</mark>",
+                Escaped(&path),
+                chunk.tokens
+            ),
+        });
+        cuts.push(Cut {
+            at: at + chunk.text.len(),
+            is_start: false,
+            html: format!("<mark class=end>end of {index}</mark>"),
+        });
+    }
+    cuts.sort_by_key(|cut| (cut.at, cut.is_start));
+    cuts
+}
+
+/// A block's class, and what its label says besides.
+fn kind(content: &Content) -> (&'static str, String) {
+    let class = match content {
+        Content::Heading { level, .. } => return ("heading", format!(", level {level}")),
+        Content::Table(table) => {
+            return (
+                "table",
+                format!(
+                    ", {} × {}, confidence {}",
+                    table.rows().len(),
+                    table.columns(),
+                    table.confidence
+                ),
+            );
+        }
+        Content::Paragraph(_) => "paragraph",
+        Content::RunOn(_) => "run-on",
+        Content::ListItem { .. } => "list-item",
+        Content::Quote(_) => "quote",
+        Content::Code { .. } => "code",
+        Content::Formula(_) => "formula",
+        Content::Picture(_) => "picture",
+        Content::Caption(_) => "caption",
+        Content::Footnote { .. } => "footnote",
+        Content::Furniture(_) => "furniture",
+    };
+    (class, String::new())
+}
+
+fn svg_rect(class: &str, bounds: &Rect) -> String {
+    format!(
+        "<rect class=\"{class}\" x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{:.1}\"/>",
+        bounds.left,
+        bounds.top,
+        bounds.width(),
+        bounds.height()
+    )
+}
+
+impl Report<'_> {
+    fn head(&mut self, outputs: &Outputs, document: &Document) -> fmt::Result {
+        let (title, source, style) =
+            (Escaped(&outputs.title), Escaped(&outputs.source.name), include_str!("report.css"));
+        let (format, blocks, chunks) =
+            (outputs.format.name(), document.blocks.len(), outputs.chunks.len());
+        write!(
+            self.html,
+            "<!doctype html><meta charset=utf-8><meta http-equiv=Content-Security-Policy content=\"{POLICY}\">"
+        )?;
+        write!(
+            self.html,
+            "<meta name=viewport content=\"width=device-width\"><title>{title}</title><style>{style}</style>"
+        )?;
+        write!(
+            self.html,
+            "<header><h1>{title}</h1><p>{source}, read as {format}. Blocks: {blocks}. Chunks: {chunks}.</p>"
+        )?;
+        if !outputs.warnings.is_empty() {
+            self.html.push_str("<ul class=warnings>");
+            for warning in &outputs.warnings {
+                let link =
+                    warning.page.map(|page| format!(" href=#page-{page}")).unwrap_or_default();
+                write!(self.html, "<li><a{link}>{}</a></li>", Escaped(&warning.to_string()))?;
+            }
+            self.html.push_str("</ul>");
+        }
+        self.html.write_str("</header>\n")
+    }
+
+    fn figure(&mut self, page: &Page, picture: &[u8], blocks: &[(usize, &Block)]) -> fmt::Result {
+        let Page { number, width, height, .. } = page;
+        write!(
+            self.html,
+            "<figure><img alt=\"Page {number}\" src=\"data:image/png;base64,{}\">",
+            STANDARD.encode(picture)
+        )?;
+        write!(self.html, "<svg viewBox=\"0 0 {width} {height}\" preserveAspectRatio=none>")?;
+        for ((index, block), position) in blocks.iter().zip(1..) {
+            let Some(bounds) = &block.bounds else { continue };
+            write!(
+                self.html,
+                "<a class={} href=\"#block-{index}\">{}",
+                kind(&block.content).0,
+                svg_rect("block", bounds)
+            )?;
+            if let Content::Table(table) = &block.content {
+                self.html.extend(table.cell_boxes.iter().map(|cell| svg_rect("cell", cell)));
+            }
+            write!(
+                self.html,
+                "<text x=\"{:.1}\" y=\"{:.1}\">{position}</text></a>",
+                (bounds.left - 1.5).max(9.0),
+                bounds.top + 6.0
+            )?;
+        }
+        self.html.write_str("</svg></figure>")
+    }
+
+    fn block(
+        &mut self,
+        index: usize,
+        position: usize,
+        block: &Block,
+        span: Option<&Span>,
+    ) -> fmt::Result {
+        let (class, detail) = kind(&block.content);
+        let left_out = if span.is_none() { ", not in the text" } else { "" };
+        write!(
+            self.html,
+            "<li class={class} id=block-{index}><b>{position}. {class}{detail}{left_out}</b>"
+        )?;
+        match (&block.content, span) {
+            (Content::Table(table), Some(span)) => self.table(table, span)?,
+            (_, Some(span)) => {
+                self.html.push_str("<div>");
+                let mut done = span.range.start;
+                for cut in &self.cuts[self.cuts_in(&span.range)] {
+                    write!(
+                        self.html,
+                        "{}{}",
+                        Escaped(&self.text[std::mem::replace(&mut done, cut.at)..cut.at]),
+                        cut.html
+                    )?;
+                }
+                write!(self.html, "{}</div>", Escaped(&self.text[done..span.range.end]))?;
+            }
+            (content, None) => write!(
+                self.html,
+                "<div>{}</div>",
+                Escaped(content.text().map_or("", |text| text.as_str()))
+            )?,
+        }
+        self.html.write_str("</li>")
+    }
+
+    fn table(&mut self, table: &Table, span: &Span) -> fmt::Result {
+        let Some(parts) = &span.table else { return Ok(()) };
+        let head_rows = table.rows().len() - parts.rows.len();
+        self.html.push_str("<table>");
+        for (index, row) in table.rows().iter().enumerate() {
+            let tag = if index < table.header_rows() { "th" } else { "td" };
+            self.html.push_str("<tr>");
+            for cell in row {
+                write!(
+                    self.html,
+                    "<{tag} rowspan={} colspan={}>{}</{tag}>",
+                    cell.row_span,
+                    cell.column_span,
+                    Escaped(cell.text.as_str())
+                )?;
+            }
+            let end =
+                index.checked_sub(head_rows).map_or(parts.head.end, |row| parts.rows[row].end);
+            let start = if index == 0 {
+                span.range.start
+            } else {
+                index.checked_sub(head_rows).map_or(end, |row| parts.rows[row].start)
+            };
+            let marks: String = self.cuts[self.cuts_in(&(start..end))]
+                .iter()
+                .map(|cut| cut.html.as_str())
+                .collect();
+            write!(self.html, "<td class=cuts>{marks}</td></tr>")?;
+        }
+        self.html.write_str("</table>")
+    }
+
+    /// The chunks that start or end within a range.
+    fn cuts_in(&self, range: &Range<usize>) -> Range<usize> {
+        let before =
+            |at: usize| self.cuts.partition_point(|cut| (cut.at, cut.is_start) < (at, true));
+        before(range.start)..before(range.end)
+    }
+}

@@ -1,0 +1,35 @@
+"""Runs the parts of the benchmark, each of which prints a Markdown table."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pdf_parts
+from measure import Bench
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "pdf-quality": pdf_parts.quality,
+    "pdf-cost": pdf_parts.cost,
+    "pdf-scaling": pdf_parts.scaling,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("quire", type=Path)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)}")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if not (args.corpus / "pdf").is_dir():
+        parser.error(f"{args.corpus} has no folder pdf/; docs/benchmarks.md describes the corpus")
+    for name in args.parts or PARTS:
+        print(f"\n## {name}\n", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Bench(args.quire.resolve(), args.corpus.resolve(), Path(scratch)))
+
+
+if __name__ == "__main__":
+    main()
