@@ -124,6 +124,7 @@ pub(crate) fn starts_caption(line: &str) -> bool {
         return false;
     };
     let is_number = number.contains(|letter: char| letter.is_ascii_digit())
+        && !number.starts_with(char::is_lowercase)
         || is_roman(number.trim_end_matches(['.', ':']));
     let goes_on = !number.ends_with(['.', ':'])
         && words.next().is_some_and(|next| next.starts_with(char::is_lowercase));

@@ -22,7 +22,7 @@ const FEWEST_SHAPES: usize = 4;
 /// A paragraph this long is prose, wherever it stands. In characters.
 const LONGEST_LETTERING: usize = 120;
 /// A label beside a drawing has lines of at most this many words, in type no larger than this many
-/// points, and stands within this many ems above or below it, or twice that to its side.
+/// points (figures may be half as large again), and stands within this many ems above or below it, or twice that to its side.
 const MOST_LABEL_WORDS: usize = 4;
 const LARGEST_LABEL: f32 = 10.5;
 const LETTERING_REACH: f32 = 1.6;
@@ -127,7 +127,15 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
                     )
                     .touches(&placed.item.bounds);
                 is_drawn
-                    && (is_label && is_near && prose.style.size <= LARGEST_LABEL
+                    && (is_label
+                        && is_near
+                        && prose.style.size
+                            <= LARGEST_LABEL
+                                * if prose.lines.concat().contains(char::is_alphabetic) {
+                                    1.0
+                                } else {
+                                    1.5
+                                }
                         || prose.length() < LONGEST_LETTERING
                             && bounds.holds_center_of(&placed.item.bounds))
             };

@@ -9,7 +9,7 @@ use super::order::Placed;
 use super::rules::Rules;
 use crate::Tag;
 use crate::draft::{Body, Item, Prose, Setting};
-use crate::label::{is_bullet, split_list_label, split_numbering, starts_caption};
+use crate::label::{is_bullet, is_enumerator, split_list_label, split_numbering, starts_caption};
 use crate::script::{ends_sentence, is_right_to_left};
 
 /// Double spacing, with a little to spare. In ems.
@@ -153,7 +153,11 @@ impl Stack<'_> {
         if let Some(label) = label {
             // A dash or a number may also just happen to start a line.
             let is_plain_bullet = is_bullet(label) && !"–—-*".contains(label);
+            let is_sibling = in_item
+                && is_enumerator(label)
+                && (lower.bounds.left - self.lines[start].bounds.left).abs() < em / 4.0;
             if is_plain_bullet
+                || is_sibling
                 || ended_early
                 || shift.abs() > INDENT
                 || upper_text.ends_with([':', ';'])

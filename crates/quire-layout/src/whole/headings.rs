@@ -50,6 +50,18 @@ pub(super) fn mark(entries: &mut Vec<Entry>, outline: &[OutlineEntry], body: &St
     for (index, rank, _) in found {
         entries[index].role = Role::Heading(levels[&rank]);
     }
+    // "Chapter 2" is often set smaller than the title under it, but is no part of the section before.
+    for index in 1..entries.len() {
+        let is_label = entries[index - 1].prose().is_some_and(|prose| {
+            prose.lines.len() == 1
+                && matches!(split_numbering(prose.first_line()), Some((Numbering::Division(_), "")))
+        });
+        if let (true, Role::Heading(label), Role::Heading(title)) =
+            (is_label, entries[index - 1].role, entries[index].role)
+        {
+            entries[index - 1].role = Role::Heading(label.min(title));
+        }
+    }
 }
 
 /// Joins a heading's number to its words, and the widely spaced lines of a title.

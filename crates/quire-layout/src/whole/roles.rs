@@ -21,7 +21,7 @@ pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
                 _ if prose.style.monospace
                     && prose.purity > 0.9
                     && !body.monospace
-                    && prose.lines.len() > 1 =>
+                    && !prose.first_line().contains("://") =>
                 {
                     Role::Code
                 }

@@ -47,8 +47,7 @@ pub(super) fn accept(
         return (is_boxed_list && !is_chart(area, shapes, shaded)).then_some(grid);
     }
     let is_grid = columns.count() - columns.empty >= 2
-        && grid.rows.len() >= 2
-        && (full_rows >= 2 || is_walled && has_full_head);
+        && (full_rows >= 2 || is_walled && has_full_head && grid.rows.len() + columns.count() > 3);
     if !is_grid
         || (filled_share < 0.4 && !(is_walled && has_full_head))
         || is_caption

@@ -20,6 +20,8 @@ use judge::Evidence;
 
 /// Dots in a row that only lead the eye; three may stand for a missing value.
 const FEWEST_LEADER_DOTS: usize = 4;
+/// Type this many times the size of a table's is a heading, and no row of it.
+const HEADING_RATIO: f32 = 1.08;
 /// Larger turned text is a watermark over the table. In points.
 const LARGEST_TURNED_HEADING: f32 = 20.0;
 

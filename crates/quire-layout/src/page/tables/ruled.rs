@@ -5,7 +5,7 @@ use quire_document::Rect;
 use super::super::figures::cluster;
 use super::super::lines::Line;
 use super::super::rules::{Rule, Rules, between};
-use super::{is_figure, line_text, text_lines};
+use super::{HEADING_RATIO, is_figure, line_text, text_lines};
 use crate::label::starts_caption;
 
 /// Rules that come this close meet. In points.
@@ -263,7 +263,14 @@ fn with_open_ends(region: Rect, phrases: &[Line], rules: &Rules) -> Rect {
                     && bounds.top < region.top;
             let is_near = -reach.overlap_y(&bounds) < OPEN_END_GAP * line[0].style.size
                 && region.grown(SAME_END, f32::INFINITY).contains(&bounds);
-            if !is_near || !(keeps_columns || is_over_figures) || starts_caption(&line_text(line)) {
+            let is_heading = widest_line
+                .first()
+                .is_some_and(|cell| line[0].style.size > HEADING_RATIO * cell.style.size);
+            if !is_near
+                || is_heading
+                || !(keeps_columns || is_over_figures)
+                || starts_caption(&line_text(line))
+            {
                 break;
             }
             reach = reach.union(&bounds);

@@ -5,7 +5,7 @@ use quire_document::Rect;
 use super::super::lines::Line;
 use super::super::order::Placed;
 use super::judge::PROSE_WORDS;
-use super::{line_text, text_lines};
+use super::{HEADING_RATIO, line_text, text_lines};
 use crate::draft::Prose;
 use crate::label::starts_caption;
 
@@ -46,7 +46,7 @@ pub(super) fn regions(phrases: &[Line], paragraphs: &[Placed], taken: &[Rect]) -
                 });
             let Some(index) = open.iter().position(|run| run.bounds.overlap_x(&bounds) > 0.0)
             else {
-                open.extend(is_split.then(|| Run::new(bounds)));
+                open.extend(is_split.then(|| Run::new(bounds, em)));
                 continue;
             };
             let run = &mut open[index];
@@ -55,11 +55,11 @@ pub(super) fn regions(phrases: &[Line], paragraphs: &[Placed], taken: &[Rect]) -
                 && (bounds.width() > 0.6 * run.bounds.width() || run.lone_lines == MOST_LONE_LINES);
             let is_apart = bounds.top - run.reach > WIDEST_ROW_GAP * em
                 || blocked.iter().any(|other| other.grown(-1.0, -1.0).touches(&grown));
-            if is_caption || is_prose || is_apart {
+            if is_caption || is_prose || is_apart || em > HEADING_RATIO * run.em && row.len() < 3 {
                 regions.extend(open.swap_remove(index).region());
-                open.extend(is_split.then(|| Run::new(bounds)));
+                open.extend(is_split.then(|| Run::new(bounds, em)));
             } else if is_split {
-                *run = Run { rows: run.rows + 1, ..Run::new(grown) };
+                *run = Run { rows: run.rows + 1, ..Run::new(grown, em) };
             } else {
                 (run.reach, run.lone_lines) = (bounds.bottom, run.lone_lines + 1);
             }
@@ -103,6 +103,8 @@ fn sure_prose(paragraphs: &[Placed]) -> Vec<Rect> {
 struct Run {
     /// Down to the last line of several phrases.
     bounds: Rect,
+    /// The type size of that line.
+    em: f32,
     rows: usize,
     /// The bottom of the last line of any kind, and the lines of one phrase since `bounds`.
     reach: f32,
@@ -110,8 +112,8 @@ struct Run {
 }
 
 impl Run {
-    fn new(bounds: Rect) -> Self {
-        Self { bounds, rows: 1, reach: bounds.bottom, lone_lines: 0 }
+    fn new(bounds: Rect, em: f32) -> Self {
+        Self { bounds, em, rows: 1, reach: bounds.bottom, lone_lines: 0 }
     }
 
     fn region(self) -> Option<Rect> {
