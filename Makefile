@@ -32,6 +32,7 @@ lint:
 	$(call install,$(BUILD_PACKAGES))
 	@cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 tests/fuzz/harness.rs tests/fuzz/targets/*.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 
 test-rust:

@@ -32,11 +32,32 @@ macro_rules! formats {
 formats! {
     Pdf "pdf" "application/pdf" ["application/x-pdf"];
     Docx "docx" "application/vnd.openxmlformats-officedocument.wordprocessingml.document" ["docm" "dotx"];
+    Doc "doc" "application/msword" ["dot"];
+    Odt "odt" "application/vnd.oasis.opendocument.text" ["ott"];
+    Rtf "rtf" "application/rtf" ["text/rtf"];
+    Epub "epub" "application/epub+zip" [];
+    Pptx "pptx" "application/vnd.openxmlformats-officedocument.presentationml.presentation" ["pptm" "ppsx"];
+    Ppt "ppt" "application/vnd.ms-powerpoint" ["pps"];
+    Odp "odp" "application/vnd.oasis.opendocument.presentation" [];
+    Xlsx "xlsx" "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet" ["xlsm"];
+    Xlsb "xlsb" "application/vnd.ms-excel.sheet.binary.macroEnabled.12" [];
+    Xls "xls" "application/vnd.ms-excel" [];
+    Ods "ods" "application/vnd.oasis.opendocument.spreadsheet" [];
+    Csv "csv" "text/csv" ["application/csv"];
+    Tsv "tsv" "text/tab-separated-values" ["tab" "text/tsv"];
+    Html "html" "text/html" ["htm" "xhtml" "application/xhtml+xml"];
+    Rst "rst" "text/x-rst" ["rest" "text/prs.fallenstein.rst"];
+    Eml "eml" "message/rfc822" ["mht" "mhtml"];
     Markdown "md" "text/markdown" ["markdown" "mdown" "mkd" "text/x-markdown"];
     Text "txt" "text/plain" ["text" "log"];
 }
 
 impl Format {
+    /// Whether its top headings are the names of sheets, and so no title of the whole.
+    pub fn is_workbook(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Xlsb | Self::Xls | Self::Ods)
+    }
+
     /// The format that an extension or a bare mime type names, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|format| {

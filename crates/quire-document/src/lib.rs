@@ -20,5 +20,5 @@ pub use limits::{Limit, Limits};
 pub use model::{BULLET, Block, Content, Document, Metadata, Page, Picture};
 pub use render::{Furniture, Rendered, Span, TableSpans, render};
 pub use table::{Cell, Table};
-pub use text::{Mark, MarkKind, Text, TextBuilder};
+pub use text::{Mark, MarkKind, Text, TextBuilder, superscript};
 pub use warning::{Warning, WarningKind};

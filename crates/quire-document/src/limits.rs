@@ -10,13 +10,29 @@ const MILLION: u64 = 1_000_000;
 #[non_exhaustive]
 pub struct Limits {
     pub file_megabytes: u64,
+    /// Of all the parts of a ZIP package.
+    pub inflated_megabytes: u64,
+    /// Of elements, lists and quotations within each other.
+    pub depth: u64,
+    /// Of files attached to attached mail.
+    pub attachment_depth: u64,
     pub pages: u64,
+    /// In one table or sheet.
+    pub cells: u64,
     pub megapixels: u64,
 }
 
 impl Limits {
     /// Each is above what archives really hold: a 1,000-page colour scan, an A0 sheet at 300 dpi.
-    pub const DEFAULT: Self = Self { file_megabytes: 500, pages: 20_000, megapixels: 150 };
+    pub const DEFAULT: Self = Self {
+        file_megabytes: 500,
+        inflated_megabytes: 2000,
+        depth: 256,
+        attachment_depth: 3,
+        cells: 10_000_000,
+        pages: 20_000,
+        megapixels: 150,
+    };
 
     /// The largest amount allowed.
     pub fn most(&self, limit: Limit) -> u64 {
@@ -39,6 +55,14 @@ impl Limits {
     fn describe(&self, limit: Limit) -> (u64, u64, &'static str, &'static str) {
         match limit {
             Limit::FileBytes => (self.file_megabytes, MILLION, "MB of file size", "--max-file-mb"),
+            Limit::InflatedBytes => {
+                (self.inflated_megabytes, MILLION, "MB when unpacked", "--max-inflated-mb")
+            }
+            Limit::Depth => (self.depth, 1, "levels of nesting", "--max-depth"),
+            Limit::AttachmentDepth => {
+                (self.attachment_depth, 1, "levels of attachments", "--max-attachment-depth")
+            }
+            Limit::Cells => (self.cells, 1, "cells in a table", "--max-cells"),
             Limit::Pages => (self.pages, 1, "pages", "--max-pages"),
             Limit::Pixels => {
                 (self.megapixels, MILLION, "megapixels in a picture", "--max-megapixels")
@@ -56,6 +80,10 @@ impl Default for Limits {
 #[derive(Clone, Copy, Debug)]
 pub enum Limit {
     FileBytes,
+    InflatedBytes,
+    Depth,
+    AttachmentDepth,
+    Cells,
     Pages,
     Pixels,
 }

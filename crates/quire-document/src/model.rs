@@ -44,6 +44,23 @@ impl Document {
         }
     }
 
+    /// Adds another document's blocks and warnings, with its headings this many levels deeper.
+    /// Its pages are not this document's, so its blocks lose their places.
+    pub fn absorb(&mut self, other: Self, levels: u8) {
+        for Block { content, .. } in other.blocks {
+            self.push(match content {
+                Content::Heading { level, text } => {
+                    Content::Heading { level: level.saturating_add(levels), text }
+                }
+                content => content,
+            });
+        }
+        other
+            .warnings
+            .into_iter()
+            .for_each(|warning| self.warn_once(Warning { page: None, ..warning }));
+    }
+
     pub fn page(&self, number: u32) -> Option<&Page> {
         self.pages.get((number as usize).checked_sub(1)?)
     }
@@ -121,6 +138,8 @@ pub enum Content {
     Formula(String),
     Table(Table),
     Picture(Picture),
+    /// A table as JSON, which is saved beside the text and is not in it.
+    Data(String),
     Caption(Text),
     /// The label is empty when the text carries its own mark, as on a printed page.
     Footnote {
@@ -143,7 +162,11 @@ impl Content {
             | Self::Quote(text)
             | Self::Caption(text)
             | Self::Furniture(text) => Some(text),
-            Self::Code { .. } | Self::Formula(_) | Self::Table(_) | Self::Picture(_) => None,
+            Self::Code { .. }
+            | Self::Formula(_)
+            | Self::Table(_)
+            | Self::Picture(_)
+            | Self::Data(_) => None,
         }
     }
 }

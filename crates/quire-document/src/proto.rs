@@ -89,6 +89,7 @@ fn write_block(block: Block) -> wire::Block {
         Content::Quote(text) => WireContent::Quote(write_text(&text)),
         Content::Code { language, text } => WireContent::Code(wire::Code { language, text }),
         Content::Formula(tex) => WireContent::Formula(tex),
+        Content::Data(json) => WireContent::Data(json),
         Content::Table(table) => WireContent::Table(write_table(table)),
         Content::Picture(Picture { mime, data, description }) => {
             WireContent::Picture(wire::Picture { mime, data, description })
@@ -117,6 +118,7 @@ fn read_block(block: wire::Block) -> Option<Block> {
         WireContent::Quote(text) => Content::Quote(read_text(text)?),
         WireContent::Code(wire::Code { language, text }) => Content::Code { language, text },
         WireContent::Formula(tex) => Content::Formula(tex),
+        WireContent::Data(json) => Content::Data(json),
         WireContent::Table(table) => Content::Table(read_table(table)?),
         WireContent::Picture(wire::Picture { mime, data, description }) => {
             Content::Picture(Picture { mime, data, description })

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Rect, Text};
 
+/// A cell that reaches further down from the first row labels the body, and is no header.
+const MOST_TIED_HEADER_ROWS: usize = 4;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     pub text: Text,
@@ -37,6 +40,7 @@ pub struct Table {
 impl Table {
     /// Places each row's cells as HTML does: in the next positions that no cell above covers.
     /// Spans that collide or leave the table are shortened, and short rows are filled.
+    /// The header takes in the rows that its merged cells reach down into.
     pub fn new(mut rows: Vec<Vec<Cell>>, header_rows: usize) -> Self {
         let row_count = rows.len();
         // For each column, the first row that no placed cell covers.
@@ -64,13 +68,18 @@ impl Table {
         for (row, covered) in rows.iter_mut().zip(covered) {
             row.extend((covered..columns).map(|_| Cell::from(Text::default())));
         }
-        Self {
+        let mut table = Self {
             rows,
             columns,
             header_rows: header_rows.min(row_count),
             confidence: 1.0,
             cell_boxes: Vec::new(),
+        };
+        let tied = table.tied_rows().skip(table.header_rows).take_while(|tied| *tied).count();
+        if table.header_rows + tied < row_count && tied < MOST_TIED_HEADER_ROWS {
+            table.header_rows += tied;
         }
+        table
     }
 
     /// The cells that start in each row, left to right.

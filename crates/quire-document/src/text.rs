@@ -187,6 +187,18 @@ impl TextBuilder {
     }
 }
 
+/// Raised figures keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
+pub fn superscript(letter: char) -> char {
+    match letter {
+        '0'..='9' => {
+            ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][letter as usize - '0' as usize]
+        }
+        '-' | '−' => '⁻',
+        '+' => '⁺',
+        other => other,
+    }
+}
+
 /// Controls, soft hyphens, zero-width spaces and byte order marks: unseen, yet they split a search word.
 fn is_invisible(letter: char) -> bool {
     letter.is_control()

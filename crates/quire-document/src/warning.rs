@@ -50,6 +50,12 @@ impl Warning {
         Self { kind, page: None, detail: detail.into() }
     }
 
+    /// The detail, after its page if it has one.
+    pub fn located(&self) -> String {
+        self.page
+            .map_or_else(|| self.detail.clone(), |page| format!("page {page}: {}", self.detail))
+    }
+
     #[must_use]
     pub fn on_page(self, page: u32) -> Self {
         Self { page: Some(page), ..self }
@@ -58,9 +64,6 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(page) = self.page {
-            write!(out, "page {page}: ")?;
-        }
-        write!(out, "{} [{}]", self.detail, self.kind.as_str())
+        write!(out, "{} [{}]", self.located(), self.kind.as_str())
     }
 }

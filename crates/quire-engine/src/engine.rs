@@ -19,6 +19,7 @@ impl Engine {
             wanted,
             budget,
             furniture,
+            spreadsheets,
             languages,
             limits,
             pdfium,
@@ -26,7 +27,8 @@ impl Engine {
             workers,
             ..
         } = settings.clone();
-        let setup = Setup { pdfium, tokenizer, limits, furniture, languages, budget, wanted };
+        let setup =
+            Setup { pdfium, tokenizer, limits, furniture, spreadsheets, languages, budget, wanted };
         Self { settings, pool: Pool::new(workers, setup) }
     }
 

@@ -16,17 +16,17 @@ mod source;
 pub use engine::Engine;
 pub use ids::content_id;
 pub use librarian::{Librarian, LibrarianError};
-pub use outputs::{Entity, Image, Outputs};
+pub use outputs::{DataTable, Entity, Image, Outputs};
 pub use provenance::SOURCE_GRAPH;
 pub use quire_chunk::{Budget, CHUNKING_VERSION};
 pub use quire_document::{
     Cause, Document, Failure, Format, Furniture, Limit, Limits, Warning, WarningKind,
 };
-pub use quire_worker::protocol::Wanted;
+pub use quire_worker::protocol::{Spreadsheets, Wanted};
 pub use quire_worker::serve as serve_as_worker;
 pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record};
 pub use settings::{ChunkingMode, Settings, WorkerSettings};
 pub use source::{Source, now, timestamp};
 
 /// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 2;
+pub const OUTPUT_VERSION: u32 = 3;

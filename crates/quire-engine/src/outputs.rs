@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bytes::Bytes;
 use quire_chunk::{CHUNKING_VERSION, Slice};
 use quire_document::{Document, Failure, Format, Metadata, Page, Warning};
-use quire_worker::{Converted, ConvertedChunk};
+use quire_worker::{Converted, ConvertedChunk, ConvertedData};
 use serde::Serialize;
 
 use crate::{ChunkRecord, OUTPUT_VERSION, PageBox, PageRecord, Record, Settings, Source, ids};
@@ -32,6 +32,7 @@ pub struct Outputs {
     pub pages: Vec<PageRecord>,
     pub chunks: Vec<ChunkRecord>,
     pub images: Vec<Image>,
+    pub data_tables: Vec<DataTable>,
     /// The document as `schemas/document.proto` describes it.
     pub parsed_form: Bytes,
 }
@@ -47,6 +48,19 @@ pub struct Image {
     pub data: Bytes,
     /// The author's alternative text.
     pub description: String,
+}
+
+/// A spreadsheet's table, or a part of a long one, that was kept out of the text.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DataTable {
+    pub id: String,
+    /// The section that holds its header, or the source if there is no text.
+    pub parent_id: String,
+    /// Its place in the document, from 1.
+    pub index: usize,
+    /// `{"header": [[...]], "rows": [[...]]}`, every cell a string.
+    pub json: String,
 }
 
 impl Outputs {
@@ -161,6 +175,17 @@ impl Outputs {
             });
         }
 
+        let data_table = |(table, index): (ConvertedData, usize)| {
+            let parent_id = table.parent.map_or(&source.id, |page| &pages[page].id).clone();
+            DataTable {
+                id: ids::derive("table", &parent_id, &[index], table.json.as_bytes()),
+                parent_id,
+                index,
+                json: table.json,
+            }
+        };
+        let data_tables = converted.data_tables.into_iter().zip(1..).map(data_table).collect();
+
         let (mime, page_count) = (format.mime(), source_pages.len());
         Self {
             source,
@@ -175,15 +200,20 @@ impl Outputs {
             pages,
             chunks,
             images,
+            data_tables,
             parsed_form,
         }
     }
 
-    /// Pages, then images, then chunks: each comes after what it derives from.
+    /// Pages, then images and data tables, then chunks: each comes after what it derives from.
     pub fn entities(&self) -> Vec<Entity<'_>> {
         let (pages, images) =
             (self.pages.iter().map(Entity::Page), self.images.iter().map(Entity::Image));
-        pages.chain(images).chain(self.chunks.iter().map(Entity::Chunk)).collect()
+        pages
+            .chain(images)
+            .chain(self.data_tables.iter().map(Entity::Table))
+            .chain(self.chunks.iter().map(Entity::Chunk))
+            .collect()
     }
 
     /// Writes the pages as JSON Lines.
@@ -223,6 +253,7 @@ pub enum Entity<'a> {
     Page(&'a PageRecord),
     Chunk(&'a ChunkRecord),
     Image(&'a Image),
+    Table(&'a DataTable),
 }
 
 impl<'a> Entity<'a> {
@@ -231,6 +262,7 @@ impl<'a> Entity<'a> {
             Self::Page(page) => &page.id,
             Self::Chunk(chunk) => &chunk.id,
             Self::Image(image) => &image.id,
+            Self::Table(table) => &table.id,
         }
     }
 
@@ -241,21 +273,27 @@ impl<'a> Entity<'a> {
             Self::Chunk(chunk) => format!("Chunk {}", chunk.index),
             Self::Image(Image { page: Some(number), .. }) => format!("Image from page {number}"),
             Self::Image(_) => "Image".to_owned(),
+            Self::Table(table) => format!("Table {}", table.index),
         }
     }
 
-    /// `page`, `section`, `chunk` or `image`.
+    /// `page`, `section`, `chunk`, `image` or `table`.
     pub fn document_type(&self) -> &'static str {
         match self {
             Self::Page(page) if page.page.is_some() => "page",
             Self::Page(_) => "section",
             Self::Chunk(_) => "chunk",
             Self::Image(_) => "image",
+            Self::Table(_) => "table",
         }
     }
 
     pub fn mime(&self) -> &'a str {
-        if let Self::Image(image) = self { &image.mime } else { "text/plain" }
+        match self {
+            Self::Image(image) => &image.mime,
+            Self::Table(_) => "application/json",
+            Self::Page(_) | Self::Chunk(_) => "text/plain",
+        }
     }
 
     /// What is stored under the id.
@@ -264,6 +302,7 @@ impl<'a> Entity<'a> {
             Self::Page(page) => page.text.as_bytes(),
             Self::Chunk(chunk) => chunk.embed_text.as_bytes(),
             Self::Image(image) => &image.data,
+            Self::Table(table) => table.json.as_bytes(),
         }
     }
 }

@@ -70,10 +70,11 @@ impl Outputs {
     pub fn triples(&self, entity: &Entity, started_at: Option<&str>) -> Vec<Triple> {
         let (class, parent) = match entity {
             Entity::Page(page) => {
-                (if page.page.is_some() { "Page" } else { "Section" }, &self.source.id)
+                (iri(TG, if page.page.is_some() { "Page" } else { "Section" }), &self.source.id)
             }
-            Entity::Chunk(chunk) => ("Chunk", &chunk.parent_id),
-            Entity::Image(image) => ("Image", &image.parent_id),
+            Entity::Chunk(chunk) => (iri(TG, "Chunk"), &chunk.parent_id),
+            Entity::Image(image) => (iri(TG, "Image"), &image.parent_id),
+            Entity::Table(table) => (iri(QUIRE, "Table"), &table.parent_id),
         };
         let (subject, parent) = (iri(entity.id(), ""), iri(parent, ""));
         let activity = iri(
@@ -83,7 +84,7 @@ impl Outputs {
         let agent = iri("https://trustgraph.ai/agent/", AGENT_NAME);
         let mut out = Statements::about(entity.id());
         out.link(rdf::TYPE, iri(PROV, "Entity"))
-            .link(rdf::TYPE, iri(TG, class))
+            .link(rdf::TYPE, class)
             .link(iri(PROV, "wasDerivedFrom"), parent.clone())
             .link(iri(PROV, "wasGeneratedBy"), activity.clone());
         out.turn_to(&activity)
@@ -117,6 +118,7 @@ impl Outputs {
                         .map(|_| chunk.heading_path.join(PATH_SEPARATOR)),
                 )
                 .reading(chunk),
+            Entity::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
             Entity::Image(image) => out
                 .values(iri(TG, "pageNumber"), image.page)
                 .values(iri(TG, "mimeType"), [self.mime])

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use quire_chunk::Budget;
 use quire_document::{Furniture, Limits};
-use quire_worker::protocol::Wanted;
+use quire_worker::protocol::{Spreadsheets, Wanted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChunkingMode {
@@ -30,6 +30,7 @@ pub struct Settings {
     pub wanted: Wanted,
     pub budget: Budget,
     pub furniture: Furniture,
+    pub spreadsheets: Spreadsheets,
     /// ISO 639-3 codes.
     pub languages: Vec<String>,
     /// For documents that name no type of their own.
@@ -55,6 +56,7 @@ impl Settings {
             wanted: mode.wanted(),
             budget: Budget::new(Self::DEFAULT_MAX_TOKENS),
             furniture: Furniture::Drop,
+            spreadsheets: Spreadsheets::Tables,
             languages: vec!["eng".to_owned()],
             doc_type: None,
             limits: Limits::DEFAULT,

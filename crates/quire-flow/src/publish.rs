@@ -104,7 +104,9 @@ impl Outlets {
                 let (chunk, attributes) = (&chunk.embed_text, chunk.attributes());
                 Some(wire::encode(&Chunk { metadata, chunk, document_id, attributes }))
             }
-            (Entity::Page(_), ChunkingMode::Hybrid) | (Entity::Image(_), _) => None,
+            (Entity::Page(_), ChunkingMode::Hybrid) | (Entity::Image(_) | Entity::Table(_), _) => {
+                None
+            }
         }
     }
 

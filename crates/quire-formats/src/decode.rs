@@ -6,31 +6,68 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use quire_document::{Document, Failure, Warning, WarningKind};
 
-/// Decodes by the byte order mark, else the declared charset, else as UTF-8 if it is that, else by
-/// guess. Also says whether any bytes had no meaning in the encoding.
+/// Decodes by the byte order mark, else as UTF-8 if it is that, else by the declared charset, else
+/// by guess. UTF-8 goes first because editors re-save a file and leave its declaration.
+/// Also says whether any bytes had no meaning in the encoding.
 pub(crate) fn decode<'a>(bytes: &'a [u8], declared: Option<&str>) -> (Cow<'a, str>, bool) {
     let declared = declared.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    let encoding =
-        declared.or_else(|| str::from_utf8(bytes).is_ok().then_some(UTF_8)).unwrap_or_else(|| {
+    let encoding = match declared {
+        Some(encoding) if !encoding.is_ascii_compatible() => encoding,
+        _ if is_mostly_utf8(bytes) => UTF_8,
+        Some(encoding) if encoding != UTF_8 => encoding,
+        _ => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, false);
-            detector.guess(None, Utf8Detection::Allow)
-        });
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Deny)
+        }
+    };
     let (text, _, had_errors) = encoding.decode(bytes);
     (text, had_errors)
 }
 
-/// Runs a reader on the decoded text, and warns of bytes that could not be decoded.
+/// One stray byte must not turn every other accented letter into two wrong ones.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let valid = || {
+        bytes
+            .utf8_chunks()
+            .flat_map(|chunk| chunk.valid().chars())
+            .filter(|letter| !letter.is_ascii())
+    };
+    let invalid = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    invalid == 0 || valid().nth(2 * invalid).is_some()
+}
+
+/// Runs a reader on the decoded text, with `\n` for every line end, and warns of bytes that could not be decoded.
 pub(crate) fn read_text(
     bytes: &[u8],
     declared: Option<&str>,
     reader: impl FnOnce(&str) -> Result<Document, Failure>,
 ) -> Result<Document, Failure> {
     let (text, had_errors) = decode(bytes, declared);
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    };
+    let text = if text.contains('\x1b') { without_colour_codes(&text).into() } else { text };
     let mut document = reader(&text)?;
     if had_errors {
         let detail = "some bytes are not valid in the file's encoding, and stand as \u{fffd}";
         document.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
     }
     Ok(document)
+}
+
+/// Text copied from a terminal keeps sequences such as `ESC [32m`, which nobody saw there.
+fn without_colour_codes(text: &str) -> String {
+    let mut parts = text.split("\x1b[");
+    let first = parts.next();
+    first
+        .into_iter()
+        .chain(parts.map(|part| {
+            part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';')
+                .strip_prefix('m')
+                .unwrap_or(part)
+        }))
+        .collect()
 }

@@ -5,26 +5,78 @@
 
 mod decode;
 mod detect;
+mod drawing;
+mod email;
+mod flow;
+mod grid;
+mod html;
 mod markdown;
 mod office;
+mod open_document;
 mod package;
 mod plain_text;
+mod rst;
+mod sheets;
+mod slides;
+mod xml;
 
-use quire_document::{Cause, Document, Failure, Format};
+use quire_document::{Cause, Document, Failure, Format, Limits};
+use serde::{Deserialize, Serialize};
 
 pub use detect::{Hints, detect};
+pub use sheets::Spreadsheets;
 
-pub fn read(bytes: &[u8], format: Format, hints: &Hints) -> Result<Document, Failure> {
-    match format {
-        Format::Docx => office::read(bytes, format, anydoc::Format::Docx),
-        Format::Markdown => {
-            decode::read_text(bytes, hints.charset(), |text| Ok(markdown::read(text)))
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    pub limits: Limits,
+    pub spreadsheets: Spreadsheets,
+}
+
+/// A document, and the files attached to it, unread.
+#[derive(Debug)]
+pub struct Reading {
+    pub document: Document,
+    pub attachments: Vec<Attachment>,
+}
+
+#[derive(Debug)]
+pub struct Attachment {
+    pub hints: Hints,
+    pub bytes: Vec<u8>,
+}
+
+pub fn read(
+    bytes: &[u8],
+    format: Format,
+    hints: &Hints,
+    options: &Options,
+) -> Result<Reading, Failure> {
+    let limits = &options.limits;
+    let text = |reader: &dyn Fn(&str) -> Result<Document, Failure>| {
+        decode::read_text(bytes, hints.charset(), reader)
+    };
+    let document = match format {
+        Format::Docx | Format::Doc | Format::Odt | Format::Rtf | Format::Epub | Format::Ppt => {
+            office::read(bytes, format, limits)
         }
-        Format::Text => {
-            decode::read_text(bytes, hints.charset(), |text| Ok(plain_text::read(text)))
+        Format::Pptx => slides::read_pptx(bytes, limits),
+        Format::Odp => slides::read_odp(bytes, limits),
+        Format::Xlsx => sheets::read_xlsx(bytes, options),
+        Format::Xls | Format::Xlsb => sheets::read_binary(bytes, format, options),
+        Format::Ods => sheets::read_ods(bytes, options),
+        Format::Csv | Format::Tsv => text(&|text| sheets::read_separated(text, format, options)),
+        Format::Html => {
+            decode::read_text(bytes, hints.charset().or(html::declared_charset(bytes)), |text| {
+                html::read(text, limits)
+            })
         }
+        Format::Markdown => text(&|text| markdown::read(text, limits)),
+        Format::Rst => text(&|text| rst::read(text, limits)),
+        Format::Text => text(&|text| Ok(plain_text::read(text))),
+        Format::Eml => return email::read(bytes, limits),
         Format::Pdf => {
             Err(Failure::new(Cause::UnknownFormat, "a PDF is read page by page, and not here"))
         }
-    }
+    };
+    Ok(Reading { document: document?, attachments: Vec::new() })
 }

@@ -1,30 +1,117 @@
-//! The parts of a ZIP package, read in memory.
+//! The parts of a ZIP package, read in memory and within the limits.
 
+use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
-use quire_document::Failure;
+use quire_document::{Failure, Limit, Limits, Picture};
 use zip::ZipArchive;
 
-/// Far more than any part that we read whole: metadata, relationships, one slide.
-const LARGEST_PART_BYTES: u64 = 128_000_000;
+use crate::xml::{self, Element};
 
+pub(crate) const SIGNATURE: &[u8] = b"PK\x03\x04";
+
+/// Cheap to clone.
+#[derive(Clone)]
 pub(crate) struct Package<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
+    pub archive: ZipArchive<Cursor<&'a [u8]>>,
+    pub limits: Limits,
 }
 
+/// A link from one Office part to another.
+pub(crate) struct Relationship {
+    /// The last word of its type, such as `image` or `notesSlide`.
+    pub kind: String,
+    /// A part's name, or the address as written if it is outside the package.
+    pub target: String,
+    pub is_external: bool,
+}
+
+/// A part's relationships, by id.
+pub(crate) type Relationships = BTreeMap<String, Relationship>;
+
 impl<'a> Package<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self, Failure> {
-        Ok(Self { archive: ZipArchive::new(Cursor::new(bytes)).map_err(Failure::corrupt)? })
+    /// Refuses by the sizes that the directory states, before anything is inflated.
+    pub fn open(bytes: &'a [u8], limits: &Limits) -> Result<Self, Failure> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Failure::corrupt)?;
+        let mut inflated = 0u64;
+        for index in 0..archive.len() {
+            let Ok(part) = archive.by_index_raw(index) else { continue };
+            if part.encrypted() {
+                return Err(Failure::encrypted());
+            }
+            inflated = inflated.saturating_add(part.size());
+        }
+        limits.check(Limit::InflatedBytes, inflated)?;
+        Ok(Self { archive, limits: *limits })
     }
 
-    /// `None` for a part that is missing or damaged.
-    pub fn bytes(&mut self, name: &str) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.archive.by_name(name).ok()?.take(LARGEST_PART_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(bytes)
+    /// `None` for a part that is missing or damaged. No part gives more than it stated.
+    pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        let mut archive = self.archive.clone();
+        let same_name = || {
+            archive
+                .file_names()
+                .find(|other| other.eq_ignore_ascii_case(name))
+                .and_then(|other| archive.index_for_name(other))
+        };
+        let part = archive.by_index(archive.index_for_name(name).or_else(same_name)?).ok()?;
+        let (size, mut bytes) = (part.size(), Vec::new());
+        part.take(size.saturating_add(1)).read_to_end(&mut bytes).ok()?;
+        (bytes.len() as u64 <= size).then_some(bytes)
     }
 
-    pub fn text(&mut self, name: &str) -> Option<String> {
-        Some(crate::decode::decode(&self.bytes(name)?, None).0.into_owned())
+    /// Gives the root element of an XML part to `read`.
+    pub fn xml<T>(&self, name: &str, read: impl FnOnce(Element) -> T) -> Result<T, Failure> {
+        let bytes = self.bytes(name).ok_or_else(|| {
+            Failure::corrupt(format_args!("its part {name} is missing or unreadable"))
+        })?;
+        xml::parse(&crate::decode::decode(&bytes, None).0, &self.limits, read)
     }
+
+    pub fn picture(&self, name: &str, description: &str) -> Option<Picture> {
+        let data = self.bytes(name)?;
+        let mime = match name.rsplit('.').next()?.to_ascii_lowercase().as_str() {
+            "jpg" | "jpe" => "jpeg".to_owned(),
+            "tif" => "tiff".to_owned(),
+            "svg" => "svg+xml".to_owned(),
+            other => other.chars().take_while(char::is_ascii_alphanumeric).collect(),
+        };
+        Some(Picture { mime: format!("image/{mime}"), data, description: description.to_owned() })
+    }
+
+    /// The name of the part that an Office package opens with.
+    pub fn main_part(&self, usual: &str) -> String {
+        let main = self.relationships("").into_values().find(|link| link.kind == "officeDocument");
+        main.map_or_else(|| usual.to_owned(), |link| link.target)
+    }
+
+    pub fn relationships(&self, part: &str) -> Relationships {
+        let (folder, file) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
+        let relationship = |element: Element| {
+            let (target, is_external) =
+                (element.attribute("Target")?, element.attribute("TargetMode") == Some("External"));
+            let kind = element.attribute("Type")?.rsplit('/').next()?.to_owned();
+            let target = if is_external { target.to_owned() } else { resolve(folder, target) };
+            Some((element.attribute("Id")?.to_owned(), Relationship { kind, target, is_external }))
+        };
+        self.xml(&format!("{folder}_rels/{file}.rels"), |root| {
+            root.elements().filter_map(relationship).collect()
+        })
+        .unwrap_or_default()
+    }
+}
+
+/// The name of the part that `target` means from within `folder`.
+pub(crate) fn resolve(folder: &str, target: &str) -> String {
+    let mut steps = Vec::new();
+    for step in
+        if target.starts_with('/') { "" } else { folder }.split('/').chain(target.split('/'))
+    {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/").replace("%20", " ")
 }

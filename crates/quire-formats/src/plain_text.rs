@@ -9,8 +9,8 @@ const FEWEST_ALIGNED_LINES: usize = 3;
 
 pub(crate) fn read(text: &str) -> Document {
     let mut document = Document::new(Format::Text, "text");
-    let text = text.replace("\r\n", "\n");
-    let lines: Vec<&str> = text.split(['\n', '\r', '\x0c']).map(str::trim_end).collect();
+
+    let lines: Vec<&str> = text.split(['\n', '\x0c']).map(str::trim_end).collect();
     for paragraph in lines.split(|line| line.is_empty()).filter(|paragraph| !paragraph.is_empty()) {
         document.push(if is_aligned(paragraph) {
             Content::Code { language: String::new(), text: paragraph.join("\n") }

@@ -25,7 +25,18 @@ pub(crate) fn files(outputs: &Outputs, ingested: Option<&str>) -> io::Result<Vec
         ("triples.ttl", triples.into()),
     ];
     let images = outputs.images.iter().map(|image| (image_file(image), image.data.clone()));
-    Ok(whole.into_iter().map(|(name, content)| (name.to_owned(), content)).chain(images).collect())
+    let tables = outputs.data_tables.iter().map(|table| {
+        (
+            format!("tables/{}.json", table.id.trim_start_matches("urn:table:")),
+            table.json.clone().into(),
+        )
+    });
+    Ok(whole
+        .into_iter()
+        .map(|(name, content)| (name.to_owned(), content))
+        .chain(images)
+        .chain(tables)
+        .collect())
 }
 
 fn image_file(image: &Image) -> String {

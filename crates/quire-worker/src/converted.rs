@@ -25,6 +25,7 @@ pub struct Converted {
     pub pages: Vec<ConvertedPage>,
     pub chunks: Vec<ConvertedChunk>,
     pub pictures: Vec<ConvertedPicture>,
+    pub data_tables: Vec<ConvertedData>,
     /// `document.proto`; empty unless wanted.
     pub parsed_form: Bytes,
 }
@@ -53,6 +54,13 @@ pub struct ConvertedPicture {
     pub description: String,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConvertedData {
+    /// An index into `pages`.
+    pub parent: Option<usize>,
+    pub json: String,
+}
+
 pub(crate) fn convert(
     document: Document,
     fallback_title: &str,
@@ -77,7 +85,7 @@ pub(crate) fn convert(
         pictures: 0,
     };
     let mut pages: Vec<_> = cuts.into_iter().map(page).collect();
-    let pictures = place_tables_and_pictures(&document, &rendered, &mut pages);
+    let (pictures, data_tables) = place_tables_and_pictures(&document, &rendered, &mut pages);
     progress();
 
     let cut =
@@ -104,6 +112,7 @@ pub(crate) fn convert(
         text: rendered.text,
         pages,
         chunks,
+        data_tables,
         pictures: if setup.wanted.pictures { pictures } else { Vec::new() },
         parsed_form: if setup.wanted.parsed_form {
             document.into_protobuf().into()
@@ -118,13 +127,15 @@ fn own_title(document: &Document) -> Option<String> {
     let mut body = document.blocks.iter().map(|block| &block.content);
     let first =
         body.find(|content| !matches!(content, Content::Furniture(_) | Content::Picture(_)));
-    document.metadata.title.clone().or_else(|| match first? {
-        Content::Heading { level: 1, text }
-            if !body.any(|later| matches!(later, Content::Heading { level: 1, .. })) =>
-        {
-            Some(text.to_label()).filter(|title| !title.is_empty())
+    document.metadata.title.clone().or_else(|| {
+        match first.filter(|_| !document.format.is_workbook())? {
+            Content::Heading { level: 1, text }
+                if !body.any(|later| matches!(later, Content::Heading { level: 1, .. })) =>
+            {
+                Some(text.to_label()).filter(|title| !title.is_empty())
+            }
+            _ => None,
         }
-        _ => None,
     })
 }
 
@@ -140,14 +151,14 @@ fn why_no_text(document: &Document) -> &'static str {
     }
 }
 
-/// Counts each page's tables and pictures, and gives each picture its page.
+/// Counts each page's tables and pictures, and gives each picture and data table its page.
 fn place_tables_and_pictures(
     document: &Document,
     rendered: &Rendered,
     pages: &mut [ConvertedPage],
-) -> Vec<ConvertedPicture> {
+) -> (Vec<ConvertedPicture>, Vec<ConvertedData>) {
     let mut spans = rendered.spans.iter().peekable();
-    let mut pictures = Vec::new();
+    let (mut pictures, mut data_tables) = (Vec::new(), Vec::new());
     let mut position = 0;
     for (index, block) in document.blocks.iter().enumerate() {
         let span = spans.next_if(|span| span.block == index);
@@ -160,6 +171,7 @@ fn place_tables_and_pictures(
             Content::Table(_) if span.is_some() => {
                 parent.into_iter().for_each(|page| pages[page].tables += 1)
             }
+            Content::Data(json) => data_tables.push(ConvertedData { parent, json: json.clone() }),
             Content::Picture(picture) => {
                 parent.into_iter().for_each(|page| pages[page].pictures += 1);
                 if !picture.data.is_empty() {
@@ -176,5 +188,5 @@ fn place_tables_and_pictures(
             _ => {}
         }
     }
-    pictures
+    (pictures, data_tables)
 }

@@ -4,11 +4,12 @@
 mod converted;
 pub mod protocol;
 mod session;
+mod whole;
 
 use std::io::{self, BufReader, BufWriter};
 use std::time::Duration;
 
-pub use converted::{Converted, ConvertedChunk, ConvertedPage, ConvertedPicture};
+pub use converted::{Converted, ConvertedChunk, ConvertedData, ConvertedPage, ConvertedPicture};
 use protocol::{Job, Reply, Setup};
 pub use session::Session;
 

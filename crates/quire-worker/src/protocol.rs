@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use bytes::Bytes;
 use quire_chunk::Budget;
 use quire_document::{Failure, Format, Furniture, Limits};
-pub use quire_formats::Hints;
+pub use quire_formats::{Hints, Spreadsheets};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,7 @@ pub struct Setup {
     pub tokenizer: PathBuf,
     pub limits: Limits,
     pub furniture: Furniture,
+    pub spreadsheets: Spreadsheets,
     /// ISO 639-3 codes.
     pub languages: Vec<String>,
     pub budget: Budget,

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::converted::convert;
 use crate::protocol::{Hints, Job, PageOutcome, Reply, Setup};
+use crate::whole;
 
 pub struct Session {
     setup: Setup,
@@ -57,9 +58,9 @@ impl Session {
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Failure> {
         self.open = None;
-        let format = quire_formats::detect(&bytes, hints)?;
+        let format = quire_formats::detect(&bytes, hints, &self.setup.limits)?;
         if format != Format::Pdf {
-            let document = quire_formats::read(&bytes, format, hints)?;
+            let document = whole::read(&bytes, format, hints, &self.setup, 0, progress)?;
             drop(bytes);
             return self.finish(document, title, progress);
         }

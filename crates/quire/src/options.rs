@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
-use quire_engine::{Budget, ChunkingMode, Engine, Furniture, Limits, Settings, WorkerSettings};
+use quire_engine::{
+    Budget, ChunkingMode, Engine, Furniture, Limits, Settings, Spreadsheets, WorkerSettings,
+};
 
 use crate::assets::{self, AssetsFolder};
 
@@ -44,6 +46,14 @@ enum FurnitureFlag {
     Keep,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum SpreadsheetsFlag {
+    /// They are in the text
+    Tables,
+    /// They are saved as data; only titles, headers, notes and commentary are in the text
+    Prose,
+}
+
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Reading and chunking")]
 pub struct EngineOptions {
@@ -65,6 +75,9 @@ pub struct EngineOptions {
     /// Whether running headers, footers and page numbers enter the text
     #[arg(long, env = "QUIRE_FURNITURE", default_value = "drop", ignore_case = true)]
     furniture: FurnitureFlag,
+    /// What becomes of a spreadsheet's tables
+    #[arg(long, env = "QUIRE_SPREADSHEETS", default_value = "tables", ignore_case = true)]
+    spreadsheets: SpreadsheetsFlag,
     /// The doc_type of documents that name none [default: their format]
     #[arg(long, env = "QUIRE_DOC_TYPE", value_name = "NAME")]
     doc_type: Option<String>,
@@ -83,7 +96,19 @@ struct LimitOptions {
     /// The largest file
     #[arg(long, env = "QUIRE_MAX_FILE_MB", value_name = "MB", default_value_t = Limits::DEFAULT.file_megabytes)]
     max_file_mb: u64,
-    /// The most pages in a document
+    /// The most that an Office or EPUB file may unpack to
+    #[arg(long, env = "QUIRE_MAX_INFLATED_MB", value_name = "MB", default_value_t = Limits::DEFAULT.inflated_megabytes)]
+    max_inflated_mb: u64,
+    /// The deepest nesting of elements, lists and quotations
+    #[arg(long, env = "QUIRE_MAX_DEPTH", value_name = "N", default_value_t = Limits::DEFAULT.depth)]
+    max_depth: u64,
+    /// How deep attachments within attachments are read
+    #[arg(long, env = "QUIRE_MAX_ATTACHMENT_DEPTH", value_name = "N", default_value_t = Limits::DEFAULT.attachment_depth)]
+    max_attachment_depth: u64,
+    /// The most cells in a table or sheet
+    #[arg(long, env = "QUIRE_MAX_CELLS", value_name = "N", default_value_t = Limits::DEFAULT.cells)]
+    max_cells: u64,
+    /// The most pages or slides in a document
     #[arg(long, env = "QUIRE_MAX_PAGES", value_name = "N", default_value_t = Limits::DEFAULT.pages)]
     max_pages: u64,
     /// The largest picture
@@ -141,6 +166,14 @@ impl EngineOptions {
             FurnitureFlag::Keep => Furniture::Keep,
         };
         settings.limits.file_megabytes = self.limits.max_file_mb;
+        settings.limits.inflated_megabytes = self.limits.max_inflated_mb;
+        settings.limits.depth = self.limits.max_depth;
+        settings.limits.attachment_depth = self.limits.max_attachment_depth;
+        settings.limits.cells = self.limits.max_cells;
+        settings.spreadsheets = match self.spreadsheets {
+            SpreadsheetsFlag::Tables => Spreadsheets::Tables,
+            SpreadsheetsFlag::Prose => Spreadsheets::Prose,
+        };
         settings.limits.pages = self.limits.max_pages;
         settings.limits.megapixels = self.limits.max_megapixels;
         Ok(settings)

@@ -94,7 +94,15 @@ impl Words<'_> {
                         '!' => last && range.end < plain.len(),
                         '[' | ']' => in_link || touches_markup,
                         '^' => in_link && first,
-                        '(' | ':' => first && after == Some(&MarkKind::NoteReference),
+                        '(' => first && after == Some(&MarkKind::NoteReference),
+                        // At the start of a line, this would define the note.
+                        ':' => {
+                            first
+                                && after == Some(&MarkKind::NoteReference)
+                                && plain[..at]
+                                    .rfind([' ', '\n'])
+                                    .is_none_or(|gap| plain[gap..].starts_with('\n'))
+                        }
                         '|' => setting.pipe_cell,
                         '#' => {
                             setting.heading && at + 1 == plain.len() && ends_in_lone_hashes(plain)

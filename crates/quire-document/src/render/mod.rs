@@ -70,7 +70,7 @@ pub fn render(document: &Document, furniture: Furniture) -> Rendered {
 
 fn is_shown(content: &Content, furniture: Furniture) -> bool {
     match content {
-        Content::Picture(_) => false,
+        Content::Picture(_) | Content::Data(_) => false,
         Content::Furniture(_) if furniture == Furniture::Drop => false,
         Content::Code { text, .. } | Content::Formula(text) => !text.trim().is_empty(),
         Content::Table(table) => !table.is_blank(),
@@ -139,7 +139,7 @@ impl Writer {
             Content::Code { language, text } => write_code(out, language, text),
             Content::Formula(tex) => out.push_str(&format!("$${}$$", inline::inert_tex(tex))),
             Content::Table(grid) => table = Some(table::write(out, grid)),
-            Content::Picture(_) => {}
+            Content::Picture(_) | Content::Data(_) => {}
         }
         self.in_prose = content.text().is_some() && !matches!(content, Content::Heading { .. });
         self.rendered.spans.push(Span { block, range: start..out.len(), table });

@@ -6,29 +6,48 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use quire_document::{
-    BULLET, Cell, Content, Document, Format, MarkKind, Table, Text, TextBuilder, Warning,
-    WarningKind,
+    BULLET, Cell, Content, Document, Failure, Format, Limit, Limits, MarkKind, Table, Text,
+    Warning, WarningKind,
 };
+
+use crate::flow::Flow;
+use crate::html;
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_MATH)
     .union(Options::ENABLE_WIKILINKS);
+/// Tags that style words. Anything else in angle brackets, such as `<tenant's name>`, is the author's text.
+const INLINE_TAGS: [&str; 24] = [
+    "a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "mark", "small", "font", "kbd",
+    "code", "img", "ins", "abbr", "p", "div", "li", "ul", "ol", "center", "cite",
+];
 
-pub(crate) fn read(note: &str) -> Document {
+pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Failure> {
     let (metadata, body) = front_matter::split(note).unwrap_or((Default::default(), note));
-    let mut reader =
-        Reader::new(Document { metadata, ..Document::new(Format::Markdown, "markdown") });
+    let document = Document { metadata, ..Document::new(Format::Markdown, "markdown") };
+    let mut reader = Reader { document, limits, flow: Flow::default(), open: Open::default() };
     for (event, range) in Parser::new_ext(body, OPTIONS).into_offset_iter() {
-        reader.event(event, &body[range]);
+        reader.event(event, &body[range])?;
     }
-    let mut document = reader.document;
+    let Reader { mut document, flow, .. } = reader;
+    for content in flow.finish() {
+        let cells = if let Content::Table(table) = &content { table.rows() } else { &[] };
+        document.metadata.tags.extend(
+            content
+                .text()
+                .into_iter()
+                .chain(cells.iter().flatten().map(|cell| &cell.text))
+                .flat_map(tags),
+        );
+        document.push(content);
+    }
     for names in [&mut document.metadata.tags, &mut document.metadata.links] {
         let mut seen = HashSet::new();
         names.retain(|name| !name.is_empty() && seen.insert(name.clone()));
     }
-    document
+    Ok(document)
 }
 
 /// The note that `Note#Heading|shown words` links to.
@@ -47,103 +66,91 @@ fn tags(text: &Text) -> impl Iterator<Item = String> {
     names.filter(|name| name.contains(char::is_alphabetic)).map(str::to_owned)
 }
 
-struct Reader {
+struct Reader<'a> {
     document: Document,
-    text: TextBuilder,
+    limits: &'a Limits,
+    flow: Flow,
+    open: Open,
+}
+
+#[derive(Default)]
+struct Open {
     /// The code or HTML block being read.
     verbatim: Option<String>,
     language: String,
-    /// The marks around the current words, innermost last; `None` for a span that leaves no mark.
-    marks: Vec<Option<MarkKind>>,
     /// For each open list, the number of its last item.
     lists: Vec<Option<u64>>,
-    /// The label of the item or footnote whose first paragraph is still to come.
-    item_label: Option<String>,
-    note_label: Option<String>,
-    quote_depth: usize,
-    picture_depth: usize,
+    pictures: usize,
     rows: Vec<Vec<Cell>>,
+    cells: u64,
 }
 
-impl Reader {
-    fn new(document: Document) -> Self {
-        Self {
-            document,
-            text: TextBuilder::default(),
-            verbatim: None,
-            language: String::new(),
-            marks: Vec::new(),
-            lists: Vec::new(),
-            item_label: None,
-            note_label: None,
-            quote_depth: 0,
-            picture_depth: 0,
-            rows: Vec::new(),
-        }
-    }
-
-    fn event(&mut self, event: Event, source: &str) {
+impl Reader<'_> {
+    fn event(&mut self, event: Event, source: &str) -> Result<(), Failure> {
+        let flow = &mut self.flow;
         match event {
             Event::Start(tag) => self.start(tag, source),
-            Event::End(tag) => self.end(tag),
-            _ if self.picture_depth > 0 => {}
-            Event::InlineHtml(tag) if tag.to_ascii_lowercase().starts_with("<br") => {
-                self.text.break_line()
+            Event::End(tag) => self.end(tag)?,
+            _ if self.open.pictures > 0 => {}
+            Event::Text(words) | Event::Html(words) => match &mut self.open.verbatim {
+                Some(block) => block.push_str(&words),
+                None => flow.words(&words),
+            },
+            Event::InlineHtml(tag) => inline_html(&tag, flow),
+            Event::Code(code) => flow.marked_words(&code, MarkKind::Code),
+            Event::InlineMath(_) | Event::DisplayMath(_) if !flow.marks.is_empty() => {
+                flow.words(source)
             }
-            Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
-                self.words(&words)
-            }
-            Event::Code(code) if matches!(self.marks.last(), Some(Some(_))) => self.words(&code),
-            Event::Code(code) => self.text.push_marked(&code, MarkKind::Code),
-            Event::DisplayMath(tex) if self.text.is_empty() && self.rows.is_empty() => {
-                self.document.push(Content::Formula(tex.into_string()));
+            Event::DisplayMath(tex) if flow.text.is_empty() && self.open.rows.is_empty() => {
+                flow.push(Content::Formula(tex.into_string()))
             }
             Event::InlineMath(tex) | Event::DisplayMath(tex) => {
-                self.text.push_marked(&tex, MarkKind::Formula)
+                flow.text.push_marked(&tex, MarkKind::Formula)
             }
             Event::FootnoteReference(label) => {
-                self.text.push_marked(&label, MarkKind::NoteReference)
+                flow.text.push_marked(&label, MarkKind::NoteReference)
             }
-            Event::SoftBreak => self.text.push(" "),
-            Event::HardBreak => self.text.break_line(),
-            Event::Rule | Event::TaskListMarker(_) => self.end_paragraph(),
+            Event::SoftBreak => flow.text.push(" "),
+            Event::HardBreak => flow.text.break_line(),
+            Event::Rule | Event::TaskListMarker(_) => flow.end_paragraph(),
         }
-    }
-
-    fn words(&mut self, words: &str) {
-        let mut marks = self.marks.iter().flatten();
-        match (
-            &mut self.verbatim,
-            marks.clone().find(|mark| **mark == MarkKind::Struck).or(marks.next_back()),
-        ) {
-            (Some(block), _) => block.push_str(words),
-            (None, Some(mark)) => self.text.push_marked(words, mark.clone()),
-            (None, None) => self.text.push(words),
-        }
+        self.limits.check(
+            Limit::Depth,
+            (self.flow.list_depth + self.flow.quote_depth + self.flow.marks.len()) as u64,
+        )
     }
 
     fn start(&mut self, tag: Tag, source: &str) {
         match tag {
             Tag::Emphasis | Tag::Strong | Tag::Superscript | Tag::Subscript => {}
-            Tag::Strikethrough => self.marks.push(Some(MarkKind::Struck)),
+            Tag::Strikethrough => self.flow.marks.push(MarkKind::Struck),
             Tag::Link { link_type: LinkType::WikiLink { .. }, dest_url, .. } => {
                 self.document.metadata.links.push(linked_note(&dest_url));
-                self.marks.push(None);
+                // A link without a target leaves only its words in the text.
+                self.flow.marks.push(MarkKind::Link(String::new()));
             }
             Tag::Link { dest_url, .. } => {
-                self.marks.push(Some(MarkKind::Link(dest_url.into_string())))
+                self.flow.marks.push(MarkKind::Link(dest_url.into_string()))
             }
             Tag::Image { link_type, dest_url, .. } => {
-                self.picture_depth += 1;
+                self.open.pictures += 1;
                 if matches!(link_type, LinkType::WikiLink { .. }) {
                     self.document.metadata.links.push(linked_note(&dest_url));
                 }
-                let detail = "a picture or file that the note only names was not opened";
-                self.document.warn_once(Warning::new(WarningKind::SkippedContent, detail));
+                match html::embedded_picture(&dest_url, "") {
+                    Some(picture) => self.flow.floats.push(Content::Picture(picture)),
+                    None => self.document.warn_once(Warning::new(
+                        WarningKind::SkippedContent,
+                        "pictures and files that the note only names were not opened",
+                    )),
+                }
             }
+            Tag::TableHead | Tag::TableRow => self.open.rows.push(Vec::new()),
+            Tag::TableCell => {}
             block => {
                 // The items of a tight list hold their words without a paragraph around them.
-                self.end_paragraph();
+                self.flow.end_paragraph();
+                self.flow.marks.clear();
                 self.start_block(block, source);
             }
         }
@@ -151,20 +158,22 @@ impl Reader {
 
     fn start_block(&mut self, tag: Tag, source: &str) {
         match tag {
-            Tag::List(_) => self.lists.push(None),
-            Tag::Item => self.item_label = Some(self.label_of_item(source)),
-            Tag::BlockQuote(_) => self.quote_depth += 1,
-            Tag::FootnoteDefinition(label) => self.note_label = Some(label.into_string()),
+            Tag::List(_) => {
+                self.open.lists.push(None);
+                self.flow.open_list();
+            }
+            Tag::Item => self.flow.item_label = Some(self.label_of_item(source)),
+            Tag::BlockQuote(_) => self.flow.quote_depth += 1,
+            Tag::FootnoteDefinition(label) => self.flow.note_label = Some(label.into_string()),
             Tag::CodeBlock(kind) => {
-                self.language = if let CodeBlockKind::Fenced(info) = kind {
+                self.open.language = if let CodeBlockKind::Fenced(info) = kind {
                     info.into_string()
                 } else {
                     String::new()
                 };
-                self.verbatim = Some(String::new());
+                self.open.verbatim = Some(String::new());
             }
-            Tag::HtmlBlock => self.verbatim = Some(String::new()),
-            Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
+            Tag::HtmlBlock => self.open.verbatim = Some(String::new()),
             _ => {}
         }
     }
@@ -173,67 +182,79 @@ impl Reader {
     fn label_of_item(&mut self, source: &str) -> String {
         let source = source.trim_start();
         let digits = source.bytes().take_while(u8::is_ascii_digit).count();
-        let (Ok(written), Some(last)) = (source[..digits].parse::<u64>(), self.lists.last_mut())
+        let (Ok(written), Some(last)) =
+            (source[..digits].parse::<u64>(), self.open.lists.last_mut())
         else {
             return BULLET.to_owned();
         };
-        let number = last.filter(|_| written <= 1).map_or(written, |last| last + 1);
+        let number = last.filter(|_| written <= 1).map_or(written, |last| last.saturating_add(1));
         *last = Some(number);
         format!("{number}{}", if source[digits..].starts_with(')') { ')' } else { '.' })
     }
 
-    fn end(&mut self, tag: TagEnd) {
+    fn end(&mut self, tag: TagEnd) -> Result<(), Failure> {
+        let (flow, open) = (&mut self.flow, &mut self.open);
         match tag {
-            TagEnd::Strikethrough | TagEnd::Link => drop(self.marks.pop()),
-            TagEnd::Image => self.picture_depth -= 1,
-            TagEnd::Paragraph | TagEnd::Item => self.end_paragraph(),
-            TagEnd::List(_) => (_, self.item_label) = (self.lists.pop(), None),
-            TagEnd::BlockQuote(_) => self.quote_depth -= 1,
-            TagEnd::FootnoteDefinition => self.note_label = None,
+            TagEnd::Strikethrough | TagEnd::Link => drop(flow.marks.pop()),
+            TagEnd::Image => open.pictures -= 1,
+            TagEnd::Paragraph | TagEnd::Item => flow.end_paragraph(),
+            TagEnd::List(_) => {
+                open.lists.pop();
+                flow.close_list();
+            }
+            TagEnd::BlockQuote(_) => flow.quote_depth -= 1,
+            TagEnd::FootnoteDefinition => flow.note_label = None,
             TagEnd::Heading(level) => {
-                let text = self.take_text();
-                self.document.push(Content::Heading { level: level as u8, text });
+                let text = flow.take_text();
+                flow.push(Content::Heading { level: level as u8, text });
             }
-            TagEnd::CodeBlock => {
-                let (language, text) =
-                    (std::mem::take(&mut self.language), self.verbatim.take().unwrap_or_default());
-                self.document.push(Content::Code { language, text });
-            }
+            TagEnd::CodeBlock => flow.push(Content::Code {
+                language: std::mem::take(&mut open.language),
+                text: open.verbatim.take().unwrap_or_default(),
+            }),
             TagEnd::HtmlBlock => {
-                self.text.push(&self.verbatim.take().unwrap_or_default());
-                self.end_paragraph();
+                let block = open.verbatim.take().unwrap_or_default();
+                let page = html::read(&block, self.limits)?;
+                // A line such as `<signature>` is a placeholder, and no element.
+                if page.blocks.is_empty()
+                    && !block.contains(['/', '=', '!'])
+                    && !block.trim().contains('\n')
+                    && !["<details>", "<hr>"].contains(&block.trim())
+                {
+                    inline_html(&block, flow);
+                }
+                page.blocks.into_iter().for_each(|block| flow.push(block.content));
+                page.warnings.into_iter().for_each(|warning| self.document.warn_once(warning));
             }
             TagEnd::TableCell => {
-                let cell = Cell::from(self.take_text());
-                self.rows.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
+                open.cells += 1;
+                self.limits.check(Limit::Cells, open.cells)?;
+                let cell = Cell::from(flow.take_text());
+                open.rows.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
             }
             TagEnd::Table => {
-                self.document.push(Content::Table(Table::new(std::mem::take(&mut self.rows), 1)))
+                flow.push(Content::Table(Table::new(std::mem::take(&mut open.rows), 1)))
             }
             _ => {}
         }
+        Ok(())
     }
+}
 
-    fn take_text(&mut self) -> Text {
-        let text = std::mem::take(&mut self.text).finish();
-        self.document.metadata.tags.extend(tags(&text));
-        text
-    }
-
-    fn end_paragraph(&mut self) {
-        let text = self.take_text();
-        if text.is_empty() {
-            return;
+fn inline_html(tag: &str, flow: &mut Flow) {
+    let name = tag
+        .trim_start_matches(['<', '/'])
+        .split([' ', '\n', '/', '>'])
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    match name.as_str() {
+        "br" => flow.text.break_line(),
+        "del" | "s" | "strike" if tag.starts_with("</") => {
+            drop(flow.marks.pop_if(|mark| *mark == MarkKind::Struck))
         }
-        let content = match (self.note_label.take(), self.lists.len()) {
-            (Some(label), _) => Content::Footnote { label, text },
-            (None, 0) if self.quote_depth > 0 => Content::Quote(text),
-            (None, 0) => Content::Paragraph(text),
-            (None, lists) => {
-                let depth = u8::try_from(lists - 1).unwrap_or(u8::MAX);
-                Content::ListItem { depth, label: self.item_label.take().unwrap_or_default(), text }
-            }
-        };
-        self.document.push(content);
+        "del" | "s" | "strike" => flow.marks.push(MarkKind::Struck),
+        _ if INLINE_TAGS.contains(&name.as_str()) || tag.starts_with("<!--") => {}
+        _ => flow.words(tag),
     }
 }

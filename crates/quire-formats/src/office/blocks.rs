@@ -85,7 +85,7 @@ impl Converter<'_> {
                     text: text.clone(),
                 });
             }
-            source::Block::Math(tex) => self.push(Content::Formula(tex.clone())),
+            source::Block::Math(tex) => self.push(Content::Formula(plain_tex(tex))),
             source::Block::Rule => {}
         }
     }
@@ -149,7 +149,7 @@ impl Converter<'_> {
                 source::Block::CodeBlock { text: code, .. } => {
                     text.push_marked(code, MarkKind::Code)
                 }
-                source::Block::Math(tex) => text.push_marked(tex, MarkKind::Formula),
+                source::Block::Math(tex) => text.push_marked(&plain_tex(tex), MarkKind::Formula),
                 source::Block::Rule => {}
             }
             text.break_line();
@@ -182,7 +182,7 @@ impl Converter<'_> {
                     }
                 }
                 Inline::LineBreak => out.break_line(),
-                Inline::Math(tex) => out.push_marked(tex, MarkKind::Formula),
+                Inline::Math(tex) => out.push_marked(&plain_tex(tex), MarkKind::Formula),
                 Inline::Checkbox(checked) => {
                     out.push(&format!("{} ", source::checkbox_text(*checked)))
                 }
@@ -235,10 +235,27 @@ fn cells<'a>(slots: impl Iterator<Item = &'a CellSlot>) -> impl Iterator<Item = 
 fn labelled(list: &source::List) -> impl Iterator<Item = (String, &source::ListItem)> {
     list.items.iter().enumerate().map(|(index, item)| {
         let label = match &item.marker_label {
-            _ if !list.ordered() => BULLET.to_owned(),
+            None if !list.ordered() => BULLET.to_owned(),
+            Some(label) if !label.contains(char::is_alphanumeric) || label.trim() == "o" => {
+                BULLET.to_owned()
+            }
             Some(label) => label.trim().to_owned(),
             None => list.marker.label(list.start.saturating_add(index as u64)),
         };
         (label, item)
     })
+}
+
+/// Without the `\mathrm{}` around figures and signs, which are upright anyway.
+fn plain_tex(tex: &str) -> String {
+    let mut parts = tex.split("\\mathrm{");
+    let unwrapped = |part: &str| match part.split_once('}') {
+        Some((inner, rest))
+            if !inner.contains(|letter: char| letter.is_alphabetic() || "\\{".contains(letter)) =>
+        {
+            format!("{inner}{rest}")
+        }
+        _ => format!("\\mathrm{{{part}"),
+    };
+    parts.next().map(str::to_owned).into_iter().chain(parts.map(unwrapped)).collect()
 }

@@ -1,34 +1,127 @@
-//! The one adapter around `anydoc`.
+//! The one adapter around `anydoc`, and what we read for ourselves because it does not.
 
 mod blocks;
+mod doc;
+mod docx;
 mod metadata;
+mod rtf;
 mod skipped;
 
 use anydoc::ConvertError;
-use quire_document::{Cause, Document, Failure, Format};
+use quire_document::{
+    Cause, Content, Document, Failure, Format, Limit, Limits, Warning, WarningKind,
+};
 
-use crate::package::Package;
+use crate::package::{self, Package};
+pub(crate) use metadata::of_package as metadata;
 
-pub(crate) fn read(
-    bytes: &[u8],
-    format: Format,
-    parser: anydoc::Format,
-) -> Result<Document, Failure> {
-    let (source, warnings) = skipped::capture(|| anydoc::to_document(bytes, parser));
-    let mut document = Document::new(format, "anydoc");
-    document.warnings = warnings;
+pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Document, Failure> {
+    let package =
+        bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
+    let mut extras = (format == Format::Doc).then(|| doc::extras(bytes)).flatten();
+    let mended = match format {
+        Format::Docx => package.as_ref().and_then(docx::with_levels_bound),
+        Format::Rtf => Some(rtf::mended(bytes)),
+        _ => extras.as_mut().and_then(|extras| extras.mended.take()),
+    };
+    let parser = anydoc::Format::from_extension(format.name());
+    let (source, warnings) =
+        skipped::capture(|| anydoc::to_document(mended.as_deref().unwrap_or(bytes), parser));
+    let mut document = Document { warnings, ..Document::new(format, "anydoc") };
     blocks::convert(&source.map_err(failure)?, &mut document);
-    if let Ok(mut package) = Package::open(bytes) {
-        document.metadata = metadata::read(&mut package);
+    let cells = document.blocks.iter().map(|block| {
+        if let Content::Table(table) = &block.content {
+            table.rows().len() * table.columns()
+        } else {
+            0
+        }
+    });
+    limits.check(Limit::Cells, cells.max().unwrap_or(0) as u64)?;
+    document.metadata = match &package {
+        Some(package) => metadata::of_package(package),
+        None if format == Format::Rtf => metadata::of_rtf(bytes),
+        None => metadata::of_compound_file(bytes).unwrap_or_default(),
+    };
+    if format == Format::Ppt {
+        // The placeholder of a slide's number.
+        document
+            .blocks
+            .retain(|block| block.content.text().is_none_or(|text| text.as_str() != "*"));
+    }
+    if let Some(extras) = extras {
+        extras.contents.into_iter().for_each(|content| document.push(content));
+        document.warnings.extend(extras.has_comments.then(comments_left_out));
+    }
+    if let Some(package) = package {
+        add_margins(&package, &mut document);
     }
     Ok(document)
+}
+
+/// Page headers and footers become furniture, and reviewers' comments a warning.
+fn add_margins(package: &Package, document: &mut Document) {
+    let (mut margins, mut has_comments) = (Vec::new(), false);
+    match document.format {
+        Format::Docx => {
+            for link in package.relationships(&package.main_part("word/document.xml")).into_values()
+            {
+                match link.kind.as_str() {
+                    "header" | "footer" => margins.extend(
+                        package
+                            .xml(&link.target, |root| (link.kind == "header", docx::words(root))),
+                    ),
+                    "comments" => {
+                        has_comments = package
+                            .xml(&link.target, |root| root.elements().next().is_some())
+                            .unwrap_or(true)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Format::Odt => {
+            let _ = package.xml("styles.xml", |root| {
+                for margin in
+                    root.descendants("master-page").flat_map(crate::xml::Element::elements)
+                {
+                    let lines: Vec<String> =
+                        margin.descendants("p").map(crate::xml::Element::text).collect();
+                    margins.push((
+                        margin.name().starts_with("header"),
+                        lines.join(" ").as_str().into(),
+                    ));
+                }
+            });
+            has_comments = package
+                .bytes("content.xml")
+                .is_some_and(|xml| String::from_utf8_lossy(&xml).contains("<office:annotation"));
+        }
+        _ => {}
+    }
+    margins.retain(|(_, text)| !text.is_empty());
+    margins.sort_by_key(|(is_header, text)| (*is_header, text.as_str().to_owned()));
+    margins.dedup();
+    for (is_header, text) in margins {
+        document.blocks.insert(
+            if is_header { 0 } else { document.blocks.len() },
+            Content::Furniture(text).into(),
+        );
+    }
+    document.warnings.extend(has_comments.then(comments_left_out));
+}
+
+pub(crate) fn comments_left_out() -> Warning {
+    Warning::new(WarningKind::SkippedContent, "reviewers' comments were left out")
 }
 
 fn failure(error: ConvertError) -> Failure {
     match error {
         ConvertError::Encrypted => Failure::encrypted(),
         ConvertError::Unsupported(_) => Failure::new(Cause::UnknownFormat, error.to_string()),
-        ConvertError::ResourceLimit { .. } => Failure::new(Cause::Limit, error.to_string()),
+        ConvertError::ResourceLimit { .. } => Failure::new(
+            Cause::Limit,
+            format!("{error}; this limit is fixed, so split the document"),
+        ),
         _ => Failure::corrupt(error),
     }
 }

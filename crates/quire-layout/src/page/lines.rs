@@ -1,10 +1,10 @@
 //! Lines from words. A phrase is words with ordinary spaces between them; a line is the phrases that
 //! a reader takes in together, across stretched spaces but never across a gutter.
 
-use quire_document::Rect;
+use quire_document::{Rect, superscript};
 
 use super::rules::Rules;
-use super::words::{Word, is_raised, superscript};
+use super::words::{Word, is_raised};
 use crate::label::{is_bullet, is_enumerator, split_numbering};
 use crate::script::{append_spaced, is_right_to_left, mostly_right_to_left, to_logical_order};
 use crate::{Style, Tag};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Page, Rect};
+use quire_document::{Page, Rect, superscript};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{compose, is_combining_mark};
 
@@ -262,18 +262,6 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
 
 pub(super) fn is_raised(baseline: f32, size: f32, line_baseline: f32, line_size: f32) -> bool {
     size < SCRIPT_SIZE_RATIO * line_size && line_baseline - baseline > RAISED * line_size
-}
-
-/// Raised figures keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
-pub(super) fn superscript(letter: char) -> char {
-    match letter {
-        '0'..='9' => {
-            ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][letter as usize - '0' as usize]
-        }
-        '-' | '−' => '⁻',
-        '+' => '⁺',
-        other => other,
-    }
 }
 
 /// Drops a word drawn again in the same place, as a shadow or to look bold.

@@ -2,6 +2,8 @@
 
 mod cases;
 mod commands;
+mod damage;
+mod formats;
 mod inspect;
 mod laws;
 mod layout;

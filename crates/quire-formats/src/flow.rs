@@ -1,0 +1,149 @@
+//! Builds flat blocks from nested markup: words gather into a paragraph, which becomes a list item,
+//! a quote or a footnote by what is open around it.
+
+use quire_document::{BULLET, Content, MarkKind, Text, TextBuilder};
+
+#[derive(Default)]
+pub(crate) struct Flow {
+    pub contents: Vec<Content>,
+    pub text: TextBuilder,
+    /// The marks around the current words, innermost last.
+    pub marks: Vec<MarkKind>,
+    pub list_depth: usize,
+    pub quote_depth: usize,
+    /// The label of the item or footnote whose first paragraph is still to come.
+    pub item_label: Option<String>,
+    pub note_label: Option<String>,
+    /// Met inside the open paragraph, and written after it.
+    pub floats: Vec<Content>,
+}
+
+impl Flow {
+    /// Words take one mark: struck-out before all, since it changes their meaning; then a link.
+    pub fn words(&mut self, words: &str) {
+        let weight =
+            |mark: &&MarkKind| (**mark == MarkKind::Struck, matches!(mark, MarkKind::Link(_)));
+        match self.marks.iter().max_by_key(weight) {
+            Some(mark) => self.text.push_marked(words, mark.clone()),
+            None => self.text.push(words),
+        }
+    }
+
+    pub fn marked_words(&mut self, words: &str, mark: MarkKind) {
+        self.marks.push(mark);
+        self.words(words);
+        self.marks.pop();
+    }
+
+    pub fn take_text(&mut self) -> Text {
+        std::mem::take(&mut self.text).finish()
+    }
+
+    pub fn end_paragraph(&mut self) {
+        let text = self.take_text();
+        if !text.is_empty() {
+            self.contents.push(match (self.note_label.take(), self.list_depth) {
+                (Some(label), _) => Content::Footnote { label, text },
+                (None, 0) if self.quote_depth > 0 => Content::Quote(text),
+                (None, 0) => Content::Paragraph(text),
+                (None, lists) => {
+                    let depth = u8::try_from(lists - 1).unwrap_or(u8::MAX);
+                    Content::ListItem {
+                        depth,
+                        label: self.item_label.take().unwrap_or_default(),
+                        text,
+                    }
+                }
+            });
+        }
+        self.contents.append(&mut self.floats);
+    }
+
+    /// Ends the open paragraph and adds a block after it.
+    pub fn push(&mut self, content: Content) {
+        self.end_paragraph();
+        let content = match (content, self.item_label.take().filter(|label| label != BULLET)) {
+            // A numbered item is cited by its number, whatever it starts with.
+            (Content::Heading { level, text }, Some(label)) => {
+                Content::Heading { level, text: labelled(&label, &text) }
+            }
+            (content, label) => {
+                self.contents.extend(label.map(|label| Content::Paragraph(label.as_str().into())));
+                content
+            }
+        };
+        if !content.text().is_some_and(Text::is_empty) {
+            self.contents.push(content);
+        }
+    }
+
+    pub fn open_list(&mut self) {
+        self.push(Content::Paragraph(Text::default()));
+        self.list_depth += 1;
+    }
+
+    pub fn close_list(&mut self) {
+        self.end_paragraph();
+        (self.list_depth, self.item_label) = (self.list_depth.saturating_sub(1), None);
+    }
+
+    pub fn finish(mut self) -> Vec<Content> {
+        self.end_paragraph();
+        self.contents
+    }
+
+    /// All the words as the one text of a cell, heading or note. Pictures go to `floats`.
+    pub fn into_text(mut self, floats: &mut Vec<Content>) -> Text {
+        if self.contents.is_empty() {
+            floats.append(&mut self.floats);
+            return self.take_text();
+        }
+        flatten(self.finish(), floats)
+    }
+}
+
+pub(crate) fn labelled(label: &str, text: &Text) -> Text {
+    let mut whole = TextBuilder::default();
+    whole.push(&format!("{label} "));
+    whole.append(text);
+    whole.finish()
+}
+
+/// Blocks as one text, a line each; a table's rows have semicolons between their cells.
+pub(crate) fn flatten(contents: Vec<Content>, floats: &mut Vec<Content>) -> Text {
+    let mut out = TextBuilder::default();
+    for content in contents {
+        match &content {
+            Content::ListItem { label, text, .. } => out.append(&labelled(label, text)),
+            Content::Code { text, .. } => out.push_marked(text, MarkKind::Code),
+            Content::Formula(tex) => out.push_marked(tex, MarkKind::Formula),
+            Content::Table(table) => table.rows().iter().for_each(|row| {
+                for (index, cell) in row.iter().filter(|cell| !cell.text.is_empty()).enumerate() {
+                    out.push(if index > 0 { "; " } else { "" });
+                    out.append(&cell.text);
+                }
+                out.break_line();
+            }),
+            Content::Picture(_)
+            | Content::Data(_)
+            | Content::Furniture(_)
+            | Content::Footnote { .. } => floats.push(content),
+            other => other.text().into_iter().for_each(|text| out.append(text)),
+        }
+        out.break_line();
+    }
+    out.finish()
+}
+
+/// A number as `a`, `A`, `i` or `I` count; any other style counts in figures.
+pub(crate) fn ordinal(number: i64, style: char) -> String {
+    use anydoc::model::MarkerKind;
+    let kind = match style {
+        'a' => MarkerKind::LowerAlpha,
+        'A' => MarkerKind::UpperAlpha,
+        'i' => MarkerKind::LowerRoman,
+        'I' => MarkerKind::UpperRoman,
+        _ => MarkerKind::Decimal,
+    };
+    u64::try_from(number).map_or_else(|_| number.to_string(), |number| kind.ordinal(number))
+}

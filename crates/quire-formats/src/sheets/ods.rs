@@ -1,0 +1,223 @@
+//! OpenDocument spreadsheets. Each cell holds its text as displayed, and a sheet is too large for a
+//! tree, so the XML is read as a stream.
+
+use std::collections::HashSet;
+
+use quick_xml::events::{BytesStart, Event};
+use quire_document::{Cell, Document, Failure, Format, Limit, TextBuilder, Warning, WarningKind};
+
+use super::{Sheet, add_sheet, hidden_sheet, note};
+use crate::flow::ordinal;
+use crate::grid::Placed;
+use crate::{Options, open_document};
+
+pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure> {
+    let package = open_document::open(bytes, &options.limits)?;
+    let content = package
+        .bytes("content.xml")
+        .ok_or_else(|| Failure::corrupt("its part content.xml is missing or unreadable"))?;
+    let (xml, _) = crate::decode::decode(&content, None);
+    let mut events = quick_xml::Reader::from_str(&xml);
+    events.config_mut().expand_empty_elements = true;
+    let mut document = Document {
+        metadata: crate::office::metadata(&package),
+        ..Document::new(Format::Ods, "sheets")
+    };
+    let (mut style, mut hidden_styles) = (None, HashSet::new());
+    loop {
+        match events.read_event().map_err(Failure::corrupt)? {
+            Event::Start(start) => match start.local_name().as_ref() {
+                b"style" => style = attribute(&start, "name"),
+                b"table-properties" if attribute(&start, "display").as_deref() == Some("false") => {
+                    hidden_styles.extend(style.take())
+                }
+                b"table" => {
+                    let sheet = Sheet {
+                        name: attribute(&start, "name").unwrap_or_default(),
+                        cells: Vec::new(),
+                        extras: Vec::new(),
+                    };
+                    let mut reader = SheetReader {
+                        events: &mut events,
+                        sheet,
+                        drawings: open_document::Reader::new(&package, None),
+                        xml: &xml,
+                    };
+                    reader.rows(options)?;
+                    if attribute(&start, "style-name")
+                        .is_some_and(|style| hidden_styles.contains(&style))
+                    {
+                        document.warnings.push(hidden_sheet(&reader.sheet.name));
+                        continue;
+                    }
+                    reader
+                        .drawings
+                        .warnings
+                        .into_iter()
+                        .for_each(|warning| document.warn_once(warning));
+                    add_sheet(&mut document, reader.sheet, options)?;
+                }
+                _ => {}
+            },
+            Event::Eof => return Ok(document),
+            _ => {}
+        }
+    }
+}
+
+fn attribute(start: &BytesStart, name: &str) -> Option<String> {
+    let found = start
+        .attributes()
+        .flatten()
+        .find(|attribute| attribute.key.local_name().as_ref() == name.as_bytes())?;
+    Some(quick_xml::escape::unescape(str::from_utf8(&found.value).ok()?).ok()?.into_owned())
+}
+
+fn count(start: &BytesStart, name: &str) -> u32 {
+    attribute(start, name).and_then(|number| number.parse().ok()).unwrap_or(1).max(1)
+}
+
+struct SheetReader<'a, 'x> {
+    events: &'a mut quick_xml::Reader<&'x [u8]>,
+    xml: &'x str,
+    sheet: Sheet,
+    drawings: open_document::Reader<'a>,
+}
+
+impl<'x> SheetReader<'_, 'x> {
+    fn next(&mut self) -> Result<Event<'x>, Failure> {
+        match self.events.read_event().map_err(Failure::corrupt)? {
+            Event::Eof => Err(Failure::corrupt("it ends in the middle of a sheet")),
+            event => Ok(event),
+        }
+    }
+
+    fn rows(&mut self, options: &Options) -> Result<(), Failure> {
+        let (mut row, mut column, mut repeated_rows) = (0u32, 0u32, 0u32);
+        loop {
+            match self.next()? {
+                Event::Start(start) => {
+                    match start.local_name().as_ref() {
+                        b"table-row" => {
+                            (row, column, repeated_rows) = (
+                                row.saturating_add(repeated_rows),
+                                0,
+                                count(&start, "number-rows-repeated"),
+                            )
+                        }
+                        name @ (b"table-cell" | b"covered-table-cell") => {
+                            let (text, repeats) = (
+                                self.words(&format!(
+                                    "{}{}",
+                                    ordinal(i64::from(column) + 1, 'A'),
+                                    u64::from(row) + 1
+                                ))?
+                                .finish(),
+                                count(&start, "number-columns-repeated"),
+                            );
+                            if !text.is_empty() && name == b"table-cell" {
+                                options.limits.check(
+                                    Limit::Cells,
+                                    self.sheet.cells.len() as u64
+                                        + u64::from(repeats) * u64::from(repeated_rows),
+                                )?;
+                                let cell = Cell::spanning(
+                                    text,
+                                    count(&start, "number-rows-spanned"),
+                                    count(&start, "number-columns-spanned"),
+                                );
+                                for row in row..row.saturating_add(repeated_rows) {
+                                    self.sheet.cells.extend(
+                                        (column..column.saturating_add(repeats)).map(|column| {
+                                            Placed { row, column, cell: cell.clone() }
+                                        }),
+                                    );
+                                }
+                            }
+                            column = column.saturating_add(repeats);
+                        }
+                        b"frame" | b"custom-shape" => self.drawing(&start)?,
+                        _ => {}
+                    }
+                }
+                Event::End(end) if end.local_name().as_ref() == b"table" => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+
+    /// The text up to the end of the cell at `address`. Its note and drawings go to the sheet's extras.
+    fn words(&mut self, address: &str) -> Result<TextBuilder, Failure> {
+        let (mut text, mut remark) = (TextBuilder::default(), None);
+        let (mut depth, mut paragraphs) = (0usize, 0usize);
+        loop {
+            let event = self.next()?;
+            let out = remark.as_mut().unwrap_or(&mut text);
+            match event {
+                Event::Start(start)
+                    if matches!(start.local_name().as_ref(), b"frame" | b"custom-shape") =>
+                {
+                    self.drawing(&start)?
+                }
+                Event::Start(start) => {
+                    depth += 1;
+                    match start.local_name().as_ref() {
+                        b"p" => paragraphs += 1,
+                        b"s" | b"tab" | b"line-break" => out.push(" "),
+                        b"annotation" => remark = Some(TextBuilder::default()),
+                        _ => {}
+                    }
+                }
+                Event::End(_) if depth == 0 => return Ok(text),
+                Event::End(end) => {
+                    depth -= 1;
+                    match end.local_name().as_ref() {
+                        b"p" => (paragraphs, ()) = (paragraphs - 1, out.push(" ")),
+                        b"annotation" => self.sheet.extras.extend(
+                            remark.take().map(|words| note(address, words.finish().as_str())),
+                        ),
+                        _ => {}
+                    }
+                }
+                Event::Text(words) if paragraphs > 0 => {
+                    out.push(&words.decode().map_err(Failure::corrupt)?)
+                }
+                Event::GeneralRef(name) if paragraphs > 0 => {
+                    out.push(
+                        &quick_xml::escape::unescape(&format!(
+                            "&{};",
+                            name.decode().map_err(Failure::corrupt)?
+                        ))
+                        .map_err(Failure::corrupt)?,
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A drawing is small, and is read as a tree, inside the root element that declares its prefixes.
+    fn drawing(&mut self, start: &BytesStart) -> Result<(), Failure> {
+        let inside = self.events.read_to_end(start.name()).map_err(Failure::corrupt)?;
+        let root = self
+            .xml
+            .split_inclusive('>')
+            .find(|tag| tag.contains("xmlns:"))
+            .and_then(|tag| tag.split_once("xmlns:"))
+            .map_or(">", |(_, rest)| rest);
+        let wrapped = format!(
+            "<frame xmlns:{root}{}</frame>",
+            self.xml.get(inside.start as usize..inside.end as usize).unwrap_or_default()
+        );
+        match crate::xml::parse(&wrapped, &self.drawings.package.limits.clone(), |frame| {
+            self.drawings.contents(frame)
+        }) {
+            Ok(contents) => self.sheet.extras.extend(contents?),
+            Err(failure) => self.drawings.warnings.push(Warning::new(
+                WarningKind::SkippedContent,
+                format!("a drawing was not read: {failure}"),
+            )),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! `--spreadsheets prose`: a table leaves the text as data, and only its header and commentary stay.
+
+use quire_document::{Cell, Content, Table, Text, TextBuilder};
+use serde_json::Value;
+
+/// A cell of this many words is commentary.
+const COMMENTARY_WORDS: usize = 6;
+/// Keeps each part of a table well inside one bus message.
+const LARGEST_PART_BYTES: usize = 1_500_000;
+
+pub(super) fn split(table: Table) -> Vec<Content> {
+    let (header, body) = table.rows().split_at(table.header_rows());
+    let mut contents: Vec<Content> =
+        header.iter().map(|row| Content::Paragraph(joined(row.iter(), ", "))).collect();
+    for row in body {
+        let is_commentary = |cell: &&Cell| {
+            cell.text.as_str().split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
+                >= COMMENTARY_WORDS
+        };
+        if row.iter().any(|cell| is_commentary(&cell)) {
+            // The row's first cell says what the words are about.
+            contents.push(Content::Paragraph(joined(
+                row[..1].iter().chain(row[1..].iter().filter(is_commentary)),
+                ": ",
+            )));
+        }
+    }
+
+    // JSON and not CSV, in which a spreadsheet would run a cell that starts with `=`.
+    let mut rows = values(&table).map(|row| Value::from(row).to_string());
+    let header = rows.by_ref().take(table.header_rows()).collect::<Vec<_>>().join(",");
+    let mut parts = vec![String::new()];
+    for row in rows {
+        match parts.last_mut() {
+            Some(part) if part.is_empty() => *part = row,
+            Some(part) if part.len() + row.len() < LARGEST_PART_BYTES => part.extend([",\n", &row]),
+            _ => parts.push(row),
+        }
+    }
+    contents.extend(
+        parts.into_iter().map(|rows| {
+            Content::Data(format!("{{\"header\":[{header}],\"rows\":[\n{rows}\n]}}\n"))
+        }),
+    );
+    contents
+}
+
+fn joined<'a>(cells: impl Iterator<Item = &'a Cell>, separator: &str) -> Text {
+    let mut text = TextBuilder::default();
+    for cell in cells.filter(|cell| !cell.text.is_empty()) {
+        text.push(if text.is_empty() { "" } else { separator });
+        text.append(&cell.text);
+    }
+    text.finish()
+}
+
+/// Every row at full width, with a merged cell's text in each place that it covers.
+fn values(table: &Table) -> impl Iterator<Item = Vec<&str>> {
+    // For each column, its latest text and the first row that this does not cover.
+    let mut columns = vec![("", 0); table.columns()];
+    table.rows().iter().enumerate().map(move |(index, row)| {
+        let mut free = (0..columns.len())
+            .filter(|column| columns[*column].1 <= index)
+            .collect::<Vec<_>>()
+            .into_iter();
+        for cell in row {
+            free.by_ref().take(cell.column_span as usize).for_each(|column| {
+                columns[column] = (cell.text.as_str(), index + cell.row_span as usize)
+            });
+        }
+        columns.iter().map(|(text, _)| *text).collect()
+    })
+}

@@ -1,0 +1,209 @@
+//! Excel's XML format, a cell at a time.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use quire_document::{Cell, Content, Document, Failure, Format, Limit, Text, Warning, WarningKind};
+use ssfmt::{DateSystem, FormatOptions, NumberFormat};
+
+use super::{Sheet, add_sheet, hidden_sheet, note};
+use crate::Options;
+use crate::drawing::Drawings;
+use crate::grid::Placed;
+use crate::package::Package;
+use crate::xml::Element;
+
+/// The built-in formats that follow the viewer's locale, and what they are shown as here.
+const LOCAL_DATES: [(u32, &str); 2] = [(14, "yyyy-mm-dd"), (22, "yyyy-mm-dd hh:mm")];
+/// Excel keeps 15 significant digits.
+const SIGNIFICANT_DIGITS: usize = 15;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure> {
+    let package = Package::open(bytes, &options.limits)?;
+    let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(failure)?;
+    let mut document = Document {
+        metadata: crate::office::metadata(&package),
+        ..Document::new(Format::Xlsx, "sheets")
+    };
+    let parts = sheet_parts(&package);
+    for about in workbook.sheets_metadata().to_vec() {
+        if about.visible != SheetVisible::Visible {
+            document.warnings.push(hidden_sheet(&about.name));
+            continue;
+        }
+        let mut sheet = Sheet { name: about.name, cells: Vec::new(), extras: Vec::new() };
+        if about.typ == SheetType::WorkSheet
+            && let Err(error) = read_cells(&mut workbook, &mut sheet, options, &mut document)?
+        {
+            document.warnings.push(Warning::new(
+                WarningKind::Damaged,
+                format!("the sheet {:?} was read only in part: {error}", sheet.name),
+            ));
+        }
+        if let Some(part) = parts.get(&sheet.name) {
+            sheet.extras = extras(&package, part, &mut document)?;
+        }
+        add_sheet(&mut document, sheet, options)?;
+    }
+    Ok(document)
+}
+
+fn failure(error: XlsxError) -> Failure {
+    if matches!(error, XlsxError::Password) {
+        Failure::encrypted()
+    } else {
+        Failure::corrupt(error)
+    }
+}
+
+/// The inner error is damage to this sheet alone.
+fn read_cells(
+    workbook: &mut Workbook,
+    sheet: &mut Sheet,
+    options: &Options,
+    document: &mut Document,
+) -> Result<Result<(), XlsxError>, Failure> {
+    let date_system =
+        if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
+    let format_options = FormatOptions { date_system, ..FormatOptions::default() };
+    let merges = workbook.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default();
+    let merge_ends: HashMap<_, _> = merges.iter().map(|merge| (merge.start, merge.end)).collect();
+    let mut reader = match workbook.worksheet_cells_reader(&sheet.name) {
+        Ok(reader) => reader,
+        Err(error) => return Ok(Err(error)),
+    };
+    let format = |style: &calamine::Style| {
+        let stated = style.number_format.as_ref()?;
+        let local =
+            LOCAL_DATES.iter().find(|(id, _)| stated.format_id == Some(*id)).map(|(_, code)| *code);
+        parse_format(local.unwrap_or(&stated.format_code))
+    };
+    let formats: Vec<Option<NumberFormat>> = reader.styles().iter().map(format).collect();
+    let mut has_blanks = false;
+    loop {
+        let (cell, style) = match reader.next_cell_with_style_id() {
+            Ok(Some(cell)) => cell,
+            Ok(None) => break,
+            Err(error) => return Ok(Err(error)),
+        };
+        let number = |value: f64| {
+            Text::from(
+                shown(value, formats.get(style).and_then(Option::as_ref), &format_options).as_str(),
+            )
+        };
+        let text = match cell.get_value() {
+            DataRef::Int(value) => number(*value as f64),
+            DataRef::Float(value) => number(*value),
+            DataRef::DateTime(moment) => number(moment.as_f64()),
+            DataRef::SharedString(words) => Text::from(*words),
+            DataRef::String(words) | DataRef::DateTimeIso(words) | DataRef::DurationIso(words) => {
+                words.as_str().into()
+            }
+            DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
+            DataRef::Error(error) => error.to_string().as_str().into(),
+            DataRef::Empty => Text::default(),
+        };
+        has_blanks |= text.is_empty();
+        if !text.is_empty() {
+            let (row, column) = cell.get_position();
+            let end = merge_ends.get(&(row, column)).copied().unwrap_or((row, column));
+            let spans = [end.0.saturating_sub(row), end.1.saturating_sub(column)]
+                .map(|further| further.saturating_add(1));
+            sheet.cells.push(Placed {
+                row,
+                column,
+                cell: Cell::spanning(text, spans[0], spans[1]),
+            });
+            options.limits.check(Limit::Cells, sheet.cells.len() as u64)?;
+        }
+    }
+    drop(reader);
+    if has_blanks && has_uncomputed_formula(workbook, &sheet.name) {
+        let detail = format!(
+            "the sheet {:?} has formulas saved without their values; open and save it in a spreadsheet program",
+            sheet.name
+        );
+        document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+    }
+    Ok(Ok(()))
+}
+
+/// Programs that write workbooks often leave the computing to whoever opens them.
+fn has_uncomputed_formula(workbook: &mut Workbook, sheet: &str) -> bool {
+    let Ok(mut reader) = workbook.worksheet_cells_reader(sheet) else { return false };
+    std::iter::from_fn(|| reader.next_cell_with_formula().ok()?)
+        .any(|cell| cell.formula.is_some() && cell.value == DataRef::Empty)
+}
+
+/// `None` for the general format.
+fn parse_format(code: &str) -> Option<NumberFormat> {
+    NumberFormat::parse(code).ok().filter(|_| !code.eq_ignore_ascii_case("general") && code != "@")
+}
+
+fn shown(value: f64, format: Option<&NumberFormat>, options: &FormatOptions) -> String {
+    // In general format, what is displayed depends on the column's width; all digits are kept.
+    let general =
+        || format!("{value:.*e}", SIGNIFICANT_DIGITS - 1).parse().unwrap_or(value).to_string();
+    format.and_then(|format| format.try_format(value, options).ok()).unwrap_or_else(general)
+}
+
+/// A number as a format code shows it.
+pub(crate) fn displayed(value: f64, code: &str) -> String {
+    shown(value, parse_format(code).as_ref(), &FormatOptions::default())
+}
+
+/// Each sheet's part, by the sheet's name.
+fn sheet_parts(package: &Package) -> HashMap<String, String> {
+    let main = package.main_part("xl/workbook.xml");
+    let links = package.relationships(&main);
+    let part = |sheet: Element| {
+        Some((
+            sheet.attribute("name")?.to_owned(),
+            links.get(sheet.prefixed_attribute("id")?)?.target.clone(),
+        ))
+    };
+    package
+        .xml(&main, |root| root.descendants("sheet").filter_map(part).collect())
+        .unwrap_or_default()
+}
+
+/// A sheet's notes, text boxes, charts and pictures.
+fn extras(
+    package: &Package,
+    sheet: &str,
+    document: &mut Document,
+) -> Result<Vec<Content>, Failure> {
+    let mut contents = Vec::new();
+    for link in package
+        .relationships(sheet)
+        .into_values()
+        .filter(|link| matches!(link.kind.as_str(), "comments" | "drawing"))
+    {
+        let mut drawings = Drawings::of(package, &link.target);
+        let read = package.xml(&link.target, |root| {
+            for element in root.0.descendants().map(Element) {
+                match element.name() {
+                    "comment" => contents
+                        .push(note(element.attribute("ref").unwrap_or_default(), &element.text())),
+                    "txBody" => contents.extend(drawings.text_body(element, &[])),
+                    "pic" => contents.extend(drawings.picture(element)),
+                    "graphicFrame" => contents.extend(drawings.graphic(element)?),
+                    _ => {}
+                }
+            }
+            Ok(())
+        });
+        drawings.warnings.extend(read.as_ref().err().map(|failure| {
+            Warning::new(
+                WarningKind::SkippedContent,
+                format!("notes or drawings were not read: {failure}"),
+            )
+        }));
+        drawings.warnings.into_iter().for_each(|warning| document.warn_once(warning));
+        read.unwrap_or(Ok(()))?;
+    }
+    Ok(contents)
+}

@@ -1,0 +1,89 @@
+//! OpenDocument presentations.
+
+use quire_document::{Document, Failure, Format, Limit, Limits, Rect};
+
+use super::{Purpose, Shape, add_slide};
+use crate::open_document::{self, Reader};
+use crate::xml::Element;
+
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
+    let package = open_document::open(bytes, limits)?;
+    let page_size = |root: Element| {
+        let name = root.descendants("master-page").next()?.attribute("page-layout-name")?;
+        let layout = root
+            .descendants("page-layout")
+            .find(|layout| layout.attribute("name") == Some(name))?
+            .elements()
+            .next()?;
+        points(layout, "page-width").zip(points(layout, "page-height"))
+    };
+    let size = package.xml("styles.xml", page_size).ok().flatten().unwrap_or_default();
+    let mut document = Document {
+        metadata: crate::office::metadata(&package),
+        ..Document::new(Format::Odp, "slides")
+    };
+    package.xml("content.xml", |root| {
+        let slides =
+            root.at(&["body", "presentation"]).into_iter().flat_map(|body| body.children("page"));
+        limits.check(Limit::Pages, slides.clone().count() as u64)?;
+        let mut reader = Reader::new(&package, Some(root));
+        for slide in slides {
+            let mut shapes = Vec::new();
+            collect(slide, Purpose::Body, &mut reader, &mut shapes)?;
+            add_slide(&mut document, size, shapes, std::mem::take(&mut reader.warnings));
+        }
+        Ok(())
+    })??;
+    Ok(document)
+}
+
+fn collect(
+    parent: Element,
+    within: Purpose,
+    reader: &mut Reader,
+    shapes: &mut Vec<Shape>,
+) -> Result<(), Failure> {
+    for element in parent.elements() {
+        match element.name() {
+            "g" | "a" => collect(element, within, reader, shapes)?,
+            "notes" => collect(element, Purpose::Notes, reader, shapes)?,
+            "annotation" => reader.warnings.push(crate::office::comments_left_out()),
+            _ => {
+                let purpose = match element.attribute("class") {
+                    Some("page-number" | "footer" | "header" | "date-time") => Purpose::Furniture,
+                    Some("title") if within == Purpose::Body => Purpose::Title,
+                    _ => within,
+                };
+                let [x, y, width, height] =
+                    ["x", "y", "width", "height"].map(|name| points(element, name));
+                let bounds = x
+                    .zip(y)
+                    .zip(width.zip(height))
+                    .map(|((x, y), (width, height))| Rect::new(x, y, x + width, y + height));
+                shapes.push(Shape {
+                    bounds: bounds.filter(|_| within == Purpose::Body),
+                    purpose,
+                    contents: reader.contents(element)?,
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A length such as `2.5cm`.
+fn points(element: Element, name: &str) -> Option<f32> {
+    let length = element.attribute(name)?;
+    let units = [
+        ("cm", 72.0 / 2.54),
+        ("mm", 72.0 / 25.4),
+        ("in", 72.0),
+        ("pt", 1.0),
+        ("pc", 12.0),
+        ("px", 0.75),
+    ];
+    units
+        .into_iter()
+        .find_map(|(unit, points)| Some(length.strip_suffix(unit)?.parse::<f32>().ok()? * points))
+        .filter(|points| points.is_finite())
+}

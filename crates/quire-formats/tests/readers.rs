@@ -1,0 +1,167 @@
+//! Text formats, from their source to their Markdown.
+
+use quire_document::{Cause, Failure, Furniture, Limits, render};
+use quire_formats::{Hints, Options, detect, read};
+
+fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Failure> {
+    let hints = Hints { name: name.to_owned(), mime: None };
+    let reading = read(
+        bytes,
+        detect(bytes, &hints, &limits)?,
+        &hints,
+        &Options { limits, ..Options::default() },
+    )?;
+    Ok(render(&reading.document, Furniture::Drop).text)
+}
+
+#[track_caller]
+fn check(name: &str, source: impl AsRef<[u8]>, expected: &str) {
+    assert_eq!(markdown_with(name, source.as_ref(), Limits::DEFAULT).unwrap().trim_end(), expected);
+}
+
+#[test]
+fn csv_reads_alike_however_it_was_saved() {
+    let expected =
+        "| Lokal | Czynsz |\n|---|---|\n| Łódź, Piotrkowska | 3100,50 |\n| Świątniki | 900,00 |";
+    let semicolons = "Lokal;Czynsz\nŁódź, Piotrkowska;3100,50\nŚwiątniki;900,00\n";
+    let utf16: Vec<u8> = format!("\u{feff}{}", semicolons.replace(';', "\t"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    check("a.csv", semicolons, expected);
+    check("a.csv", utf16, expected);
+    check("a.csv", encoding_rs::ISO_8859_2.encode(semicolons).0, expected);
+    check(
+        "a.csv",
+        format!("sep=|\r{}", semicolons.replace(';', "|").replace('\n', "\r")),
+        expected,
+    );
+    check("a.csv", semicolons.replace('\n', ";;\n\n;;;\n"), expected);
+    check(
+        "a.csv",
+        "Lokal,Czynsz\n\"Łódź, Piotrkowska\",\"3100,50\"\nŚwiątniki,\"900,00\"",
+        expected,
+    );
+    check(
+        "a.csv",
+        format!("Czynsze za maj\n\n{semicolons}"),
+        &format!("## Czynsze za maj\n\n{expected}"),
+    );
+}
+
+#[test]
+fn a_lone_column_of_decimals_is_not_split_and_an_open_quote_swallows_nothing() {
+    check("a.csv", "Kwota\n12,50\n7,25\n", "| Kwota |\n|---|\n| 12,50 |\n| 7,25 |");
+    check("a.csv", "a,b\n\"x,1\ny,2\n", "| a | b |\n|---|---|\n| \"x | 1 |\n| y | 2 |");
+}
+
+#[test]
+fn html_leaves_out_what_a_reader_does_not_see() {
+    let page = "<style>.gone{display:none} @media print{.shown{display:none}}</style><nav><a href=/>Home</a></nav><p class=shown>One <b>who</b>le\n\
+        <span hidden>x</span><span style='DISPLAY: none'>x</span><i class='a gone'>x</i>line of 40 m<sup>2</sup>.<script>x</script>";
+    check("a.html", page, "One whole line of 40 m².");
+}
+
+#[test]
+fn html_lists_keep_their_numbers_and_layout_tables_are_not_tables() {
+    check(
+        "a.html",
+        "<ol start=3><li>c<ol type=a><li>x<li value=4>y</ol><li><p>d<p>more</ol>",
+        "3. c\n\n   a. x\n\n   d. y\n\n4. d\n\n   more",
+    );
+    let data = "<table><tr><td>Room<td><td>Rent<tr><td>Store<td><td>900</table>";
+    check(
+        "a.html",
+        format!("<table><tr><td>Menu<td><h1>Rents</h1>{data}</table>"),
+        "Menu\n\n# Rents\n\n| Room | Rent |\n|---|---|\n| Store | 900 |",
+    );
+}
+
+#[test]
+fn a_declared_charset_counts_unless_the_bytes_are_utf8() {
+    let page = "<meta http-equiv=Content-Type content='text/html; charset=ISO-8859-2'><p>ą";
+    check("a.html", encoding_rs::ISO_8859_2.encode(page).0, "ą");
+    check("a.html", page, "ą");
+    check(
+        "a.txt",
+        ["zażółć gęślą ".as_bytes(), b"\xff jazn"].concat(),
+        "zażółć gęślą \u{fffd} jazn",
+    );
+    check("a.txt", "\x1b[32mgreen\x1b[0m", "green");
+}
+
+#[test]
+fn markdown_keeps_its_authors_numbers_placeholders_and_html_tables() {
+    check(
+        "a.md",
+        "3. a\n7. b\n\nSign <name> <b>here</b>, <del>not</del> there.",
+        "3. a\n7. b\n\nSign \\<name> here, ~~not~~ there.",
+    );
+    check(
+        "a.md",
+        "<table><tr><th>a<th>b<tr><td>1<td>2</table>\n\n<signature>",
+        "| a | b |\n|---|---|\n| 1 | 2 |\n\n\\<signature>",
+    );
+    check("a.md", "---\n\nJust a rule above.\n\n---\n", "Just a rule above.");
+}
+
+#[test]
+fn rst_inline_markup_notes_and_literal_blocks() {
+    let source = "See *the* ``code``, Docs_ and |who| [#]_::\n\n    x = 1\n\n.. _Docs: https://example.org/a\n.. |who| replace:: the owner\n.. [#] A note.\n";
+    check(
+        "a.rst",
+        source,
+        "See the `code`, [Docs](https://example.org/a) and the owner [^n1]:\n\n```\nx = 1\n```\n\n[^n1]: A note.",
+    );
+    check(
+        "a.rst",
+        "#. one\n\n   - inner\n#. two\n\n.. warning:: Wet\n   paint.\n",
+        "1. one\n   - inner\n2. two\n\nWarning: Wet paint.",
+    );
+}
+
+#[test]
+fn rst_grid_and_list_tables() {
+    let grid = "+---+---+\n| Rent  |\n+===+===+\n| a | 1 |\n+---+   |\n| ż | 2 |\n+---+---+\n";
+    let expected = "<table>\n<tr><th colspan=\"2\">Rent</th></tr>\n<tr><td>a</td><td rowspan=\"2\">1 2</td></tr>\n<tr><td>ż</td></tr>\n</table>";
+    check("a.rst", grid, expected);
+    check(
+        "a.rst",
+        ".. list-table:: Rents\n   :header-rows: 1\n\n   * - a\n     - b\n   * - 1\n     - 2\n",
+        "Rents\n\n| a | b |\n|---|---|\n| 1 | 2 |",
+    );
+}
+
+#[test]
+fn each_limit_is_named_with_its_flag() {
+    let refusal = |name: &str, bytes: &[u8], lower: fn(&mut Limits)| {
+        let mut limits = Limits::DEFAULT;
+        lower(&mut limits);
+        let failure = markdown_with(name, bytes, limits).unwrap_err();
+        assert_eq!(failure.cause, Cause::Limit, "{failure}");
+        failure.message.rsplit(' ').next().unwrap().to_owned()
+    };
+    let case = |name: &str| {
+        std::fs::read(format!("{}/../../tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    for (name, nested) in [
+        ("a.html", "<div>".repeat(200_000)),
+        ("a.md", "> ".repeat(300) + "x"),
+        ("a.rst", "- ".repeat(300) + "x"),
+    ] {
+        assert_eq!(refusal(name, nested.as_bytes(), |_| ()), "--max-depth");
+    }
+    assert_eq!(refusal("a.csv", b"a,b\n1,2\n", |limits| limits.cells = 3), "--max-cells");
+    for name in ["xlsx-displayed-values.xlsx", "ods-displayed-values.ods", "docx-merged-cells.docx"]
+    {
+        assert_eq!(refusal(name, &case(name), |limits| limits.cells = 3), "--max-cells");
+        assert_eq!(
+            refusal(name, &case(name), |limits| limits.inflated_megabytes = 0),
+            "--max-inflated-mb"
+        );
+    }
+    assert_eq!(
+        refusal("a.pptx", &case("pptx-speaker-notes.pptx"), |limits| limits.pages = 1),
+        "--max-pages"
+    );
+}

@@ -1,0 +1,95 @@
+//! What formats give besides their text: titles, slide numbers, languages, data tables and warnings.
+
+use serde_json::{Value, json};
+
+use crate::support::{convert, quire, records};
+
+fn case(name: &str, flags: &[&str]) -> crate::support::Run {
+    quire(&[&["convert", &format!("tests/cases/{name}")], flags].concat())
+}
+
+#[test]
+fn slides_are_numbered_pages_with_their_notes() {
+    for name in ["pptx-speaker-notes.pptx", "odp-speaker-notes.odp"] {
+        let pages = records(&case(name, &["--to", "pages"]).out);
+        assert_eq!(pages.iter().map(|page| &page["page"]).collect::<Vec<_>>(), [1, 2]);
+        assert!(
+            pages[1]["text"]
+                .as_str()
+                .unwrap()
+                .ends_with("> Rezerwę trzymamy na osobnym rachunku.\n"),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_title_is_the_documents_own_and_never_a_sheets_name() {
+    let title = |name| records(&case(name, &["--to", "pages"]).out)[0]["title"].clone();
+    assert_eq!(title("epub-chapters.epub"), "Kronika domu");
+    assert_eq!(title("eml-attachments.eml"), "Przegląd przed zimą");
+    assert_eq!(title("xlsx-several-tables.xlsx"), "xlsx-several-tables");
+    let rtf = br"{\rtf1\ansi\ansicpg1250{\info{\title Za\'bf\'f3\'b3\'e6}}\pard Tekst\par}";
+    assert_eq!(records(&convert(rtf, &["--to", "pages"]))[0]["title"], "Zażółć");
+}
+
+#[test]
+fn each_chunk_has_its_own_language() {
+    let note = "# Czynsz\n\nCzynsz jest płatny z góry, do dziesiątego dnia miesiąca.\n\n# Rent\n\nThe rent is paid in advance, by the tenth day of the month.";
+    let chunks = records(&convert(note.as_bytes(), &["--to", "chunks"]));
+    assert_eq!(chunks.iter().map(|chunk| &chunk["lang"]).collect::<Vec<_>>(), ["pol", "eng"]);
+}
+
+#[test]
+fn what_is_left_out_is_a_warning() {
+    let warnings = case("xlsx-several-tables.xlsx", &[]).err;
+    assert!(
+        warnings.contains("hidden sheet \"Robocze\"")
+            && warnings.contains("formulas saved without their values"),
+        "{warnings}"
+    );
+    let shallow = case("eml-attachments.eml", &["--max-attachment-depth", "0"]);
+    assert!(
+        shallow.code == Some(0) && shallow.err.matches("--max-attachment-depth").count() == 3,
+        "{}",
+        shallow.err
+    );
+    assert!(
+        case("docx-style-numbering.docx", &["--furniture", "keep"])
+            .out
+            .starts_with("Egzemplarz roboczy\n")
+    );
+}
+
+#[test]
+fn in_prose_mode_tables_are_stored_as_data_with_provenance() {
+    let store = tempfile::tempdir().unwrap();
+    let run = quire(&[
+        "ingest",
+        "tests/cases/xlsx-several-tables.xlsx",
+        "--spreadsheets",
+        "prose",
+        "--store",
+        store.path().to_str().unwrap(),
+    ]);
+    assert_eq!(run.code, Some(0), "{}", run.err);
+    let files = |part: &str| -> Vec<String> {
+        let paths =
+            walkdir::WalkDir::new(store.path()).into_iter().map(|entry| entry.unwrap().into_path());
+        paths
+            .filter(|path| path.is_file() && path.to_str().unwrap().contains(part))
+            .map(|path| std::fs::read_to_string(path).unwrap())
+            .collect()
+    };
+    let text = &files("text.md")[0];
+    assert!(
+        text.contains("## Remonty\n\nPraca, Kwota, Uwagi\n\nDach: Wykonawca prosi o zaliczkę")
+            && !text.contains("9000"),
+        "{text}"
+    );
+    let tables: Vec<Value> =
+        files("/tables/").iter().map(|json| serde_json::from_str(json).unwrap()).collect();
+    let costs = json!({"header": [["Pozycja", "Kwota", "Kwota"], ["Pozycja", "2024", "2025"]], "rows": [["Prąd", "100", "120"], ["Woda", "30", "35"]]});
+    assert!(tables.len() == 3 && tables.contains(&costs), "{tables:?}");
+    assert_eq!(files("triples.ttl")[0].matches("quire:Table").count(), 3);
+}
