@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import office_parts
 import pdf_parts
 from measure import Bench
 
@@ -12,6 +13,8 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-quality": pdf_parts.quality,
     "pdf-cost": pdf_parts.cost,
     "pdf-scaling": pdf_parts.scaling,
+    "office-cost": office_parts.cost,
+    "office-scaling": office_parts.scaling,
 }
 
 

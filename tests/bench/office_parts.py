@@ -1,0 +1,71 @@
+"""Cost and scaling on Office files and web pages, converted and chunked on one worker."""
+
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+from measure import Bench, Command, best, run, table
+
+REPEATS = 3
+FORMATS = ("docx", "pptx", "xlsx", "html")
+SENTENCE = "Najemca zobowiązuje się płacić czynsz do dziesiątego dnia miesiąca, as clause {} of the lease says. "
+
+
+def documents(bench: Bench, *formats: str) -> list[Path]:
+    return [file for name in formats for file in sorted((bench.corpus / "office" / name).glob(f"*.{name}"))]
+
+
+def chunk(bench: Bench, *files: Path) -> Command:
+    return [bench.quire, "convert", "--workers", "1", "--to", "chunks", "--out", bench.scratch / "out", *files]
+
+
+def cost(bench: Bench) -> None:
+    """Quire's start-up is the time of a run on one word; the peer times itself after a first document."""
+    (word := bench.scratch / "word.txt").write_text("word")
+    start_up = best(run(chunk(bench, word)) for _ in range(REPEATS)).wall_seconds
+    rows = []
+    for formats in (*((name,) for name in FORMATS), FORMATS):
+        files, out = documents(bench, *formats), bench.scratch / "docling"
+        ours = best(run(chunk(bench, *files)) for _ in range(REPEATS)).wall_seconds - start_up
+        run(bench.peer("docling-chunks", out, files))
+        theirs = float((out / "seconds").read_text())
+        shutil.rmtree(out)
+        rows.append([", ".join(formats), str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])
+    table(["Format", "Files", "Quire s", "Docling s", "Ratio"], rows)
+
+
+def workbook(path: Path, rows: int) -> Path:
+    book = import_module("openpyxl").Workbook(write_only=True)
+    sheet = book.create_sheet("Faktury")
+    sheet.append(["Numer", "Klient", "Miasto", "Towar", "Ilość", "Cena", "Wartość", "Uwagi"])
+    for row in range(rows):
+        count, price = row % 17 + 1, row % 1000 / 4
+        sheet.append([f"FV/{row}", f"Klient {row % 977}", "Łódź", "Śruba", count, price, count * price, "zapłacono"])
+    book.save(path)
+    return path
+
+
+def web_page(path: Path, megabytes: int) -> Path:
+    with path.open("w", encoding="utf-8") as page:
+        page.write("<!doctype html><meta charset=utf-8><title>Umowa</title>")
+        section = 0
+        while page.tell() < megabytes * 1_000_000:
+            section += 1
+            sentence = SENTENCE.format(section)
+            page.write(f"<h2>Rozdział {section}</h2><div><p>{sentence * 4}<b>{sentence}</b></p>")
+            page.write(f"<ul><li>{sentence}<li>{sentence}</ul></div>")
+            page.write("<table><tr><th>Rok<th>Kwota" + f"<tr><td>2024<td>{section}" * 3 + "</table>")
+    return path
+
+
+def scaling(bench: Bench) -> None:
+    pairs = {
+        "XLSX of 100,000 rows by 8": [workbook(bench.scratch / f"{rows}.xlsx", rows) for rows in (10_000, 100_000)],
+        "HTML of 20 MB": [web_page(bench.scratch / f"{size}.html", size) for size in (2, 20)],
+    }
+    rows = []
+    for name, files in pairs.items():
+        tenth, whole = (best(run(chunk(bench, file)) for _ in range(REPEATS)) for file in files)
+        times = whole.cpu_seconds / tenth.cpu_seconds
+        rows.append([name, f"{whole.cpu_seconds:.1f}", f"{whole.peak_megabytes:.0f}", f"{times:.1f}"])
+    table(["File", "CPU s", "Peak MB", "Times the CPU of a tenth"], rows)
