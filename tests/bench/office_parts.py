@@ -20,14 +20,15 @@ def chunk(bench: Bench, *files: Path) -> Command:
 
 
 def cost(bench: Bench) -> None:
-    """Quire's start-up is the time of a run on one word; the peer times itself after a first document."""
+    """Quire's start-up is the time of a run on one word; the peer times itself. Files that it refuses are left out."""
     (word := bench.scratch / "word.txt").write_text("word")
     start_up = best(run(chunk(bench, word)) for _ in range(REPEATS)).wall_seconds
     rows = []
     for formats in (*((name,) for name in FORMATS), FORMATS):
         files, out = documents(bench, *formats), bench.scratch / "docling"
-        ours = best(run(chunk(bench, *files)) for _ in range(REPEATS)).wall_seconds - start_up
         run(bench.peer("docling-chunks", out, files))
+        files = [file for file in files if (out / f"{file.name}.md").stat().st_size]
+        ours = best(run(chunk(bench, *files)) for _ in range(REPEATS)).wall_seconds - start_up
         theirs = float((out / "seconds").read_text())
         shutil.rmtree(out)
         rows.append([", ".join(formats), str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])

@@ -10,11 +10,57 @@ use crate::package::Package;
 use crate::xml::Element;
 
 const NUMBERING: &str = "word/numbering.xml";
+const STYLES: &str = "word/styles.xml";
+/// Copying a package takes about as long as parsing this share of its length in XML.
+const COPY_COST_RATIO: usize = 50;
+
+/// A copy of the package that `anydoc` reads better or faster, if there is one.
+pub(super) fn mended(package: &Package, length: usize) -> Option<Vec<u8>> {
+    let all_styles = package.bytes(STYLES)?;
+    let all_styles = crate::decode::decode(&all_styles, None).0;
+    let styles = without(&all_styles, "<w:latentStyles ", "</w:latentStyles>");
+    let styles = without(&styles, r#"<w:style w:type="table""#, "</w:style>");
+    let is_worth_it = (all_styles.len() - styles.len()) * COPY_COST_RATIO > length;
+    let numbering = with_levels_bound(package, &styles);
+    let parts = [(NUMBERING, numbering), (STYLES, is_worth_it.then_some(styles))];
+    let parts: Vec<_> = parts.into_iter().filter_map(|(name, xml)| Some((name, xml?))).collect();
+    parts.first()?;
+
+    let (mut archive, mut copy) =
+        (package.archive.clone(), ZipWriter::new(Cursor::new(Vec::new())));
+    for index in 0..archive.len() {
+        let part = archive.by_index_raw(index).ok()?;
+        if parts.iter().all(|(name, _)| *name != part.name()) {
+            copy.raw_copy_file(part).ok()?;
+        }
+    }
+    for (name, xml) in parts {
+        let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        copy.start_file(name, stored).ok()?;
+        copy.write_all(xml.as_bytes()).ok()?;
+    }
+    Some(copy.finish().ok()?.into_inner())
+}
+
+/// Cuts out the styles that give text no meaning, which are most of the XML in a short document.
+fn without(xml: &str, start: &str, end: &str) -> String {
+    let mut pieces = xml.split(start);
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_empty = piece.split_once('>').is_some_and(|(tag, _)| tag.ends_with('/'));
+        match piece.split_once(end).filter(|_| !is_empty) {
+            Some((_, rest)) => kept.push_str(rest),
+            None => kept.extend([start, piece]),
+        }
+    }
+    kept
+}
 
 /// A style may name its list level while that level does not name the style. Word then numbers
 /// `1.1`; `anydoc`, keeping to the standard's letter, takes the top level and numbers `2`.
-/// This gives a copy of the package in which those levels name their styles, if there are any.
-pub(super) fn with_levels_bound(package: &Package) -> Option<Vec<u8>> {
+/// This gives the numbering part with those levels naming their styles, if there are any.
+fn with_levels_bound(package: &Package, styles: &str) -> Option<String> {
+    styles.find("ilvl")?;
     let value =
         |element: Element, path: &[&str]| Some(element.at(path)?.attribute("val")?.to_owned());
     let numbered = |style: Element| {
@@ -24,9 +70,8 @@ pub(super) fn with_levels_bound(package: &Package) -> Option<Vec<u8>> {
             value(style, &["pPr", "numPr", "ilvl"])?,
         ])
     };
-    let styles: Vec<[String; 3]> = package
-        .xml("word/styles.xml", |root| root.children("style").filter_map(numbered).collect())
-        .ok()?;
+    let of_root = |root: Element| root.children("style").filter_map(numbered).collect();
+    let styles: Vec<[String; 3]> = crate::xml::parse(styles, &package.limits, of_root).ok()?;
     if styles.is_empty() {
         return None;
     }
@@ -60,22 +105,7 @@ pub(super) fn with_levels_bound(package: &Package) -> Option<Vec<u8>> {
     bindings.dedup_by_key(|(at, _)| *at);
     bindings.first()?;
     bindings.into_iter().for_each(|(at, element)| xml.insert_str(at, &element));
-
-    let (mut archive, mut copy) =
-        (package.archive.clone(), ZipWriter::new(Cursor::new(Vec::new())));
-    for index in 0..archive.len() {
-        let part = archive.by_index_raw(index).ok()?;
-        if part.name() != NUMBERING {
-            copy.raw_copy_file(part).ok()?;
-        }
-    }
-    copy.start_file(
-        NUMBERING,
-        SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-    )
-    .ok()?;
-    copy.write_all(xml.as_bytes()).ok()?;
-    Some(copy.finish().ok()?.into_inner())
+    Some(xml)
 }
 
 /// The bare words of a header or footer.

@@ -20,7 +20,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
     let mut extras = (format == Format::Doc).then(|| doc::extras(bytes)).flatten();
     let mended = match format {
-        Format::Docx => package.as_ref().and_then(docx::with_levels_bound),
+        Format::Docx => package.as_ref().and_then(|package| docx::mended(package, bytes.len())),
         Format::Rtf => Some(rtf::mended(bytes)),
         _ => extras.as_mut().and_then(|extras| extras.mended.take()),
     };
