@@ -2,7 +2,8 @@ IN ?= tests/samples
 STORE ?= quire-store
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 
-BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip
+BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip \
+	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
 TEST_PACKAGES := chromium curl maven openjdk-17-jre-headless procps python3-venv
 
 export ORT_DISABLE_TELEMETRY := 1
@@ -38,7 +39,7 @@ lint:
 test-rust:
 	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
 	cargo test --locked --workspace --no-run
-	"$(TARGET)/debug/quire" setup
+	"$(TARGET)/debug/quire" setup --table-model auto
 	cargo test --locked --workspace
 
 test-bus: test-rust
@@ -46,5 +47,6 @@ test-bus: test-rust
 
 bench: build
 	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }
-	$(call install,python3-venv time)
+	$(call install,fonts-liberation hunspell-cs hunspell-sk python3-venv tesseract-ocr-ces tesseract-ocr-slk time)
+	"$(TARGET)/release/quire" setup --table-model auto
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)

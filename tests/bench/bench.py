@@ -7,6 +7,7 @@ from pathlib import Path
 
 import office_parts
 import pdf_parts
+import scan_parts
 from measure import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -15,6 +16,11 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-scaling": pdf_parts.scaling,
     "office-cost": office_parts.cost,
     "office-scaling": office_parts.scaling,
+    "scan-polish": scan_parts.polish,
+    "scan-archive": scan_parts.archive,
+    "scan-scaling": scan_parts.scaling,
+    "scan-tables": scan_parts.scanned_tables,
+    "pdf-table-model": scan_parts.digital_tables,
 }
 
 

@@ -11,6 +11,7 @@ from measure import Bench, Command, Cost, best, run, table
 
 pdfium = import_module("pypdfium2")
 REPEATS = 5
+NO_OCR = ("--ocr", "off")  # As for the peers.
 
 
 def documents(bench: Bench, *sets: str) -> list[Path]:
@@ -23,7 +24,7 @@ def quality(bench: Bench) -> None:
         files, outs = documents(bench, name), {engine: bench.scratch / engine / name for engine in found}
         # The truth of dp-bench keeps headers and footers; that of olmOCR wants them gone.
         furniture = "keep" if name == "dp-bench" else "drop"
-        run([bench.quire, "convert", "--furniture", furniture, "--out", outs["Quire"], *files])
+        run([bench.quire, "convert", *NO_OCR, "--furniture", furniture, "--out", outs["Quire"], *files])
         run(bench.peer("liteparse", outs["liteparse"], files))
         for engine, out in outs.items():
             texts = {file.stem: (out / f"{file.name}.md").read_text("utf-8") for file in files}
@@ -35,8 +36,8 @@ def cost(bench: Bench) -> None:
     files, out = documents(bench, "dp-bench", "icdar2013"), bench.scratch / "out"
     pages = sum(len(pdfium.PdfDocument(file)) for file in files)
     commands: dict[str, Command] = {
-        "`quire convert --to markdown`": [bench.quire, "convert", "--out", out, *files],
-        "`quire ingest`, pictures included": [bench.quire, "ingest", "--store", out, *files],
+        "`quire convert --to markdown`": [bench.quire, "convert", *NO_OCR, "--out", out, *files],
+        "`quire ingest`, pictures included": [bench.quire, "ingest", *NO_OCR, "--store", out, *files],
         "liteparse": bench.peer("liteparse", out, files),
         "PDFium's bare text, from Python": bench.peer("pdfium", out, files),
     }

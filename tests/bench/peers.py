@@ -1,5 +1,7 @@
 """Converts files with another engine. Usage: peers.py PEER OUT FILE..."""
 
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -21,15 +23,24 @@ def pdfium() -> Convert:
     return lambda file: "\n".join(page.get_textpage().get_text_range() for page in library.PdfDocument(file))
 
 
+def tesseract() -> Convert:
+    """On one thread, told the language with which the file's name starts."""
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    return lambda file: subprocess.check_output(["tesseract", file, "-", "-l", file.name[:3]], text=True)
+
+
 def docling_chunks() -> Convert:
     """Its default tokenizer is Quire's. One document of each format is read first, to load what that needs."""
-    converter = import_module("docling.document_converter").DocumentConverter()
+    formats = import_module("docling.datamodel.base_models").InputFormat
+    allowed = [formats.DOCX, formats.PPTX, formats.XLSX, formats.HTML]
+    converter = import_module("docling.document_converter").DocumentConverter(allowed_formats=allowed)
     tokenizers = import_module("docling_core.transforms.chunker.tokenizer.huggingface")
     tokenizer = tokenizers.HuggingFaceTokenizer.from_pretrained("sentence-transformers/all-MiniLM-L6-v2", 512)
     chunker = import_module("docling.chunking").HybridChunker(tokenizer=tokenizer)
 
     def convert(file: Path) -> str:
-        return "\n".join(map(chunker.contextualize, chunker.chunk(converter.convert(file).document)))
+        document = converter.convert(file, raises_on_error=False).document
+        return "\n".join(map(chunker.contextualize, chunker.chunk(document)))
 
     for first in {Path(file).suffix: Path(file) for file in sys.argv[3:]}.values():
         convert(first)
@@ -38,7 +49,7 @@ def docling_chunks() -> Convert:
 
 def main() -> None:
     name, out, *files = sys.argv[1:]
-    convert = {"liteparse": liteparse, "pdfium": pdfium, "docling-chunks": docling_chunks}[name]()
+    convert = {"liteparse": liteparse, "pdfium": pdfium, "tesseract": tesseract, "docling-chunks": docling_chunks}[name]()
     Path(out).mkdir(parents=True, exist_ok=True)
     start = time.perf_counter()
     for file in map(Path, files):

@@ -1,5 +1,6 @@
 """The public benchmarks' own measures, each from a truth folder and the Markdown found for every document."""
 
+import html
 import json
 import re
 import unicodedata
@@ -170,6 +171,21 @@ def olmocr(truth: Path, texts: Texts) -> dict[str, float]:
     facts = [json.loads(line) for line in (truth / "dataset.jsonl").read_bytes().splitlines() if line.strip()]
     held = [fact_holds(fact, texts[Path(fact["pdf"]).stem]) for fact in facts if fact["type"] != "math"]
     return {"olmOCR facts": fmean(held)}
+
+
+def character_accuracy(truth: Path, texts: Texts) -> float:
+    """One less the share of edits, against ALTO transcriptions, with markup gone and broken words joined."""
+
+    def letters(text: str) -> str:
+        text = re.sub(r"(?m)^#+ |^```.*|^\|[-| ]+\|$|^\| | \|$| \|(?= )|</?t(able|[rdh])\b[^>]*>", " ", text)
+        return one_line(re.sub(r"(?<=\w)[-¬] *\n\s*|\\(?=\W)", "", html.unescape(text)))
+
+    def accuracy(name: str, text: str) -> float:
+        lines = ElementTree.parse(truth / f"{name}.xml").iterfind(".//{*}String")
+        wanted = letters("\n".join(line.get("CONTENT", "") for line in lines))
+        return max(0.0, 1 - float(rapidfuzz.distance.Levenshtein.distance(wanted, letters(text))) / len(wanted))
+
+    return fmean(accuracy(name, text) for name, text in texts.items())
 
 
 BY_SET: dict[str, Callable[[Path, Texts], dict[str, float]]] = {

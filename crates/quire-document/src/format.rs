@@ -31,6 +31,10 @@ macro_rules! formats {
 
 formats! {
     Pdf "pdf" "application/pdf" ["application/x-pdf"];
+    Png "png" "image/png" [];
+    Jpeg "jpg" "image/jpeg" ["jpeg" "jpe" "jfif"];
+    Webp "webp" "image/webp" [];
+    Tiff "tiff" "image/tiff" ["tif"];
     Docx "docx" "application/vnd.openxmlformats-officedocument.wordprocessingml.document" ["docm" "dotx"];
     Doc "doc" "application/msword" ["dot"];
     Odt "odt" "application/vnd.oasis.opendocument.text" ["ott"];
@@ -53,6 +57,15 @@ formats! {
 }
 
 impl Format {
+    pub fn is_image(self) -> bool {
+        matches!(self, Self::Png | Self::Jpeg | Self::Webp | Self::Tiff)
+    }
+
+    /// Whether it only says what is drawn where, and so is read page by page.
+    pub fn is_drawn(self) -> bool {
+        self == Self::Pdf || self.is_image()
+    }
+
     /// Whether its top headings are the names of sheets, and so no title of the whole.
     pub fn is_workbook(self) -> bool {
         matches!(self, Self::Xlsx | Self::Xlsb | Self::Xls | Self::Ods)

@@ -47,13 +47,16 @@ impl Document {
     /// Adds another document's blocks and warnings, with its headings this many levels deeper.
     /// Its pages are not this document's, so its blocks lose their places.
     pub fn absorb(&mut self, other: Self, levels: u8) {
-        for Block { content, .. } in other.blocks {
-            self.push(match content {
+        for Block { content, page, ocr_quality, .. } in other.blocks {
+            let page = page.and_then(|number| other.pages.get(number as usize - 1));
+            let content = match content {
                 Content::Heading { level, text } => {
                     Content::Heading { level: level.saturating_add(levels), text }
                 }
                 content => content,
-            });
+            };
+            let ocr_quality = page.filter(|page| page.ocr).map(|page| page.quality).or(ocr_quality);
+            self.blocks.push(Block { ocr_quality, ..content.into() });
         }
         other
             .warnings
@@ -93,6 +96,9 @@ pub struct Page {
 }
 
 impl Page {
+    /// Below this a page has a wrong letter in most lines.
+    pub const POOR_QUALITY: f32 = 0.8;
+
     pub fn new(number: u32, width: f32, height: f32) -> Self {
         Self { number, width, height, ocr: false, quality: 1.0, parser: None }
     }
@@ -103,11 +109,20 @@ pub struct Block {
     pub page: Option<u32>,
     pub bounds: Option<Rect>,
     pub content: Content,
+    /// From 0 to 1, for a block that was recognised from pixels although its page was not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ocr_quality: Option<f32>,
+}
+
+impl Block {
+    pub fn picture_text(text: &str, quality: f32) -> Self {
+        Self { ocr_quality: Some(quality), ..Content::PictureText(text.into()).into() }
+    }
 }
 
 impl From<Content> for Block {
     fn from(content: Content) -> Self {
-        Self { page: None, bounds: None, content }
+        Self { page: None, bounds: None, content, ocr_quality: None }
     }
 }
 
@@ -138,6 +153,8 @@ pub enum Content {
     Formula(String),
     Table(Table),
     Picture(Picture),
+    /// A paragraph that was recognised in the picture before it.
+    PictureText(Text),
     /// A table as JSON, which is saved beside the text and is not in it.
     Data(String),
     Caption(Text),
@@ -161,6 +178,7 @@ impl Content {
             | Self::RunOn(text)
             | Self::Quote(text)
             | Self::Caption(text)
+            | Self::PictureText(text)
             | Self::Furniture(text) => Some(text),
             Self::Code { .. }
             | Self::Formula(_)

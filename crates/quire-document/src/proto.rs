@@ -94,6 +94,7 @@ fn write_block(block: Block) -> wire::Block {
         Content::Picture(Picture { mime, data, description }) => {
             WireContent::Picture(wire::Picture { mime, data, description })
         }
+        Content::PictureText(text) => WireContent::PictureText(write_text(&text)),
         Content::Caption(text) => WireContent::Caption(write_text(&text)),
         Content::Footnote { label, text } => {
             WireContent::Footnote(wire::Footnote { label, text: Some(write_text(&text)) })
@@ -101,7 +102,7 @@ fn write_block(block: Block) -> wire::Block {
         Content::Furniture(text) => WireContent::Furniture(write_text(&text)),
     };
     let bounds = block.bounds.map(write_rect);
-    wire::Block { page: block.page, bounds, content: Some(content) }
+    wire::Block { page: block.page, bounds, content: Some(content), ocr_quality: block.ocr_quality }
 }
 
 fn read_block(block: wire::Block) -> Option<Block> {
@@ -123,6 +124,7 @@ fn read_block(block: wire::Block) -> Option<Block> {
         WireContent::Picture(wire::Picture { mime, data, description }) => {
             Content::Picture(Picture { mime, data, description })
         }
+        WireContent::PictureText(text) => Content::PictureText(read_text(text)?),
         WireContent::Caption(text) => Content::Caption(read_text(text)?),
         WireContent::Footnote(wire::Footnote { label, text }) => {
             Content::Footnote { label, text: read_text(text?)? }
@@ -130,7 +132,7 @@ fn read_block(block: wire::Block) -> Option<Block> {
         WireContent::Furniture(text) => Content::Furniture(read_text(text)?),
     };
     let bounds = block.bounds.map(read_rect);
-    Some(Block { page: block.page, bounds, content })
+    Some(Block { page: block.page, bounds, content, ocr_quality: block.ocr_quality })
 }
 
 fn write_table(table: Table) -> wire::Table {

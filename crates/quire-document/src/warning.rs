@@ -17,11 +17,19 @@ pub enum WarningKind {
     DoubtfulText,
     /// A page came through without its structure.
     PlainText,
+    /// A model failed on a page, which was read without it.
+    ModelFailed,
 }
 
 impl WarningKind {
-    const ALL: &[Self] =
-        &[Self::NoText, Self::SkippedContent, Self::Damaged, Self::DoubtfulText, Self::PlainText];
+    const ALL: &[Self] = &[
+        Self::NoText,
+        Self::SkippedContent,
+        Self::Damaged,
+        Self::DoubtfulText,
+        Self::PlainText,
+        Self::ModelFailed,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -30,6 +38,7 @@ impl WarningKind {
             Self::Damaged => "damaged",
             Self::DoubtfulText => "doubtful-text",
             Self::PlainText => "plain-text",
+            Self::ModelFailed => "model-failed",
         }
     }
 

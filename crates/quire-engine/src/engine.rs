@@ -1,11 +1,14 @@
 //! The way of one document through the pool.
 
 use bytes::Bytes;
-use quire_document::{Failure, Limit};
-use quire_worker::protocol::{Hints, Job, Reply, Setup};
+use quire_document::{Failure, Limit, Warning, WarningKind};
+use quire_worker::protocol::{Context, Hints, Job, Ocr, Reply, Setup, language_codes};
 
 use crate::pool::{Pool, out_of_turn};
 use crate::{ChunkingMode, Outputs, Settings, Source, paged};
+
+/// Marks a tag that names a language of its document.
+const LANGUAGE_TAG: &str = "lang:";
 
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
@@ -20,7 +23,7 @@ impl Engine {
             budget,
             furniture,
             spreadsheets,
-            languages,
+            reading,
             limits,
             pdfium,
             tokenizer,
@@ -28,7 +31,7 @@ impl Engine {
             ..
         } = settings.clone();
         let setup =
-            Setup { pdfium, tokenizer, limits, furniture, spreadsheets, languages, budget, wanted };
+            Setup { pdfium, tokenizer, limits, furniture, spreadsheets, reading, budget, wanted };
         Self { settings, pool: Pool::new(workers, setup) }
     }
 
@@ -42,7 +45,7 @@ impl Engine {
 
     /// A PNG of each page that can be drawn. Empty for a format that has no look of its own.
     pub fn draw_pages(&self, source: &Source) -> Vec<Option<Bytes>> {
-        let (open, mut lease) = (open_job(source), self.pool.lease());
+        let (open, mut lease) = (open_job(source, self.context(source).0), self.pool.lease());
         let Ok(Reply::Opened { pages, .. }) = lease.ask(&open) else { return Vec::new() };
         let draw = |index| {
             if !lease.has_worker() {
@@ -60,24 +63,71 @@ impl Engine {
     /// Blocks until the document is converted. One that has no text is `Ok`, with a warning that says why.
     pub fn convert(&self, source: &Source) -> Result<Outputs, Failure> {
         self.settings.limits.check(Limit::FileBytes, source.bytes.len() as u64)?;
-        let (open, fallback_title) = (open_job(source), source.fallback_title());
+        let (context, refusal) = self.context(source);
+        let open = open_job(source, context.clone());
         let mut lease = self.pool.lease();
         let reply = match lease.ask(&open)? {
             Reply::Opened { format, pages, facts } => {
                 let (mut lease, pages) = paged::read_pages(&self.pool, lease, &open, pages)?;
-                lease.ask(&Job::Finish { format, facts, pages, fallback_title })?
+                lease.ask(&Job::Finish { format, facts, pages, context })?
             }
             reply => {
                 drop(lease);
                 reply
             }
         };
-        let Reply::Done(converted) = reply else { return Err(out_of_turn()) };
+        self.outputs(source, reply, refusal)
+    }
+
+    /// Renders and cuts the [`parsed_form`](Outputs::parsed_form) of an earlier conversion, and reads nothing.
+    pub fn recut(&self, source: &Source, parsed_form: Bytes) -> Result<Outputs, Failure> {
+        let (context, refusal) = self.context(source);
+        let reply = self.pool.lease().ask(&Job::Recut { parsed_form, context })?;
+        self.outputs(source, reply, refusal)
+    }
+
+    /// The versions and hashes of the recogniser and models in use, as `parser` shows them. Fails if one is missing.
+    pub fn tool_names(&self) -> Result<Vec<String>, Failure> {
+        let mut lease = self.pool.lease();
+        let reply = lease.ask(&Job::NameTools { languages: self.settings.languages.clone() });
+        // It has mapped Tesseract, which the documents to come may never need.
+        lease.retire();
+        if let Reply::Tools(names) = reply? { Ok(names) } else { Err(out_of_turn()) }
+    }
+
+    /// With the reason, if the source's own languages cannot be used.
+    fn context(&self, source: &Source) -> (Context, Option<String>) {
+        let tagged: Vec<&str> =
+            source.tags.iter().filter_map(|tag| tag.strip_prefix(LANGUAGE_TAG)).collect();
+        let reading = &self.settings.reading;
+        let installed = |codes: Vec<String>| match reading.tools.check_languages(&codes) {
+            Err(failure) if reading.ocr != Ocr::Off => Err(failure.message),
+            _ => Ok(codes),
+        };
+        let own = (!tagged.is_empty())
+            .then(|| language_codes(&tagged.join(",")).and_then(installed))
+            .transpose();
+        let languages =
+            own.clone().ok().flatten().unwrap_or_else(|| self.settings.languages.clone());
+        (Context { fallback_title: source.fallback_title(), languages }, own.err())
+    }
+
+    fn outputs(
+        &self,
+        source: &Source,
+        reply: Reply,
+        refusal: Option<String>,
+    ) -> Result<Outputs, Failure> {
+        let Reply::Done(mut converted) = reply else { return Err(out_of_turn()) };
+        if let Some(why) = refusal.filter(|_| converted.source_pages.iter().any(|page| page.ocr)) {
+            let detail = format!("it was not recognised in its own language: {why}");
+            converted.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
+        }
         Ok(Outputs::new(source.clone(), *converted, &self.settings))
     }
 }
 
-fn open_job(source: &Source) -> Job {
+fn open_job(source: &Source, context: Context) -> Job {
     let hints = Hints { name: source.name.clone(), mime: source.mime.clone() };
-    Job::Open { bytes: source.bytes.clone(), hints, fallback_title: source.fallback_title() }
+    Job::Open { bytes: source.bytes.clone(), hints, context }
 }

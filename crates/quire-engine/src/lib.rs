@@ -22,11 +22,13 @@ pub use quire_chunk::{Budget, CHUNKING_VERSION};
 pub use quire_document::{
     Cause, Document, Failure, Format, Furniture, Limit, Limits, Warning, WarningKind,
 };
-pub use quire_worker::protocol::{Spreadsheets, Wanted};
+pub use quire_worker::protocol::{
+    Ocr, Reading, Spreadsheets, TableModel, Tools, Wanted, language_codes,
+};
 pub use quire_worker::serve as serve_as_worker;
 pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record};
 pub use settings::{ChunkingMode, Settings, WorkerSettings};
 pub use source::{Source, now, timestamp};
 
 /// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 3;
+pub const OUTPUT_VERSION: u32 = 4;

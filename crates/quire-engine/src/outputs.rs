@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use bytes::Bytes;
 use quire_chunk::{CHUNKING_VERSION, Slice};
 use quire_document::{Document, Failure, Format, Metadata, Page, Warning};
-use quire_worker::{Converted, ConvertedChunk, ConvertedData};
+use quire_worker::{Converted, ConvertedChunk, ConvertedData, Trust};
 use serde::Serialize;
 
 use crate::{ChunkRecord, OUTPUT_VERSION, PageBox, PageRecord, Record, Settings, Source, ids};
@@ -87,8 +87,9 @@ impl Outputs {
             .or(settings.doc_type.as_deref())
             .unwrap_or(format.name());
 
-        let record = |id: String, slice: &Slice, lang: String, numbers: &[u32]| {
-            let pages = numbers.iter().filter_map(|number| source_pages.get(*number as usize - 1));
+        let record = |id: String, slice: &Slice, lang: String, trust: Trust, numbers: &[u32]| {
+            let mut pages =
+                numbers.iter().filter_map(|number| source_pages.get(*number as usize - 1));
             Record {
                 id,
                 text: text[slice.bytes.clone()].to_owned(),
@@ -105,11 +106,11 @@ impl Outputs {
                 doc_type: doc_type.to_owned(),
                 modified: metadata.modified.clone().or_else(|| source.modified.clone()),
                 parser: pages
-                    .clone()
                     .find_map(|page: &Page| page.parser.clone())
                     .unwrap_or_else(|| parser.clone()),
-                ocr: pages.clone().any(|page| page.ocr),
-                quality: pages.map(|page| page.quality).fold(1.0, f32::min),
+                ocr: trust.ocr,
+                quality: trust.quality,
+                doubts: trust.doubts.iter().map(|doubt| doubt.as_str().to_owned()).collect(),
                 content_hash: content_hash.clone(),
                 output_version: OUTPUT_VERSION,
                 ingested: None,
@@ -127,12 +128,13 @@ impl Outputs {
                 &[number, slice.char_offset],
                 text[slice.bytes.clone()].as_bytes(),
             );
-            let record = record(id, &slice, page.lang, page_number.as_slice());
+            let record = record(id, &slice, page.lang, page.trust, page_number.as_slice());
             pages.push(PageRecord { record, number, tables: page.tables, pictures: page.pictures });
         }
 
         let mut chunks = Vec::with_capacity(converted.chunks.len());
-        for (ConvertedChunk { chunk, lang }, index) in converted.chunks.into_iter().zip(1..) {
+        for (ConvertedChunk { chunk, lang, trust }, index) in converted.chunks.into_iter().zip(1..)
+        {
             let parent = &pages
                 [pages.partition_point(|page| page.char_offset <= chunk.slice.char_offset) - 1];
             let embed_text =
@@ -145,7 +147,7 @@ impl Outputs {
                 embed_text.as_bytes(),
             );
             chunks.push(ChunkRecord {
-                record: record(id, &chunk.slice, lang, &chunk.pages),
+                record: record(id, &chunk.slice, lang, trust, &chunk.pages),
                 embed_text,
                 tokens: chunk.tokens,
                 index,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use quire_document::{Cause, Failure};
-use quire_worker::protocol::{Job, PageOutcome, Reply};
+use quire_worker::protocol::{Effort, Job, PageOutcome, Reply};
 
 use crate::pool::{Lease, Pool, out_of_turn};
 
@@ -22,12 +22,16 @@ pub(crate) fn read_pages<'p>(
 ) -> Result<(Lease<'p>, Vec<PageOutcome>), Failure> {
     let pages =
         Pages { next: AtomicU32::new(0), outcomes: (0..count).map(|_| OnceLock::new()).collect() };
-    let mut lane = Lane { lease, open, is_open: true };
+    let efforts: &[Effort] = match pool.uses_models() {
+        true => &[Effort::Full, Effort::WithoutModels, Effort::Plain],
+        false => &[Effort::Full, Effort::Plain],
+    };
+    let mut lane = Lane { lease, open, efforts, is_open: true };
     std::thread::scope(|scope| {
         let mut turn_start = Instant::now();
         while let Some(index) = pages.take() {
             while let Some(lease) = pages.any_left().then(|| pool.spare()).flatten() {
-                let (mut helper, pages) = (Lane { lease, open, is_open: false }, &pages);
+                let (mut helper, pages) = (Lane { lease, open, efforts, is_open: false }, &pages);
                 let first = pages.take();
                 scope.spawn(move || {
                     let more =
@@ -73,27 +77,29 @@ impl Pages {
 struct Lane<'p, 'j> {
     lease: Lease<'p>,
     open: &'j Job,
+    efforts: &'j [Effort],
     is_open: bool,
 }
 
 impl Lane<'_, '_> {
-    /// A page that fails is read again as plain text, and failing that is left out with its reason.
+    /// A page that fails is read again with less effort, and in the end left out with its reason.
     /// `Err` means that the whole document cannot go on.
     fn read_page(&mut self, index: u32) -> Result<PageOutcome, Failure> {
-        Ok(match self.attempt(index, false)? {
-            Ok(draft) => PageOutcome { draft: Some(draft), trouble: None },
-            Err(failure) => PageOutcome {
-                draft: self.attempt(index, true)?.ok(),
-                trouble: Some(failure.message),
-            },
-        })
+        let mut trouble = None;
+        for &effort in self.efforts {
+            match self.attempt(index, effort)? {
+                Ok(draft) => return Ok(PageOutcome { draft: Some((draft, effort)), trouble }),
+                Err(failure) => trouble = trouble.or(Some(failure)),
+            }
+        }
+        Ok(PageOutcome { draft: None, trouble })
     }
 
-    fn attempt(&mut self, index: u32, plain: bool) -> Result<Result<Bytes, Failure>, Failure> {
+    fn attempt(&mut self, index: u32, effort: Effort) -> Result<Result<Bytes, Failure>, Failure> {
         if !self.is_open {
             self.lease.ask(self.open)?;
         }
-        let reply = self.lease.ask(&Job::Page { index, plain });
+        let reply = self.lease.ask(&Job::Page { index, effort });
         self.is_open = self.lease.has_worker();
         match reply {
             Ok(Reply::Page(draft)) => Ok(Ok(draft)),

@@ -61,6 +61,7 @@ impl Statements {
         self.values(iri(QUIRE, "parser"), [&record.parser])
             .values(iri(QUIRE, "ocr"), [record.ocr])
             .values(iri(QUIRE, "quality"), [record.quality])
+            .values(iri(QUIRE, "doubt"), &record.doubts)
             .values(iri(QUIRE, "lang"), [&record.lang])
     }
 }

@@ -33,6 +33,9 @@ pub struct Record {
     pub ocr: bool,
     /// From 0 to 1: how far the text can be trusted.
     pub quality: f32,
+    /// Why the text may be wrong: `poor-quality`, `no-polish-letters`. Absent when there is no doubt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
     /// `sha256:` and the hash of the source's bytes.
     pub content_hash: String,
     pub output_version: u32,

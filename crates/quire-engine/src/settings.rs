@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use quire_chunk::Budget;
 use quire_document::{Furniture, Limits};
-use quire_worker::protocol::{Spreadsheets, Wanted};
+use quire_worker::protocol::{Reading, Spreadsheets, Wanted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChunkingMode {
@@ -31,7 +31,9 @@ pub struct Settings {
     pub budget: Budget,
     pub furniture: Furniture,
     pub spreadsheets: Spreadsheets,
-    /// ISO 639-3 codes.
+    /// OCR and models.
+    pub reading: Reading,
+    /// Tesseract's codes, which are those of ISO 639-3. A source's `lang:` tags override them.
     pub languages: Vec<String>,
     /// For documents that name no type of their own.
     pub doc_type: Option<String>,
@@ -58,6 +60,7 @@ impl Settings {
             furniture: Furniture::Drop,
             spreadsheets: Spreadsheets::Tables,
             languages: vec!["eng".to_owned()],
+            reading: Reading::default(),
             doc_type: None,
             limits: Limits::DEFAULT,
             pdfium,

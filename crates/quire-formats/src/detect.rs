@@ -75,6 +75,15 @@ pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Fa
 
 fn by_signature(bytes: &[u8], package: Option<&Package>) -> Option<Format> {
     use anydoc::Format as Found;
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => return Some(Format::Png),
+        [0xff, 0xd8, 0xff, ..] => return Some(Format::Jpeg),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            return Some(Format::Webp);
+        }
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => return Some(Format::Tiff),
+        _ => {}
+    }
     Some(match Found::from_bytes(bytes)? {
         // A note may well mention the PDF signature.
         Found::Pdf if bytes.starts_with(b"%PDF-") || holds(bytes, b"endobj") => Format::Pdf,

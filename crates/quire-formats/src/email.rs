@@ -44,7 +44,11 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Failure> {
             .to_owned();
         let bytes = part.message().map_or(part.contents(), Message::raw_message).to_vec();
         match mime {
-            Some(mime) if mime.starts_with("image/") => {
+            // An attached picture may well be a scan; one within the body is an illustration.
+            Some(mime)
+                if mime.starts_with("image/")
+                    && !(is_attached(part) && Format::named(&mime).is_some()) =>
+            {
                 document.push(Content::Picture(Picture { mime, data: bytes, description: name }))
             }
             _ if part.is_message() => attachments.push(Attachment {
@@ -65,6 +69,10 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Failure> {
         ));
     }
     Ok(Reading { document, attachments })
+}
+
+fn is_attached(part: &MessagePart) -> bool {
+    part.content_disposition().is_some_and(|disposition| disposition.is_attachment())
 }
 
 /// The text of a part that is not in the charset it declares, or declares none, as our own decoder reads it.

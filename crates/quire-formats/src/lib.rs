@@ -74,8 +74,11 @@ pub fn read(
         Format::Rst => text(&|text| rst::read(text, limits)),
         Format::Text => text(&|text| Ok(plain_text::read(text))),
         Format::Eml => return email::read(bytes, limits),
-        Format::Pdf => {
-            Err(Failure::new(Cause::UnknownFormat, "a PDF is read page by page, and not here"))
+        Format::Pdf | Format::Png | Format::Jpeg | Format::Webp | Format::Tiff => {
+            Err(Failure::new(
+                Cause::UnknownFormat,
+                "a PDF or a scan is read page by page, and not here",
+            ))
         }
     };
     Ok(Reading { document: document?, attachments: Vec::new() })

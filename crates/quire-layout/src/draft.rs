@@ -1,6 +1,6 @@
 //! A page as far as it can be read alone.
 
-use quire_document::{Failure, Page, Picture, Rect, Warning, WarningKind};
+use quire_document::{Failure, Matrix, Page, Picture, Rect, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{Style, Tag};
@@ -12,6 +12,8 @@ pub struct PageDraft {
     /// In reading order, and in the frame in which most of the text is upright.
     pub(crate) items: Vec<Item>,
     pub(crate) frame: Frame,
+    /// Whether texts outside any table stand in rows and columns.
+    pub looks_tabular: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,7 +26,12 @@ pub(crate) struct Item {
 pub(crate) enum Body {
     Prose(Prose),
     Table(Grid),
-    Picture { mime: String, data: Vec<u8> },
+    /// With the paragraphs that were recognised in it, and their quality.
+    Picture {
+        mime: String,
+        data: Vec<u8>,
+        text: Vec<(String, f32)>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,6 +114,8 @@ pub(crate) struct Frame {
     pub quarter_turns: u8,
     pub width: f32,
     pub height: f32,
+    /// For a scan: from the straightened sheet that was laid out, to the page as shown.
+    from_sheet: Matrix,
 }
 
 impl Frame {
@@ -116,7 +125,7 @@ impl Frame {
         } else {
             (page.width, page.height)
         };
-        Self { quarter_turns, width, height }
+        Self { quarter_turns, width, height, from_sheet: Matrix::default() }
     }
 
     pub fn point_from_page(&self, x: f32, y: f32) -> (f32, f32) {
@@ -142,13 +151,14 @@ impl Frame {
         } else {
             (self.width, self.height)
         };
-        Self { quarter_turns: (4 - self.quarter_turns) % 4, width, height }.box_from_page(upright)
+        let back = Self { quarter_turns: (4 - self.quarter_turns) % 4, width, height, ..*self };
+        self.from_sheet.rect(back.box_from_page(upright))
     }
 }
 
 impl PageDraft {
     pub(crate) fn new(page: Page, frame: Frame, items: Vec<Item>) -> Self {
-        Self { page, warnings: Vec::new(), items, frame }
+        Self { page, warnings: Vec::new(), items, frame, looks_tabular: false }
     }
 
     /// Stands in for a page of which nothing could be read.
@@ -164,13 +174,36 @@ impl PageDraft {
         self.warnings.push(Warning::new(kind, detail).on_page(self.page.number));
     }
 
-    /// Gives each picture its pixels, fetched by its box on the page as shown.
-    pub fn fill_pictures(&mut self, mut fetch: impl FnMut(Rect) -> Result<Picture, Failure>) {
+    /// Moves what was read on a straightened sheet onto its page.
+    pub fn place_on(&mut self, page: Page, from_sheet: Matrix) {
+        (self.page, self.frame.from_sheet) = (page, from_sheet);
+    }
+
+    /// How far most of the text is turned clockwise.
+    pub fn quarter_turns(&self) -> u8 {
+        self.frame.quarter_turns
+    }
+
+    /// Each table's upright box, and the confidence in its grid.
+    pub fn tables(&self) -> impl Iterator<Item = (Rect, f32)> {
+        self.items.iter().filter_map(|item| match &item.body {
+            Body::Table(grid) => Some((item.bounds, grid.confidence)),
+            _ => None,
+        })
+    }
+
+    /// Gives each picture its pixels and its paragraphs, fetched by its box on the page as shown.
+    pub fn fill_pictures(
+        &mut self,
+        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<(String, f32)>), Failure>,
+    ) {
         let mut failures = Vec::new();
         for item in self.items.iter_mut().filter(|item| matches!(item.body, Body::Picture { .. })) {
             match fetch(self.frame.box_on_page(item.bounds)) {
-                Ok(Picture { mime, data, .. }) => item.body = Body::Picture { mime, data },
-                Err(failure) => failures.push(format!("a picture was not saved: {failure}")),
+                Ok((Picture { mime, data, .. }, text)) => {
+                    item.body = Body::Picture { mime, data, text }
+                }
+                Err(failure) => failures.push(format!("a picture was not read: {failure}")),
             }
         }
         failures.into_iter().for_each(|detail| self.warn(WarningKind::SkippedContent, detail));

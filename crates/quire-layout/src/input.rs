@@ -1,10 +1,11 @@
 //! What a page shows, as a text layer or a recogniser reports it.
 
-use quire_document::Page;
+use quire_document::{Page, Rect};
 use serde::{Deserialize, Serialize};
 
 use crate::{Shape, Style};
 
+#[derive(Clone)]
 pub struct PageInput {
     pub page: Page,
     /// In drawing order, without white space.
@@ -43,6 +44,8 @@ pub enum Tag {
     #[default]
     None,
     Heading(u8),
+    /// A heading of any level, as a layout model sees it.
+    SeenHeading,
     /// No part of the content.
     Artifact,
     /// Typed into a form field.
@@ -56,4 +59,30 @@ pub struct OutlineEntry {
     /// From 1.
     pub level: u8,
     pub title: String,
+}
+
+/// What a model sees on the page, once that is turned so that most of its text is upright.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub bounds: Rect,
+    pub kind: RegionKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RegionKind {
+    Text,
+    Heading,
+    Furniture,
+    Picture,
+    /// Without a lattice, the grid is found from the region's rules and white space.
+    Table(Option<Lattice>),
+}
+
+/// Where a table's columns and rows part. The words in its cells are never the model's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lattice {
+    /// Each in ascending order.
+    pub column_dividers: Vec<f32>,
+    pub row_dividers: Vec<f32>,
+    pub header_bottom: Option<f32>,
 }

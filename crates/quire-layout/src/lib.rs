@@ -14,8 +14,9 @@ mod style;
 mod whole;
 
 pub use draft::PageDraft;
-pub use input::{Glyph, OutlineEntry, PageInput, Space, Tag};
-pub use page::{read_page, read_plain};
+pub use input::{Glyph, Lattice, OutlineEntry, PageInput, Region, RegionKind, Space, Tag};
+pub use page::{read_guided, read_page, read_plain};
+pub use script::is_right_to_left;
 pub use shape::{PathPoint, Shape, ShapeKind, Step};
 pub use style::Style;
 pub use whole::finish;

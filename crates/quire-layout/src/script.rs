@@ -1,7 +1,7 @@
 //! What the writing system asks of spacing and order.
 
 /// Hebrew, Arabic and their neighbours, without Arabic digits, which run left to right.
-pub(crate) fn is_right_to_left(letter: char) -> bool {
+pub fn is_right_to_left(letter: char) -> bool {
     matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
         && !letter.is_numeric()
 }

@@ -3,11 +3,13 @@
 use bytes::Bytes;
 use quire_chunk::{Chunk, Counter, Languages, MAX_PAGE_BYTES, PageCut, cut_chunks, cut_pages};
 use quire_document::{
-    Content, Document, Format, Metadata, Page, Rendered, Warning, WarningKind, render,
+    Content, Document, Format, Metadata, Page, Rendered, Warning, WarningKind,
+    lacks_polish_letters, render,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::Setup;
+use crate::Trust;
+use crate::protocol::{Context, Setup};
 
 /// Chunks between two signs of life: a fraction of a second's work.
 const CHUNKS_PER_PROGRESS: usize = 500;
@@ -33,6 +35,7 @@ pub struct Converted {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ConvertedPage {
     pub cut: PageCut,
+    pub trust: Trust,
     pub lang: String,
     pub tables: usize,
     pub pictures: usize,
@@ -41,6 +44,7 @@ pub struct ConvertedPage {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ConvertedChunk {
     pub chunk: Chunk,
+    pub trust: Trust,
     pub lang: String,
 }
 
@@ -63,22 +67,30 @@ pub struct ConvertedData {
 
 pub(crate) fn convert(
     document: Document,
-    fallback_title: &str,
+    context: &Context,
     setup: &Setup,
     counter: Option<&Counter>,
     progress: &mut dyn FnMut(),
 ) -> Converted {
     let rendered = render(&document, setup.furniture);
-    let title = own_title(&document).unwrap_or_else(|| fallback_title.to_owned());
-    let languages = Languages::expecting(&setup.languages);
+    let title = own_title(&document).unwrap_or_else(|| context.fallback_title.clone());
+    let languages = Languages::expecting(&context.languages);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
-    let cuts = if setup.wanted.pages {
-        cut_pages(&document, &rendered, MAX_PAGE_BYTES)
-    } else {
-        Vec::new()
-    };
+    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES);
+    let (mut warnings, mut unspelt) = (document.warnings.clone(), Vec::new());
+    for cut in
+        cuts.iter().filter(|cut| lacks_polish_letters(&rendered.text[cut.slice.bytes.clone()]))
+    {
+        let warning =
+            Warning::new(WarningKind::DoubtfulText, "the text is Polish, but lacks Polish letters");
+        warnings.push(Warning { page: cut.number, ..warning });
+        unspelt.push(cut.slice.bytes.clone());
+    }
+    let trust = |bytes: &_| Trust::of(bytes, &document, &rendered, &unspelt);
+    cuts.retain(|_| setup.wanted.pages);
     let page = |cut: PageCut| ConvertedPage {
+        trust: trust(&cut.slice.bytes),
         lang: lang(cut.slice.bytes.clone()),
         cut,
         tables: 0,
@@ -94,11 +106,14 @@ pub(crate) fn convert(
         if index % CHUNKS_PER_PROGRESS == 0 {
             progress();
         }
-        ConvertedChunk { lang: lang(chunk.slice.bytes.clone()), chunk }
+        ConvertedChunk {
+            lang: lang(chunk.slice.bytes.clone()),
+            trust: trust(&chunk.slice.bytes),
+            chunk,
+        }
     };
     let chunks = cut.into_iter().flatten().enumerate().map(chunk).collect();
 
-    let mut warnings = document.warnings.clone();
     if rendered.text.is_empty() {
         warnings.push(Warning::new(WarningKind::NoText, why_no_text(&document)));
     }

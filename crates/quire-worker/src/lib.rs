@@ -4,17 +4,22 @@
 mod converted;
 pub mod protocol;
 mod session;
+mod trust;
 mod whole;
 
 use std::io::{self, BufReader, BufWriter};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use converted::{Converted, ConvertedChunk, ConvertedData, ConvertedPage, ConvertedPicture};
 use protocol::{Job, Reply, Setup};
 pub use session::Session;
+pub use trust::{Doubt, Trust};
 
 /// How long a stuck worker may outlive its parent.
 const ORPHAN_CHECK: Duration = Duration::from_secs(1);
+
+/// Signs of life are sent no more often, well inside the shortest stall limit.
+const PROGRESS_PAUSE: Duration = Duration::from_millis(100);
 
 /// Serves jobs until the parent closes the pipe.
 pub fn serve() -> io::Result<()> {
@@ -31,9 +36,14 @@ pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
     let mut session = Session::new(setup);
     while let Some(job) = protocol::receive(&mut input)? {
         before_job(&job);
-        // A closed pipe shows again when the reply is sent.
-        let reply =
-            session.handle(job, &mut || drop(protocol::send(&mut output, &Reply::Progress)));
+        let mut last_sign = Instant::now();
+        let reply = session.handle(job, &mut || {
+            if last_sign.elapsed() > PROGRESS_PAUSE {
+                last_sign = Instant::now();
+                // A closed pipe shows again when the reply is sent.
+                let _ = protocol::send(&mut output, &Reply::Progress);
+            }
+        });
         protocol::send(&mut output, &reply)?;
     }
     Ok(())

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use quire_chunk::Budget;
 use quire_document::{Failure, Format, Furniture, Limits};
 pub use quire_formats::{Hints, Spreadsheets};
+pub use quire_pdf::{Effort, Ocr, Reading, TableModel, Tools, language_codes};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +22,7 @@ pub struct Setup {
     pub limits: Limits,
     pub furniture: Furniture,
     pub spreadsheets: Spreadsheets,
-    /// ISO 639-3 codes.
-    pub languages: Vec<String>,
+    pub reading: Reading,
     pub budget: Budget,
     pub wanted: Wanted,
 }
@@ -36,24 +36,36 @@ pub struct Wanted {
     pub parsed_form: bool,
 }
 
+/// What a document's sender and the settings add to it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Context {
+    pub fallback_title: String,
+    /// Tesseract's codes, which are those of ISO 639-3.
+    pub languages: Vec<String>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
     /// Converts a document whole, or opens one that is read page by page.
-    Open { bytes: Bytes, hints: Hints, fallback_title: String },
+    Open { bytes: Bytes, hints: Hints, context: Context },
     /// Reads one page of the open document.
-    Page { index: u32, plain: bool },
+    Page { index: u32, effort: Effort },
     /// Draws one page of the open document, as a PNG.
     Draw { index: u32 },
     /// Settles what needs the whole document, then renders and cuts.
-    Finish { format: Format, facts: Bytes, pages: Vec<PageOutcome>, fallback_title: String },
+    Finish { format: Format, facts: Bytes, pages: Vec<PageOutcome>, context: Context },
+    /// Renders and cuts a document that was read before.
+    Recut { parsed_form: Bytes, context: Context },
+    /// Names the exact recogniser and models that the settings call for.
+    NameTools { languages: Vec<String> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PageOutcome {
-    /// `None` when even the plain text could not be read.
-    pub draft: Option<Bytes>,
+    /// With the effort that gave it. `None` when even the plain text could not be read.
+    pub draft: Option<(Bytes, Effort)>,
     /// Why the page was not read in full.
-    pub trouble: Option<String>,
+    pub trouble: Option<Failure>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,6 +80,7 @@ pub enum Reply {
         facts: Bytes,
     },
     Page(Bytes),
+    Tools(Vec<String>),
     Done(Box<Converted>),
     Failed(Failure),
 }

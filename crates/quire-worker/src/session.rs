@@ -4,40 +4,32 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use quire_chunk::Counter;
-use quire_document::{Cause, Document, Failure, Format, Limit, Warning, WarningKind};
-use quire_pdf::{PageDraft, PageOptions, Pdf};
+use quire_document::{Cause, Document, Failure, Format, Warning, WarningKind};
+use quire_pdf::{Effort, Ocr, PageDraft, Paged, Reader, TableModel};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::converted::convert;
-use crate::protocol::{Hints, Job, PageOutcome, Reply, Setup};
+use crate::protocol::{Context, Hints, Job, PageOutcome, Reply, Setup};
 use crate::whole;
 
 pub struct Session {
     setup: Setup,
     counter: Option<Counter>,
-    open: Option<Pdf>,
+    reader: Reader,
+    open: Option<Paged>,
 }
 
 impl Session {
     pub fn new(setup: Setup) -> Self {
-        Self { setup, counter: None, open: None }
+        let reader = Reader::new(setup.reading.clone(), setup.limits, setup.wanted.pictures);
+        Self { setup, counter: None, reader, open: None }
     }
 
     /// `progress` is called whenever a long job has moved on.
     pub fn handle(&mut self, job: Job, progress: &mut dyn FnMut()) -> Reply {
-        let work = AssertUnwindSafe(|| match job {
-            Job::Open { bytes, hints, fallback_title } => {
-                self.open(bytes, &hints, &fallback_title, progress)
-            }
-            Job::Page { index, plain } => self.page(index, plain),
-            Job::Draw { index } => Ok(Reply::Page(self.pdf()?.draw_page(index)?.into())),
-            Job::Finish { facts, pages, fallback_title, .. } => {
-                self.open = None;
-                self.finish(assemble(&facts, pages)?, &fallback_title, progress)
-            }
-        });
-        let outcome = catch_unwind(work).unwrap_or_else(|panic| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.work(job, progress)));
+        let outcome = outcome.unwrap_or_else(|panic| {
             let reason = panic
                 .downcast_ref::<String>()
                 .map(String::as_str)
@@ -50,39 +42,63 @@ impl Session {
         outcome.unwrap_or_else(Reply::Failed)
     }
 
+    fn work(&mut self, job: Job, progress: &mut dyn FnMut()) -> Result<Reply, Failure> {
+        let not_open = || Failure::new(Cause::Crash, "no document is open");
+        match job {
+            Job::Open { bytes, hints, context } => self.open(bytes, &hints, &context, progress),
+            Job::Page { index, effort } => {
+                let file = self.open.as_mut().ok_or_else(not_open)?;
+                Ok(Reply::Page(pack(&self.reader.read_page(file, index, effort, progress)?)?))
+            }
+            Job::Draw { index } => {
+                Ok(Reply::Page(self.open.as_mut().ok_or_else(not_open)?.draw_page(index)?.into()))
+            }
+            Job::Finish { format, facts, pages, context } => {
+                self.open = None;
+                self.finish(assemble(format, &facts, pages)?, &context, progress)
+            }
+            Job::Recut { parsed_form, context } => {
+                self.finish(Document::from_protobuf(&parsed_form)?, &context, progress)
+            }
+            Job::NameTools { languages } => self.name_tools(&languages).map(Reply::Tools),
+        }
+    }
+
     fn open(
         &mut self,
         bytes: Bytes,
         hints: &Hints,
-        title: &str,
+        context: &Context,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Failure> {
         self.open = None;
+        self.reader.languages.clone_from(&context.languages);
         let format = quire_formats::detect(&bytes, hints, &self.setup.limits)?;
-        if format != Format::Pdf {
-            let document = whole::read(&bytes, format, hints, &self.setup, 0, progress)?;
+        if !format.is_drawn() {
+            let mut whole = whole::Whole { setup: &self.setup, reader: &mut self.reader, progress };
+            let document = whole.read(&bytes, format, hints, 0)?;
             drop(bytes);
-            return self.finish(document, title, progress);
+            return self.finish(document, context, progress);
         }
-        let pdf = self.open.insert(Pdf::open(&self.setup.pdfium, bytes.into())?);
-        self.setup.limits.check(Limit::Pages, pdf.page_count().into())?;
-        Ok(Reply::Opened { format, pages: pdf.page_count(), facts: pack(&pdf.facts())? })
+        let file = self.open.insert(Paged::open(bytes.into(), format, &self.setup.pdfium)?);
+        file.check(&self.setup.limits)?;
+        Ok(Reply::Opened { format, pages: file.page_count(), facts: pack(&file.facts())? })
     }
 
-    fn pdf(&mut self) -> Result<&mut Pdf, Failure> {
-        self.open.as_mut().ok_or_else(|| Failure::new(Cause::Crash, "no document is open"))
-    }
-
-    fn page(&mut self, index: u32, plain: bool) -> Result<Reply, Failure> {
-        let options =
-            PageOptions { plain, pictures: self.setup.wanted.pictures, limits: self.setup.limits };
-        Ok(Reply::Page(pack(&self.pdf()?.read_page(index, options)?)?))
+    fn name_tools(&self, languages: &[String]) -> Result<Vec<String>, Failure> {
+        let (reading, tools) = (&self.setup.reading, &self.setup.reading.tools);
+        let names = [
+            (reading.ocr != Ocr::Off).then(|| tools.recogniser_name(languages)),
+            (reading.table_model != TableModel::Off).then(|| tools.table_model_name()),
+            tools.layout_model.as_ref().map(|_| tools.layout_model_name()),
+        ];
+        names.into_iter().flatten().collect()
     }
 
     fn finish(
         &mut self,
         document: Document,
-        title: &str,
+        context: &Context,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Failure> {
         progress();
@@ -96,31 +112,41 @@ impl Session {
             })?;
             self.counter = Some(Counter::new(&json)?);
         }
-        Ok(Reply::Done(Box::new(convert(
-            document,
-            title,
-            &self.setup,
-            self.counter.as_ref(),
-            progress,
-        ))))
+        let converted = convert(document, context, &self.setup, self.counter.as_ref(), progress);
+        Ok(Reply::Done(Box::new(converted)))
     }
 }
 
-fn assemble(facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<Document, Failure> {
+fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<Document, Failure> {
+    // A picture has no plain text to fall back on.
+    let is_lost = |outcome: &PageOutcome| {
+        outcome
+            .draft
+            .as_ref()
+            .is_none_or(|(_, effort)| *effort == Effort::Plain && format.is_image())
+    };
+    if let Some(why) = outcomes.first().and_then(|first| first.trouble.clone())
+        && format.is_image()
+        && outcomes.iter().all(is_lost)
+    {
+        return Err(why);
+    }
     let mut drafts = Vec::with_capacity(outcomes.len());
-    for (PageOutcome { draft, trouble }, number) in outcomes.into_iter().zip(1..) {
-        let (mut draft, kind, outcome) = match draft {
-            Some(draft) => (unpack(&draft)?, WarningKind::PlainText, "read as plain text"),
+    for (outcome, number) in outcomes.into_iter().zip(1..) {
+        let (mut draft, kind, what) = match outcome.draft.as_ref().filter(|_| !is_lost(&outcome)) {
+            Some((draft, Effort::Plain)) => {
+                (unpack(draft)?, WarningKind::PlainText, "read as plain text")
+            }
+            Some((draft, _)) => {
+                (unpack(draft)?, WarningKind::ModelFailed, "read by geometry alone")
+            }
             None => (PageDraft::unread(number), WarningKind::SkippedContent, "not read"),
         };
-        draft
-            .warnings
-            .extend(trouble.map(|why| {
-                Warning::new(kind, format!("{outcome}, because {why}")).on_page(number)
-            }));
+        let warning = |why| Warning::new(kind, format!("{what}, because {why}")).on_page(number);
+        draft.warnings.extend(outcome.trouble.map(warning));
         drafts.push(draft);
     }
-    Ok(quire_pdf::assemble(unpack(facts)?, drafts))
+    Ok(quire_pdf::assemble(format, unpack(facts)?, drafts))
 }
 
 fn pack(value: &impl Serialize) -> Result<Bytes, Failure> {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::vision_options::VisionOptions;
+
 pub struct Asset {
     pub name: &'static str,
     /// Within the assets folder. It carries the version, so that releases can share the folder.
@@ -50,15 +52,64 @@ pub const TOKENIZER: Asset = Asset {
     },
 };
 
-pub const ALL: [&Asset; 2] = [&PDFIUM, &TOKENIZER];
+pub const ONNX_RUNTIME: Asset = Asset {
+    name: "ONNX Runtime",
+    file: "onnxruntime-1.32.0/libonnxruntime.so",
+    sha256: if cfg!(target_arch = "aarch64") {
+        "49852228a93995158b2a813d4df487d47a1b76b0eaa894507ef49e91b6d7954a"
+    } else {
+        "6c1585d1bbf45b0712ea4a21b705c5fcb4ba04ff2e30f1fbf81a49faf658638f"
+    },
+    origin: Origin::Wheel {
+        requirement: "onnxruntime==1.32.0",
+        member: "onnxruntime/capi/libonnxruntime.so.1.32.0",
+    },
+};
+
+pub const TABLE_DETECTION: Asset = Asset {
+    name: "the table detector",
+    file: "table-transformer-detection-2357cbe/model.safetensors",
+    sha256: "8f1aa73170102c038d40155e2734b343bf07e0fe12594228a8590943b01dccf7",
+    origin: Origin::HuggingFace {
+        repository: "microsoft/table-transformer-detection",
+        revision: "2357cbe2b5a5d1c03e54f32764f06058933b65ab",
+        file: "model.safetensors",
+    },
+};
+
+pub const TABLE_STRUCTURE: Asset = Asset {
+    name: "the table structure model",
+    file: "table-transformer-structure-f4d4bdc/model.safetensors",
+    sha256: "f581da65a586591124cac9545b09b93e4e8bf28ce3a8357af6ac15ce94fce16b",
+    origin: Origin::HuggingFace {
+        repository: "microsoft/table-transformer-structure-recognition",
+        revision: "f4d4bdc85c3fe4b1fa49658882a5d38bbdd0f343",
+        file: "model.safetensors",
+    },
+};
+
+pub const HERON: Asset = Asset {
+    name: "the layout model",
+    file: "docling-layout-heron-40bde04/model.onnx",
+    sha256: "59c81a3a2923042d85034ffc487f8f47e4854117e879aef89b2b9f728fb4922a",
+    origin: Origin::HuggingFace {
+        repository: "docling-project/docling-layout-heron-onnx",
+        revision: "40bde044036bb181c130ddf6c51792187268748f",
+        file: "model.onnx",
+    },
+};
+
+/// What is needed whatever the flags, and then what these flags need.
+pub fn needed(vision: &VisionOptions) -> impl Iterator<Item = &'static Asset> {
+    [&PDFIUM, &TOKENIZER].into_iter().chain(vision.assets().into_iter().map(|(asset, _)| asset))
+}
 
 impl Asset {
-    pub fn matches(&self, content: &[u8]) -> bool {
-        hex::encode(Sha256::digest(content)) == self.sha256
-    }
-
-    pub fn is_installed(&self, folder: &Path) -> bool {
-        std::fs::read(folder.join(self.file)).is_ok_and(|content| self.matches(&content))
+    pub fn is_in(&self, file: &Path) -> bool {
+        let mut hash = Sha256::new();
+        let read =
+            std::fs::File::open(file).and_then(|mut file| std::io::copy(&mut file, &mut hash));
+        read.is_ok() && hex::encode(hash.finalize()) == self.sha256
     }
 }
 

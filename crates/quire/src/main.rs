@@ -6,12 +6,17 @@ mod broker;
 mod commands;
 mod inputs;
 mod options;
+mod vision_options;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+/// Readers spend a quarter of their time in the system's allocator, which also keeps freed memory.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The subcommand with which the pool starts this same program as a worker.
 const WORKER_COMMAND: &str = "worker";
@@ -37,7 +42,7 @@ enum Command {
     Ingest(commands::ingest::Args),
     /// Show how a document was read and cut, in one HTML file
     Inspect(commands::inspect::Args),
-    /// Fetch the pinned PDFium library and tokenizer
+    /// Fetch the pinned libraries, tokenizer and models
     Setup(commands::setup::Args),
     /// Say what is missing and how to mend it
     Doctor(commands::doctor::Args),

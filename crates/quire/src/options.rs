@@ -4,33 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use clap::ValueEnum;
 use quire_engine::{
-    Budget, ChunkingMode, Engine, Furniture, Limits, Settings, Spreadsheets, WorkerSettings,
+    Budget, ChunkingMode, Engine, Furniture, Limits, Ocr, Settings, Spreadsheets, WorkerSettings,
+    language_codes,
 };
 
 use crate::assets::{self, AssetsFolder};
-
-/// Two-letter codes that people write for Tesseract's three-letter ones.
-const SHORT_LANGUAGE_CODES: [(&str, &str); 16] = [
-    ("pl", "pol"),
-    ("en", "eng"),
-    ("de", "deu"),
-    ("fr", "fra"),
-    ("es", "spa"),
-    ("it", "ita"),
-    ("pt", "por"),
-    ("nl", "nld"),
-    ("cs", "ces"),
-    ("sk", "slk"),
-    ("uk", "ukr"),
-    ("ru", "rus"),
-    ("lt", "lit"),
-    ("hu", "hun"),
-    ("sv", "swe"),
-    ("la", "lat"),
-];
+use crate::vision_options::VisionOptions;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum ModeFlag {
@@ -87,6 +69,8 @@ pub struct EngineOptions {
     #[command(flatten)]
     pub assets: AssetsFolder,
     #[command(flatten)]
+    pub vision: VisionOptions,
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
@@ -135,7 +119,17 @@ impl EngineOptions {
         Ok(Engine::new(settings))
     }
 
+    /// Fails if a language or a model that was asked for is not installed.
     pub fn settings(&self) -> anyhow::Result<Settings> {
+        let settings = self.unchecked_settings()?;
+        if settings.reading.ocr != Ocr::Off {
+            settings.reading.tools.check_languages(&settings.languages)?;
+        }
+        self.vision.check(&self.assets.path())?;
+        Ok(settings)
+    }
+
+    pub fn unchecked_settings(&self) -> anyhow::Result<Settings> {
         let mut workers =
             WorkerSettings::new(std::env::current_exe()?, vec![crate::WORKER_COMMAND.into()]);
         workers.count = self.workers.unwrap_or(workers.count);
@@ -159,7 +153,9 @@ impl EngineOptions {
         let mut settings =
             Settings::new(mode, folder.join(assets::PDFIUM.file), tokenizer, workers);
         settings.budget = self.budget()?;
-        settings.languages = languages(&self.languages)?;
+        settings.languages =
+            language_codes(&self.languages).map_err(|why| anyhow!("--languages: {why}"))?;
+        settings.reading = self.vision.reading(&folder);
         settings.doc_type.clone_from(&self.doc_type);
         settings.furniture = match self.furniture {
             FurnitureFlag::Drop => Furniture::Drop,
@@ -202,26 +198,4 @@ impl EngineOptions {
         }
         Ok(budget)
     }
-}
-
-/// `pol,eng`, `pol+eng` and `pl,en` mean the same.
-fn languages(list: &str) -> anyhow::Result<Vec<String>> {
-    let mut codes = Vec::new();
-    for code in list.to_lowercase().split([',', '+', ' ']).filter(|code| !code.is_empty()) {
-        let code = SHORT_LANGUAGE_CODES
-            .iter()
-            .find(|(short, _)| *short == code)
-            .map_or(code, |(_, long)| long);
-        let well_formed =
-            code.len() >= 3 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        ensure!(
-            well_formed,
-            "--languages: {code:?} is not a three-letter language code such as pol or eng"
-        );
-        if !codes.iter().any(|known| known == code) {
-            codes.push(code.to_owned());
-        }
-    }
-    ensure!(!codes.is_empty(), "--languages names no language; try pol,eng");
-    Ok(codes)
 }

@@ -14,7 +14,7 @@ use std::time::Duration;
 use libtest_mimic::{Arguments, Trial};
 use pdf_builder::{Page, pdf};
 use quire_engine::{Cause, ChunkingMode, Engine, Settings, Source, WarningKind, WorkerSettings};
-use quire_worker::protocol::Job;
+use quire_worker::protocol::{Effort, Job};
 
 /// Each fault, its cause, and what the message about it must hold.
 const FAULTS: [(&str, Cause, &str); 3] = [
@@ -52,13 +52,17 @@ fn main() {
         );
     }
     add("a_page_that_cannot_be_read_at_all_is_named".into(), Box::new(page_is_left_out));
+    add("a_crash_in_a_model_leaves_the_page_to_geometry".into(), Box::new(model_crashes));
     add("workers_inherit_no_variables".into(), Box::new(workers_inherit_no_variables));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
 fn is_due(job: &Job, when: &str) -> bool {
     match job {
-        Job::Page { index: 1, plain } => when == "any-reading" || (when == "layout" && !plain),
+        Job::Page { index: 1, effort } => match effort {
+            Effort::Full => matches!(when, "any-reading" | "layout" | "model"),
+            Effort::WithoutModels | Effort::Plain => when == "any-reading",
+        },
         Job::Open { hints, .. } => hints.name == when || std::env::var_os(when).is_some(),
         _ => false,
     }
@@ -76,6 +80,10 @@ fn commit(fault: &str) -> ! {
 }
 
 fn engine(fault: &str, when: &str) -> Engine {
+    Engine::new(settings(fault, when))
+}
+
+fn settings(fault: &str, when: &str) -> Settings {
     let mut workers = WorkerSettings::new(
         std::env::current_exe().unwrap(),
         ["faulty-worker", fault, when].map(Into::into).into(),
@@ -84,12 +92,12 @@ fn engine(fault: &str, when: &str) -> Engine {
     if fault == "hang" {
         workers.stall = Duration::from_secs(3);
     }
-    Engine::new(Settings::new(
+    Settings::new(
         ChunkingMode::Page,
         support::asset("pdfium-8149/libpdfium.so"),
         Default::default(),
         workers,
-    ))
+    )
 }
 
 fn three_pages(name: &str) -> Source {
@@ -110,6 +118,14 @@ fn page_is_read_as_plain_text(fault: &str, message: &str) {
             && warning.detail.contains(message),
         "{warning}"
     );
+}
+
+fn model_crashes() {
+    let mut settings = settings("crash", "model");
+    settings.reading.table_model = quire_engine::TableModel::Auto;
+    let outputs = Engine::new(settings).convert(&three_pages("a.pdf")).unwrap();
+    assert_eq!(outputs.pages[1].parser, "pdfium+layout+fallback");
+    assert_eq!(outputs.warnings[0].kind, WarningKind::ModelFailed);
 }
 
 fn page_is_left_out() {

@@ -132,6 +132,7 @@ impl Writer {
             Content::Paragraph(text)
             | Content::RunOn(text)
             | Content::Caption(text)
+            | Content::PictureText(text)
             | Content::Furniture(text)
             | Content::Footnote { text, .. } => {
                 inline::write(out, text, Setting { line_breaks: true, ..one_line })

@@ -53,6 +53,10 @@ impl Pool {
         Some(Lease { pool: self, worker })
     }
 
+    pub fn uses_models(&self) -> bool {
+        self.setup.reading.uses_models()
+    }
+
     pub fn has_waiters(&self) -> bool {
         let queue = lock(&self.queue);
         queue.next_ticket > queue.serving
@@ -71,7 +75,7 @@ impl Pool {
     }
 
     fn give_back(&self, worker: Option<Worker>) -> MutexGuard<'_, Queue> {
-        let worker = worker.filter(|worker| !worker.is_bloated(&self.settings));
+        let worker = worker.filter(|worker| !worker.is_bloated(&self.settings, self.uses_models()));
         let mut queue = lock(&self.queue);
         queue.idle.push(worker);
         self.changed.notify_all();
@@ -89,7 +93,9 @@ impl Lease<'_> {
     /// Runs a job. A worker that dies of it is replaced for the next.
     pub fn ask(&mut self, job: &Job) -> Result<Reply, Failure> {
         // A worker that died while idle is not this document's doing.
-        let reusable = |worker: &Worker| !matches!(job, Job::Open { .. }) || worker.is_alive();
+        let reusable = |worker: &Worker| {
+            matches!(job, Job::Page { .. } | Job::Draw { .. }) || worker.is_alive()
+        };
         let mut worker = match self.worker.take().filter(reusable) {
             Some(worker) => worker,
             None => Worker::start(&self.pool.settings, &self.pool.setup, &self.pool.watchdog)?,
@@ -104,6 +110,11 @@ impl Lease<'_> {
 
     pub fn has_worker(&self) -> bool {
         self.worker.is_some()
+    }
+
+    /// Ends the worker, so that the next lease starts a fresh one.
+    pub fn retire(mut self) {
+        self.worker = None;
     }
 
     /// Lets everyone who is waiting go first.

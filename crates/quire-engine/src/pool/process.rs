@@ -21,8 +21,9 @@ const WORKER_VARIABLES: [(&str, &str); 2] =
     [("OMP_THREAD_LIMIT", "1"), ("ORT_DISABLE_TELEMETRY", "1")];
 /// An idle worker holding more than this share of its limit is replaced, so that the next document has it all.
 const BLOATED_PERCENT: u64 = 15;
-/// Below this a worker holds little but its libraries.
-const LEAN_MEGABYTES: u64 = 200;
+/// Below these a worker holds little but its libraries and languages, and its models.
+const LEAN_MEGABYTES: u64 = 250;
+const LEAN_MEGABYTES_WITH_MODELS: u64 = 900;
 
 pub(super) struct Worker {
     watched: Arc<Mutex<Watched>>,
@@ -99,9 +100,10 @@ impl Worker {
         matches!(lock(&self.watched).child.try_wait(), Ok(None))
     }
 
-    pub fn is_bloated(&self, settings: &WorkerSettings) -> bool {
+    pub fn is_bloated(&self, settings: &WorkerSettings, uses_models: bool) -> bool {
+        let lean = if uses_models { LEAN_MEGABYTES_WITH_MODELS } else { LEAN_MEGABYTES };
         lock(&self.watched).resident_megabytes()
-            > LEAN_MEGABYTES.max(settings.memory_megabytes * BLOATED_PERCENT / 100)
+            > lean.max(settings.memory_megabytes * BLOATED_PERCENT / 100)
     }
 }
 

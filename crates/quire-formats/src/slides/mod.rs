@@ -58,6 +58,7 @@ fn add_slide(
             Purpose::Body => contents,
         };
         document.blocks.extend(contents.into_iter().chain(pictures).map(|content| Block {
+            ocr_quality: None,
             page: Some(number),
             bounds,
             content,

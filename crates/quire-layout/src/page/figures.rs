@@ -148,7 +148,10 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
             }
         }
         placed.push(Placed {
-            item: Item { bounds, body: Body::Picture { mime: String::new(), data: Vec::new() } },
+            item: Item {
+                bounds,
+                body: Body::Picture { mime: String::new(), data: Vec::new(), text: Vec::new() },
+            },
             drawn: None,
         });
         placed.extend(gather(lettering));

@@ -2,6 +2,7 @@
 
 mod contents;
 mod figures;
+mod guidance;
 mod lines;
 mod margins;
 mod order;
@@ -16,23 +17,34 @@ use quire_document::{Page, Rect};
 
 use crate::draft::{Body, Frame, Item, PageDraft, Prose, Setting};
 use crate::script::mostly_right_to_left;
-use crate::{Glyph, PageInput, Shape};
+use crate::{Glyph, PageInput, Region, Shape};
 use lines::Line;
 use rules::Rules;
 
-pub fn read_page(PageInput { page, mut glyphs, shapes }: PageInput) -> PageDraft {
+pub fn read_page(input: PageInput) -> PageDraft {
+    read_guided(input, &[])
+}
+
+/// `regions` are what a model sees, surest first. Where they are silent, geometry decides.
+pub fn read_guided(
+    PageInput { page, mut glyphs, shapes }: PageInput,
+    regions: &[Region],
+) -> PageDraft {
     let frame = words::turn_upright(&page, &mut glyphs);
-    let shapes: Vec<Shape> = shapes
+    let mut shapes: Vec<Shape> = shapes
         .into_iter()
         .map(|shape| Shape { bounds: frame.box_from_page(shape.bounds), ..shape })
         .collect();
+    guidance::tag(&mut glyphs, regions);
+    guidance::add_pictures(&mut shapes, regions);
     let rules = Rules::new(&shapes);
     let words = words::from_glyphs(&mut glyphs, &rules);
     let right_to_left = mostly_right_to_left(words.iter().map(|word| word.text.as_str()));
     let mut phrases = lines::phrases(words, &rules);
 
     let borders = Rules::with_shading(&shapes, Rect::new(0.0, 0.0, frame.width, frame.height));
-    let tables = tables::take_ruled(&mut phrases, &shapes, &borders);
+    let mut tables = tables::take_seen(&mut phrases, regions, &shapes, &borders);
+    tables.extend(tables::take_ruled(&mut phrases, &shapes, &borders));
     let mut taken: Vec<Rect> = tables.iter().map(|table| table.item.bounds).collect();
     let figures = figures::find(&shapes, &phrases, &taken, &frame);
     let contents = contents::take(&mut phrases);
@@ -42,6 +54,8 @@ pub fn read_page(PageInput { page, mut glyphs, shapes }: PageInput) -> PageDraft
             .map(|figure| figure.bounds)
             .chain(contents.iter().map(|entry| entry.item.bounds)),
     );
+
+    taken.extend(guidance::prose(regions));
 
     let paragraphs =
         |phrases: &[Line]| paragraphs::from_lines(lines::join(phrases.to_vec(), &rules), &rules);
@@ -58,7 +72,10 @@ pub fn read_page(PageInput { page, mut glyphs, shapes }: PageInput) -> PageDraft
         .flat_map(|part| order::arrange(part, right_to_left))
         .collect();
     margins::measure_spaces(&mut items, &frame);
-    PageDraft::new(page, frame, items)
+    PageDraft {
+        looks_tabular: tables::look_tabular(&phrases),
+        ..PageDraft::new(page, frame, items)
+    }
 }
 
 /// The words in drawing order, as one block, with no analysis that could fail.

@@ -268,5 +268,5 @@ impl Stack<'_> {
 }
 
 fn is_heading(tag: Tag) -> bool {
-    matches!(tag, Tag::Heading(_))
+    matches!(tag, Tag::Heading(_) | Tag::SeenHeading)
 }

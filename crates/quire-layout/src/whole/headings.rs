@@ -139,7 +139,7 @@ fn evidence(
     let has_words = letter_count >= 2
         && letter_count * 2 > title.chars().filter(|letter| *letter != ' ').count();
     let signs = [
-        (bookmarked, 3.0),
+        (bookmarked || prose.tag == Tag::SeenHeading, 3.0),
         (matches!(prose.tag, Tag::Heading(_)), 1.5),
         (ratio > 1.0 && !style.same_size(body), 1.0),
         (ratio >= LARGER, 1.0),

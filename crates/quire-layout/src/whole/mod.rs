@@ -90,10 +90,17 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     lists::mark(&mut entries);
     tables::repeat_headers(&mut entries);
     let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
-    for entry in run_on::join(entries, &vocabulary) {
+    for mut entry in run_on::join(entries, &vocabulary) {
+        let recognised = match &mut entry.body {
+            Body::Picture { text, .. } => std::mem::take(text),
+            _ => Vec::new(),
+        };
         let frame = &frames[entry.page];
         let (page, bounds) = (Some(entry.page as u32 + 1), Some(frame.box_on_page(entry.bounds)));
-        document.blocks.push(Block { page, bounds, content: content(entry, frame, &vocabulary) });
+        document.blocks.push(Block { page, bounds, ..content(entry, frame, &vocabulary).into() });
+        let recognised =
+            recognised.iter().map(|(text, quality)| Block::picture_text(text, *quality));
+        document.blocks.extend(recognised.map(|block| Block { page, bounds, ..block }));
     }
 }
 
@@ -149,7 +156,7 @@ fn content(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Content {
     let prose = match entry.body {
         Body::Prose(prose) => prose,
         Body::Table(grid) => return Content::Table(tables::table(grid, frame, vocabulary)),
-        Body::Picture { mime, data } => {
+        Body::Picture { mime, data, .. } => {
             return Content::Picture(Picture { mime, data, ..Picture::default() });
         }
     };

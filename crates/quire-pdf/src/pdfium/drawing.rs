@@ -4,8 +4,8 @@ use pdfium_render::prelude::{FPDF_IMAGEOBJ_METADATA, FPDF_PAGEOBJECT, FPDF_PATHS
 use quire_document::Rect;
 use quire_layout::{PathPoint, Shape, ShapeKind, Step};
 
-use super::matrix::Matrix;
 use super::{Page, bytes_from};
+use quire_document::Matrix;
 
 const PATH: i32 = 2;
 const IMAGE: i32 = 3;
@@ -54,7 +54,7 @@ impl Page<'_> {
         }
         let Some(visible) = self.clipped(object, to_view, visible) else { return };
         let matrix =
-            Matrix::from_call(|matrix| unsafe { api.FPDFPageObj_GetMatrix(object, matrix) })
+            super::matrix_from(|matrix| unsafe { api.FPDFPageObj_GetMatrix(object, matrix) })
                 .then(to_view);
         let first_new = out.shapes.len();
         match kind {

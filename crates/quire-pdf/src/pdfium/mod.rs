@@ -9,7 +9,6 @@
 mod drawing;
 mod fields;
 mod file;
-mod matrix;
 mod page;
 mod tags;
 mod text;
@@ -19,11 +18,11 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::thread::{self, ThreadId};
 
-pub(crate) use drawing::Drawing;
+pub(crate) use drawing::{Drawing, Image};
 pub(crate) use file::File;
 pub(crate) use page::Page;
-use pdfium_render::prelude::{Pdfium, PdfiumLibraryBindings};
-use quire_document::{Cause, Failure};
+use pdfium_render::prelude::{FS_MATRIX, Pdfium, PdfiumLibraryBindings};
+use quire_document::{Cause, Failure, Matrix};
 
 type Api = &'static dyn PdfiumLibraryBindings;
 
@@ -59,4 +58,11 @@ fn string_from(call: impl Fn(*mut c_void, c_ulong) -> c_ulong) -> String {
     let mut units = vec![0u16; (call(std::ptr::null_mut(), 0) as usize).div_ceil(2)];
     call(units.as_mut_ptr().cast(), size_of_val(&units[..]) as c_ulong);
     String::from_utf16_lossy(&units).trim_end_matches('\0').to_owned()
+}
+
+/// Runs a call that writes a matrix; the identity if it writes none.
+fn matrix_from(call: impl FnOnce(*mut FS_MATRIX) -> i32) -> Matrix {
+    let mut raw = FS_MATRIX { a: 1.0, b: 0.0, c: 0.0, d: 1.0, e: 0.0, f: 0.0 };
+    call(&raw mut raw);
+    Matrix([raw.a, raw.b, raw.c, raw.d, raw.e, raw.f])
 }

@@ -3,8 +3,8 @@
 use pdfium_render::prelude::{FPDF_PAGE, FS_RECTF};
 use quire_document::{Failure, Rect};
 
-use super::matrix::Matrix;
 use super::{Api, File};
+use quire_document::Matrix;
 
 const BITMAP_BGR: i32 = 2;
 /// Asks for RGB where PDFium would write BGR.

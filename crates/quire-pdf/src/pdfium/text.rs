@@ -7,9 +7,10 @@ use pdfium_render::prelude::{FPDF_FONT, FPDF_PAGEOBJECT, FPDF_TEXTPAGE, FS_RECTF
 use quire_document::Rect;
 use quire_layout::{Glyph, Space, Style, Tag};
 
-use super::matrix::Matrix;
 use super::tags::Tags;
 use super::{Page, bytes_from};
+use crate::surface::TextLayer;
+use quire_document::Matrix;
 
 /// PDFium's stand-in for a hyphen at the end of a line.
 const LINE_END_HYPHEN: u32 = 2;
@@ -31,15 +32,7 @@ const ITALIC_FLAG: i32 = 1 << 6;
 const FORCE_BOLD_FLAG: i32 = 1 << 18;
 /// Filled and then stroked: how a word processor fakes a bold face.
 const FILL_AND_STROKE: i32 = 2;
-
-#[derive(Default)]
-pub(crate) struct TextLayer {
-    pub glyphs: Vec<Glyph>,
-    /// How many glyphs have no known letter.
-    pub unmapped: usize,
-    /// How many have only their code in the font to go by, those included.
-    pub guessed: usize,
-}
+const INVISIBLE: i32 = 3;
 
 /// What all glyphs of one text object share.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +42,7 @@ struct Run {
     direction: (f32, f32),
     angle: i16,
     tag: Tag,
+    is_invisible: bool,
 }
 
 impl Page<'_> {
@@ -125,6 +119,7 @@ impl Page<'_> {
                     is_unmapped && letter.is_control() || letter == char::REPLACEMENT_CHARACTER,
                 );
                 layer.guessed += usize::from(is_unmapped);
+                layer.invisible += usize::from(run.is_invisible);
                 layer.glyphs.push(Glyph {
                     letter,
                     x,
@@ -163,13 +158,14 @@ impl Page<'_> {
             style
         });
         let Matrix([a, b, c, d, ..]) =
-            Matrix::from_call(|matrix| unsafe { api.FPDFText_GetMatrix(text, index, matrix) })
+            super::matrix_from(|matrix| unsafe { api.FPDFText_GetMatrix(text, index, matrix) })
                 .then(&self.to_view);
         // The size often sits in the matrix, with a font size of 1.
         let nominal = unsafe { api.FPDFText_GetFontSize(text, index) } as f32;
         let along = a.hypot(b).max(f32::MIN_POSITIVE) * nominal.signum();
         style.size = (nominal * (a * d - b * c) / along).abs();
-        style.bold |= unsafe { api.FPDFTextObj_GetTextRenderMode(object) } == FILL_AND_STROKE;
+        let mode = unsafe { api.FPDFTextObj_GetTextRenderMode(object) };
+        style.bold |= mode == FILL_AND_STROKE;
         let [mut red, mut green, mut blue, mut alpha] = [0; 4];
         unsafe {
             api.FPDFText_GetFillColor(
@@ -184,6 +180,12 @@ impl Page<'_> {
         style.color = [red, green, blue].map(|part| part as u8);
         let direction = (a / along, b / along);
         let angle = (direction.1.atan2(direction.0).to_degrees().round() as i16).rem_euclid(360);
-        Run { style, direction, angle, tag: self.tag_of(object, tags) }
+        Run {
+            style,
+            direction,
+            angle,
+            tag: self.tag_of(object, tags),
+            is_invisible: mode == INVISIBLE,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use quire_engine::{ChunkingMode, Engine, Source};
+use quire_engine::{ChunkingMode, Engine, Ocr, Outputs, Source, TableModel};
 
 use crate::assets;
 use crate::options::EngineOptions;
@@ -29,25 +29,42 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = args.engine.assets.path();
     let mut findings = Vec::new();
-    for asset in assets::ALL {
+    for asset in assets::needed(&args.engine.vision) {
         let path = folder.join(asset.file);
         let state = match path.exists() {
-            true if asset.is_installed(&folder) => Ok(path.display().to_string()),
+            true if asset.is_in(&path) => Ok(path.display().to_string()),
             true => Err(format!("{} is not the pinned file; run `quire setup`", path.display())),
             false => Err(format!("{} is missing; run `quire setup`", path.display())),
         };
         findings.push((asset.name, state));
     }
-    for (name, mode, probe) in [
-        ("reading a PDF", ChunkingMode::Page, PROBE_PDF),
-        ("chunking", ChunkingMode::Hybrid, PROBE_WORDS),
-    ] {
-        let mut settings = args.engine.settings()?;
-        settings.wanted = mode.wanted();
+    let settings = args.engine.unchecked_settings()?;
+    let mut probes = vec![
+        ("reading a PDF", ChunkingMode::Page, Ocr::Off, PROBE_PDF),
+        ("chunking", ChunkingMode::Hybrid, Ocr::Off, PROBE_WORDS),
+    ];
+    if settings.reading.ocr != Ocr::Off {
+        probes.push(("OCR", ChunkingMode::Page, Ocr::Force, PROBE_PDF));
+        let missing = settings.reading.tools.missing_dictionaries(&settings.languages).join(" ");
+        let advice = format!("quality is judged without them; install {missing}");
+        findings.push((
+            "dictionaries",
+            if missing.is_empty() { Ok("found".into()) } else { Err(advice) },
+        ));
+    }
+    for (name, mode, ocr, probe) in probes {
+        let mut settings = settings.clone();
+        (settings.wanted, settings.reading.ocr) = (mode.wanted(), ocr);
+        if settings.reading.table_model == TableModel::Auto {
+            settings.reading.table_model = TableModel::Always;
+        }
         let state = match Engine::new(settings)
             .convert(&Source { bytes: probe.into(), ..Source::default() })
         {
-            Ok(outputs) if outputs.text.contains(PROBE_WORDS) => Ok("works".to_owned()),
+            Ok(Outputs { warnings, .. }) if !warnings.is_empty() => Err(warnings[0].detail.clone()),
+            Ok(outputs) if outputs.text.contains(PROBE_WORDS) => {
+                Ok(format!("works ({})", outputs.pages[0].parser))
+            }
             Ok(outputs) => Err(format!("gave {:?} for {PROBE_WORDS:?}", outputs.text)),
             Err(failure) => Err(failure.message),
         };

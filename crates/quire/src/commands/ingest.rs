@@ -38,6 +38,7 @@ struct Summary {
     duplicates: usize,
     failed: usize,
     without_text: usize,
+    doubtful: usize,
     pages: usize,
     chunks: usize,
     images: usize,
@@ -72,8 +73,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(())
     })?;
 
-    let Summary { documents, duplicates, failed, without_text, pages, chunks, images, example } =
-        summary;
+    let Summary {
+        documents,
+        duplicates,
+        failed,
+        without_text,
+        doubtful,
+        pages,
+        chunks,
+        images,
+        example,
+    } = summary;
     let mut out = std::io::stdout().lock();
     writeln!(
         out,
@@ -82,7 +92,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         started.elapsed().as_secs_f32()
     )?;
     writeln!(out, "  pages: {pages}, chunks: {chunks}, images: {images}")?;
-    writeln!(out, "  failed: {failed}, without text: {without_text}, duplicates: {duplicates}")?;
+    writeln!(
+        out,
+        "  failed: {failed}, without text: {without_text}, doubtful: {doubtful}, duplicates: {duplicates}"
+    )?;
     if let Some(chunk) = example.filter(|_| args.show_chunk) {
         writeln!(out, "\n{}\n\n{}", chunk.text, citation(&chunk))?;
     }
@@ -93,6 +106,7 @@ impl Summary {
     fn count(&mut self, outputs: Outputs) {
         self.documents += 1;
         self.without_text += usize::from(outputs.text.is_empty());
+        self.doubtful += usize::from(outputs.pages.iter().any(|page| !page.doubts.is_empty()));
         self.pages += outputs.pages.len();
         self.chunks += outputs.chunks.len();
         self.images += outputs.images.len();

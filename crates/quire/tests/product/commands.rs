@@ -141,7 +141,11 @@ fn doctor_passes_after_setup_and_otherwise_says_how_to_mend() {
     let empty = tempfile::tempdir().unwrap();
     let run = quire(&["doctor", "--models-dir", text(empty.path())]);
     assert!(
-        run.code == Some(1) && run.out.lines().all(|line| line.contains("quire setup")),
+        run.code == Some(1)
+            && run
+                .out
+                .lines()
+                .all(|line| line.contains("quire setup") || line.contains("dictionaries")),
         "{}",
         run.out
     );

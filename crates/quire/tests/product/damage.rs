@@ -74,12 +74,15 @@ impl Damage {
 #[test]
 fn no_damaged_file_crashes_or_hangs_its_reader() {
     let workers = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
-    let engine = Engine::new(Settings::new(
+    let mut settings = Settings::new(
         ChunkingMode::Page,
         asset("pdfium-8149/libpdfium.so"),
         Default::default(),
         workers,
-    ));
+    );
+    // Damage reaches the decoders, which still run. Tesseract would only see pixels, and take seconds.
+    settings.reading.ocr = quire_engine::Ocr::Off;
+    let engine = Engine::new(settings);
     let damage = prop_oneof![
         any::<Index>().prop_map(Damage::Cut),
         prop::collection::vec(any::<(Index, u8)>(), 1..8).prop_map(Damage::Overwrite),

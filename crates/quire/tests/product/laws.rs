@@ -50,7 +50,7 @@ fn document() -> impl Strategy<Value = Document> {
         let mut page = 1;
         let block = |(content, turns): (Content, bool)| {
             page += u32::from(turns);
-            Block { page: Some(page), bounds: None, content }
+            Block { page: Some(page), ..content.into() }
         };
         Document {
             blocks: contents.into_iter().map(block).collect(),

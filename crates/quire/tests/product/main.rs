@@ -10,5 +10,6 @@ mod layout;
 mod output_version;
 mod pdf_builder;
 mod provenance;
+mod scans;
 mod schemas;
 mod support;

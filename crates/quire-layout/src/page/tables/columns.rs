@@ -91,6 +91,20 @@ pub(super) fn find(area: &mut Area) -> Columns {
     Columns { dividers, empty, overhang: OVERHANG * area.em }
 }
 
+/// A model's dividers, less those with no text before them.
+pub(super) fn given(area: &mut Area, places: &[f32]) -> Columns {
+    split_phrases(area, places);
+    let mut dividers: Vec<Divider> = Vec::new();
+    for &at in places {
+        let from = dividers.last().map_or(f32::MIN, |last| last.at);
+        let mut centers = area.phrases().map(|phrase| phrase.bounds.center_x());
+        if centers.clone().any(|x| from < x && x <= at) && centers.any(|x| x > at) {
+            dividers.push(Divider { at, is_ruled: false });
+        }
+    }
+    Columns { dividers, empty: 0, overhang: area.em }
+}
+
 /// The free space between two neighbours of one line.
 struct Gap {
     from: f32,

@@ -20,6 +20,7 @@ pub(super) const PROSE_WORDS: usize = 5;
 pub(super) enum Evidence {
     Rules,
     Alignment,
+    Model,
 }
 
 pub(super) fn accept(

@@ -14,8 +14,8 @@ use super::lines::{Line, text_lines};
 use super::order::Placed;
 use super::rules::Rules;
 use super::words::Word;
-use crate::Shape;
 use crate::draft::{Body, Item};
+use crate::{Lattice, Region, RegionKind, Shape};
 use judge::Evidence;
 
 /// Dots in a row that only lead the eye; three may stand for a missing value.
@@ -24,6 +24,33 @@ const FEWEST_LEADER_DOTS: usize = 4;
 const HEADING_RATIO: f32 = 1.08;
 /// Larger turned text is a watermark over the table. In points.
 const LARGEST_TURNED_HEADING: f32 = 20.0;
+
+/// This many lines of this many phrases look like a table, whatever became of them.
+const TABULAR_LINES: usize = 4;
+const TABULAR_PHRASES: usize = 3;
+
+pub(super) fn look_tabular(phrases: &[Line]) -> bool {
+    let is_row = |line: &&Vec<&Line>| {
+        let is_apart =
+            |pair: &&[&Line]| -pair[0].bounds.overlap_x(&pair[1].bounds) > 2.0 * pair[0].style.size;
+        line.windows(2).filter(is_apart).count() + 1 >= TABULAR_PHRASES
+    };
+    text_lines(phrases.iter().collect()).iter().filter(is_row).count() >= TABULAR_LINES
+}
+
+/// Takes the tables that a model sees out of `phrases`.
+pub(super) fn take_seen(
+    phrases: &mut Vec<Line>,
+    regions: &[Region],
+    shapes: &[Shape],
+    borders: &Rules,
+) -> Vec<Placed> {
+    let table = |region: &Region| {
+        let RegionKind::Table(lattice) = &region.kind else { return None };
+        take(region.bounds, Evidence::Model, lattice.as_ref(), phrases, shapes, borders)
+    };
+    regions.iter().filter_map(table).collect()
+}
 
 /// Takes the tables that rules or shading outline out of `phrases`.
 pub(super) fn take_ruled(
@@ -35,7 +62,7 @@ pub(super) fn take_ruled(
     for alternatives in ruled::regions(phrases, borders) {
         // A region that fails as a whole may still hold tables.
         for bounds in alternatives {
-            tables.extend(take(bounds, Evidence::Rules, phrases, shapes, borders));
+            tables.extend(take(bounds, Evidence::Rules, None, phrases, shapes, borders));
         }
     }
     tables
@@ -52,13 +79,14 @@ pub(super) fn take_unruled(
     let regions = unruled::regions(phrases, paragraphs, taken);
     regions
         .into_iter()
-        .filter_map(|bounds| take(bounds, Evidence::Alignment, phrases, shapes, borders))
+        .filter_map(|bounds| take(bounds, Evidence::Alignment, None, phrases, shapes, borders))
         .collect()
 }
 
 fn take(
     bounds: Rect,
     evidence: Evidence,
+    lattice: Option<&Lattice>,
     phrases: &mut Vec<Line>,
     shapes: &[Shape],
     borders: &Rules,
@@ -73,8 +101,12 @@ fn take(
     );
     let mut area =
         Area::new(bounds, inside.into_iter().flat_map(without_leaders).collect(), borders);
-    let columns = columns::find(&mut area);
-    let rows = rows::find(&area, &columns);
+    let columns = match lattice {
+        Some(lattice) => columns::given(&mut area, &lattice.column_dividers),
+        None => columns::find(&mut area),
+    };
+    let rows =
+        lattice.map_or_else(|| rows::find(&area, &columns), |lattice| rows::given(&area, lattice));
     let grid = cells::build(&area, &columns, &rows);
     let table = judge::accept(grid, &area, &columns, evidence, shapes, &borders.shaded)?;
     phrases.retain(|phrase| !is_inside(phrase));

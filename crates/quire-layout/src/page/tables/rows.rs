@@ -9,6 +9,7 @@ use super::super::lines::Line;
 use super::super::rules::between;
 use super::columns::Columns;
 use super::{Area, is_figure};
+use crate::Lattice;
 
 /// More lines than this before the first full rule are not a header.
 const MOST_HEADER_LINES: usize = 9;
@@ -136,6 +137,17 @@ pub(super) fn find(area: &Area, columns: &Columns) -> Rows {
         }));
     }
     Rows { head: list.iter().take_while(|row| row.end <= head_lines).count(), list, is_ruled }
+}
+
+/// The lines between each two of a model's dividers.
+pub(super) fn given(area: &Area, lattice: &Lattice) -> Rows {
+    let middle = |line: usize| area.lines[line][0].bounds.center_y();
+    let row_of = |line| lattice.row_dividers.partition_point(|divider| *divider < middle(line));
+    let list = split(0..area.lines.len(), |row, next| row_of(row.start) != row_of(next));
+    let is_head = |row: &&Range<usize>| {
+        lattice.header_bottom.is_some_and(|bottom| middle(row.start) < bottom)
+    };
+    Rows { head: list.iter().take_while(is_head).count().max(1), list, is_ruled: false }
 }
 
 fn split(

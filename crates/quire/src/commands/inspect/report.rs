@@ -129,6 +129,7 @@ fn kind(content: &Content) -> (&'static str, String) {
         Content::Formula(_) => "formula",
         Content::Picture(_) => "picture",
         Content::Data(_) => return ("table", ", saved as data".to_owned()),
+        Content::PictureText(_) => return ("paragraph", ", in the picture".to_owned()),
         Content::Caption(_) => "caption",
         Content::Footnote { .. } => "footnote",
         Content::Furniture(_) => "furniture",

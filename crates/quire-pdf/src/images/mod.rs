@@ -1,0 +1,125 @@
+//! Image files as documents. A page's unit is the pixel, once the file's own orientation is applied.
+
+mod tiff;
+
+use std::io::Cursor;
+
+use image::imageops::FilterType;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
+use quire_document::{Failure, Format, Limit, Limits, Picture, Rect};
+use quire_layout::{Shape, ShapeKind};
+use tiff::Tiff;
+
+use crate::surface::{Surface, TextLayer, pixel_size};
+
+pub(crate) enum ImageFile {
+    Single(Vec<u8>, Format),
+    Tiff(Tiff),
+}
+
+impl ImageFile {
+    pub fn open(bytes: Vec<u8>, format: Format) -> Result<Self, Failure> {
+        Ok(if format == Format::Tiff {
+            Self::Tiff(Tiff::open(&bytes)?)
+        } else {
+            Self::Single(bytes, format)
+        })
+    }
+
+    pub fn page_count(&self) -> u32 {
+        if let Self::Tiff(file) = self { file.pages.len() as u32 } else { 1 }
+    }
+
+    pub fn check(&self, limits: &Limits) -> Result<(), Failure> {
+        let check = |(width, height): (u32, u32)| {
+            limits.check(Limit::Pixels, u64::from(width) * u64::from(height))
+        };
+        match self {
+            Self::Single(bytes, _) => check(decoder(bytes)?.dimensions()),
+            Self::Tiff(file) => file.pages.iter().try_for_each(|page| check(page.shown_size())),
+        }
+    }
+
+    pub fn page(&mut self, index: u32) -> Result<ImagePage<'_>, Failure> {
+        let (image, orientation, original) = match self {
+            Self::Single(bytes, format) => {
+                let mut decoder = decoder(bytes)?;
+                let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+                let image = DynamicImage::from_decoder(decoder).map_err(Failure::corrupt)?;
+                (image, orientation, Some((&bytes[..], *format)))
+            }
+            Self::Tiff(file) => {
+                let (image, orientation) = file.decode(index)?;
+                (image, orientation, None)
+            }
+        };
+        let mut image = on_white(image);
+        image.apply_orientation(orientation);
+        Ok(ImagePage { image, original })
+    }
+}
+
+fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Failure> {
+    let mut reader =
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Failure::corrupt)?;
+    // Our own limit is checked instead, since it can be raised.
+    reader.no_limits();
+    reader.into_decoder().map_err(Failure::corrupt)
+}
+
+fn on_white(image: DynamicImage) -> DynamicImage {
+    if !image.color().has_alpha() {
+        return image;
+    }
+    let image = image.into_rgba8();
+    let over_white = |[red, green, blue, alpha]: [u8; 4]| {
+        [red, green, blue].map(|level| !((u16::from(!level) * u16::from(alpha) / 255) as u8))
+    };
+    let pixels = image.pixels().flat_map(|pixel| over_white(pixel.0)).collect();
+    RgbImage::from_raw(image.width(), image.height(), pixels).unwrap_or_default().into()
+}
+
+pub(crate) struct ImagePage<'f> {
+    image: DynamicImage,
+    original: Option<(&'f [u8], Format)>,
+}
+
+impl Surface for ImagePage<'_> {
+    fn bounds(&self) -> Rect {
+        Rect::new(0.0, 0.0, self.image.width() as f32, self.image.height() as f32)
+    }
+
+    fn text_layer(&self, _: bool) -> TextLayer {
+        TextLayer::default()
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        vec![Shape { bounds: self.bounds(), kind: ShapeKind::Image }]
+    }
+
+    fn reading_scale(&self, _: Rect, _: &Limits) -> Result<f32, Failure> {
+        Ok(1.0)
+    }
+
+    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Failure> {
+        let ([width, height], [own_width, own_height]) =
+            (pixel_size(part, scale), pixel_size(part, 1.0));
+        let cut = match part == self.bounds() {
+            true => self.image.clone(),
+            false => self.image.crop_imm(part.left as u32, part.top as u32, own_width, own_height),
+        };
+        Ok(if scale == 1.0 { cut } else { cut.resize_exact(width, height, FilterType::Triangle) })
+    }
+
+    fn picture(&self, part: Rect, _: &Limits) -> Result<Picture, Failure> {
+        match self.original.filter(|_| part == self.bounds()) {
+            Some((bytes, format)) => Ok(Picture {
+                mime: format.mime().into(),
+                data: bytes.to_vec(),
+                ..Picture::default()
+            }),
+            None => self.drawn_picture(part, 1.0),
+        }
+    }
+}

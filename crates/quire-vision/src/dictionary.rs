@@ -1,0 +1,50 @@
+//! How much of a text is real words.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use spellbook::Dictionary;
+
+use crate::Tools;
+
+/// Any two letters are a word in some dictionary.
+const SHORTEST_WORD: usize = 3;
+/// Fewer words, as on a page of names or figures, say nothing of how well it was read.
+const FEWEST_WORDS: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Dictionaries {
+    by_language: HashMap<String, Option<Dictionary>>,
+}
+
+impl Dictionaries {
+    /// `None` if the text is too short, or a language has no dictionary.
+    pub fn known_share(&mut self, text: &str, languages: &[String], tools: &Tools) -> Option<f32> {
+        // The halves of a word that is broken over two lines are no words.
+        let text = text.replace("-\n", "");
+        let words = text.split(|letter: char| letter.is_whitespace() || "-/–—'’".contains(letter));
+        let words: Vec<&str> = words
+            .map(|word| word.trim_matches(|letter: char| !letter.is_alphabetic()))
+            .filter(|word| word.chars().filter(|l| l.is_alphabetic()).count() >= SHORTEST_WORD)
+            .collect();
+        if words.len() < FEWEST_WORDS {
+            return None;
+        }
+        let mut unknown = words.clone();
+        for language in languages {
+            let dictionary = self.by_language.entry(language.clone());
+            let dictionary = dictionary.or_insert_with(|| load(tools.dictionary_files(language)?));
+            let dictionary = dictionary.as_ref()?;
+            unknown.retain(|word| !dictionary.check(word));
+        }
+        Some(1.0 - unknown.len() as f32 / words.len() as f32)
+    }
+}
+
+fn load([affixes, words]: [PathBuf; 2]) -> Option<Dictionary> {
+    let (affixes, words) = (std::fs::read(affixes).ok()?, std::fs::read(words).ok()?);
+    let declared = affixes.split(|byte| *byte == b'\n').find_map(|line| line.strip_prefix(b"SET "));
+    let encoding =
+        declared.and_then(encoding_rs::Encoding::for_label).unwrap_or(encoding_rs::UTF_8);
+    Dictionary::new(&encoding.decode(&affixes).0, &encoding.decode(&words).0).ok()
+}

@@ -1,0 +1,18 @@
+//! Pixels in; words and regions out. Tesseract, the dictionaries and the models are each loaded when
+//! a page first needs them, so a born-digital document pays for none.
+
+mod dictionary;
+mod glyphs;
+mod models;
+mod recognise;
+mod second_look;
+mod sheet;
+mod tesseract;
+mod tools;
+mod upright;
+
+pub use models::{Models, View};
+pub use recognise::{Recogniser, Scan};
+pub use sheet::Sheet;
+pub use tesseract::version as tesseract_version;
+pub use tools::{Tools, language_codes};

@@ -1,0 +1,147 @@
+//! From a sheet to the input of the layout: its words less the dirt, and how far they can be trusted.
+
+use quire_document::{Failure, Matrix};
+use quire_layout::{Glyph, Shape, ShapeKind};
+
+use crate::dictionary::Dictionaries;
+use crate::glyphs::Type;
+use crate::sheet::{Straightened, rows_in};
+use crate::tesseract::{Tesseract, TextLine, Word, confidence};
+use crate::{Sheet, Tools, View, second_look, upright};
+
+/// A line read with less confidence is a stamp, handwriting or dirt.
+const LEGIBLE_LINE: f32 = 0.3;
+/// What lies in a photograph must be this sure to be text.
+const SURE_LINE: f32 = 0.6;
+/// The type sizes of real pages, and the one that is assumed when a picture's scale gives another. In points.
+const PLAUSIBLE_SIZES: std::ops::Range<f32> = 6.0..15.0;
+const ASSUMED_SIZE: f32 = 11.0;
+const A4_HEIGHT: f32 = 842.0;
+
+/// A picture's text and shapes, in points on the straightened sheet.
+pub struct Scan {
+    pub glyphs: Vec<Glyph>,
+    pub shapes: Vec<Shape>,
+    pub width: f32,
+    pub height: f32,
+    /// From the sheet to the picture's pixels.
+    pub to_picture: Matrix,
+    /// The sheet, for a model to look at.
+    pub view: View,
+    /// From 0 to 1.
+    pub quality: f32,
+    /// The share of its words that are in the dictionaries, if that can be told.
+    pub known_share: Option<f32>,
+    /// The lines that could not be read, and were left out.
+    pub illegible: usize,
+    /// What read it.
+    pub recogniser: String,
+}
+
+/// Keeps Tesseract loaded with the languages that were last asked for.
+pub struct Recogniser {
+    tools: Tools,
+    loaded: Option<Loaded>,
+    dictionaries: Dictionaries,
+}
+
+struct Loaded {
+    languages: Vec<String>,
+    name: String,
+    tesseract: Tesseract,
+}
+
+impl Recogniser {
+    pub fn new(tools: Tools) -> Self {
+        Self { tools, loaded: None, dictionaries: Dictionaries::default() }
+    }
+
+    /// The share of a text's words that are in the languages' dictionaries, if that can be told.
+    pub fn known_share(&mut self, text: &str, languages: &[String]) -> Option<f32> {
+        self.dictionaries.known_share(text, languages, &self.tools)
+    }
+
+    /// `stated_scale` is the points in a pixel, as far as the file says.
+    pub fn read(
+        &mut self,
+        sheet: &Sheet,
+        stated_scale: f32,
+        languages: &[String],
+        progress: &mut dyn FnMut(),
+    ) -> Result<Scan, Failure> {
+        let loaded = match self.loaded.take().filter(|loaded| loaded.languages == languages) {
+            Some(loaded) => loaded,
+            None => Loaded {
+                languages: languages.to_vec(),
+                name: self.tools.recogniser_name(languages)?,
+                tesseract: Tesseract::new(&self.tools.tessdata, languages)?,
+            },
+        };
+        let Loaded { name, tesseract, .. } = self.loaded.insert(loaded);
+        let recogniser = name.clone();
+        let (sheet, mut lines) = upright::read(sheet, tesseract, progress)?;
+        lines.iter_mut().for_each(|line| line.words.retain(|word| has_ink(word, &sheet)));
+        lines.retain(|line| !line.words.is_empty());
+
+        let first_look = confidence(lines.iter().flat_map(|line| &line.words));
+        let mut illegible = 0;
+        lines.retain(|line| {
+            let in_photograph = sheet.shapes.iter().any(|shape| {
+                shape.kind == ShapeKind::Image && shape.bounds.contains(&line.bounds())
+            });
+            let is_legible =
+                confidence(&line.words) >= if in_photograph { SURE_LINE } else { LEGIBLE_LINE };
+            illegible += usize::from(
+                !is_legible && !in_photograph && line.bounds().width() > 3.0 * sheet.letter,
+            );
+            is_legible
+        });
+
+        lines.extend(second_look::read(&sheet, &lines, tesseract, progress)?);
+
+        let text = |line: &TextLine| {
+            line.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+        };
+        let known =
+            self.known_share(&lines.iter().map(text).collect::<Vec<_>>().join("\n"), languages);
+        // What was left out as illegible counts against the page.
+        let sureness = if illegible > 0 {
+            first_look
+        } else {
+            confidence(lines.iter().flat_map(|line| &line.words))
+        };
+        let quality = known.map_or(sureness, |known| (2.0 * sureness + known) / 3.0);
+
+        let type_ = Type::measure(&lines, &sheet.text, sheet.letter);
+        let (width, height) = (sheet.text.width() as f32, sheet.text.height() as f32);
+        let Matrix([a, b, ..]) = sheet.to_picture;
+        let scale = [stated_scale * a.hypot(b), A4_HEIGHT / width.max(height)]
+            .into_iter()
+            .find(|scale| PLAUSIBLE_SIZES.contains(&(scale * type_.usual_size)))
+            .unwrap_or(ASSUMED_SIZE / type_.usual_size);
+        let to_points = Matrix::scale(scale, scale);
+        Ok(Scan {
+            glyphs: type_.glyphs(scale),
+            shapes: sheet
+                .shapes
+                .iter()
+                .map(|shape| Shape { bounds: to_points.rect(shape.bounds), ..*shape })
+                .collect(),
+            width: width * scale,
+            height: height * scale,
+            to_picture: to_points.inverse().then(&sheet.to_picture),
+            view: View { image: sheet.whole.into(), scale },
+            quality: (quality * 100.0).round() / 100.0,
+            known_share: known,
+            illegible,
+            recogniser,
+        })
+    }
+}
+
+/// Tesseract sometimes reads a sign into the blank between two cells.
+fn has_ink(word: &Word, sheet: &Straightened) -> bool {
+    let ink =
+        rows_in(&sheet.text, word.bounds).flatten().filter(|level| **level <= sheet.ink).count();
+    word.text.contains(char::is_alphanumeric) || ink as f32 > (sheet.letter / 8.0).powi(2)
+}

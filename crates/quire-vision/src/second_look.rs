@@ -1,0 +1,87 @@
+//! Reads the letters that no word covers. Tesseract's layout analysis passes over lone figures, as in
+//! a table's cells or a page number.
+
+use quire_document::{Failure, Rect};
+use quire_layout::ShapeKind;
+
+use crate::sheet::{Blobs, Straightened, crop};
+use crate::tesseract::{Mode, Tesseract, TextLine, confidence};
+
+/// What is found must be this sure to be text. Any speck may pass for a letter or two, so those must be surer.
+const SURE_LINE: f32 = 0.6;
+const SURE_LETTER: f32 = 0.9;
+/// Bounds the work on a sheet of specks.
+const MOST_SECOND_LOOKS: usize = 400;
+
+pub(crate) fn read(
+    sheet: &Straightened,
+    lines: &[TextLine],
+    tesseract: &mut Tesseract,
+    progress: &mut dyn FnMut(),
+) -> Result<Vec<TextLine>, Failure> {
+    let letter = sheet.letter;
+    let pictures = sheet
+        .shapes
+        .iter()
+        .filter(|shape| shape.kind == ShapeKind::Image)
+        .map(|shape| shape.bounds);
+    // A word's box is often short of its last letters.
+    let words = lines
+        .iter()
+        .flat_map(|line| &line.words)
+        .map(|word| word.bounds.grown(1.5 * letter, letter / 4.0));
+    let covered: Vec<Rect> = words.chain(pictures).collect();
+    let is_missed = |bounds: &Rect| {
+        (0.6 * letter..5.0 * letter).contains(&bounds.height())
+            && bounds.width() < 12.0 * letter
+            && !covered.iter().any(|word| word.holds_center_of(bounds))
+    };
+    let mut missed: Vec<Rect> = Blobs::of(&sheet.text, sheet.ink)
+        .list
+        .iter()
+        .map(|blob| blob.bounds)
+        .filter(is_missed)
+        .collect();
+    missed.sort_by(|a, b| a.left.total_cmp(&b.left));
+    let mut phrases: Vec<Rect> = Vec::new();
+    for mark in missed {
+        let goes_on = |phrase: &&mut Rect| {
+            phrase.overlap_y(&mark) > 0.5 * mark.height().min(phrase.height())
+                && -phrase.overlap_x(&mark) < 1.5 * letter
+        };
+        match phrases.iter_mut().rfind(goes_on) {
+            Some(phrase) => *phrase = phrase.union(&mark),
+            None => phrases.push(mark),
+        }
+    }
+    phrases.sort_by(|a, b| b.width().total_cmp(&a.width()));
+    phrases.truncate(MOST_SECOND_LOOKS);
+    phrases.sort_by(|a, b| a.top.total_cmp(&b.top));
+    let mut found = Vec::new();
+    for phrase in phrases {
+        // Room for the accents and stops that were too small to count.
+        let part = phrase.grown(letter / 2.0, letter / 3.0);
+        let margin = letter as u32 / 2;
+        for mut line in tesseract.read(&crop(&sheet.text, part, margin), Mode::Line, progress)? {
+            line.shift(
+                part.left.max(0.0).floor() - margin as f32,
+                part.top.max(0.0).floor() - margin as f32,
+            );
+            if is_text(&line) {
+                found.push(line);
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn is_text(line: &TextLine) -> bool {
+    let signs = || line.words.iter().flat_map(|word| word.text.chars());
+    let least = match signs().filter(|sign| sign.is_alphabetic()).count() {
+        _ if signs().any(char::is_numeric) => SURE_LINE,
+        0 => return false,
+        1 | 2 => SURE_LETTER,
+        _ => SURE_LINE,
+    };
+    confidence(&line.words) >= least
+}

@@ -1,0 +1,91 @@
+//! Lines and words from hOCR, the one output of Tesseract that has baselines.
+
+use quire_document::Rect;
+use roxmltree::Node;
+
+/// In pixels.
+#[derive(Clone, Debug)]
+pub(crate) struct TextLine {
+    pub words: Vec<Word>,
+    /// The baseline's height where `x` is 0, and its slope.
+    pub baseline: (f32, f32),
+    /// Whether it reads from the bottom up, as the headings of narrow columns do.
+    pub is_turned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    pub text: String,
+    pub bounds: Rect,
+    /// From 0 to 1.
+    pub confidence: f32,
+}
+
+impl TextLine {
+    pub fn bounds(&self) -> Rect {
+        Rect::around(self.words.iter().map(|word| word.bounds))
+    }
+
+    pub fn baseline_at(&self, x: f32) -> f32 {
+        self.baseline.0 + self.baseline.1 * x
+    }
+
+    pub fn shift(&mut self, x: f32, y: f32) {
+        self.baseline.0 += y - self.baseline.1 * x;
+        for Word { bounds, .. } in &mut self.words {
+            *bounds =
+                Rect::new(bounds.left + x, bounds.top + y, bounds.right + x, bounds.bottom + y);
+        }
+    }
+}
+
+pub(super) fn parse(markup: &str) -> Option<Vec<TextLine>> {
+    let tree = roxmltree::Document::parse(markup).ok()?;
+    let is_word = |node: &Node| node.attribute("class") == Some("ocrx_word");
+    let word = |node: Node| {
+        let text: String =
+            node.descendants().filter(Node::is_text).filter_map(|n| n.text()).collect();
+        let [confidence] = property(node, "x_wconf")?;
+        let word = Word {
+            text: text.trim().to_owned(),
+            bounds: bounds(node)?,
+            confidence: confidence / 100.0,
+        };
+        (!word.text.is_empty()).then_some(word)
+    };
+    let line = |node: Node| {
+        let words: Vec<Word> = node.children().filter(is_word).filter_map(word).collect();
+        let bounds = bounds(node).filter(|_| !words.is_empty())?;
+        let [slope, offset] = property(node, "baseline").unwrap_or_default();
+        Some(TextLine {
+            words,
+            baseline: (bounds.bottom + offset - slope * bounds.left, slope),
+            is_turned: property(node, "textangle").is_some_and(|[angle]| angle != 0.0),
+        })
+    };
+    Some(tree.descendants().filter_map(line).collect())
+}
+
+fn bounds(node: Node) -> Option<Rect> {
+    property(node, "bbox").map(|[left, top, right, bottom]| Rect::new(left, top, right, bottom))
+}
+
+fn property<const N: usize>(node: Node, name: &str) -> Option<[f32; N]> {
+    let values =
+        node.attribute("title")?.split(';').find_map(|part| part.trim().strip_prefix(name))?;
+    values
+        .split_whitespace()
+        .filter_map(|value| value.parse().ok())
+        .collect::<Vec<_>>()
+        .try_into()
+        .ok()
+}
+
+/// The mean over all letters.
+pub(crate) fn confidence<'a>(words: impl IntoIterator<Item = &'a Word>) -> f32 {
+    let (sum, count) = words.into_iter().fold((0.0, 0.0), |(sum, count), word| {
+        let letters = word.text.chars().count() as f32;
+        (sum + letters * word.confidence, count + letters)
+    });
+    sum / f32::max(count, 1.0)
+}

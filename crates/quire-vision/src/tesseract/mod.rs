@@ -1,0 +1,152 @@
+//! Tesseract's C interface. The system's library is loaded at run time, so that a program without it
+//! still starts, and a document that needs no OCR never maps it.
+//!
+//! What makes the calls sound: the library is never unloaded; a handle is owned by one value, which
+//! cannot leave its thread; and Tesseract copies the pixels and strings that it is given.
+#![allow(unsafe_code)]
+
+mod hocr;
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::LazyLock;
+
+pub(crate) use hocr::{TextLine, Word, confidence};
+use image::GrayImage;
+use libloading::Library;
+use quire_document::{Cause, Failure};
+
+const LIBRARY: &str = "libtesseract.so.5";
+const LSTM_ONLY: c_int = 1;
+/// A sheet is scaled so that its letters are as large as ordinary print at this resolution.
+const DOTS_PER_INCH: c_int = 300;
+const VARIABLES: [(&CStr, &CStr); 3] = [
+    // Words learnt from one page would change how the next is read.
+    (c"tessedit_enable_doc_dict", c"0"),
+    // A sheet's light text is already dark, so doubtful lines need not be read twice.
+    (c"tessedit_do_invert", c"0"),
+    (c"textord_tabfind_find_tables", c"0"),
+];
+
+/// Tesseract's page segmentation modes.
+#[derive(Clone, Copy)]
+pub(crate) enum Mode {
+    Page = 3,
+    Block = 6,
+    Line = 7,
+}
+
+type Handle = *mut c_void;
+type Text = *const c_char;
+type Cancel = unsafe extern "C" fn(Handle, c_int) -> bool;
+
+macro_rules! functions {
+    ($($field:ident $name:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        struct Api {
+            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
+            _library: Library,
+        }
+
+        fn load() -> Result<Api, libloading::Error> {
+            let library = unsafe { Library::new(LIBRARY) }?;
+            Ok(Api { $($field: *unsafe { library.get($name) }?,)* _library: library })
+        }
+    };
+}
+
+functions! {
+    version "TessVersion" () -> Text;
+    create "TessBaseAPICreate" () -> Handle;
+    delete "TessBaseAPIDelete" (Handle);
+    init "TessBaseAPIInit2" (Handle, Text, Text, c_int) -> c_int;
+    set_variable "TessBaseAPISetVariable" (Handle, Text, Text) -> c_int;
+    set_mode "TessBaseAPISetPageSegMode" (Handle, c_int);
+    set_image "TessBaseAPISetImage" (Handle, *const u8, c_int, c_int, c_int, c_int);
+    set_resolution "TessBaseAPISetSourceResolution" (Handle, c_int);
+    recognise "TessBaseAPIRecognize" (Handle, Handle) -> c_int;
+    hocr "TessBaseAPIGetHOCRText" (Handle, c_int) -> Text;
+    delete_text "TessDeleteText" (Text);
+    clear "TessBaseAPIClear" (Handle);
+    create_monitor "TessMonitorCreate" () -> Handle;
+    set_cancel "TessMonitorSetCancelFunc" (Handle, Cancel);
+    set_cancel_data "TessMonitorSetCancelThis" (Handle, Handle);
+    delete_monitor "TessMonitorDelete" (Handle);
+}
+
+fn api() -> Result<&'static Api, Failure> {
+    static API: LazyLock<Result<Api, libloading::Error>> = LazyLock::new(load);
+    API.as_ref().map_err(|_| {
+        let advice = "install tesseract-ocr (version 5), or use --ocr off";
+        Failure::new(Cause::Unavailable, format!("cannot load {LIBRARY}; {advice}"))
+    })
+}
+
+/// Loads the library, but no language.
+pub fn version() -> Result<String, Failure> {
+    Ok(unsafe { CStr::from_ptr((api()?.version)()) }.to_string_lossy().into_owned())
+}
+
+pub(crate) struct Tesseract {
+    api: &'static Api,
+    handle: Handle,
+}
+
+impl Tesseract {
+    /// Tesseract starts if any one of the languages loads, so the caller checks that all are there.
+    pub fn new(tessdata: &Path, languages: &[String]) -> Result<Self, Failure> {
+        let api = api()?;
+        let tesseract = Self { api, handle: unsafe { (api.create)() } };
+        let names = languages.join("+");
+        let folder = CString::new(tessdata.as_os_str().as_bytes()).unwrap_or_default();
+        let list = CString::new(names.as_str()).unwrap_or_default();
+        if unsafe { (api.init)(tesseract.handle, folder.as_ptr(), list.as_ptr(), LSTM_ONLY) } != 0 {
+            let message = format!("Tesseract cannot load {names} from {}", tessdata.display());
+            return Err(Failure::new(Cause::Unavailable, message));
+        }
+        for (name, value) in VARIABLES {
+            unsafe { (api.set_variable)(tesseract.handle, name.as_ptr(), value.as_ptr()) };
+        }
+        Ok(tesseract)
+    }
+
+    /// `progress` is called for each word.
+    pub fn read(
+        &mut self,
+        image: &GrayImage,
+        mode: Mode,
+        mut progress: &mut dyn FnMut(),
+    ) -> Result<Vec<TextLine>, Failure> {
+        unsafe extern "C" fn never_cancel(progress: Handle, _words: c_int) -> bool {
+            unsafe { (*progress.cast::<&mut dyn FnMut()>())() };
+            false
+        }
+        let Self { api, handle } = *self;
+        let (width, height) = (image.width() as c_int, image.height() as c_int);
+        let markup = unsafe {
+            (api.set_mode)(handle, mode as c_int);
+            (api.set_image)(handle, image.as_ptr(), width, height, 1, width);
+            (api.set_resolution)(handle, DOTS_PER_INCH);
+            let monitor = (api.create_monitor)();
+            (api.set_cancel)(monitor, never_cancel);
+            (api.set_cancel_data)(monitor, (&raw mut progress).cast());
+            let is_read = (api.recognise)(handle, monitor) == 0;
+            (api.delete_monitor)(monitor);
+            let text = if is_read { (api.hocr)(handle, 0) } else { std::ptr::null() };
+            let markup =
+                (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
+            (api.delete_text)(text);
+            (api.clear)(handle);
+            markup
+        };
+        markup
+            .and_then(|markup| hocr::parse(&markup))
+            .ok_or_else(|| Failure::new(Cause::Crash, "Tesseract could not read the page"))
+    }
+}
+
+impl Drop for Tesseract {
+    fn drop(&mut self) {
+        unsafe { (self.api.delete)(self.handle) };
+    }
+}

@@ -1,0 +1,146 @@
+//! Where the recogniser's and the models' files lie, and which files those are exactly.
+
+use std::path::{Path, PathBuf};
+
+use quire_document::{Cause, Failure};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// Tesseract's code, the two-letter code, and the name and Debian package of the Hunspell dictionary.
+const LANGUAGES: [(&str, &str, &str, &str); 16] = [
+    ("pol", "pl", "pl_PL", "hunspell-pl"),
+    ("eng", "en", "en_US", "hunspell-en-us"),
+    ("deu", "de", "de_DE", "hunspell-de-de"),
+    ("fra", "fr", "fr_FR", "hunspell-fr"),
+    ("spa", "es", "es_ES", "hunspell-es"),
+    ("ita", "it", "it_IT", "hunspell-it"),
+    ("por", "pt", "pt_PT", "hunspell-pt-pt"),
+    ("nld", "nl", "nl_NL", "hunspell-nl"),
+    ("ces", "cs", "cs_CZ", "hunspell-cs"),
+    ("slk", "sk", "sk_SK", "hunspell-sk"),
+    ("ukr", "uk", "uk_UA", "hunspell-uk"),
+    ("rus", "ru", "ru_RU", "hunspell-ru"),
+    ("lit", "lt", "lt_LT", "hunspell-lt"),
+    ("hun", "hu", "hu_HU", "hunspell-hu"),
+    ("swe", "sv", "sv_SE", "hunspell-sv"),
+    ("lat", "la", "", ""),
+];
+/// Enough of a hash to tell one release of a file from another.
+const SHORT_HASH_BYTES: usize = 4;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tools {
+    /// The folder of Tesseract's `.traineddata` files.
+    pub tessdata: PathBuf,
+    /// The folder of Hunspell's `.aff` and `.dic` files.
+    pub dictionaries: PathBuf,
+    /// The ONNX Runtime library.
+    pub runtime: PathBuf,
+    /// Table Transformer's two `model.safetensors`.
+    pub table_detection: PathBuf,
+    pub table_structure: PathBuf,
+    /// An ONNX file with the inputs and outputs of Docling's Heron.
+    pub layout_model: Option<PathBuf>,
+}
+
+impl Default for Tools {
+    /// Debian's folders, and no models.
+    fn default() -> Self {
+        Self {
+            tessdata: "/usr/share/tesseract-ocr/5/tessdata".into(),
+            dictionaries: "/usr/share/hunspell".into(),
+            runtime: PathBuf::new(),
+            table_detection: PathBuf::new(),
+            table_structure: PathBuf::new(),
+            layout_model: None,
+        }
+    }
+}
+
+impl Tools {
+    fn language_file(&self, language: &str) -> PathBuf {
+        self.tessdata.join(format!("{language}.traineddata"))
+    }
+
+    /// Names the packages of the languages that are not installed.
+    pub fn check_languages(&self, languages: &[String]) -> Result<(), Failure> {
+        let missing = languages.iter().filter(|language| !self.language_file(language).is_file());
+        let packages: Vec<_> = missing
+            .map(|language| format!("tesseract-ocr-{}", language.replace('_', "-")))
+            .collect();
+        if packages.is_empty() {
+            return Ok(());
+        }
+        let (packages, folder) = (packages.join(" "), self.tessdata.display());
+        Err(Failure::new(
+            Cause::Unavailable,
+            format!("an OCR language is not in {folder}; install {packages}, or use --ocr off"),
+        ))
+    }
+
+    /// The affix and word files of a language, if they are installed.
+    pub(crate) fn dictionary_files(&self, language: &str) -> Option<[PathBuf; 2]> {
+        let (_, _, name, _) = LANGUAGES.iter().find(|(code, ..)| *code == language)?;
+        let files = ["aff", "dic"].map(|ending| self.dictionaries.join(format!("{name}.{ending}")));
+        files.iter().all(|file| file.is_file()).then_some(files)
+    }
+
+    /// The packages of the dictionaries that would make `quality` surer.
+    pub fn missing_dictionaries(&self, languages: &[String]) -> Vec<&'static str> {
+        let wanted = LANGUAGES.iter().filter(|(code, ..)| languages.iter().any(|l| l == code));
+        wanted
+            .filter(|(code, _, name, _)| !name.is_empty() && self.dictionary_files(code).is_none())
+            .map(|(.., package)| *package)
+            .collect()
+    }
+
+    /// As in `tesseract-5.3.0:pol,eng@1a2b3c4d`. The hash covers language files and dictionaries.
+    pub fn recogniser_name(&self, languages: &[String]) -> Result<String, Failure> {
+        self.check_languages(languages)?;
+        let files = languages.iter().flat_map(|language| {
+            let dictionary = self.dictionary_files(language).into_iter().flatten();
+            dictionary.chain([self.language_file(language)])
+        });
+        let (version, hash) = (crate::tesseract::version()?, short_hash(files)?);
+        Ok(format!("tesseract-{version}:{}@{hash}", languages.join(",")))
+    }
+
+    pub fn table_model_name(&self) -> Result<String, Failure> {
+        Ok(format!("tatr@{}", short_hash([&self.table_detection, &self.table_structure])?))
+    }
+
+    pub fn layout_model_name(&self) -> Result<String, Failure> {
+        Ok(format!("heron@{}", short_hash(&self.layout_model)?))
+    }
+}
+
+fn short_hash(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String, Failure> {
+    let mut hash = Sha256::new();
+    for file in files {
+        let file = file.as_ref();
+        std::fs::File::open(file)
+            .and_then(|mut content| std::io::copy(&mut content, &mut hash))
+            .map_err(|error| {
+                let file = file.display();
+                Failure::new(Cause::Unavailable, format!("cannot read {file}: {error}"))
+            })?;
+    }
+    Ok(hex::encode(&hash.finalize()[..SHORT_HASH_BYTES]))
+}
+
+/// Tesseract's codes from a list as people write it: `pol,eng`, `pol+eng` and `pl,en` mean the same.
+pub fn language_codes(list: &str) -> Result<Vec<String>, String> {
+    let mut codes = Vec::new();
+    for code in list.to_lowercase().split([',', '+', ' ']).filter(|code| !code.is_empty()) {
+        let known = LANGUAGES.iter().find(|(_, short, ..)| *short == code);
+        let code = known.map_or(code, |(long, ..)| long);
+        if code.len() < 3 || !code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+            return Err(format!("{code:?} is not a three-letter language code such as pol or eng"));
+        }
+        if !codes.iter().any(|known| known == code) {
+            codes.push(code.to_owned());
+        }
+    }
+    if codes.is_empty() { Err("no language is named; try pol,eng".to_owned()) } else { Ok(codes) }
+}
