@@ -1,10 +1,11 @@
 IN ?= tests/samples
 STORE ?= quire-store
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 
 BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip \
 	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
-TEST_PACKAGES := chromium curl maven openjdk-17-jre-headless procps python3-venv
+TEST_PACKAGES := chromium curl maven openjdk-17-jre-headless openssl procps python3-venv rabbitmq-server
 
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -17,7 +18,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench test test-rust test-bus lint
+.PHONY: run build bench soak test test-rust test-bus lint
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -30,11 +31,16 @@ build:
 test: lint test-rust test-bus
 
 lint:
-	$(call install,$(BUILD_PACKAGES))
+	$(call install,$(BUILD_PACKAGES) python3-venv)
 	@cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 tests/fuzz/harness.rs tests/fuzz/targets/*.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	tests/stack/stack install tools
+	$(CACHE)/quire-test/python/bin/ruff check .
+	$(CACHE)/quire-test/python/bin/ruff format --check .
+	@# The bus tests are left out: TrustGraph's classes carry no types.
+	find . \( -name '.?*' -o -name target -o -path ./tests/bus \) -prune -o -name '*.py' -print0 | xargs -0 $(CACHE)/quire-test/python/bin/mypy
 
 test-rust:
 	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
@@ -44,9 +50,14 @@ test-rust:
 
 test-bus: test-rust
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run
+	QUIRE="$(TARGET)/debug/quire" PUBSUB_BACKEND=rabbitmq tests/bus/run
+
+soak: build
+	$(call install,$(TEST_PACKAGES))
+	QUIRE="$(TARGET)/release/quire" SOAK=1 tests/bus/run tests/bus/test_faults.py
 
 bench: build
 	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }
-	$(call install,fonts-liberation hunspell-cs hunspell-sk python3-venv tesseract-ocr-ces tesseract-ocr-slk time)
+	$(call install,$(TEST_PACKAGES) fonts-liberation hunspell-cs hunspell-sk tesseract-ocr-ces tesseract-ocr-slk time)
 	"$(TARGET)/release/quire" setup --table-model auto
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)

@@ -1,6 +1,9 @@
 """Runs the parts of the benchmark, each of which prints a Markdown table."""
 
 import argparse
+import os
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +12,17 @@ import office_parts
 import pdf_parts
 import scan_parts
 from measure import Bench
+
+
+def on_the_bus(bench: Bench) -> None:
+    tests, peer = Path(__file__).parent.parent / "bus", Path(sys.executable).with_name("docling-decoder")
+    variables = os.environ | {"QUIRE": str(bench.quire), "CORPUS": str(bench.corpus), "PEER": str(peer)}
+    subprocess.run(
+        [tests / "run", "-q", "-s", "--durations=0", "--durations-min=999", tests / "bench_bus.py"],
+        env=variables,
+        check=True,
+    )
+
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-quality": pdf_parts.quality,
@@ -21,6 +35,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "scan-scaling": scan_parts.scaling,
     "scan-tables": scan_parts.scanned_tables,
     "pdf-table-model": scan_parts.digital_tables,
+    "bus": on_the_bus,
 }
 
 

@@ -49,7 +49,9 @@ def docling_chunks() -> Convert:
 
 def main() -> None:
     name, out, *files = sys.argv[1:]
-    convert = {"liteparse": liteparse, "pdfium": pdfium, "tesseract": tesseract, "docling-chunks": docling_chunks}[name]()
+    convert = {"liteparse": liteparse, "pdfium": pdfium, "tesseract": tesseract, "docling-chunks": docling_chunks}[
+        name
+    ]()
     Path(out).mkdir(parents=True, exist_ok=True)
     start = time.perf_counter()
     for file in map(Path, files):

@@ -44,7 +44,11 @@ def archive(bench: Bench) -> None:
         cpu["Tesseract"] += run(bench.peer("tesseract", bench.scratch / "Tesseract", own)).cpu_seconds
     truth = bench.corpus / "pdf/ehri-scans/truth"
     rows = (
-        [name, f"{scores.character_accuracy(truth, markdown(bench.scratch / name, files)):.3f}", f"{s / len(files):.2f}"]
+        [
+            name,
+            f"{scores.character_accuracy(truth, markdown(bench.scratch / name, files)):.3f}",
+            f"{s / len(files):.2f}",
+        ]
         for name, s in cpu.items()
     )
     table(["Engine", "Character accuracy", "CPU s a page"], rows)
@@ -53,7 +57,9 @@ def archive(bench: Bench) -> None:
 def as_scan(source: Path, folder: Path) -> Path:
     pages = [page.render(scale=200 / 72, grayscale=True).to_pil() for page in pdfium.PdfDocument(source)]
     folder.mkdir(exist_ok=True)
-    pages[0].save(path := folder / f"{source.stem}.tiff", save_all=True, append_images=pages[1:], compression="tiff_lzw")
+    pages[0].save(
+        path := folder / f"{source.stem}.tiff", save_all=True, append_images=pages[1:], compression="tiff_lzw"
+    )
     return path
 
 
@@ -93,7 +99,9 @@ def scaling(bench: Bench) -> None:
         "20 pages, two workers": run(convert(20, 2, "two")),
         "Two runs of 10 pages side by side": run(convert(10, 1, "first"), convert(10, 1, "second")),
     }
-    rows = ([name, f"{c.wall_seconds:.1f}", f"{c.cpu_seconds:.1f}", f"{c.peak_megabytes:.0f}"] for name, c in costs.items())
+    rows = (
+        [name, f"{c.wall_seconds:.1f}", f"{c.cpu_seconds:.1f}", f"{c.peak_megabytes:.0f}"] for name, c in costs.items()
+    )
     table(["Job", "Wall s", "CPU s", "Peak MB"], rows)
     if len({(bench.scratch / out / "20.pdf.md").read_bytes() for out in ("one", "two")}) > 1:
         sys.exit("one worker and two gave different bytes")

@@ -1,12 +1,17 @@
 """The binary under test."""
 
 import os
+import re
 import subprocess
 
-from broker import DEADLINE_SECONDS, TESTS, eventually
+import requests
+
+from broker import TESTS
+from waiting import DEADLINE_SECONDS, eventually
 
 QUIRE = os.environ["QUIRE"]
 SAMPLES = TESTS / "samples"
+SERVING = ("--metrics", "--metrics-address", "127.0.0.1", "--metrics-port", 0)
 
 
 def environment(extra=None):
@@ -40,6 +45,16 @@ class Running:
 
     def await_started(self, flow, times=1):
         self.await_log(f"flow {flow.workspace.name}/{flow.name} started", times)
+
+    def get(self, path):
+        """Needs the flags in SERVING."""
+        self.await_log("serving metrics on")
+        address = re.search(r"serving metrics on ([\d.:]+)", self.log())[1]
+        return requests.get(f"http://{address}{path}", timeout=DEADLINE_SECONDS)
+
+    def workers(self):
+        found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True, text=True)
+        return [int(pid) for pid in found.stdout.split()]
 
     def stop(self, signal):
         self.process.send_signal(signal)

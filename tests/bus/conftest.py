@@ -3,15 +3,19 @@ import signal
 import pytest
 
 from binary import QUIRE, Running
-from broker import Broker
+from broker import BACKEND, Broker
 from workspace import Workspace
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items if BACKEND == "pulsar" or not item.get_closest_marker("pulsar")]
 
 
 @pytest.fixture
 def broker():
     broker = Broker()
     yield broker
-    broker.client.close()
+    broker.close()
 
 
 @pytest.fixture

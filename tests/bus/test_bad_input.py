@@ -4,16 +4,19 @@ import base64
 import hashlib
 import json
 import random
+import signal
 import struct
 import zipfile
 import zlib
 from io import BytesIO
 
 import pulsar
+import pytest
 
-from binary import SAMPLES
-from broker import TESTS, encode, eventually, topic
+from binary import SAMPLES, quire
+from broker import TESTS, encode
 from graph import Graph
+from waiting import eventually
 from workspace import by_reference, inline
 
 
@@ -23,7 +26,7 @@ def noise(size):
 
 def test_each_kind_of_bad_input_leaves_a_record_though_nobody_listens(workspace, decoder):
     flow = workspace.start_flow()
-    decoder(flow)
+    decoder(flow, "--concurrency", 1)
     docx = (SAMPLES / "umowa-najmu.docx").read_bytes()
     locked = workspace.upload("locked.pdf", (TESTS / "cases/pdf-encrypted.pdf").read_bytes())
     cases = [
@@ -57,18 +60,28 @@ def test_each_kind_of_bad_input_leaves_a_record_though_nobody_listens(workspace,
     assert [page.text.strip() for page in flow.read_pages()] == [b"Still working."]
 
 
-def test_a_record_refers_to_an_original_that_it_cannot_hold(workspace, decoder):
+def test_replay_sends_back_what_is_asked_for_however_large(workspace, decoder):
     flow = workspace.start_flow()
-    decoder(flow)
-    body = b"\xff" * 5_000_000
+    # With its record around it, this message no longer fits one.
+    large = encode(inline(b"Large words." + b" " * 1_100_000, "urn:example:large")).ljust(5_241_700)
+    strict = decoder(flow, "--max-file-mb", 1)
+    flow.send(large, inline(b"", "urn:example:empty"))
+    flow.await_settled()
+    strict.stop(signal.SIGTERM)
+    (original,) = (it["original"] for it in workspace.failure_records() if it["cause"] == "limit")
+    assert original["omitted"] and original["hash"] == f"urn:sha256:{hashlib.sha256(large).hexdigest()}"
+    assert b"".join(map(workspace.content, original["stored"]["parts"])) == large
 
-    flow.send(body)
+    decoder(flow)
+    replay = ["replay", "--workspace", workspace.name]
+    assert "0 sent again, 2 kept" in quire(*replay, "--dry-run").stderr
+    assert "1 sent again, 1 kept" in quire(*replay, "--cause", "limit").stderr
+    # This one fails again while the command is still listening.
+    assert "1 sent again, 0 kept" in quire(*replay).stderr
     flow.await_settled()
 
-    (record,) = workspace.failure_records()
-    original = record["original"]
-    assert original.pop("message_id").count(":") == 3
-    assert original == {"omitted": True, "bytes": len(body), "hash": f"urn:sha256:{hashlib.sha256(body).hexdigest()}"}
+    assert [page.text.strip() for page in flow.read_pages()] == [b"Large words."]
+    assert [record["document_id"] for record in workspace.failure_records()] == ["urn:example:empty"]
 
 
 def noisy_png(side):
@@ -81,7 +94,7 @@ def noisy_png(side):
     return b"\x89PNG\r\n\x1a\n" + part(b"IHDR", header) + part(b"IDAT", zlib.compress(rows)) + part(b"IEND", b"")
 
 
-def test_an_image_too_large_for_the_librarian_is_skipped(workspace, decoder):
+def test_an_image_too_large_for_the_librarian_is_shrunk(workspace, decoder):
     flow = workspace.start_flow()
     processor = decoder(flow, "--max-message-bytes", 200_000)
     docx = BytesIO()
@@ -94,27 +107,48 @@ def test_an_image_too_large_for_the_librarian_is_skipped(workspace, decoder):
     flow.await_settled()
 
     children = workspace.children(document)
-    assert [child.document_type for child in children.values()] == ["section"]
+    kinds = {child.document_type: child.kind for child in children.values()}
+    assert kinds == {"section": "text/plain", "image": "image/jpeg"}
     assert Graph(flow.read_triples()).entities() == set(children)
-    assert "is skipped: it has" in processor.log()
+    assert "saved as a smaller JPEG" in processor.log()
     assert workspace.failure_records() == []
 
 
-def test_a_page_too_large_for_the_broker_is_a_failure(workspace, decoder):
+@pytest.mark.parametrize("mode", ["page", "hybrid"])
+def test_long_text_and_long_metadata_are_made_to_fit(workspace, decoder, mode):
     flow = workspace.start_flow()
-    decoder(flow, "--max-message-bytes", 70_000)
+    workspace.rewire(flow, chunks=flow.chunks)
+    decoder(flow, "--max-message-bytes", 70_000, "--chunking-mode", mode, "--chunk-max-tokens", 4000)
+    body = "A line of plain words.\n\n" * 4000
+    note = f"---\ntitle: {'Title ' * 20_000}\n---\n{body}"
 
-    flow.send(by_reference(workspace.upload("long.txt", b"A line of plain words.\n\n" * 5000)))
+    flow.send(by_reference(document := workspace.upload("long.md", note.encode())))
     flow.await_settled()
 
-    (record,) = workspace.failure_records()
-    assert record["cause"] == "refused" and "over the broker's limit" in record["message"]
+    sections = sorted((it for it in workspace.children(document).values() if it.document_type == "section"), key=str)
+    assert len(sections) > 1 and workspace.failure_records() == []
+    assert sum(workspace.content(section.id).count(b"A line") for section in sections) == 4000
+    assert flow.read_chunks() if mode == "hybrid" else flow.read_pages()
 
 
+@pytest.mark.pulsar
+def test_each_piece_of_a_chunked_message_is_refused_by_name(broker, workspace, decoder):
+    flow = workspace.start_flow()
+    decoder(flow)
+
+    broker.producer(flow.input, chunking_enabled=True).send(encode(inline(b"Words. " * 700_000)))
+    flow.await_settled()
+
+    records = workspace.failure_records()
+    assert [record["cause"] for record in records] == ["chunked"] * 2
+    assert all("of 2 of a chunked Pulsar message" in record["message"] for record in records)
+
+
+@pytest.mark.pulsar
 def test_a_compressed_message_stays_on_its_queue_and_holds_up_nothing(broker, workspace, decoder):
     flow = workspace.start_flow()
     processor = decoder(flow)
-    compressing = broker.client.create_producer(topic(flow.input), compression_type=pulsar.CompressionType.LZ4)
+    compressing = broker.producer(flow.input, compression_type=pulsar.CompressionType.LZ4)
 
     compressing.send(encode(inline(b"Compressed. " * 1000)))
     flow.send(inline(b"Plain."))

@@ -1,14 +1,19 @@
 """The binary in `docling-decoder`'s place: its name, flags, variables and metrics."""
 
+import base64
+import json
 import re
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from binary import QUIRE, quire
+from waiting import eventually
 from workspace import Workspace, inline
 
+pytestmark = pytest.mark.pulsar
 SECRET = "hunter2-never-shown"
 SECRET_VARIABLES = dict.fromkeys(
     ["PULSAR_API_KEY", "LOKI_PASSWORD", "RABBITMQ_PASSWORD", "KAFKA_SASL_PASSWORD"], SECRET
@@ -39,8 +44,7 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
     log = processor.log()
     line = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3} - document-decoder - (DEBUG|INFO|WARNING|ERROR) - .+\n"
     assert re.fullmatch(f"({line})+", log)
-    address = re.search(r"serving metrics on (\S+)", log)[1]
-    metrics = requests.get(f"http://{address}/metrics", timeout=60).text
+    metrics = processor.get("/metrics").text
     samples = [sample for family in text_string_to_metric_families(metrics) for sample in family.samples]
 
     def value(name, **labels):
@@ -54,6 +58,9 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
     assert value("tg_consumer_rate_limit_total", consumer=flow.input) == 0
     assert value("tg_consumer_state", consumer=flow.input, tg_consumer_state="running") == 1
     assert value("tg_producer_messages_total", producer=flow.pages) == 2
+    assert value("quire_pages_total") == value("quire_stage_seconds_count", stage="convert") == 2
+    assert value("quire_ocr_pages_total") == value("quire_worker_restarts_total") == 0
+    assert value("quire_failures_total", cause="malformed") == 1
     assert value("tg_config_version") > 0
     assert value("tg_processor_info", concurrency="2") == 1
     usage = quire("--help", program=program, env=SECRET_VARIABLES).stdout
@@ -64,7 +71,7 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "variables", "named"),
     [
-        (["--pubsub-backend", "rabbitmq"], {}, "--pubsub-backend rabbitmq is not supported"),
+        (["--languages", "xyz"], {}, "tesseract-ocr-xyz"),
         ([], {"PUBSUB_BACKEND": "kafka"}, "--pubsub-backend kafka is not supported"),
         (["--pulsar-listener", "localhost"], {}, "--pulsar-listener is not supported"),
         (["--pulsar-host", "127.0.0.1:6650"], {}, "pulsar://HOST:PORT"),
@@ -76,3 +83,27 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
 def test_a_setting_that_cannot_work_is_refused_by_name(arguments, variables, named):
     result = quire("run", "--no-metrics", *arguments, env=variables)
     assert result.returncode != 0 and named in result.stderr
+
+
+def test_json_logs_reach_standard_error_and_loki(launch, tmp_path):
+    pushes = []
+
+    class Loki(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            pushes.extend((self.headers["Authorization"], stream) for stream in body["streams"])
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Loki) as loki:
+        threading.Thread(target=loki.serve_forever, daemon=True).start()
+        variables = {"LOKI_URL": f"http://127.0.0.1:{loki.server_port}", "LOKI_USERNAME": "u", "LOKI_PASSWORD": SECRET}
+        processor = launch("--store", tmp_path / "store", "--log-format", "json", "--id", "logger", env=variables)
+        eventually(lambda: "flow started" in str(pushes), "Loki")
+        loki.shutdown()
+
+    authorization, first = pushes[0]
+    assert authorization == "Basic " + base64.b64encode(f"u:{SECRET}".encode()).decode()
+    assert first["stream"].items() >= {"processor": "logger", "severity": "info"}.items()
+    assert first["values"][0][1] == processor.log().splitlines()[0]
+    assert json.loads(first["values"][0][1]).keys() == {"time", "processor", "level", "message"}

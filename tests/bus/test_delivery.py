@@ -5,8 +5,11 @@ import threading
 
 import pytest
 
-from broker import DEADLINE_SECONDS, stack, stats
+from binary import SERVING
+from broker import TESTS, encode, stack
+from on_pulsar import stats
 from relay import relay
+from waiting import DEADLINE_SECONDS, eventually
 from workspace import Workspace, by_reference, inline
 
 
@@ -14,6 +17,7 @@ def roots(flow):
     return {page.metadata.root for page in flow.read_pages()}
 
 
+@pytest.mark.pulsar
 def test_a_batch_survives_a_kill_after_its_first_document(broker, workspace, decoder):
     flow = workspace.start_flow()
     documents = [workspace.upload(f"{n}.txt", f"Document number {n}.".encode()) for n in range(3)]
@@ -25,8 +29,8 @@ def test_a_batch_survives_a_kill_after_its_first_document(broker, workspace, dec
         return not second_begun.is_set()
 
     with relay(flow, pass_request=hold_the_second):
-        processor = decoder(flow)
-        broker.send_batch(flow.input, [by_reference(document) for document in documents])
+        processor = decoder(flow, "--concurrency", 1)
+        broker.send_batch(flow.input, [encode(by_reference(document)) for document in documents])
         assert second_begun.wait(DEADLINE_SECONDS)
         assert roots(flow) == {documents[0]}
         processor.stop(signal.SIGKILL)
@@ -64,6 +68,7 @@ def test_replicas_share_a_backlog_and_do_each_document_once(workspace, decoder):
     assert all(" done: " in replica.log() for replica in replicas)
 
 
+@pytest.mark.pulsar
 def test_a_stream_with_a_lost_part_is_fetched_again(workspace, decoder):
     flow = workspace.start_flow()
     # Three parts of 1 MiB. Most is white space, which is quick to convert.
@@ -105,6 +110,7 @@ def test_a_librarian_outage_is_waited_out(workspace, decoder):
     assert workspace.failure_records() == []
 
 
+@pytest.mark.pulsar
 def test_flows_and_config_outlive_a_broker_restart(broker, workspace, decoder):
     flow = workspace.start_flow()
     first, second = (workspace.upload(name, name.encode()) for name in ("first.txt", "second.txt"))
@@ -129,3 +135,82 @@ def test_flows_and_config_outlive_a_broker_restart(broker, workspace, decoder):
     assert roots(flow) == {first, second}
 
     processor.await_started(Workspace(broker, workspace.processor).start_flow())
+
+
+@pytest.mark.pulsar
+@pytest.mark.parametrize(("grace", "left"), [(100, 0), (0, 1)], ids=["in time", "too late"])
+def test_a_stop_finishes_the_document_in_hand_within_its_grace(workspace, decoder, grace, left):
+    flow = workspace.start_flow()
+    begun, stopping = threading.Event(), threading.Event()
+
+    def hold_until_stopping(_):
+        begun.set()
+        return stopping.wait(DEADLINE_SECONDS)
+
+    with relay(flow, pass_request=hold_until_stopping):
+        processor = decoder(flow, "--grace-seconds", grace, *SERVING)
+        assert processor.get("/readyz").status_code == 200
+        flow.send(inline(b"In hand."))
+        assert begun.wait(DEADLINE_SECONDS)
+        processor.process.terminate()
+        if grace:
+            eventually(lambda: processor.get("/readyz").status_code == 503, "not to be ready")
+            assert processor.get("/healthz").status_code == 200
+        else:
+            processor.process.wait(DEADLINE_SECONDS)
+        stopping.set()
+        assert processor.process.wait(DEADLINE_SECONDS) == 0
+
+    eventually(lambda: flow.backlog() == left, "the acknowledgement")
+    assert len(flow.read_pages()) == 1 - left
+
+
+def test_a_long_scan_holds_up_no_small_file(workspace, decoder):
+    flow = workspace.start_flow()
+    decoder(flow, "--workers", 1, "--ocr", "force")
+    page = "<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 100]/Contents 4 0 R>>"
+    kids = " ".join(f"{5 + n} 0 R" for n in range(5000))
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count 5000/Kids[{kids}]{font}>>",
+        "null",
+        "<</Length 52>> stream\nBT /F 12 Tf 20 50 Td (One page of a long scan) Tj ET\nendstream",
+        *[page] * 5000,
+    ]
+    body = "".join(f"{number} 0 obj {content} endobj\n" for number, content in enumerate(objects, 1))
+
+    flow.send(inline(f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>".encode(), "urn:example:scan"))
+    for n in range(3):
+        flow.send(inline(b"A note.", f"urn:example:note:{n}"))
+        eventually(lambda n=n: len(workspace.statuses()) > n, "a status")
+
+    assert [status["metadata"]["id"] for status in workspace.statuses()] == [f"urn:example:note:{n}" for n in range(3)]
+
+
+def test_a_missed_push_is_made_up_for(workspace, launch):
+    deaf = ["--config-push-queue", "notify:tg:nothing", "--config-check-seconds", 1]
+    processor = launch("--id", workspace.processor, *deaf)
+    processor.await_log("following the config")
+    processor.await_started(workspace.start_flow())
+
+
+def test_each_document_ends_with_a_status_in_its_own_language(workspace, decoder):
+    flow = workspace.start_flow()
+    decoder(flow, "--concurrency", 1)
+    scan = (TESTS / "cases/pdf-scan-polish.pdf").read_bytes()
+
+    flow.send(by_reference(workspace.upload("tagged.pdf", scan, tags=["lang:pol"])))
+    flow.send(inline(scan, "urn:example:property"), properties={"lang": "pl"})
+    flow.send(inline(scan, "urn:example:as-english"), inline(b"", "urn:example:empty"))
+    flow.await_settled()
+
+    statuses = workspace.statuses()
+    assert [(it["status"], it["pages"], it["ocr_pages"], it.get("cause")) for it in statuses] == [
+        ("done", 1, 1, None),
+        ("done", 1, 1, None),
+        ("partial", 1, 1, None),
+        ("failed", 0, 0, "empty"),
+    ]
+    assert "doubtful-text" in statuses[2]["warnings"][0]
+    assert ["położonego" in page.text.decode() for page in flow.read_pages()] == [True, True, False]

@@ -3,8 +3,9 @@
 import pytest
 
 from binary import SAMPLES
-from broker import await_settled, backlog, eventually
+from broker import await_settled, backlog
 from graph import TG, TYPE, Graph
+from waiting import eventually
 from workspace import COLLECTION, ServiceError
 
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"

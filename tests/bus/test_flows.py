@@ -2,7 +2,7 @@
 
 from trustgraph import schema
 
-from broker import eventually, stats
+from waiting import eventually
 from workspace import Workspace, inline
 
 
@@ -25,7 +25,7 @@ def test_flows_start_in_any_workspace_and_stop_one_by_one(broker, workspace, lau
     workspace.stop_flow(first)
     processor.await_log(f"flow {workspace.name}/main stopped")
 
-    eventually(lambda: first.subscription not in stats(first.input)["subscriptions"], "the subscription to go")
+    eventually(lambda: first.backlog() is None, "the subscription to go")
     second.send(inline(b"More words.", "urn:example:later"))
     second.await_settled()
     assert roots(second.read_pages()) == [f"urn:example:{neighbour.name}", "urn:example:later"]
@@ -49,7 +49,7 @@ def test_a_flow_follows_its_config(broker, workspace, decoder):
     # With no flow service involved, only the processor can have removed the subscription.
     workspace.delete_config(flow.name)
     processor.await_log("main stopped", times=2)
-    assert flow.subscription not in stats(flow.input)["subscriptions"]
+    assert flow.backlog() is None
 
 
 def test_hybrid_mode_waits_for_somewhere_to_send_chunks(workspace, launch):

@@ -9,7 +9,7 @@ from workspace import inline
 
 def test_an_inline_document_is_stored_and_announced(workspace, decoder):
     flow = workspace.start_flow()
-    decoder(flow)
+    decoder(flow, "--concurrency", 1)
     pdf, text = (SAMPLES / "harbour-report.pdf").read_bytes(), "Zażółć gęślą jaźń.".encode()
     named, unnamed = f"urn:example:{workspace.name}", f"urn:sha256:{hashlib.sha256(text).hexdigest()}"
 

@@ -4,13 +4,14 @@ import base64
 import json
 import uuid
 
-import pulsar
 from trustgraph import schema
 
-from broker import DEADLINE_SECONDS, await_settled, backlog, decode, encode, eventually
+from broker import await_settled, backlog, decode, encode
+from waiting import DEADLINE_SECONDS, eventually
 
 PROBE_SECONDS = 2  # A request sent before its service listens is lost, so a probe is repeated.
 COLLECTION = "shelf"
+PART_BYTES = 3_500_000  # As base64, this fits one message.
 
 
 class ServiceError(Exception):
@@ -19,29 +20,24 @@ class ServiceError(Exception):
 
 class Service:
     def __init__(self, broker, name, reply_kind):
+        self.broker, self.reply_kind = broker, reply_kind
         self.replies = broker.listen(f"response:tg:{name}")
         self.requests = broker.producer(f"request:tg:{name}")
-        self.reply_kind = reply_kind
 
     def ask(self, request, seconds=DEADLINE_SECONDS):
         request_id = str(uuid.uuid4())
         # The queue is a broadcast, and a full receiver would make the broker drop our reply.
-        while self.receive(0.001):
+        while self.broker.receive(self.replies, 0.001):
             pass
         self.requests.send(encode(request), properties={"id": request_id})
-        while message := self.receive(seconds):
-            if message.properties().get("id") == request_id:
-                reply = decode(message.data(), self.reply_kind)
+        while message := self.broker.receive(self.replies, seconds):
+            body, properties = message
+            if properties.get("id") == request_id:
+                reply = decode(body, self.reply_kind)
                 if reply.error:
                     raise ServiceError(reply.error.message)
                 return reply
         raise TimeoutError(request.operation)
-
-    def receive(self, seconds):
-        try:
-            return self.replies.receive(int(seconds * 1000))
-        except pulsar.Timeout:
-            return None
 
     def await_answer(self, request):
         def answers():
@@ -79,8 +75,8 @@ class Flow:
     def await_settled(self):
         await_settled(self.input, self.subscription)
 
-    def send(self, *messages):
-        self.workspace.broker.send(self.input, *messages)
+    def send(self, *messages, **options):
+        self.workspace.broker.send(self.input, *messages, **options)
 
     def process(self, document):
         """Has the librarian send a document that it holds."""
@@ -107,12 +103,17 @@ class Workspace:
         self.name = f"w{uuid.uuid4().hex[:8]}"
         self.processor = processor or f"decoder-{self.name}"
         self.failures = f"flow:tg:document-failures:{self.name}"
-        self.config = Service(broker, "config", schema.ConfigResponse)
-        self.flows = Service(broker, f"flow:{self.name}", schema.FlowResponse)
-        self.librarian = Service(broker, f"librarian:{self.name}", schema.LibrarianResponse)
+        self.status = f"flow:tg:document-status:{self.name}"
+        broker.keep(self.status)
+        self.connect()
         entry = schema.ConfigValue(type="workspace", key=self.name, value="{}")
         self.config.await_answer(schema.ConfigRequest(operation="put", workspace="__workspaces__", values=[entry]))
         self.await_librarian()
+
+    def connect(self):
+        self.config = Service(self.broker, "config", schema.ConfigResponse)
+        self.flows = Service(self.broker, f"flow:{self.name}", schema.FlowResponse)
+        self.librarian = Service(self.broker, f"librarian:{self.name}", schema.LibrarianResponse)
 
     def await_librarian(self):
         self.librarian.await_answer(schema.LibrarianRequest(operation="list-documents"))
@@ -157,11 +158,21 @@ class Workspace:
     def library(self, operation, **fields):
         return self.librarian.ask(schema.LibrarianRequest(operation=operation, **fields))
 
-    def upload(self, name, content, kind="application/octet-stream"):
-        document = f"https://example.org/{self.name}/{name}"
-        entry = schema.DocumentMetadata(id=document, kind=kind, title=name, time=1_700_000_000)
-        self.library("add-document", document_metadata=entry, content=base64.b64encode(content))
+    def upload(self, name, content, kind="application/octet-stream", document=None, tags=()):
+        document = document or f"https://example.org/{self.name}/{name}"
+        entry = schema.DocumentMetadata(id=document, kind=kind, title=name, time=1_700_000_000, tags=list(tags))
+        if len(content) <= PART_BYTES:
+            self.library("add-document", document_metadata=entry, content=base64.b64encode(content))
+            return document
+        upload = self.library("begin-upload", document_metadata=entry, total_size=len(content), chunk_size=PART_BYTES)
+        for index, start in enumerate(range(0, len(content), PART_BYTES)):
+            part = base64.b64encode(content[start : start + PART_BYTES])
+            self.library("upload-chunk", upload_id=upload.upload_id, chunk_index=index, content=part)
+        self.library("complete-upload", upload_id=upload.upload_id)
         return document
+
+    def statuses(self):
+        return self.broker.read(self.status)
 
     def content(self, document):
         return base64.b64decode(self.library("get-document-content", document_id=document).content)

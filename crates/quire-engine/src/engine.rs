@@ -7,9 +7,6 @@ use quire_worker::protocol::{Context, Hints, Job, Ocr, Reply, Setup, language_co
 use crate::pool::{Pool, out_of_turn};
 use crate::{ChunkingMode, Outputs, Settings, Source, paged};
 
-/// Marks a tag that names a language of its document.
-const LANGUAGE_TAG: &str = "lang:";
-
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
     settings: Settings,
@@ -27,11 +24,21 @@ impl Engine {
             limits,
             pdfium,
             tokenizer,
+            max_entity_bytes,
             workers,
             ..
         } = settings.clone();
-        let setup =
-            Setup { pdfium, tokenizer, limits, furniture, spreadsheets, reading, budget, wanted };
+        let setup = Setup {
+            pdfium,
+            tokenizer,
+            limits,
+            furniture,
+            spreadsheets,
+            reading,
+            budget,
+            max_entity_bytes,
+            wanted,
+        };
         Self { settings, pool: Pool::new(workers, setup) }
     }
 
@@ -66,10 +73,11 @@ impl Engine {
         let (context, refusal) = self.context(source);
         let open = open_job(source, context.clone());
         let mut lease = self.pool.lease();
-        let reply = match lease.ask(&open)? {
+        let reply = match lease.insist(|lease| lease.ask(&open))? {
             Reply::Opened { format, pages, facts } => {
                 let (mut lease, pages) = paged::read_pages(&self.pool, lease, &open, pages)?;
-                lease.ask(&Job::Finish { format, facts, pages, context })?
+                let finish = Job::Finish { format, facts, pages, context };
+                lease.insist(|lease| lease.ask(&finish))?
             }
             reply => {
                 drop(lease);
@@ -82,7 +90,8 @@ impl Engine {
     /// Renders and cuts the [`parsed_form`](Outputs::parsed_form) of an earlier conversion, and reads nothing.
     pub fn recut(&self, source: &Source, parsed_form: Bytes) -> Result<Outputs, Failure> {
         let (context, refusal) = self.context(source);
-        let reply = self.pool.lease().ask(&Job::Recut { parsed_form, context })?;
+        let recut = Job::Recut { parsed_form, context };
+        let reply = self.pool.lease().insist(|lease| lease.ask(&recut))?;
         self.outputs(source, reply, refusal)
     }
 
@@ -95,10 +104,14 @@ impl Engine {
         if let Reply::Tools(names) = reply? { Ok(names) } else { Err(out_of_turn()) }
     }
 
+    /// How many workers have died at work since this was last asked.
+    pub fn take_worker_deaths(&self) -> u64 {
+        self.pool.take_deaths()
+    }
+
     /// With the reason, if the source's own languages cannot be used.
     fn context(&self, source: &Source) -> (Context, Option<String>) {
-        let tagged: Vec<&str> =
-            source.tags.iter().filter_map(|tag| tag.strip_prefix(LANGUAGE_TAG)).collect();
+        let tagged = source.tagged_languages();
         let reading = &self.settings.reading;
         let installed = |codes: Vec<String>| match reading.tools.check_languages(&codes) {
             Err(failure) if reading.ocr != Ocr::Off => Err(failure.message),

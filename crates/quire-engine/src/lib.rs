@@ -2,6 +2,7 @@
 //!
 //! The engine knows no broker and no store: it returns [`Outputs`], which a [`Librarian`] keeps.
 
+mod container;
 mod engine;
 mod ids;
 mod librarian;

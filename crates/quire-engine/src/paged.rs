@@ -96,10 +96,12 @@ impl Lane<'_, '_> {
     }
 
     fn attempt(&mut self, index: u32, effort: Effort) -> Result<Result<Bytes, Failure>, Failure> {
-        if !self.is_open {
-            self.lease.ask(self.open)?;
-        }
-        let reply = self.lease.ask(&Job::Page { index, effort });
+        let reply = self.lease.insist(|lease| {
+            if !std::mem::replace(&mut self.is_open, false) {
+                lease.ask(self.open)?;
+            }
+            lease.ask(&Job::Page { index, effort })
+        });
         self.is_open = self.lease.has_worker();
         match reply {
             Ok(Reply::Page(draft)) => Ok(Ok(draft)),

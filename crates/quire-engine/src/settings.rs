@@ -9,6 +9,8 @@ use quire_chunk::Budget;
 use quire_document::{Furniture, Limits};
 use quire_worker::protocol::{Reading, Spreadsheets, Wanted};
 
+use crate::container;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChunkingMode {
     /// One output for each page, for a chunker further on.
@@ -38,6 +40,8 @@ pub struct Settings {
     /// For documents that name no type of their own.
     pub doc_type: Option<String>,
     pub limits: Limits,
+    /// The most that a page, image or table may hold. Pages are cut, and images shrunk, to fit.
+    pub max_entity_bytes: usize,
     /// The PDFium library.
     pub pdfium: PathBuf,
     /// A Hugging Face `tokenizer.json`.
@@ -63,6 +67,7 @@ impl Settings {
             reading: Reading::default(),
             doc_type: None,
             limits: Limits::DEFAULT,
+            max_entity_bytes: usize::MAX,
             pdfium,
             tokenizer,
             workers,
@@ -89,14 +94,18 @@ impl WorkerSettings {
     /// Many times what the slowest real page or Office file takes on half a CPU.
     pub const DEFAULT_STALL_SECONDS: u64 = 120;
 
-    /// One worker for each CPU that this process may use.
+    /// One worker for each CPU that this process may use, as far as its memory limit allows.
     pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
-        Self {
-            program,
-            arguments,
-            count: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
-            memory_megabytes: Self::DEFAULT_MEMORY_MEGABYTES,
-            stall: Duration::from_secs(Self::DEFAULT_STALL_SECONDS),
-        }
+        let cpus = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        let stall = Duration::from_secs(Self::DEFAULT_STALL_SECONDS);
+        let mut settings = Self { program, arguments, count: cpus, memory_megabytes: 0, stall };
+        settings.set_count(container::workers_within(container::memory_megabytes(), cpus));
+        settings
+    }
+
+    /// Also gives each worker its share of the memory limit.
+    pub fn set_count(&mut self, count: NonZeroUsize) {
+        let share = container::share(container::memory_megabytes(), count);
+        (self.count, self.memory_megabytes) = (count, share.min(Self::DEFAULT_MEMORY_MEGABYTES));
     }
 }

@@ -5,6 +5,9 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use chrono::{DateTime, SecondsFormat, Utc};
 
+/// Marks a tag that names a language of its document.
+const LANGUAGE_TAG: &str = "lang:";
+
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The sender's id, or [`content_id`](crate::content_id) of the bytes.
@@ -22,6 +25,16 @@ pub struct Source {
 }
 
 impl Source {
+    /// Replaces the `lang:` tags. `list` is as for `--languages`.
+    pub fn set_languages(&mut self, list: &str) {
+        self.tags.retain(|tag| !tag.starts_with(LANGUAGE_TAG));
+        self.tags.push(format!("{LANGUAGE_TAG}{}", list.trim_start_matches(LANGUAGE_TAG)));
+    }
+
+    pub(crate) fn tagged_languages(&self) -> Vec<&str> {
+        self.tags.iter().filter_map(|tag| tag.strip_prefix(LANGUAGE_TAG)).collect()
+    }
+
     /// The sender's title, else the file's name without its folder and extension.
     pub(crate) fn fallback_title(&self) -> String {
         let file = self.name.rsplit('/').next().unwrap_or_default();

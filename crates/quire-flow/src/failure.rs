@@ -1,10 +1,8 @@
-//! Tells a bad document from a bad minute, and writes the record of a bad document.
+//! Tells a bad document from a bad minute.
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use quire_engine::{Cause, Failure, LibrarianError, content_id, now};
+use quire_engine::{Cause, Failure, LibrarianError};
 
-use crate::bus::{BusError, Message};
-use crate::wire::{self, FailureRecord, Original};
+use crate::bus::BusError;
 
 /// Bytes of an explanation that are kept. A parser's error may quote any amount of its input.
 const MAX_EXPLANATION_BYTES: usize = 2000;
@@ -68,43 +66,4 @@ impl From<BusError> for Setback {
             _ => Self::Outage(error.to_string()),
         }
     }
-}
-
-/// Where a rejected input was met.
-pub(crate) struct Scene<'a> {
-    pub processor: &'a str,
-    pub queue: &'a str,
-    pub document_id: &'a str,
-}
-
-/// The encoded record, with the input inside if the whole fits `max_bytes`.
-pub(crate) fn record(
-    rejection: Rejection,
-    scene: Scene,
-    input: &Message,
-    max_bytes: usize,
-) -> Vec<u8> {
-    let text = str::from_utf8(&input.body).ok();
-    let mut record = FailureRecord {
-        cause: rejection.cause,
-        message: rejection.message,
-        document_id: scene.document_id.to_owned(),
-        processor: scene.processor.to_owned(),
-        queue: scene.queue.to_owned(),
-        time: now(),
-        original: Original {
-            text: text.map(str::to_owned),
-            base64: text.is_none().then(|| BASE64_STANDARD.encode(&input.body)),
-            omitted: false,
-            bytes: input.body.len(),
-            hash: content_id(&input.body),
-            message_id: input.message_id.clone(),
-        },
-    };
-    let whole = wire::encode(&record);
-    if whole.len() <= max_bytes {
-        return whole;
-    }
-    record.original = Original { text: None, base64: None, omitted: true, ..record.original };
-    wire::encode(&record)
 }

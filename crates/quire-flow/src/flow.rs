@@ -1,5 +1,6 @@
 //! One flow's subscription: takes deliveries, and acknowledges each when all of it is settled.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
@@ -11,9 +12,11 @@ use crate::bus::{BusError, Delivery, Receipt, Sharing, Subscription};
 use crate::pipeline::Pipeline;
 use crate::routes::REPLAY_SUBSCRIPTION;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
-    /// Documents wait for the next processor.
+    /// The documents in hand get the grace period to finish, and the others wait for the next processor.
+    Drain,
+    /// Documents wait for the flow's next start.
     KeepSubscription,
     /// The flow is gone. A consumer that stayed would bring its deleted topic back.
     DeleteSubscription,
@@ -27,11 +30,17 @@ pub(crate) struct RunningFlow {
 impl RunningFlow {
     pub fn start(pipeline: Pipeline, subscription_name: String) -> Self {
         let (stop, stopped) = oneshot::channel();
-        let flow = Flow { pipeline: Arc::new(pipeline), subscription_name, subscription: None };
+        let flow = Flow {
+            pipeline: Arc::new(pipeline),
+            subscription_name,
+            subscription: None,
+            in_hand: JoinSet::new(),
+        };
+        flow.report_running(false);
         Self { stop, task: tokio::spawn(flow.run(stopped)) }
     }
 
-    /// Work in hand is abandoned unacknowledged, so the broker delivers it again.
+    /// Work that is abandoned stays unacknowledged, so the broker delivers it again.
     pub async fn stop(self, ending: Ending) {
         // Either fails only if the flow has already ended, by a panic that was printed.
         let _ = self.stop.send(ending);
@@ -43,6 +52,7 @@ struct Flow {
     pipeline: Arc<Pipeline>,
     subscription_name: String,
     subscription: Option<Box<dyn Subscription>>,
+    in_hand: JoinSet<Receipt>,
 }
 
 impl Flow {
@@ -51,67 +61,73 @@ impl Flow {
             ending = stopped => ending.unwrap_or(Ending::KeepSubscription),
             never = self.consume_for_ever() => match never {},
         };
-        match (self.subscription.take(), ending) {
-            (Some(subscription), Ending::KeepSubscription) => subscription.close().await,
-            (Some(subscription), Ending::DeleteSubscription) => subscription.delete().await,
-            (None, _) => {}
+        let grace = self.pipeline.processor.settings.grace;
+        if ending == Ending::Drain && tokio::time::timeout(grace, self.drain()).await.is_err() {
+            tracing::warn!(
+                "{}: the grace period is over, so documents in hand will be delivered again",
+                self.pipeline.name
+            );
         }
-        self.report_running(false);
+        self.in_hand.abort_all();
+        match self.subscription.take() {
+            Some(subscription) if ending == Ending::DeleteSubscription => {
+                subscription.delete().await
+            }
+            Some(subscription) => subscription.close().await,
+            None => {}
+        }
+        self.pipeline.processor.metrics.consumer_gone(&self.pipeline.routes.input);
         tracing::info!("{} stopped", self.pipeline.name);
     }
 
-    async fn consume_for_ever(&mut self) -> std::convert::Infallible {
+    async fn drain(&mut self) -> Option<()> {
+        loop {
+            let receipt = self.in_hand.join_next().await?.ok()?;
+            self.subscription.as_mut()?.acknowledge(receipt).await.ok()?;
+        }
+    }
+
+    async fn consume_for_ever(&mut self) -> Infallible {
         let mut backoff = Backoff::new();
         loop {
-            let error = match self.subscribe().await {
-                Ok(subscription) => {
-                    backoff = Backoff::new();
-                    self.report_running(true);
-                    let Pipeline { name, routes, .. } = &*self.pipeline;
-                    tracing::info!("{name} started: {} to {}", routes.input, routes.text);
-                    consume(&self.pipeline, &mut **self.subscription.insert(subscription)).await
-                }
-                Err(error) => error,
-            };
-            self.subscription = None;
+            let Err(error) = self.consume(&mut backoff).await;
+            // Work in hand ends with its subscription, as it will be delivered again.
+            (self.subscription, self.in_hand) = (None, JoinSet::new());
             self.report_running(false);
             backoff.wait(&self.pipeline.name, error).await;
         }
     }
 
-    async fn subscribe(&mut self) -> Result<Box<dyn Subscription>, BusError> {
-        let Pipeline { processor, routes, .. } = &*self.pipeline;
+    async fn consume(&mut self, backoff: &mut Backoff) -> Result<Infallible, BusError> {
+        let pipeline = self.pipeline.clone();
+        let Pipeline { processor, routes, name, .. } = &*pipeline;
+        let capacity = processor.settings.concurrency.get();
+        let sharing = Sharing::Work { in_hand: capacity.try_into().unwrap_or(u16::MAX) };
         processor.bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
-        processor.bus.subscribe(&routes.input, &self.subscription_name, Sharing::Work).await
+        let subscription =
+            processor.bus.subscribe(&routes.input, &self.subscription_name, sharing).await?;
+        *backoff = Backoff::new();
+        self.report_running(true);
+        tracing::info!("{name} started: {} to {}", routes.input, routes.text);
+        let subscription = self.subscription.insert(subscription);
+        loop {
+            // A flow with nothing in hand always takes one, so that a busy flow cannot starve it.
+            let has_room = self.in_hand.is_empty()
+                || self.in_hand.len() < capacity && processor.turns.available_permits() > 0;
+            tokio::select! {
+                Some(settled) = self.in_hand.join_next() => match settled {
+                    Ok(receipt) => subscription.acknowledge(receipt).await?,
+                    Err(panic) => tracing::error!("{name}: a delivery stays unacknowledged: {panic}"),
+                },
+                delivery = subscription.receive(), if has_room => {
+                    self.in_hand.spawn(settle_all(pipeline.clone(), delivery?, capacity));
+                }
+            }
+        }
     }
 
     fn report_running(&self, is_running: bool) {
         self.pipeline.processor.metrics.consumer_state(&self.pipeline.routes.input, is_running);
-    }
-}
-
-/// Returns when the subscription is lost. Work in hand ends with it, as it will be delivered again.
-async fn consume(pipeline: &Arc<Pipeline>, subscription: &mut dyn Subscription) -> BusError {
-    let capacity = pipeline.processor.settings.concurrency.get();
-    let mut in_hand = JoinSet::new();
-    loop {
-        let step = tokio::select! {
-            Some(settled) = in_hand.join_next() => match settled {
-                Ok(receipt) => subscription.acknowledge(receipt).await,
-                Err(panic) => {
-                    tracing::error!("{}: a delivery stays unacknowledged: {panic}", pipeline.name);
-                    Ok(())
-                }
-            },
-            delivery = subscription.receive(), if in_hand.len() < capacity => {
-                delivery.map(|delivery| {
-                    in_hand.spawn(settle_all(pipeline.clone(), delivery, capacity));
-                })
-            }
-        };
-        if let Err(error) = step {
-            return error;
-        }
     }
 }
 

@@ -9,8 +9,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::{DateTime, SecondsFormat};
+use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use quire_engine::{Entity, Librarian, LibrarianError, Outputs, Source};
+use quire_engine::{Entity, Librarian, LibrarianError, Limit, Limits, Outputs, Source};
 use tokio::sync::Semaphore;
 
 use crate::bus::{Bus, BusError};
@@ -28,13 +29,15 @@ const ENVELOPE_BYTES: usize = 16 * 1024;
 const ALREADY_EXISTS: &str = "Document already exists";
 
 pub(crate) struct LibrarianClient {
+    pub queues: LibrarianQueues,
+    limits: Limits,
     requester: Requester,
     timeout: Duration,
     saves: Semaphore,
 }
 
 /// The most content that one request can carry, as base64 takes four bytes for three.
-pub(crate) fn max_content_bytes(bus: &dyn Bus) -> usize {
+pub fn max_content_bytes(bus: &dyn Bus) -> usize {
     bus.max_message_bytes().saturating_sub(ENVELOPE_BYTES) / 4 * 3
 }
 
@@ -44,8 +47,11 @@ impl LibrarianClient {
         queues: &LibrarianQueues,
         subscription_prefix: String,
         timeout: Duration,
+        limits: Limits,
     ) -> Self {
         Self {
+            queues: queues.clone(),
+            limits,
             requester: Requester::new(bus, &queues.request, &queues.response, subscription_prefix),
             timeout,
             saves: Semaphore::new(SAVES_IN_FLIGHT),
@@ -73,7 +79,9 @@ impl LibrarianClient {
             first = self.reply(&mut stream) => first?,
             Ok(whole) = whole => return decode_content(&whole),
         };
-        let mut content = Vec::new();
+        let fits = self.limits.check(Limit::FileBytes, part.total_bytes);
+        fits.map_err(|failure| LibrarianError::Refused(failure.message))?;
+        let mut content = Vec::with_capacity(part.total_bytes as usize);
         let mut parts = 0;
         while part.chunk_index == parts {
             content.extend(decode_content(&part)?);
@@ -107,6 +115,18 @@ impl LibrarianClient {
             Some(error) if error.message != ALREADY_EXISTS => Err(classify(error)),
             _ => Ok(()),
         }
+    }
+
+    /// Saves several entities at a time, and yields once for each, in order. Every child hangs from
+    /// the source, because removal reaches direct children only.
+    pub fn save_children<'a>(
+        &'a self,
+        source: &'a str,
+        entities: &'a [Entity<'a>],
+    ) -> BoxStream<'a, Result<(), LibrarianError>> {
+        let saves = stream::iter(0..entities.len())
+            .map(move |index| self.save_child(source, &entities[index]));
+        saves.buffered(SAVES_IN_FLIGHT).boxed()
     }
 
     async fn save_child(&self, parent: &str, entity: &Entity<'_>) -> Result<(), LibrarianError> {
@@ -156,13 +176,7 @@ impl Librarian for LibrarianClient {
     }
 
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        // Every child hangs from the source, because removal reaches direct children only.
-        let entities = outputs.entities();
-        stream::iter(0..entities.len())
-            .map(|index| self.save_child(&outputs.source.id, &entities[index]))
-            .buffer_unordered(SAVES_IN_FLIGHT)
-            .try_collect()
-            .await
+        self.save_children(&outputs.source.id, &outputs.entities()).try_collect().await
     }
 }
 

@@ -1,24 +1,21 @@
-//! The Python decoder's Prometheus metrics, under the same names.
+//! The Python decoder's Prometheus metrics, under the same names, and our own.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramOpts, HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder,
+    HistogramOpts, HistogramTimer, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec,
+    Opts, Registry, TextEncoder,
 };
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
 
+use crate::wire::Status;
+
+/// Seconds: from a note to a long scan.
+const STAGE_BUCKETS: [f64; 10] = [0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 60.0, 300.0, 1800.0];
 /// Seconds. The Python decoder's buckets, so that its dashboards keep their meaning.
 const DURATION_BUCKETS: [f64; 9] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0];
-/// A scrape that takes longer is dropped, so that idle connections do not pile up.
-const SCRAPE_TIMEOUT: Duration = Duration::from_secs(10);
-/// Bytes of a request that are read. A scraper's headers are far shorter.
-const MAX_REQUEST_BYTES: u64 = 16 * 1024;
-/// The pause after a failed accept, which would fail again at once if descriptors ran out.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Metrics {
     registry: Registry,
@@ -28,6 +25,15 @@ pub struct Metrics {
     consumer_states: IntGaugeVec,
     sent: IntCounterVec,
     config_version: IntGauge,
+    pages: IntCounter,
+    ocr_pages: IntCounter,
+    failures: IntCounterVec,
+    stages: HistogramVec,
+    worker_restarts: IntCounter,
+    /// Whether the flows are known, and no stop has been asked for.
+    is_serving: AtomicBool,
+    /// The inputs of the flows that should be running and are not.
+    unsubscribed: Mutex<BTreeSet<String>>,
 }
 
 impl Metrics {
@@ -50,7 +56,17 @@ impl Metrics {
         let states = Opts::new("tg_consumer_state", "Whether a flow is subscribed to its input");
         let states = IntGaugeVec::new(states, &["consumer", "tg_consumer_state"])?;
         let version = IntGauge::new("tg_config_version", "The config version last applied")?;
+        let stages = HistogramOpts::new("quire_stage_seconds", "Time spent in a stage")
+            .buckets(STAGE_BUCKETS.into());
+        let total = |name: &str, help: &str| register(&registry, IntCounter::new(name, help)?);
         Ok(Self {
+            pages: total("quire_pages_total", "Pages and sections delivered")?,
+            ocr_pages: total("quire_ocr_pages_total", "Those with recognised text")?,
+            worker_restarts: total("quire_worker_restarts_total", "Workers that died at work")?,
+            failures: counter("quire_failures_total", "Failure records", &["cause"])?,
+            stages: register(&registry, HistogramVec::new(stages, &["stage"])?)?,
+            is_serving: AtomicBool::new(false),
+            unsubscribed: Mutex::default(),
             processed: counter("tg_consumer_processing_total", "Inputs", &["consumer", "status"])?,
             rate_limits: counter("tg_consumer_rate_limit_total", "Always 0", &["consumer"])?,
             sent: counter("tg_producer_messages_total", "Confirmed messages", &["producer"])?,
@@ -61,9 +77,42 @@ impl Metrics {
         })
     }
 
-    pub(crate) fn processed(&self, queue: &str, is_ok: bool, duration: Duration) {
-        self.processed.with_label_values(&[queue, if is_ok { "ok" } else { "error" }]).inc();
-        self.durations.with_label_values(&[queue]).observe(duration.as_secs_f64());
+    pub(crate) fn processed(&self, status: &Status, worker_deaths: u64) {
+        let queue = status.queue.as_str();
+        self.processed
+            .with_label_values(&[queue, if status.cause.is_none() { "ok" } else { "error" }])
+            .inc();
+        self.durations.with_label_values(&[queue]).observe(status.seconds);
+        self.pages.inc_by(status.pages as u64);
+        self.ocr_pages.inc_by(status.ocr_pages as u64);
+        self.worker_restarts.inc_by(worker_deaths);
+        status.cause.iter().for_each(|cause| self.failures.with_label_values(&[cause]).inc());
+    }
+
+    /// Times a stage until it is dropped.
+    pub(crate) fn stage(&self, name: &str) -> HistogramTimer {
+        self.stages.with_label_values(&[name]).start_timer()
+    }
+
+    pub(crate) fn set_serving(&self, is_serving: bool) {
+        self.is_serving.store(is_serving, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_serving.load(Ordering::Relaxed) && self.unsubscribed().is_empty()
+    }
+
+    fn unsubscribed(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.unsubscribed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn text(&self) -> prometheus::Result<String> {
+        TextEncoder::new().encode_to_string(&self.registry.gather())
+    }
+
+    pub(crate) fn consumer_gone(&self, queue: &str) {
+        self.consumer_state(queue, false);
+        self.unsubscribed().remove(queue);
     }
 
     pub(crate) fn sent(&self, queue: &str) {
@@ -73,45 +122,17 @@ impl Metrics {
     pub(crate) fn consumer_state(&self, queue: &str, is_running: bool) {
         self.consumer_states.with_label_values(&[queue, "running"]).set(is_running.into());
         self.consumer_states.with_label_values(&[queue, "stopped"]).set((!is_running).into());
+        if is_running {
+            self.unsubscribed().remove(queue)
+        } else {
+            self.unsubscribed().insert(queue.to_owned())
+        };
         // The stock dashboards expect the series to exist.
         self.rate_limits.with_label_values(&[queue]);
     }
 
     pub(crate) fn config_applied(&self, version: i64) {
         self.config_version.set(version);
-    }
-
-    /// Answers `GET /metrics`, for ever.
-    pub async fn serve(self: Arc<Self>, listener: TcpListener) {
-        loop {
-            match listener.accept().await {
-                Ok((connection, _)) => {
-                    let answer = self.clone().answer(connection);
-                    tokio::spawn(tokio::time::timeout(SCRAPE_TIMEOUT, answer));
-                }
-                Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
-            }
-        }
-    }
-
-    async fn answer(self: Arc<Self>, mut connection: TcpStream) -> std::io::Result<()> {
-        let mut lines = BufReader::new((&mut connection).take(MAX_REQUEST_BYTES)).lines();
-        let request = lines.next_line().await?.unwrap_or_default();
-        // Closing with headers unread would reset the connection.
-        while lines.next_line().await?.is_some_and(|header| !header.is_empty()) {}
-        let (status, body) = match request.split([' ', '?']).collect::<Vec<_>>()[..] {
-            ["GET", "/metrics" | "/metrics/" | "/", ..] => {
-                let text = TextEncoder::new().encode_to_string(&self.registry.gather());
-                ("200 OK", text.map_err(std::io::Error::other)?)
-            }
-            _ => ("404 Not Found", String::new()),
-        };
-        let response = format!(
-            "HTTP/1.1 {status}\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n\
-             Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
-            body.len()
-        );
-        connection.write_all(response.as_bytes()).await
     }
 }
 

@@ -1,29 +1,30 @@
-//! The way of one input: fetch, convert, save, send; or else its failure record.
+//! The way of one input: fetch, convert, save, send; or else its failure record. Then its status.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use chrono::DateTime;
-use quire_engine::{Cause, Entity, Librarian, Outputs, Source, content_id, now};
+use futures::{StreamExt, stream};
+use quire_engine::{Cause, Librarian, LibrarianError, Outputs, now};
 
 use crate::backoff::Backoff;
 use crate::bus::Message;
-use crate::failure::{self, Rejection, Scene, Setback};
-use crate::librarian::max_content_bytes;
+use crate::failure::{Rejection, Setback};
+use crate::job::Job;
+use crate::librarian::{LibrarianClient, max_content_bytes};
+use crate::original;
 use crate::processor::Processor;
-use crate::publish::Outlets;
+use crate::publish::{Outlet, Outlets, SEND_WINDOW};
 use crate::routes::Routes;
-use crate::wire::{self, Document, Metadata};
+use crate::wire::{self, FailureRecord, State, Status, Stored};
 
-/// Bytes allowed in an id, a collection or a file name. Each is copied into every output, and the
-/// librarian reports a key that is too long for its database as if it were an outage.
-const MAX_NAME_BYTES: usize = 2048;
+/// With their length capped too, these fit the smallest message allowed.
+const MOST_WARNINGS: usize = 100;
+const MOST_WARNING_BYTES: usize = 250;
 
 /// Where a flow's documents are kept.
 pub(crate) enum Library {
     /// Takes each child in one bus message, and announces the documents that it sends us.
-    TrustGraph(Box<dyn Librarian>),
+    TrustGraph(Box<LibrarianClient>),
     Own(Box<dyn Librarian>),
 }
 
@@ -36,6 +37,12 @@ pub(crate) struct Pipeline {
     outlets: Outlets,
 }
 
+/// What outlives an attempt, so that an outage costs neither the conversion nor what was sent.
+struct Progress {
+    outputs: Outputs,
+    sent_entities: usize,
+}
+
 impl Pipeline {
     pub fn new(processor: Arc<Processor>, name: String, routes: Routes, library: Library) -> Self {
         let outlets = Outlets::new(&processor, &routes);
@@ -45,159 +52,191 @@ impl Pipeline {
     /// Returns once the input's outputs, or its failure record, are confirmed, however long it takes.
     pub async fn settle(&self, input: Message) {
         let started = Instant::now();
-        let outcome = match Job::read(&input.body) {
-            Ok(job) => self.finish(&job).await.map_err(|rejection| (rejection, job.source_id)),
-            Err(rejection) => Err((rejection, String::new())),
+        let job = Job::read(&input);
+        let metadata = job.as_ref().map(|job| job.metadata.clone()).unwrap_or_default();
+        let subject = format!("{}: {:?}", self.name, metadata.id);
+        let outcome = async { self.finish(&job?, &subject).await }.await;
+        let status = match outcome {
+            Ok(outputs) => status_of(&outputs),
+            Err(rejection) => {
+                let cause = Some(rejection.cause.to_owned());
+                self.reject(rejection, &metadata.id, &input, &subject).await;
+                Status { cause, ..Status::default() }
+            }
         };
-        let is_ok = outcome.is_ok();
-        if let Err((rejection, document_id)) = outcome {
-            self.reject(rejection, &document_id, &input).await;
+        let status = Status {
+            metadata,
+            seconds: started.elapsed().as_millis() as f64 / 1000.0,
+            processor: self.processor.settings.id.clone(),
+            queue: self.routes.input.clone(),
+            time: now(),
+            ..status
+        };
+        send_until_confirmed(&self.outlets.status, wire::encode(&status), &subject).await;
+        self.processor.metrics.processed(&status, self.processor.engine.take_worker_deaths());
+        if status.status != State::Failed {
+            let Status { pages, chunks, images, .. } = status;
+            tracing::info!("{subject} done: pages {pages}, chunks {chunks}, images {images}");
         }
-        self.processor.metrics.processed(&self.routes.input, is_ok, started.elapsed());
     }
 
-    async fn finish(&self, job: &Job) -> Result<(), Rejection> {
-        let subject = format!("{}: {:?}", self.name, job.source_id);
-        let mut backoff = Backoff::new();
-        let mut converted = None;
+    async fn finish(&self, job: &Job, subject: &str) -> Result<Outputs, Rejection> {
+        let (mut backoff, mut progress) = (Backoff::new(), None);
         loop {
-            match self.attempt(job, &subject, &mut converted).await {
-                Ok(()) => return Ok(()),
+            match self.attempt(job, subject, &mut progress).await {
+                Ok(()) => return Ok(progress.expect("set by an attempt that ends well").outputs),
                 Err(Setback::Rejected(rejection)) => return Err(rejection),
-                Err(Setback::Outage(reason)) => backoff.wait(&subject, reason).await,
+                Err(Setback::Outage(reason)) => backoff.wait(subject, reason).await,
             }
         }
     }
 
-    /// `converted` outlives the attempt, so that an outage does not cost the conversion again.
     async fn attempt(
         &self,
         job: &Job,
         subject: &str,
-        converted: &mut Option<Outputs>,
+        progress: &mut Option<Progress>,
     ) -> Result<(), Setback> {
         // Held for one attempt only, so that other flows work while this one backs off.
         let _turn = self.processor.turns.acquire().await.expect("never closed");
-        let outputs = match converted {
-            Some(outputs) => outputs,
-            None => converted.insert(self.convert(job, subject).await?),
+        let Progress { outputs, sent_entities } = match progress {
+            Some(progress) => progress,
+            None => progress
+                .insert(Progress { outputs: self.convert(job, subject).await?, sent_entities: 0 }),
         };
+        let _timer = self.processor.metrics.stage("deliver");
         if job.inline.is_some() {
             self.librarian().add_source(&outputs.source, outputs.mime).await?;
         }
-        self.librarian().commit(outputs).await?;
-        if job.inline.is_some() || matches!(self.library, Library::Own(_)) {
-            self.outlets.announce_source(outputs, &job.metadata).await?;
+        let entities = outputs.entities();
+        let mut saves = match &self.library {
+            Library::TrustGraph(client) => {
+                client.save_children(&outputs.source.id, &entities[*sent_entities..])
+            }
+            Library::Own(store) => {
+                store.commit(outputs).await?;
+                stream::repeat(Ok(())).boxed()
+            }
+        };
+        let is_ours = job.inline.is_some() || matches!(self.library, Library::Own(_));
+        self.outlets.announce_source(outputs, &job.metadata, is_ours).await?;
+        // The next window's saves are already with the librarian while this one is sent.
+        for window in entities[*sent_entities..].chunks(SEND_WINDOW) {
+            for _ in window {
+                saves.next().await.transpose()?;
+            }
+            self.outlets.publish(outputs, window, &job.metadata, &job.started_at).await?;
+            *sent_entities += window.len();
         }
-        self.outlets.publish(outputs, &job.metadata, &job.started_at).await?;
-        let Outputs { pages, chunks, images, .. } = &*outputs;
-        let (pages, chunks, images) = (pages.len(), chunks.len(), images.len());
-        tracing::info!("{subject} done: pages {pages}, chunks {chunks}, images {images}");
         Ok(())
     }
 
     async fn convert(&self, job: &Job, subject: &str) -> Result<Outputs, Setback> {
-        let source = match &job.inline {
+        let mut source = match &job.inline {
             Some(source) => source.clone(),
-            None => self.librarian().fetch(&job.source_id).await?,
+            None => {
+                let _timer = self.processor.metrics.stage("fetch");
+                self.librarian().fetch(&job.metadata.id).await?
+            }
         };
-        let engine = self.processor.engine.clone();
-        let mut outputs = tokio::task::spawn_blocking(move || engine.convert(&source))
+        job.languages.iter().for_each(|languages| source.set_languages(languages));
+        let (engine, _timer) =
+            (self.processor.engine.clone(), self.processor.metrics.stage("convert"));
+        let outputs = tokio::task::spawn_blocking(move || engine.convert(&source))
             .await
             .map_err(|panic| Setback::Rejected(Rejection::new(Cause::Crash.as_str(), panic)))??;
         for warning in &outputs.warnings {
             tracing::warn!("{subject}: {warning}");
         }
-        if let Library::TrustGraph(_) = self.library {
-            skip_images_over(max_content_bytes(&*self.processor.bus), &mut outputs, subject);
-        }
         Ok(outputs)
     }
 
-    async fn reject(&self, rejection: Rejection, document_id: &str, input: &Message) {
-        let subject = format!("{}: {document_id:?}", self.name);
+    async fn reject(
+        &self,
+        rejection: Rejection,
+        document_id: &str,
+        input: &Message,
+        subject: &str,
+    ) {
         tracing::error!("{subject} failed ({}): {:?}", rejection.cause, rejection.message);
-        let Processor { settings, bus, .. } = &*self.processor;
-        let scene = Scene { processor: &settings.id, queue: &self.routes.input, document_id };
-        let record = failure::record(rejection, scene, input, bus.max_message_bytes());
+        let mut record = FailureRecord {
+            cause: rejection.cause.to_owned(),
+            message: rejection.message,
+            document_id: document_id.to_owned(),
+            processor: self.processor.settings.id.clone(),
+            queue: self.routes.input.clone(),
+            time: now(),
+            original: original::describe(input),
+        };
+        if wire::encode(&record).len() > self.processor.bus.max_message_bytes() {
+            let original = &mut record.original;
+            (original.text, original.base64, original.omitted) = (None, None, true);
+            original.stored = self.store_original(input, subject).await;
+        }
+        send_until_confirmed(&self.outlets.failures, wire::encode(&record), subject).await;
+    }
+
+    async fn store_original(&self, input: &Message, subject: &str) -> Option<Stored> {
+        let librarian = match &self.library {
+            Library::TrustGraph(client) => {
+                Some((client.queues.request.clone(), client.queues.response.clone()))
+            }
+            Library::Own(_) => None,
+        };
         let mut backoff = Backoff::new();
-        while let Err(error) = self.outlets.failures.send(record.clone()).await {
-            backoff.wait(&subject, error).await;
+        loop {
+            match original::save(
+                &input.body,
+                max_content_bytes(&*self.processor.bus),
+                self.librarian(),
+            )
+            .await
+            {
+                Ok(parts) => return Some(Stored { parts, librarian }),
+                Err(LibrarianError::Unavailable(why)) => backoff.wait(subject, why).await,
+                Err(refusal) => {
+                    tracing::error!(
+                        "{subject}: the librarian will not keep its message: {refusal}"
+                    );
+                    return None;
+                }
+            }
         }
     }
 
     fn librarian(&self) -> &dyn Librarian {
-        let (Library::TrustGraph(librarian) | Library::Own(librarian)) = &self.library;
-        &**librarian
-    }
-}
-
-fn skip_images_over(max_bytes: usize, outputs: &mut Outputs, subject: &str) {
-    outputs.images.retain(|image| {
-        let image = Entity::Image(image);
-        let bytes = image.content().len();
-        if bytes > max_bytes {
-            tracing::warn!(
-                "{subject}: {} is skipped: it has {bytes} bytes, and the librarian takes {max_bytes}",
-                image.label()
-            );
-        }
-        bytes <= max_bytes
-    });
-}
-
-/// An input message, understood.
-struct Job {
-    source_id: String,
-    /// The document itself, unless it is to be fetched.
-    inline: Option<Source>,
-    /// The source's metadata, whose `root` and `collection` every output repeats.
-    metadata: Metadata,
-    started_at: String,
-}
-
-impl Job {
-    fn read(body: &[u8]) -> Result<Self, Rejection> {
-        let document: Document = wire::decode(body).map_err(Rejection::malformed)?;
-        check_fields(&document)?;
-        let Document { metadata, data, document_id, name, modified } = document;
-        let (source_id, inline) = if document_id.is_empty() {
-            let bytes = decode_data(data)?;
-            let id = if metadata.id.is_empty() { content_id(&bytes) } else { metadata.id };
-            let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| id.clone());
-            let bytes = bytes.into();
-            (id.clone(), Some(Source { id, name, modified, bytes, ..Source::default() }))
-        } else {
-            (document_id, None)
-        };
-        let root = if metadata.root.is_empty() { source_id.clone() } else { metadata.root };
-        let metadata = Metadata { id: source_id.clone(), root, collection: metadata.collection };
-        Ok(Self { source_id, inline, metadata, started_at: now() })
-    }
-}
-
-fn check_fields(document: &Document) -> Result<(), Rejection> {
-    for (field, value) in [
-        ("document_id", document.document_id.as_str()),
-        ("metadata.id", &document.metadata.id),
-        ("metadata.root", &document.metadata.root),
-        ("metadata.collection", &document.metadata.collection),
-        ("name", document.name.as_deref().unwrap_or_default()),
-    ] {
-        if value.len() > MAX_NAME_BYTES {
-            return Err(Rejection::malformed(format!("`{field}` is over {MAX_NAME_BYTES} bytes")));
+        match &self.library {
+            Library::TrustGraph(client) => &**client,
+            Library::Own(store) => &**store,
         }
     }
-    match document.modified.as_deref().map(DateTime::parse_from_rfc3339) {
-        Some(Err(error)) => Err(Rejection::malformed(format!("`modified` is no time: {error}"))),
-        _ => Ok(()),
+}
+
+async fn send_until_confirmed(outlet: &Outlet, body: Vec<u8>, subject: &str) {
+    let mut backoff = Backoff::new();
+    while let Err(error) = outlet.send(body.clone()).await {
+        backoff.wait(subject, error).await;
     }
 }
 
-fn decode_data(mut data: String) -> Result<Vec<u8>, Rejection> {
-    // Python's decoder accepts base64 that is wrapped into lines.
-    data.retain(|character| !character.is_ascii_whitespace());
-    BASE64_STANDARD
-        .decode(data)
-        .map_err(|error| Rejection::malformed(format!("`data` is not base64: {error}")))
+fn status_of(outputs: &Outputs) -> Status {
+    let short = |mut warning: String| {
+        warning.truncate(warning.floor_char_boundary(MOST_WARNING_BYTES));
+        warning.replace(char::is_control, " ")
+    };
+    Status {
+        status: if outputs.warnings.is_empty() { State::Done } else { State::Partial },
+        pages: outputs.pages.len(),
+        ocr_pages: outputs.pages.iter().filter(|page| page.ocr).count(),
+        chunks: outputs.chunks.len(),
+        images: outputs.images.len(),
+        warnings: outputs
+            .warnings
+            .iter()
+            .take(MOST_WARNINGS)
+            .map(ToString::to_string)
+            .map(short)
+            .collect(),
+        ..Status::default()
+    }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use futures::future::join_all;
 use quire_engine::{ChunkingMode, Engine, Librarian};
 use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
 
 use crate::backoff::Backoff;
 use crate::bus::{Bus, BusError, Sharing};
@@ -27,6 +28,10 @@ pub struct Settings {
     pub concurrency: NonZeroUsize,
     pub config_push_queue: String,
     pub config_timeout: Duration,
+    /// How often the whole config is read, in case a push was missed.
+    pub config_check: Duration,
+    /// How long the documents in hand may take to finish after a stop.
+    pub grace: Duration,
     pub librarian_timeout: Duration,
 }
 
@@ -63,8 +68,9 @@ impl Processor {
             () = stop => {}
             never = supervisor.follow_config() => match never {},
         }
+        supervisor.processor.metrics.set_serving(false);
         let running = supervisor.flows.into_values().flatten();
-        join_all(running.map(|(_, flow)| flow.stop(Ending::KeepSubscription))).await;
+        join_all(running.map(|(_, flow)| flow.stop(Ending::Drain))).await;
         Ok(())
     }
 
@@ -77,10 +83,13 @@ impl Processor {
     ) -> Result<(), BusError> {
         routes.check(&*self.bus)?;
         let subscription = standalone_subscription(&self.settings.id);
+        let metrics = self.metrics.clone();
         let pipeline = Pipeline::new(self, "standalone flow".into(), routes, Library::Own(store));
         let flow = RunningFlow::start(pipeline, subscription);
+        metrics.set_serving(true);
         stop.await;
-        flow.stop(Ending::KeepSubscription).await;
+        metrics.set_serving(false);
+        flow.stop(Ending::Drain).await;
         Ok(())
     }
 }
@@ -119,8 +128,15 @@ impl Supervisor {
         self.refresh_all().await?;
         tracing::info!("following the config from version {}", self.config.version);
         *backoff = Backoff::new();
+        processor.metrics.set_serving(true);
+        let mut next_check = Instant::now() + processor.settings.config_check;
         loop {
-            let delivery = pushes.receive().await?;
+            let Ok(delivery) = timeout_at(next_check, pushes.receive()).await else {
+                self.refresh_all().await?;
+                next_check = Instant::now() + processor.settings.config_check;
+                continue;
+            };
+            let delivery = delivery?;
             pushes.acknowledge(delivery.receipt).await?;
             for message in delivery.messages {
                 self.apply(&message.body).await?;
@@ -209,12 +225,13 @@ impl Supervisor {
     }
 
     fn start(&self, name: &FlowName, wiring: Wiring) -> RunningFlow {
-        let Processor { settings, bus, .. } = &*self.processor;
+        let Processor { settings, bus, engine, .. } = &*self.processor;
         let client = LibrarianClient::new(
             bus.clone(),
             &wiring.librarian,
             name.subscription(&settings.id, "librarian--"),
             settings.librarian_timeout,
+            engine.settings().limits,
         );
         let library = Library::TrustGraph(Box::new(client));
         let pipeline =

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use quire_engine::{ChunkingMode, Entity, Outputs, SOURCE_GRAPH};
 
-use crate::bus::{BusError, Publisher};
+use crate::bus::{BusError, Properties, Publisher};
 use crate::metrics::Metrics;
 use crate::processor::Processor;
 use crate::routes::Routes;
 use crate::wire::{self, Chunk, Metadata, TextDocument, Triple, Triples};
 
 /// Entities whose messages await confirmation together. It hides the round trip and bounds memory.
-const SEND_WINDOW: usize = 16;
+pub(crate) const SEND_WINDOW: usize = 16;
 
 /// A queue that a flow writes to.
 pub(crate) struct Outlet {
@@ -23,7 +23,7 @@ pub(crate) struct Outlet {
 
 impl Outlet {
     pub async fn send(&self, body: Vec<u8>) -> Result<(), BusError> {
-        self.publisher.send(body, None).await?;
+        self.publisher.send(body, Properties::new()).await?;
         self.metrics.sent(&self.queue);
         Ok(())
     }
@@ -37,6 +37,7 @@ pub(crate) struct Outlets {
     text: Outlet,
     triples: Outlet,
     pub failures: Outlet,
+    pub status: Outlet,
     mode: ChunkingMode,
     max_bytes: usize,
 }
@@ -52,42 +53,43 @@ impl Outlets {
             text: outlet(&routes.text),
             triples: outlet(&routes.triples),
             failures: outlet(&routes.failures),
+            status: outlet(&routes.status),
             mode: processor.engine.mode(),
             max_bytes: processor.bus.max_message_bytes(),
         }
     }
 
-    /// Sends the document's own triples, to the default graph as TrustGraph's librarian does.
+    /// Sends a note's tags and links. If the document `is_ours` to announce, its own triples go first,
+    /// to the default graph as from TrustGraph's librarian.
     pub async fn announce_source(
         &self,
         outputs: &Outputs,
         source: &Metadata,
+        is_ours: bool,
     ) -> Result<(), BusError> {
-        self.triples.send_all(self.triples_bodies(source, outputs.source_triples(), None)).await
+        let own = if is_ours { outputs.source_triples() } else { Vec::new() };
+        let mut bodies = self.triples_bodies(source, own, None);
+        bodies.extend(self.triples_bodies(source, outputs.note_triples(), Some(SOURCE_GRAPH)));
+        self.triples.send_all(bodies).await
     }
 
-    /// Sends every entity's provenance and then its text, in the document's order.
+    /// Sends some entities' provenance and then their text.
     pub async fn publish(
         &self,
         outputs: &Outputs,
+        entities: &[Entity<'_>],
         source: &Metadata,
         started_at: &str,
     ) -> Result<(), BusError> {
-        let notes = self.triples_bodies(source, outputs.note_triples(), Some(SOURCE_GRAPH));
-        self.triples.send_all(notes).await?;
-        let entities = outputs.entities();
-        for window in entities.chunks(SEND_WINDOW) {
-            let (mut provenance, mut texts) = (Vec::new(), Vec::new());
-            for entity in window {
-                let metadata = Metadata { id: entity.id().to_owned(), ..source.clone() };
-                let triples = outputs.triples(entity, Some(started_at));
-                provenance.extend(self.triples_bodies(&metadata, triples, Some(SOURCE_GRAPH)));
-                texts.extend(self.text_body(entity, metadata));
-            }
-            self.triples.send_all(provenance).await?;
-            self.text.send_all(texts).await?;
+        let (mut provenance, mut texts) = (Vec::new(), Vec::new());
+        for entity in entities {
+            let metadata = Metadata { id: entity.id().to_owned(), ..source.clone() };
+            let triples = outputs.triples(entity, Some(started_at));
+            provenance.extend(self.triples_bodies(&metadata, triples, Some(SOURCE_GRAPH)));
+            texts.extend(self.text_body(entity, metadata));
         }
-        Ok(())
+        self.triples.send_all(provenance).await?;
+        self.text.send_all(texts).await
     }
 
     fn text_body(&self, entity: &Entity, metadata: Metadata) -> Option<Vec<u8>> {
@@ -102,7 +104,10 @@ impl Outlets {
             }
             (Entity::Chunk(chunk), _) => {
                 let (chunk, attributes) = (&chunk.embed_text, chunk.attributes());
-                Some(wire::encode(&Chunk { metadata, chunk, document_id, attributes }))
+                Some(chunk_to_fit(
+                    Chunk { metadata, chunk, document_id, attributes },
+                    self.max_bytes,
+                ))
             }
             (Entity::Page(_), ChunkingMode::Hybrid) | (Entity::Image(_) | Entity::Table(_), _) => {
                 None
@@ -116,9 +121,36 @@ impl Outlets {
         triples: Vec<oxrdf::Triple>,
         graph: Option<&'static str>,
     ) -> Vec<Vec<u8>> {
-        let triples: Vec<_> = triples.into_iter().map(|it| Triple::new(it, graph)).collect();
+        // JSON can make a character six bytes long.
+        let fit = |triple| Triple::new(literal_to_fit(triple, self.max_bytes / 8), graph);
+        let triples: Vec<_> = triples.into_iter().map(fit).collect();
         split_to_fit(metadata, &triples, self.max_bytes)
     }
+}
+
+/// Leaves out the longest attributes, such as a note's ten thousand links, until the message fits.
+fn chunk_to_fit(mut message: Chunk, max_bytes: usize) -> Vec<u8> {
+    loop {
+        let body = wire::encode(&message);
+        if body.len() <= max_bytes {
+            return body;
+        }
+        let longest = message.attributes.iter().max_by_key(|(_, value)| wire::encode(value).len());
+        let Some(name) = longest.map(|(name, _)| name.clone()) else { return body };
+        tracing::warn!("{}: the attribute {name} does not fit a message", message.document_id);
+        message.attributes.remove(&name);
+    }
+}
+
+fn literal_to_fit(mut triple: oxrdf::Triple, max_bytes: usize) -> oxrdf::Triple {
+    if let oxrdf::Term::Literal(literal) = &triple.object
+        && literal.value().len() > max_bytes
+    {
+        tracing::warn!("the value of {} is cut to {max_bytes} bytes", triple.predicate);
+        let kept = &literal.value()[..literal.value().floor_char_boundary(max_bytes)];
+        triple.object = oxrdf::Literal::new_simple_literal(format!("{kept}…")).into();
+    }
+    triple
 }
 
 /// One message, or several if the triples need them. No triples give no message.

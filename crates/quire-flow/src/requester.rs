@@ -16,6 +16,9 @@ use uuid::Uuid;
 use crate::bus::{Bus, BusError, Publisher, Sharing, Subscription};
 use crate::wire;
 
+/// The message property that TrustGraph echoes on every reply.
+const REQUEST_ID: &str = "id";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RequestError {
     #[error(transparent)]
@@ -68,7 +71,9 @@ impl Requester {
         let (sender, bodies) = mpsc::unbounded_channel();
         waiting.with(|open| open.insert(id.clone(), sender)).ok_or(RequestError::Disconnected)?;
         let replies = Replies { id, bodies, waiting };
-        self.requests.send(wire::encode(request), Some(&replies.id)).await?;
+        self.requests
+            .send(wire::encode(request), [(REQUEST_ID.to_owned(), replies.id.clone())].into())
+            .await?;
         Ok(replies)
     }
 
@@ -143,8 +148,8 @@ impl Drop for Listener {
 async fn route_replies(mut subscription: Box<dyn Subscription>, waiting: Waiting) {
     while let Ok(delivery) = subscription.receive().await {
         for message in delivery.messages {
-            let Some(id) = message.request_id else { continue };
-            waiting.with(|open| open.get(&id).map(|sender| sender.send(message.body)));
+            let Some(id) = message.properties.get(REQUEST_ID) else { continue };
+            waiting.with(|open| open.get(id).map(|sender| sender.send(message.body)));
         }
         if subscription.acknowledge(delivery.receipt).await.is_err() {
             break;

@@ -18,11 +18,12 @@ pub struct Routes {
     pub text: String,
     pub triples: String,
     pub failures: String,
+    pub status: String,
 }
 
 impl Routes {
     pub fn check(&self, bus: &dyn Bus) -> Result<(), BusError> {
-        [&self.input, &self.text, &self.triples, &self.failures]
+        [&self.input, &self.text, &self.triples, &self.failures, &self.status]
             .into_iter()
             .try_for_each(|queue| bus.check_queue(queue))
     }
@@ -95,6 +96,7 @@ impl Wiring {
                 text,
                 triples: topic("triples")?,
                 failures: failures_queue(workspace),
+                status: workspace_queue("document-status", workspace),
             },
             librarian: LibrarianQueues {
                 request: topic("librarian-request")?,
@@ -117,9 +119,14 @@ fn chunker_output(ours: &FlowConfig, chunkers: &str) -> Option<String> {
     chunker.topics.remove("output").filter(|_| reads_our_pages)
 }
 
+/// Where the failure records of a TrustGraph workspace go.
+pub fn failures_queue(workspace: &str) -> String {
+    workspace_queue("document-failures", workspace)
+}
+
 /// A workspace's name is percent-encoded, so that it cannot change the shape of the queue id.
-fn failures_queue(workspace: &str) -> String {
-    let mut queue = String::from("flow:tg:document-failures:");
+fn workspace_queue(name: &str, workspace: &str) -> String {
+    let mut queue = format!("flow:tg:{name}:");
     for byte in workspace.bytes() {
         if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
             queue.push(byte.into());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use quire_engine::Source;
 
-use crate::bus::{Bus, BusError, Publisher};
+use crate::bus::{Bus, BusError, Properties, Publisher};
 use crate::config::ConfigClient;
 use crate::routes::{FlowName, standalone_subscription};
 use crate::wire::{self, Document, FlowConfig, Metadata};
@@ -32,6 +32,8 @@ pub enum SubmitError {
 pub struct Submitter {
     input: Box<dyn Publisher>,
     collection: String,
+    /// Sent with every document.
+    pub properties: Properties,
 }
 
 impl Submitter {
@@ -51,7 +53,7 @@ impl Submitter {
             }
         };
         bus.keep_for(&queue, &subscription).await?;
-        Ok(Self { input: bus.publisher(&queue), collection })
+        Ok(Self { input: bus.publisher(&queue), collection, properties: Properties::new() })
     }
 
     /// Sends the document inside its message.
@@ -62,13 +64,13 @@ impl Submitter {
             modified: source.modified.clone(),
             ..self.document(&source.id)
         };
-        self.input.send(wire::encode(&document), None).await
+        self.input.send(wire::encode(&document), self.properties.clone()).await
     }
 
     /// Sends the id of a document that the processor's librarian holds.
     pub async fn send_reference(&self, id: &str) -> Result<(), BusError> {
         let document = Document { document_id: id.to_owned(), ..self.document(id) };
-        self.input.send(wire::encode(&document), None).await
+        self.input.send(wire::encode(&document), self.properties.clone()).await
     }
 
     fn document(&self, id: &str) -> Document {

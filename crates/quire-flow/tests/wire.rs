@@ -110,6 +110,7 @@ fn the_published_schemas_match_the_types() {
         ("chunk", written::<Chunk>()),
         ("triples", written::<Triples>()),
         ("failure-record", written::<FailureRecord>()),
+        ("status", written::<quire_flow::wire::Status>()),
         ("config-request", written::<ConfigRequest>()),
         ("config-response", read::<ConfigResponse>()),
         ("config-push", read::<ConfigPush>()),

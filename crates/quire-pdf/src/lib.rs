@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub use facts::Facts;
 use images::ImageFile;
+pub use images::shrink;
 use pdf_page::PdfPage;
 use quire_document::{Document, Failure, Format, Limits};
 pub use quire_layout::PageDraft;

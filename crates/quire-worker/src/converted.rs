@@ -77,7 +77,7 @@ pub(crate) fn convert(
     let languages = Languages::expecting(&context.languages);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
-    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES);
+    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(setup.max_entity_bytes));
     let (mut warnings, mut unspelt) = (document.warnings.clone(), Vec::new());
     for cut in
         cuts.iter().filter(|cut| lacks_polish_letters(&rendered.text[cut.slice.bytes.clone()]))
@@ -97,7 +97,18 @@ pub(crate) fn convert(
         pictures: 0,
     };
     let mut pages: Vec<_> = cuts.into_iter().map(page).collect();
-    let (pictures, data_tables) = place_tables_and_pictures(&document, &rendered, &mut pages);
+    let (mut pictures, mut data_tables) =
+        place_tables_and_pictures(&document, &rendered, &mut pages);
+    pictures.retain_mut(|picture| {
+        setup.wanted.pictures && fit_picture(picture, setup, &mut warnings, progress)
+    });
+    let too_large = data_tables.extract_if(.., |table| table.json.len() > setup.max_entity_bytes);
+    warnings.extend(too_large.map(|_| {
+        Warning::new(
+            WarningKind::SkippedContent,
+            "a table is too large for a message, and was not saved",
+        )
+    }));
     progress();
 
     let cut =
@@ -128,13 +139,36 @@ pub(crate) fn convert(
         pages,
         chunks,
         data_tables,
-        pictures: if setup.wanted.pictures { pictures } else { Vec::new() },
+        pictures,
         parsed_form: if setup.wanted.parsed_form {
             document.into_protobuf().into()
         } else {
             Bytes::new()
         },
     }
+}
+
+/// Shrinks a picture that is too large, and says whether it can be kept.
+fn fit_picture(
+    picture: &mut ConvertedPicture,
+    setup: &Setup,
+    warnings: &mut Vec<Warning>,
+    progress: &mut dyn FnMut(),
+) -> bool {
+    let bytes = picture.data.len();
+    if bytes <= setup.max_entity_bytes {
+        return true;
+    }
+    progress();
+    let shrunk =
+        quire_pdf::shrink(&picture.data, &picture.mime, setup.max_entity_bytes, &setup.limits);
+    let fate = if shrunk.is_some() { "saved as a smaller JPEG" } else { "not saved" };
+    let detail = format!("a picture of {bytes} bytes is too large for a message, and was {fate}");
+    warnings
+        .push(Warning { page: picture.page, ..Warning::new(WarningKind::SkippedContent, detail) });
+    shrunk
+        .map(|jpeg| (picture.mime, picture.data) = (Format::Jpeg.mime().into(), jpeg.into()))
+        .is_some()
 }
 
 /// The title in the metadata, else a top heading that opens the document and has no equal.

@@ -1,6 +1,7 @@
 //! The child's side of the pool: picks a reader, renders and cuts. It holds no credential, and
 //! talks only over its standard input and output.
 
+mod confine;
 mod converted;
 pub mod protocol;
 mod session;
@@ -28,6 +29,7 @@ pub fn serve() -> io::Result<()> {
 
 /// As [`serve`], calling `before_job` ahead of each job.
 pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
+    confine::confine();
     exit_when_orphaned();
     let (mut input, mut output) =
         (BufReader::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));

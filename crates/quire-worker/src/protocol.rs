@@ -24,6 +24,7 @@ pub struct Setup {
     pub spreadsheets: Spreadsheets,
     pub reading: Reading,
     pub budget: Budget,
+    pub max_entity_bytes: usize,
     pub wanted: Wanted,
 }
 

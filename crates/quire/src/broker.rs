@@ -1,12 +1,17 @@
-//! The flags that find a processor on the bus, shared by `run` and `submit`.
+//! The flags that find a processor on the bus, shared by `run`, `submit` and `replay`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::{Context, bail, ensure};
 use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
-use quire_flow::bus::{Bus, DEFAULT_MAX_MESSAGE_BYTES, PulsarBus};
+use quire_flow::bus::{
+    Bus, DEFAULT_MAX_MESSAGE_BYTES, PulsarBus, PulsarSettings, RabbitBus, RabbitSettings,
+};
 
 pub const DEFAULT_INPUT_TOPIC: &str = "persistent://public/default/quire-documents";
-/// Bytes that a failure record may need without its original, so that one can always be sent.
+pub const DEFAULT_FAILURES_TOPIC: &str = "persistent://public/default/quire-failures";
+/// Bytes that a failure record or a status may need, so that one can always be sent.
 const MIN_MESSAGE_BYTES: u64 = 64 * 1024;
 
 #[derive(clap::Args)]
@@ -15,6 +20,9 @@ pub struct BrokerOptions {
     /// The processor's name in config, subscriptions, logs and metrics
     #[arg(long, default_value = "document-decoder", value_parser = NonEmptyStringValueParser::new())]
     pub id: String,
+    /// pulsar or rabbitmq
+    #[arg(long, env = "PUBSUB_BACKEND", value_name = "NAME", default_value = "pulsar")]
+    pubsub_backend: String,
     /// pulsar://HOST:PORT, or pulsar+ssl://HOST:PORT for TLS
     #[arg(short, long, env = "PULSAR_HOST", hide_env_values = true, value_name = "URL")]
     #[arg(default_value = "pulsar://pulsar:6650")]
@@ -22,7 +30,25 @@ pub struct BrokerOptions {
     /// A token for Pulsar's token authentication
     #[arg(long, env = "PULSAR_API_KEY", hide_env_values = true, value_name = "SECRET")]
     pulsar_api_key: Option<String>,
-    /// The broker's maxMessageSize
+    /// Certificates in PEM to trust for TLS, besides the public authorities
+    #[arg(long, env = "PULSAR_CA_FILE", value_name = "FILE")]
+    pulsar_ca_file: Option<PathBuf>,
+    /// Not supported
+    #[arg(long, value_name = "NAME")]
+    pulsar_listener: Option<String>,
+    #[arg(long, env = "RABBITMQ_HOST", value_name = "HOST", default_value = "rabbitmq")]
+    rabbitmq_host: String,
+    // Text, because Kubernetes sets this variable to a URL wherever a service is named `rabbitmq`.
+    #[arg(long, env = "RABBITMQ_PORT", value_name = "PORT", default_value = "5672")]
+    rabbitmq_port: String,
+    #[arg(long, env = "RABBITMQ_VHOST", value_name = "NAME", default_value = "/")]
+    rabbitmq_vhost: String,
+    #[arg(long, env = "RABBITMQ_USERNAME", value_name = "NAME", default_value = "guest")]
+    rabbitmq_username: String,
+    #[arg(long, env = "RABBITMQ_PASSWORD", hide_env_values = true, value_name = "SECRET")]
+    #[arg(default_value = "guest", hide_default_value = true, allow_hyphen_values = true)]
+    rabbitmq_password: String,
+    /// The largest message that the broker takes
     #[arg(long, env = "QUIRE_MAX_MESSAGE_BYTES", value_name = "BYTES")]
     #[arg(default_value_t = DEFAULT_MAX_MESSAGE_BYTES)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_MESSAGE_BYTES..))]
@@ -31,7 +57,41 @@ pub struct BrokerOptions {
 
 impl BrokerOptions {
     pub fn bus(&self) -> anyhow::Result<Arc<dyn Bus>> {
-        let token = self.pulsar_api_key.clone().filter(|token| !token.is_empty());
-        Ok(Arc::new(PulsarBus::new(&self.pulsar_host, token, self.max_message_bytes)?))
+        Ok(match self.pubsub_backend.to_lowercase().as_str() {
+            "pulsar" => Arc::new(PulsarBus::new(self.pulsar()?, self.max_message_bytes)?),
+            "rabbitmq" => Arc::new(RabbitBus::new(self.rabbitmq()?, self.max_message_bytes)),
+            other => {
+                bail!("--pubsub-backend {other} is not supported: only pulsar and rabbitmq are")
+            }
+        })
+    }
+
+    fn pulsar(&self) -> anyhow::Result<PulsarSettings> {
+        ensure!(
+            self.pulsar_listener.is_none(),
+            "--pulsar-listener is not supported: the broker's default advertised address must be reachable"
+        );
+        let read = |file: &PathBuf| {
+            std::fs::read(file)
+                .with_context(|| format!("cannot read --pulsar-ca-file {}", file.display()))
+        };
+        // A secret that was saved by an editor ends with a line break.
+        let token = self.pulsar_api_key.as_deref().map(str::trim).filter(|token| !token.is_empty());
+        Ok(PulsarSettings {
+            url: self.pulsar_host.clone(),
+            token: token.map(str::to_owned),
+            authorities: self.pulsar_ca_file.as_ref().map(read).transpose()?,
+        })
+    }
+
+    fn rabbitmq(&self) -> anyhow::Result<RabbitSettings> {
+        let port = self.rabbitmq_port.rsplit(':').next().unwrap_or_default();
+        Ok(RabbitSettings {
+            host: self.rabbitmq_host.clone(),
+            port: port.parse().context("--rabbitmq-port is not a port")?,
+            vhost: self.rabbitmq_vhost.clone(),
+            username: self.rabbitmq_username.clone(),
+            password: self.rabbitmq_password.clone(),
+        })
     }
 }

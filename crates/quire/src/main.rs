@@ -4,6 +4,7 @@ mod assets;
 mod batch;
 mod broker;
 mod commands;
+mod http;
 mod inputs;
 mod options;
 mod vision_options;
@@ -32,10 +33,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Process documents from Pulsar, with TrustGraph or without
+    /// Process documents from Pulsar or RabbitMQ, with TrustGraph or without
     Run(Box<commands::run::Args>),
     /// Send files to a processor
     Submit(commands::submit::Args),
+    /// Send the documents that failed back to a processor
+    Replay(commands::replay::Args),
     /// Convert files to Markdown, pages, chunks or triples, keeping no state
     Convert(commands::convert::Args),
     /// Convert files into a store, with no broker
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse_from(arguments()).command {
         Command::Run(args) => commands::run::run(*args),
         Command::Submit(args) => commands::submit::run(args),
+        Command::Replay(args) => commands::replay::run(args),
         Command::Convert(args) => commands::convert::run(args),
         Command::Ingest(args) => commands::ingest::run(args),
         Command::Inspect(args) => commands::inspect::run(args),

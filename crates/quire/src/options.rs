@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use clap::ValueEnum;
 use quire_engine::{
-    Budget, ChunkingMode, Engine, Furniture, Limits, Ocr, Settings, Spreadsheets, WorkerSettings,
+    Budget, ChunkingMode, Furniture, Limits, Ocr, Settings, Spreadsheets, WorkerSettings,
     language_codes,
 };
 
@@ -63,7 +63,7 @@ pub struct EngineOptions {
     /// The doc_type of documents that name none [default: their format]
     #[arg(long, env = "QUIRE_DOC_TYPE", value_name = "NAME")]
     doc_type: Option<String>,
-    /// Worker processes [default: the CPUs allowed]
+    /// Worker processes [default: as many as the CPUs and memory allow]
     #[arg(long, env = "QUIRE_WORKERS", value_name = "N")]
     workers: Option<NonZeroUsize>,
     #[command(flatten)]
@@ -98,9 +98,9 @@ struct LimitOptions {
     /// The largest picture
     #[arg(long, env = "QUIRE_MAX_MEGAPIXELS", value_name = "N", default_value_t = Limits::DEFAULT.megapixels)]
     max_megapixels: u64,
-    /// A worker with more resident memory is stopped
-    #[arg(long, env = "QUIRE_WORKER_MEMORY_MB", value_name = "MB", default_value_t = WorkerSettings::DEFAULT_MEMORY_MEGABYTES)]
-    worker_memory_mb: u64,
+    /// A worker with more resident memory is stopped [default: 2000, or its share of the container's]
+    #[arg(long, env = "QUIRE_WORKER_MEMORY_MB", value_name = "MB")]
+    worker_memory_mb: Option<u64>,
     /// A worker that makes no progress for this long is stopped
     #[arg(long, env = "QUIRE_STALL_SECONDS", value_name = "S", default_value_t = WorkerSettings::DEFAULT_STALL_SECONDS,
           value_parser = clap::value_parser!(u64).range(1..))]
@@ -108,15 +108,15 @@ struct LimitOptions {
 }
 
 impl EngineOptions {
-    /// An engine for a long job, which fails now, and not at some document, if a file is missing.
-    pub fn start(&self) -> anyhow::Result<Engine> {
+    /// The settings for a long job, which fails now, and not at some document, if a file is missing.
+    pub fn complete_settings(&self) -> anyhow::Result<Settings> {
         let settings = self.settings()?;
         let needed =
             [Some(&settings.pdfium), Some(&settings.tokenizer).filter(|_| settings.wanted.chunks)];
         for file in needed.into_iter().flatten() {
             ensure!(file.is_file(), "{} is missing; run `quire setup`", file.display());
         }
-        Ok(Engine::new(settings))
+        Ok(settings)
     }
 
     /// Fails if a language or a model that was asked for is not installed.
@@ -132,8 +132,8 @@ impl EngineOptions {
     pub fn unchecked_settings(&self) -> anyhow::Result<Settings> {
         let mut workers =
             WorkerSettings::new(std::env::current_exe()?, vec![crate::WORKER_COMMAND.into()]);
-        workers.count = self.workers.unwrap_or(workers.count);
-        workers.memory_megabytes = self.limits.worker_memory_mb;
+        workers.set_count(self.workers.unwrap_or(workers.count));
+        workers.memory_megabytes = self.limits.worker_memory_mb.unwrap_or(workers.memory_megabytes);
         workers.stall = Duration::from_secs(self.limits.stall_seconds);
 
         let mode = match self.chunking_mode {

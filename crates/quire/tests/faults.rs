@@ -18,7 +18,7 @@ use quire_worker::protocol::{Effort, Job};
 
 /// Each fault, its cause, and what the message about it must hold.
 const FAULTS: [(&str, Cause, &str); 3] = [
-    ("crash", Cause::Crash, "SIGABRT"),
+    ("crash", Cause::Crash, "(SIGABRT)), in each of 3 tries"),
     ("hang", Cause::Timeout, "--stall-seconds"),
     ("allocate", Cause::OutOfMemory, "--worker-memory-mb"),
 ];
@@ -53,12 +53,17 @@ fn main() {
     }
     add("a_page_that_cannot_be_read_at_all_is_named".into(), Box::new(page_is_left_out));
     add("a_crash_in_a_model_leaves_the_page_to_geometry".into(), Box::new(model_crashes));
+    add("a_worker_killed_once_costs_nothing".into(), Box::new(worker_is_killed_once));
+    add("workers_can_open_no_socket".into(), Box::new(workers_can_open_no_socket));
     add("workers_inherit_no_variables".into(), Box::new(workers_inherit_no_variables));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
 fn is_due(job: &Job, when: &str) -> bool {
     match job {
+        // Whoever removes the file is the only one to fail.
+        Job::Page { index: 1, .. } if when.starts_with('/') => std::fs::remove_file(when).is_ok(),
+        Job::Open { .. } if when == "socket" => std::net::UdpSocket::bind("127.0.0.1:0").is_ok(),
         Job::Page { index: 1, effort } => match effort {
             Effort::Full => matches!(when, "any-reading" | "layout" | "model"),
             Effort::WithoutModels | Effort::Plain => when == "any-reading",
@@ -118,6 +123,20 @@ fn page_is_read_as_plain_text(fault: &str, message: &str) {
             && warning.detail.contains(message),
         "{warning}"
     );
+}
+
+fn worker_is_killed_once() {
+    let token = tempfile::NamedTempFile::new().unwrap();
+    let engine = engine("crash", token.path().to_str().unwrap());
+    let outputs = engine.convert(&three_pages("a.pdf")).unwrap();
+    assert!(outputs.warnings.is_empty() && outputs.pages[1].parser == "pdfium+layout");
+    assert_eq!(engine.take_worker_deaths(), 1);
+}
+
+/// The worker would crash if it could do what this process can.
+fn workers_can_open_no_socket() {
+    std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    engine("crash", "socket").convert(&three_pages("a.pdf")).unwrap();
 }
 
 fn model_crashes() {

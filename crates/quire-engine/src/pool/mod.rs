@@ -3,6 +3,7 @@
 mod process;
 mod watchdog;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use quire_document::{Cause, Failure};
@@ -12,12 +13,16 @@ use crate::WorkerSettings;
 use process::Worker;
 use watchdog::Watchdog;
 
+/// A worker may die of something other than its job, such as an operator's kill, but hardly this often.
+const TRIES: usize = 3;
+
 pub(crate) struct Pool {
     settings: WorkerSettings,
     setup: Setup,
     watchdog: Watchdog,
     queue: Mutex<Queue>,
     changed: Condvar,
+    deaths: AtomicU64,
 }
 
 struct Queue {
@@ -37,6 +42,7 @@ impl Pool {
             setup,
             queue,
             changed: Condvar::new(),
+            deaths: AtomicU64::new(0),
         }
     }
 
@@ -55,6 +61,10 @@ impl Pool {
 
     pub fn uses_models(&self) -> bool {
         self.setup.reading.uses_models()
+    }
+
+    pub fn take_deaths(&self) -> u64 {
+        self.deaths.swap(0, Ordering::Relaxed)
     }
 
     pub fn has_waiters(&self) -> bool {
@@ -100,11 +110,35 @@ impl Lease<'_> {
             Some(worker) => worker,
             None => Worker::start(&self.pool.settings, &self.pool.setup, &self.pool.watchdog)?,
         };
-        let reply = worker.ask(job)?;
+        let reply = worker
+            .ask(job)
+            .inspect_err(|_| _ = self.pool.deaths.fetch_add(1, Ordering::Relaxed))?;
         self.worker = Some(worker);
         match reply {
             Reply::Failed(failure) => Err(failure),
             reply => Ok(reply),
+        }
+    }
+
+    /// Does `work` again on a new worker if its own dies. One that was stopped at a limit is not tried again.
+    pub fn insist<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Self) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut tries = 1;
+        loop {
+            match work(self) {
+                Err(Failure { cause: Cause::Crash, message }) if !self.has_worker() => {
+                    if tries == TRIES {
+                        return Err(Failure::new(
+                            Cause::Crash,
+                            format!("{message}, in each of {TRIES} tries"),
+                        ));
+                    }
+                    tries += 1;
+                }
+                outcome => return outcome,
+            }
         }
     }
 

@@ -3,10 +3,25 @@
 //! A queue is named by its TrustGraph id, `class:topicspace:name`, which each broker maps in its own way.
 
 mod pulsar;
+mod rabbitmq;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub use self::pulsar::{DEFAULT_MAX_MESSAGE_BYTES, PulsarBus};
+pub use self::pulsar::{PulsarBus, PulsarSettings};
+pub use self::rabbitmq::{RabbitBus, RabbitSettings};
+
+/// Pulsar's default `maxMessageSize`, which its client library does not reveal. RabbitMQ's is larger.
+pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 5 * 1024 * 1024;
+/// Bytes left free in each message for its properties and the broker's own metadata.
+const HEADER_BYTES: usize = 1024;
+/// Longer than the Pulsar library's own 30 s, so that it only ends an operation that hangs.
+const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
+
+/// Pulsar's properties, or RabbitMQ's headers.
+pub type Properties = BTreeMap<String, String>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BusError {
@@ -24,8 +39,9 @@ pub enum BusError {
 #[derive(Debug)]
 pub struct Message {
     pub body: Vec<u8>,
-    /// Ties a reply to its request.
-    pub request_id: Option<String>,
+    pub properties: Properties,
+    /// Which piece this is, from 1, and of how many, if its sender cut a message up.
+    pub piece: Option<(i32, i32)>,
     /// The broker's own name for this message.
     pub message_id: String,
 }
@@ -43,8 +59,9 @@ pub struct Receipt(u64);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sharing {
-    /// Each message goes to one subscriber, and is kept until acknowledged. Little is fetched ahead.
-    Work,
+    /// Each message goes to one subscriber, and is kept until acknowledged. Little is fetched beyond
+    /// the deliveries that the subscriber can have `in_hand`.
+    Work { in_hand: u16 },
     /// Each message goes to every subscriber that is listening. Read it promptly, or it is dropped.
     Broadcast,
 }
@@ -69,16 +86,13 @@ pub trait Bus: Send + Sync {
     ) -> Result<Box<dyn Subscription>, BusError>;
 
     /// Makes the queue keep its messages for a subscriber that may come later.
-    async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
-        self.subscribe(queue, name, Sharing::Work).await?.close().await;
-        Ok(())
-    }
+    async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError>;
 }
 
 #[async_trait]
 pub trait Publisher: Send + Sync {
     /// Returns once the broker has confirmed the message. Messages leave in the order of the calls.
-    async fn send(&self, body: Vec<u8>, request_id: Option<&str>) -> Result<(), BusError>;
+    async fn send(&self, body: Vec<u8>, properties: Properties) -> Result<(), BusError>;
 }
 
 #[async_trait]
@@ -93,4 +107,45 @@ pub trait Subscription: Send {
 
     /// Deletes the subscription and its backlog, unless it has other subscribers.
     async fn delete(self: Box<Self>);
+}
+
+async fn in_time<T>(
+    operation: impl Future<Output = Result<T, impl Into<BusError>>>,
+) -> Result<T, BusError> {
+    let outcome = tokio::time::timeout(OPERATION_TIMEOUT, operation).await;
+    outcome.map_err(|_| unavailable("no answer"))?.map_err(Into::into)
+}
+
+fn unavailable(reason: impl ToString) -> BusError {
+    BusError::Unavailable(reason.to_string())
+}
+
+/// A broker answers an oversized message by closing the connection, with no word of why.
+fn check_size(body: &[u8], limit: usize) -> Result<(), BusError> {
+    if body.len() > limit { Err(BusError::TooLarge { bytes: body.len(), limit }) } else { Ok(()) }
+}
+
+/// The parts of a TrustGraph queue id.
+struct QueueId<'a> {
+    class: &'a str,
+    space: &'a str,
+    name: &'a str,
+}
+
+impl<'a> QueueId<'a> {
+    fn parse(queue: &'a str) -> Result<Self, BusError> {
+        match queue.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [class @ ("flow" | "request" | "response" | "notify"), space, name] => {
+                Ok(Self { class, space, name })
+            }
+            _ => Err(BusError::Invalid(format!(
+                "{queue:?} is neither a queue id such as flow:tg:NAME \
+                 nor a topic such as persistent://public/default/NAME"
+            ))),
+        }
+    }
+
+    fn is_persistent(&self) -> bool {
+        self.class == "flow"
+    }
 }

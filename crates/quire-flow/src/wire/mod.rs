@@ -6,6 +6,7 @@ mod config;
 mod document;
 mod failure;
 mod librarian;
+mod status;
 mod triples;
 
 use schemars::JsonSchema;
@@ -15,8 +16,9 @@ use serde_json::Value;
 
 pub use config::{ConfigPush, ConfigRequest, ConfigResponse, ConfigValue, FlowConfig};
 pub use document::{Chunk, Document, Metadata, TextDocument};
-pub use failure::{FailureRecord, Original};
+pub use failure::{FailureRecord, Original, Stored};
 pub use librarian::{DocumentMetadata, LibrarianRequest, LibrarianResponse};
+pub use status::{State, Status};
 pub use triples::{Term, Triple, Triples};
 
 /// A service's refusal or fault.

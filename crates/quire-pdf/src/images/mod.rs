@@ -4,6 +4,7 @@ mod tiff;
 
 use std::io::Cursor;
 
+use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
@@ -58,6 +59,25 @@ impl ImageFile {
         image.apply_orientation(orientation);
         Ok(ImagePage { image, original })
     }
+}
+
+/// A picture as a JPEG of at most `max_bytes`. `None` if it cannot be decoded.
+pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Option<Vec<u8>> {
+    /// Where JPEG's losses begin to show.
+    const QUALITY: u8 = 80;
+    let format = Format::named(mime).filter(|format| format.is_image())?;
+    let mut file = ImageFile::open(data.to_vec(), format).ok()?;
+    file.check(limits).ok()?;
+    let mut image = DynamicImage::from(file.page(0).ok()?.image.into_rgb8());
+    while image.width().min(image.height()) > 1 {
+        let mut jpeg = Vec::new();
+        let written = image.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, QUALITY));
+        if written.is_ok() && jpeg.len() <= max_bytes {
+            return Some(jpeg);
+        }
+        image = image.thumbnail(image.width() * 2 / 3, image.height() * 2 / 3);
+    }
+    None
 }
 
 fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Failure> {

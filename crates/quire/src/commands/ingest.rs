@@ -47,7 +47,7 @@ struct Summary {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
-    let engine = args.engine.start()?;
+    let engine = quire_engine::Engine::new(args.engine.complete_settings()?);
     let runtime = tokio::runtime::Runtime::new()?;
     let store = runtime.block_on(Store::open(&args.store))?;
     let inputs = inputs::find(&args.paths, Some(Path::new(&args.store)));

@@ -2,6 +2,7 @@
 
 mod inert;
 mod logging;
+mod loki;
 
 use std::net::IpAddr;
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -17,17 +18,18 @@ use quire_librarian::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::broker::{BrokerOptions, DEFAULT_INPUT_TOPIC};
+use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC, DEFAULT_INPUT_TOPIC};
 use crate::options::EngineOptions;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// Documents worked on at once, over all flows
-    #[arg(long, value_name = "N", default_value = "1")]
-    concurrency: NonZeroUsize,
-    #[arg(short, long, value_enum, ignore_case = true, default_value = "INFO")]
-    log_level: logging::Level,
+    /// Documents worked on at once, over all flows [default: two for each worker, and two more]
+    #[arg(long, env = "QUIRE_CONCURRENCY", value_name = "N")]
+    concurrency: Option<NonZeroUsize>,
+    /// How long the documents in hand may take to finish after SIGTERM or SIGINT
+    #[arg(long, env = "QUIRE_GRACE_SECONDS", value_name = "S", default_value_t = 25)]
+    grace_seconds: u64,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
@@ -38,6 +40,8 @@ pub struct Args {
     standalone: StandaloneOptions,
     #[command(flatten)]
     metrics: MetricsOptions,
+    #[command(flatten)]
+    logs: logging::LogOptions,
     #[command(flatten)]
     inert: inert::InertOptions,
 }
@@ -51,6 +55,9 @@ struct TrustGraphOptions {
     /// The longest wait for the config service
     #[arg(long, value_name = "SECONDS", default_value = "60")]
     config_timeout: NonZeroU64,
+    /// How often the config is read, in case an announcement was missed
+    #[arg(long, value_name = "S", default_value = "60")]
+    config_check_seconds: NonZeroU64,
     /// The longest wait for one reply of the librarian
     #[arg(long, value_name = "SECONDS", default_value = "120")]
     librarian_timeout: NonZeroU64,
@@ -79,8 +86,12 @@ struct StandaloneOptions {
     triples_topic: String,
     /// Where failure records go
     #[arg(long, value_name = "TOPIC", requires = "store")]
-    #[arg(default_value = "persistent://public/default/quire-failures")]
+    #[arg(default_value = DEFAULT_FAILURES_TOPIC)]
     failures_topic: String,
+    /// Where each document's status goes
+    #[arg(long, value_name = "TOPIC", requires = "store")]
+    #[arg(default_value = "persistent://public/default/quire-status")]
+    status_topic: String,
 }
 
 impl StandaloneOptions {
@@ -93,6 +104,7 @@ impl StandaloneOptions {
             },
             triples: self.triples_topic,
             failures: self.failures_topic,
+            status: self.status_topic,
         }
     }
 }
@@ -100,10 +112,10 @@ impl StandaloneOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Metrics")]
 struct MetricsOptions {
-    /// Serve Prometheus metrics at /metrics (the default)
+    /// Serve /metrics, /healthz and /readyz (the default)
     #[arg(long, overrides_with = "no_metrics")]
     metrics: bool,
-    /// Serve no metrics
+    /// Serve none of them
     #[arg(long, overrides_with = "metrics")]
     no_metrics: bool,
     /// The address to serve them on
@@ -115,24 +127,37 @@ struct MetricsOptions {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    args.inert.refuse_unsupported()?;
+    // A worker has the same user, and could otherwise read this process's variables and memory.
+    rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
     let bus = args.broker.bus()?;
-    logging::start(&args.broker.id, args.log_level);
-    let engine = args.engine.start()?;
+    let mut settings = args.engine.complete_settings()?;
+    if args.standalone.store.is_none() {
+        settings.max_entity_bytes = quire_flow::max_content_bytes(&*bus);
+    }
+    let engine = Engine::new(settings);
+    let tools = engine.tool_names()?;
+    let loki = args.logs.start(&args.broker.id);
+    let workers = &engine.settings().workers;
+    tracing::info!("{} workers of {} MB, with {tools:?}", workers.count, workers.memory_megabytes);
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(serve(args, bus, engine));
-    // A conversion in hand is unacknowledged and will be delivered again, so it is not waited for.
+    // A conversion that outlasted the grace period will be delivered again, so it is not waited for.
     runtime.shutdown_background();
+    loki.iter().for_each(loki::Loki::flush);
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
 async fn serve(args: Args, bus: Arc<dyn Bus>, engine: Engine) -> anyhow::Result<()> {
     let stop = stop_signal()?;
-    let mode = engine.mode();
-    let metrics = start_metrics(&args, mode).await?;
+    let (mode, workers) = (engine.mode(), engine.settings().workers.count);
+    // A document spends as long with the librarian as with a worker, and small ones must pass a long scan.
+    let concurrency = args.concurrency.unwrap_or(workers.saturating_add(workers.get() + 2));
+    let metrics = start_metrics(&args, mode, concurrency).await?;
     let settings = Settings {
         id: args.broker.id,
-        concurrency: args.concurrency,
+        concurrency,
+        grace: Duration::from_secs(args.grace_seconds),
+        config_check: Duration::from_secs(args.trustgraph.config_check_seconds.get()),
         config_push_queue: args.trustgraph.config_push_queue,
         config_timeout: Duration::from_secs(args.trustgraph.config_timeout.get()),
         librarian_timeout: Duration::from_secs(args.trustgraph.librarian_timeout.get()),
@@ -143,20 +168,24 @@ async fn serve(args: Args, bus: Arc<dyn Bus>, engine: Engine) -> anyhow::Result<
     };
     let store = Store::open(location).await.context("cannot open the store")?;
     let routes = args.standalone.routes(mode);
-    if [&routes.text, &routes.triples, &routes.failures].contains(&&routes.input) {
+    if [&routes.text, &routes.triples, &routes.failures, &routes.status].contains(&&routes.input) {
         bail!("--input-topic is also an output, so the processor would read what it writes");
     }
     Ok(processor.run_standalone(routes, Box::new(store), stop).await?)
 }
 
-async fn start_metrics(args: &Args, mode: ChunkingMode) -> anyhow::Result<Arc<Metrics>> {
+async fn start_metrics(
+    args: &Args,
+    mode: ChunkingMode,
+    concurrency: NonZeroUsize,
+) -> anyhow::Result<Arc<Metrics>> {
     let shown = [
         ("version", env!("CARGO_PKG_VERSION").to_owned()),
         (
             "chunking_mode",
             if matches!(mode, ChunkingMode::Page) { "page" } else { "hybrid" }.into(),
         ),
-        ("concurrency", args.concurrency.to_string()),
+        ("concurrency", concurrency.to_string()),
     ];
     let metrics = Arc::new(Metrics::new(&args.broker.id, &shown)?);
     let MetricsOptions { no_metrics, metrics_address, metrics_port, .. } = args.metrics;
@@ -181,6 +210,6 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }
-        tracing::info!("stopping; unfinished documents stay on their queues");
+        tracing::info!("stopping, once the documents in hand are done");
     })
 }

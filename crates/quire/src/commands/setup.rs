@@ -7,7 +7,6 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::assets::{self, Asset, AssetsFolder, Origin};
 use crate::vision_options::VisionOptions;
@@ -61,10 +60,7 @@ fn install(asset: &Asset, path: &Path) -> anyhow::Result<()> {
 }
 
 fn download(url: &str, out: &mut File) -> anyhow::Result<()> {
-    // The system's certificates, so that a site's own authority is trusted.
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-    let agent = ureq::Agent::config_builder().tls_config(tls).build().new_agent();
-    let body = agent.get(url).call()?.into_body();
+    let body = crate::http::agent(None).get(url).call()?.into_body();
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
     let bar = ProgressBar::new(body.content_length().unwrap_or_default()).with_style(style);
     std::io::copy(&mut bar.wrap_read(body.into_reader()), out)?;

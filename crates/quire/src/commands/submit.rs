@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use chrono::{DateTime, SecondsFormat, Utc};
 use quire_engine::{Librarian, Source, content_id};
 use quire_flow::bus::BusError;
-use quire_flow::{Destination, Submitter};
+use quire_flow::{Destination, LANGUAGE_PROPERTY, Submitter};
 use quire_librarian::Store;
 
 use crate::broker::{BrokerOptions, DEFAULT_INPUT_TOPIC};
@@ -35,6 +35,9 @@ pub struct Args {
     /// Repeated in the metadata of every output
     #[arg(long, value_name = "NAME", default_value = "default")]
     collection: String,
+    /// The files' languages, such as pol,eng [default: the processor's]
+    #[arg(long, value_name = "LIST")]
+    languages: Option<String>,
     #[command(flatten)]
     broker: BrokerOptions,
 }
@@ -48,9 +51,10 @@ async fn submit_all(args: Args) -> anyhow::Result<ExitCode> {
         Some(flow) => Destination::TrustGraph { workspace: args.workspace, flow },
         None => Destination::Standalone { queue: args.input_topic },
     };
-    let submitter =
+    let mut submitter =
         Submitter::connect(args.broker.bus()?, &args.broker.id, destination, args.collection)
             .await?;
+    submitter.properties.extend(args.languages.map(|list| (LANGUAGE_PROPERTY.to_owned(), list)));
     let store = match &args.store {
         Some(location) => Some(Store::open(location).await.context("cannot open the store")?),
         None => None,

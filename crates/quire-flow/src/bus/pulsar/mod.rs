@@ -2,6 +2,7 @@
 //!
 //! The client library is told to give up early, so that callers see an outage, log it and back off.
 
+mod refusal;
 mod subscription;
 
 use std::sync::Arc;
@@ -16,18 +17,20 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use self::subscription::PulsarSubscription;
-use super::{Bus, BusError, Publisher, Sharing, Subscription};
+use super::{
+    Bus, BusError, HEADER_BYTES, OPERATION_TIMEOUT, Properties, Publisher, QueueId, Sharing,
+    Subscription, check_size, in_time, unavailable,
+};
 
-/// The broker's default `maxMessageSize`. The client library does not reveal the real one.
-pub const DEFAULT_MAX_MESSAGE_BYTES: usize = 5 * 1024 * 1024;
-/// Bytes left free in each message for its properties and Pulsar's own metadata.
-const HEADER_BYTES: usize = 1024;
-/// Longer than the library's own 30 s, so that it only ends an operation that hangs.
-const OPERATION_TIMEOUT: Duration = Duration::from_secs(45);
 /// Messages fetched ahead on a broadcast queue, where the broker drops what has no room.
 const BROADCAST_PREFETCH: u32 = 10_000;
-/// The message property that TrustGraph echoes on every reply.
-const REQUEST_ID: &str = "id";
+
+pub struct PulsarSettings {
+    pub url: String,
+    pub token: Option<String>,
+    /// Certificates in PEM, trusted besides the public authorities.
+    pub authorities: Option<Vec<u8>>,
+}
 
 pub struct PulsarBus {
     client: Arc<Client>,
@@ -36,11 +39,9 @@ pub struct PulsarBus {
 
 impl PulsarBus {
     /// Checks the URL. Nothing connects until it is needed.
-    pub fn new(
-        url: &str,
-        token: Option<String>,
-        max_message_bytes: usize,
-    ) -> Result<Self, BusError> {
+    pub fn new(settings: PulsarSettings, max_message_bytes: usize) -> Result<Self, BusError> {
+        refusal::start_listening();
+        let url = &settings.url;
         let host = url.strip_prefix("pulsar://").or_else(|| url.strip_prefix("pulsar+ssl://"));
         if host.is_none_or(|host| host.is_empty() || host.contains([',', '@'])) {
             return Err(BusError::Invalid(
@@ -48,7 +49,7 @@ impl PulsarBus {
             ));
         }
         Ok(Self {
-            client: Arc::new(Client { url: url.to_owned(), token, current: Mutex::new(None) }),
+            client: Arc::new(Client { settings, current: Mutex::new(None) }),
             max_body_bytes: max_message_bytes.saturating_sub(HEADER_BYTES),
         })
     }
@@ -81,11 +82,11 @@ impl Bus for PulsarBus {
     ) -> Result<Box<dyn Subscription>, BusError> {
         let topic = topic_of(queue)?;
         let (kind, prefetch) = match sharing {
-            Sharing::Work => (SubType::Shared, 1),
+            Sharing::Work { .. } => (SubType::Shared, 1),
             Sharing::Broadcast => (SubType::Exclusive, BROADCAST_PREFETCH),
         };
         let options = ConsumerOptions {
-            durable: Some(sharing == Sharing::Work),
+            durable: Some(sharing != Sharing::Broadcast),
             receiver_queue_size: Some(prefetch),
             ..ConsumerOptions::default()
         };
@@ -101,12 +102,16 @@ impl Bus for PulsarBus {
         };
         Ok(Box::new(PulsarSubscription::new(self.client.run(subscribe).await?)))
     }
+
+    async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
+        self.subscribe(queue, name, Sharing::Work { in_hand: 1 }).await?.close().await;
+        Ok(())
+    }
 }
 
 /// The connection pool that all publishers and subscriptions share.
 struct Client {
-    url: String,
-    token: Option<String>,
+    settings: PulsarSettings,
     current: Mutex<Option<Pulsar<TokioExecutor>>>,
 }
 
@@ -124,7 +129,7 @@ impl Client {
             *self.current.lock().await = None;
             return Err(unavailable("no answer"));
         };
-        outcome.map_err(unavailable)
+        Ok(outcome?)
     }
 
     async fn connect(&self) -> Result<Pulsar<TokioExecutor>, BusError> {
@@ -132,7 +137,7 @@ impl Client {
         if let Some(pulsar) = &*current {
             return Ok(pulsar.clone());
         }
-        let mut builder = Pulsar::builder(&self.url, TokioExecutor)
+        let mut builder = Pulsar::builder(&self.settings.url, TokioExecutor)
             .with_connection_retry_options(ConnectionRetryOptions {
                 max_retries: 0,
                 ..ConnectionRetryOptions::default()
@@ -142,7 +147,10 @@ impl Client {
                 retry_delay: Duration::from_millis(500),
                 ..OperationRetryOptions::default()
             });
-        if let Some(token) = &self.token {
+        if let Some(authorities) = &self.settings.authorities {
+            builder = builder.with_certificate_chain(authorities.clone());
+        }
+        if let Some(token) = &self.settings.token {
             let data = token.clone().into_bytes();
             builder = builder.with_auth(Authentication { name: "token".into(), data });
         }
@@ -185,12 +193,8 @@ impl PulsarPublisher {
 
 #[async_trait]
 impl Publisher for PulsarPublisher {
-    async fn send(&self, body: Vec<u8>, request_id: Option<&str>) -> Result<(), BusError> {
-        // The broker answers an oversized message by closing the connection, with no word of why.
-        if body.len() > self.max_body_bytes {
-            return Err(BusError::TooLarge { bytes: body.len(), limit: self.max_body_bytes });
-        }
-        let properties = request_id.map(|id| (REQUEST_ID.to_owned(), id.to_owned()));
+    async fn send(&self, body: Vec<u8>, properties: Properties) -> Result<(), BusError> {
+        check_size(&body, self.max_body_bytes)?;
         let message = pulsar::producer::Message {
             payload: body,
             properties: properties.into_iter().collect(),
@@ -204,33 +208,12 @@ impl Publisher for PulsarPublisher {
     }
 }
 
-async fn in_time<T>(
-    operation: impl Future<Output = Result<T, pulsar::Error>>,
-) -> Result<T, BusError> {
-    let outcome = timeout(OPERATION_TIMEOUT, operation).await;
-    outcome.map_err(|_| unavailable("no answer"))?.map_err(unavailable)
-}
-
-fn unavailable(reason: impl ToString) -> BusError {
-    BusError::Unavailable(reason.to_string())
-}
-
 fn topic_of(queue: &str) -> Result<String, BusError> {
     if queue.contains("://") {
         return Ok(queue.to_owned());
     }
-    let (persistence, class, space, name) = match queue.splitn(3, ':').collect::<Vec<_>>()[..] {
-        [class @ "flow", space, name] => ("persistent", class, space, name),
-        [class @ ("request" | "response" | "notify"), space, name] => {
-            ("non-persistent", class, space, name)
-        }
-        _ => {
-            return Err(BusError::Invalid(format!(
-                "{queue:?} is neither a queue id such as flow:tg:NAME \
-                 nor a topic such as persistent://public/default/NAME"
-            )));
-        }
-    };
+    let id @ QueueId { class, space, name } = QueueId::parse(queue)?;
+    let persistence = if id.is_persistent() { "persistent" } else { "non-persistent" };
     Ok(format!("{persistence}://{space}/{class}/{name}"))
 }
 

@@ -12,8 +12,7 @@ use pulsar::proto::MessageIdData;
 use pulsar::{Consumer, TokioExecutor};
 use tokio::time::timeout;
 
-use super::{REQUEST_ID, in_time, unavailable};
-use crate::bus::{BusError, Delivery, Message, Receipt, Subscription};
+use crate::bus::{BusError, Delivery, Message, Receipt, Subscription, in_time, unavailable};
 
 /// How long a consumer may be silent before its connection is tested.
 const QUIET_PERIOD: Duration = Duration::from_secs(30);
@@ -38,10 +37,18 @@ impl PulsarSubscription {
     /// Returns a delivery if this is the last member of its batch.
     fn gather(&mut self, member: pulsar::consumer::Message<Vec<u8>>) -> Option<Delivery> {
         let (partition, id, payload) = (member.topic, member.message_id.id, member.payload);
-        let mut properties = payload.metadata.properties.into_iter();
+        let about = payload.metadata;
         let message = Message {
             body: payload.data,
-            request_id: properties.find(|entry| entry.key == REQUEST_ID).map(|entry| entry.value),
+            piece: about
+                .num_chunks_from_msg
+                .filter(|count| *count > 1)
+                .map(|count| (about.chunk_id() + 1, count)),
+            properties: about
+                .properties
+                .into_iter()
+                .map(|entry| (entry.key, entry.value))
+                .collect(),
             message_id: format!(
                 "{}:{}:{}:{}",
                 id.ledger_id,
@@ -83,7 +90,7 @@ impl Subscription for PulsarSubscription {
                     tracing::error!("a message cannot be read, and stays on its queue: {error}");
                 }
                 // A failed attempt to subscribe again. The consumer would live on, and get nothing.
-                Ok(Some(Err(error))) => return Err(unavailable(error)),
+                Ok(Some(Err(error))) => return Err(error.into()),
                 Ok(None) => return Err(unavailable("the connection was lost")),
                 Err(_) => in_time(self.consumer.check_connection()).await?,
             }

@@ -1,17 +1,19 @@
-//! Log lines in the form of TrustGraph's processors: `2026-01-31 17:26:34,110 - id - INFO - text`.
+//! Log lines: in the form of TrustGraph's processors, or as JSON; to standard error, and to Loki.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
+use std::io::Write as _;
 
+use tracing::field::Field;
 use tracing::{Event, Subscriber};
+use tracing_subscriber::Layer;
 use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::fmt::format::Writer;
-use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
-use tracing_subscriber::layer::SubscriberExt;
-use tracing_subscriber::registry::LookupSpan;
+use tracing_subscriber::layer::{Context, SubscriberExt};
+
+use super::loki::{Loki, LokiOptions};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]
-pub enum Level {
+enum Level {
     Debug,
     Info,
     Warning,
@@ -19,48 +21,67 @@ pub enum Level {
     Critical,
 }
 
-pub fn start(processor: &str, level: Level) {
-    let level = match level {
-        Level::Debug => LevelFilter::DEBUG,
-        Level::Info => LevelFilter::INFO,
-        Level::Warning => LevelFilter::WARN,
-        Level::Error => LevelFilter::ERROR,
-        // Only what ends the process is critical, and that is printed in any case.
-        Level::Critical => LevelFilter::OFF,
-    };
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .event_format(Line { processor: processor.to_owned() });
-    // Only our own crates: libraries log whole requests, credentials included.
-    let ours = Targets::new().with_target("quire", level);
-    let subscriber = tracing_subscriber::registry().with(lines).with(ours);
-    tracing::subscriber::set_global_default(subscriber).expect("logging starts once");
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Plain,
+    Json,
 }
 
-struct Line {
+#[derive(clap::Args)]
+#[command(next_help_heading = "Logs")]
+pub struct LogOptions {
+    #[arg(short, long, ignore_case = true, default_value = "INFO")]
+    log_level: Level,
+    #[arg(long, env = "QUIRE_LOG_FORMAT", ignore_case = true, default_value = "plain")]
+    log_format: Format,
+    #[command(flatten)]
+    loki: LokiOptions,
+}
+
+impl LogOptions {
+    /// Gives what sends to Loki, to be flushed at the end.
+    pub fn start(&self, processor: &str) -> Option<Loki> {
+        let level = match self.log_level {
+            Level::Debug => LevelFilter::DEBUG,
+            Level::Info => LevelFilter::INFO,
+            Level::Warning => LevelFilter::WARN,
+            Level::Error => LevelFilter::ERROR,
+            // Only what ends the process is critical, and that is printed in any case.
+            Level::Critical => LevelFilter::OFF,
+        };
+        let loki = self.loki.start(processor);
+        let lines =
+            Lines { processor: processor.to_owned(), format: self.log_format, loki: loki.clone() };
+        // Only our own crates: libraries log whole requests, credentials included.
+        let ours = Targets::new().with_target("quire", level);
+        let subscriber = tracing_subscriber::registry().with(lines).with(ours);
+        tracing::subscriber::set_global_default(subscriber).expect("logging starts once");
+        loki
+    }
+}
+
+struct Lines {
     processor: String,
+    format: Format,
+    loki: Option<Loki>,
 }
 
-impl<S, N> FormatEvent<S, N> for Line
-where
-    S: Subscriber + for<'a> LookupSpan<'a>,
-    N: for<'a> FormatFields<'a> + 'static,
-{
-    fn format_event(
-        &self,
-        context: &FmtContext<S, N>,
-        mut writer: Writer,
-        event: &Event,
-    ) -> fmt::Result {
-        let time = chrono::Utc::now().format("%Y-%m-%d %H:%M:%S,%3f");
+impl<S: Subscriber> Layer<S> for Lines {
+    fn on_event(&self, event: &Event, _: Context<S>) {
+        let (time, processor, mut text) = (chrono::Utc::now(), &self.processor, String::new());
+        event.record(&mut |_: &Field, value: &dyn fmt::Debug| _ = write!(text, "{value:?}"));
         let level = match *event.metadata().level() {
             tracing::Level::WARN => "WARNING",
             other => other.as_str(),
         };
-        let mut text = String::new();
-        context.format_fields(Writer::new(&mut text), event)?;
-        // A document's words must not pass for a log line of their own.
-        let text = text.replace(['\n', '\r'], " ");
-        writeln!(writer, "{time} - {} - {level} - {text}", self.processor)
+        let line = match self.format {
+            // A document's words must not pass for a log line of their own.
+            Format::Plain => format!("{} - {processor} - {level} - {}", time.format("%Y-%m-%d %H:%M:%S,%3f"), text.replace(char::is_control, " ")),
+            Format::Json => serde_json::json!({"time": time.to_rfc3339(), "processor": processor, "level": level, "message": text}).to_string(),
+        };
+        let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+        if let Some(loki) = &self.loki {
+            loki.push(time, level, line);
+        }
     }
 }

@@ -1,0 +1,307 @@
+//! The bus on RabbitMQ. A queue id is a fanout exchange, and a subscription a queue bound to it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::StreamExt;
+use lapin::options::{
+    BasicConsumeOptions, ExchangeDeclareOptions, QueueDeclareOptions, QueueDeleteOptions,
+};
+use lapin::types::{AMQPValue, FieldTable, ShortString};
+use lapin::uri::{AMQPAuthority, AMQPUri, AMQPUserInfo};
+use lapin::{Acker, BasicProperties, Channel, Connection, Consumer, ExchangeKind};
+use tokio::sync::Mutex;
+
+use super::{
+    Bus, BusError, Delivery, HEADER_BYTES, Message, Properties, Publisher, QueueId, Receipt,
+    Sharing, Subscription, check_size, in_time, unavailable,
+};
+
+const TRANSIENT: u8 = 1;
+const PERSISTENT: u8 = 2;
+const REPLY_SUCCESS: u16 = 200;
+/// A stop must not hang on a broker that is down.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub struct RabbitSettings {
+    pub host: String,
+    pub port: u16,
+    pub vhost: String,
+    pub username: String,
+    pub password: String,
+}
+
+pub struct RabbitBus {
+    /// The broker stops reading from a connection that sends too fast, so acknowledgements have their own.
+    sending: Arc<Client>,
+    receiving: Client,
+    max_body_bytes: usize,
+}
+
+impl RabbitBus {
+    /// Nothing connects until it is needed.
+    pub fn new(settings: RabbitSettings, max_message_bytes: usize) -> Self {
+        let RabbitSettings { host, port, vhost, username, password } = settings;
+        let authority = AMQPAuthority { userinfo: AMQPUserInfo { username, password }, host, port };
+        let client = || Client {
+            address: AMQPUri {
+                authority: authority.clone(),
+                vhost: vhost.clone(),
+                ..AMQPUri::default()
+            },
+            current: Mutex::new(None),
+        };
+        Self {
+            sending: Arc::new(client()),
+            receiving: client(),
+            max_body_bytes: max_message_bytes.saturating_sub(HEADER_BYTES),
+        }
+    }
+
+    /// Declares a subscription's queue; with no name, one that ends with its subscriber.
+    async fn bind(
+        &self,
+        queue: &str,
+        name: Option<&str>,
+    ) -> Result<(Channel, ShortString), BusError> {
+        let exchange = Exchange::of(queue)?;
+        let channel = self.receiving.channel(&exchange).await?;
+        let (name, options) = match name {
+            Some(name) => (
+                format!("{}.{name}", exchange.name),
+                QueueDeclareOptions { durable: exchange.is_persistent, ..Default::default() },
+            ),
+            None => (
+                String::new(),
+                QueueDeclareOptions { exclusive: true, auto_delete: true, ..Default::default() },
+            ),
+        };
+        let name = in_time(channel.queue_declare(short(&name)?, options, FieldTable::default()))
+            .await?
+            .name()
+            .clone();
+        in_time(channel.queue_bind(
+            name.clone(),
+            exchange.name,
+            "".into(),
+            Default::default(),
+            FieldTable::default(),
+        ))
+        .await?;
+        Ok((channel, name))
+    }
+}
+
+#[async_trait]
+impl Bus for RabbitBus {
+    fn max_message_bytes(&self) -> usize {
+        self.max_body_bytes
+    }
+
+    fn check_queue(&self, queue: &str) -> Result<(), BusError> {
+        Exchange::of(queue).map(drop)
+    }
+
+    fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
+        Box::new(RabbitPublisher {
+            client: self.sending.clone(),
+            queue: queue.to_owned(),
+            max_body_bytes: self.max_body_bytes,
+            channel: Mutex::new(None),
+        })
+    }
+
+    async fn subscribe(
+        &self,
+        queue: &str,
+        name: &str,
+        sharing: Sharing,
+    ) -> Result<Box<dyn Subscription>, BusError> {
+        let no_ack = sharing == Sharing::Broadcast;
+        let (channel, queue) = self.bind(queue, (!no_ack).then_some(name)).await?;
+        if let Sharing::Work { in_hand } = sharing {
+            in_time(channel.basic_qos(in_hand, Default::default())).await?;
+        }
+        let options = BasicConsumeOptions { no_ack, ..Default::default() };
+        let consumer = in_time(channel.basic_consume(
+            queue.clone(),
+            "".into(),
+            options,
+            FieldTable::default(),
+        ))
+        .await?;
+        Ok(Box::new(RabbitSubscription {
+            channel,
+            queue,
+            consumer,
+            no_ack,
+            unacknowledged: HashMap::new(),
+        }))
+    }
+
+    async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
+        let (channel, _) = self.bind(queue, Some(name)).await?;
+        in_time(channel.close(REPLY_SUCCESS, "".into())).await
+    }
+}
+
+struct Exchange {
+    name: ShortString,
+    is_persistent: bool,
+}
+
+impl Exchange {
+    /// A bare name is one of TrustGraph's flow queues, and so is the last part of a Pulsar topic.
+    fn of(queue: &str) -> Result<Self, BusError> {
+        let bare = queue.split_once("://").and_then(|(_, path)| path.rsplit('/').next());
+        let id =
+            match bare.or(Some(queue).filter(|queue| !queue.is_empty() && !queue.contains(':'))) {
+                Some(name) => QueueId { class: "flow", space: "tg", name },
+                None => QueueId::parse(queue)?,
+            };
+        Ok(Self {
+            name: short(&format!("{}.{}.{}", id.space, id.class, id.name))?,
+            is_persistent: id.is_persistent(),
+        })
+    }
+}
+
+fn short(name: &str) -> Result<ShortString, BusError> {
+    match name.len() <= u8::MAX.into() {
+        true => Ok(name.into()),
+        false => Err(BusError::Invalid(format!("{name:?} is over RabbitMQ's limit of 255 bytes"))),
+    }
+}
+
+struct Client {
+    address: AMQPUri,
+    current: Mutex<Option<Connection>>,
+}
+
+impl Client {
+    /// A new channel, on which the exchange has been declared.
+    async fn channel(&self, exchange: &Exchange) -> Result<Channel, BusError> {
+        let mut current = self.current.lock().await;
+        // Taken out, so that a failure leaves no doubtful connection behind.
+        let connection = match current.take().filter(|connection| connection.status().connected()) {
+            Some(connection) => connection,
+            None => {
+                in_time(Connection::connect_uri(self.address.clone(), Default::default())).await?
+            }
+        };
+        let channel = in_time(connection.create_channel()).await?;
+        *current = Some(connection);
+        drop(current);
+        let durable = ExchangeDeclareOptions { durable: true, ..Default::default() };
+        in_time(channel.exchange_declare(
+            exchange.name.clone(),
+            ExchangeKind::Fanout,
+            durable,
+            FieldTable::default(),
+        ))
+        .await?;
+        Ok(channel)
+    }
+}
+
+struct RabbitPublisher {
+    client: Arc<Client>,
+    queue: String,
+    max_body_bytes: usize,
+    channel: Mutex<Option<Channel>>,
+}
+
+#[async_trait]
+impl Publisher for RabbitPublisher {
+    async fn send(&self, body: Vec<u8>, properties: Properties) -> Result<(), BusError> {
+        check_size(&body, self.max_body_bytes)?;
+        let exchange = Exchange::of(&self.queue)?;
+        let mut headers = FieldTable::default();
+        for (name, value) in properties {
+            headers.insert(short(&name)?, AMQPValue::LongString(value.into()));
+        }
+        let about = BasicProperties::default()
+            .with_content_type("application/json".into())
+            .with_delivery_mode(if exchange.is_persistent { PERSISTENT } else { TRANSIENT })
+            .with_headers(headers);
+
+        let mut slot = self.channel.lock().await;
+        if !slot.as_ref().is_some_and(|channel| channel.status().connected()) {
+            let channel = self.client.channel(&exchange).await?;
+            in_time(channel.confirm_select(Default::default())).await?;
+            *slot = Some(channel);
+        }
+        let channel = slot.as_ref().expect("just opened");
+        let confirmation = in_time(channel.basic_publish(
+            exchange.name,
+            "".into(),
+            Default::default(),
+            &body,
+            about,
+        ))
+        .await?;
+        drop(slot);
+        in_time(confirmation)
+            .await?
+            .is_ack()
+            .then_some(())
+            .ok_or_else(|| unavailable("it did not take a message"))
+    }
+}
+
+struct RabbitSubscription {
+    channel: Channel,
+    queue: ShortString,
+    consumer: Consumer,
+    no_ack: bool,
+    unacknowledged: HashMap<Receipt, Acker>,
+}
+
+#[async_trait]
+impl Subscription for RabbitSubscription {
+    async fn receive(&mut self) -> Result<Delivery, BusError> {
+        let delivery =
+            self.consumer.next().await.ok_or_else(|| unavailable("the queue was lost"))??;
+        let text = |(name, value): (&ShortString, &AMQPValue)| {
+            Some((name.to_string(), value.as_long_string()?.to_string()))
+        };
+        let properties = delivery.properties.headers().iter().flatten().filter_map(text).collect();
+        let message_id =
+            delivery.properties.message_id().as_ref().map(ToString::to_string).unwrap_or_default();
+        if !self.no_ack {
+            self.unacknowledged.insert(Receipt(delivery.delivery_tag), delivery.acker);
+        }
+        let message = Message { body: delivery.data, properties, piece: None, message_id };
+        Ok(Delivery { messages: vec![message], receipt: Receipt(delivery.delivery_tag) })
+    }
+
+    async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
+        match self.unacknowledged.remove(&receipt) {
+            Some(acker) => in_time(acker.ack(Default::default())).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    async fn close(self: Box<Self>) {
+        let _ =
+            tokio::time::timeout(LEAVE_TIMEOUT, self.channel.close(REPLY_SUCCESS, "".into())).await;
+    }
+
+    async fn delete(self: Box<Self>) {
+        let unused = QueueDeleteOptions { if_unused: true, ..Default::default() };
+        let leave = async {
+            self.channel.basic_cancel(self.consumer.tag(), Default::default()).await?;
+            self.channel.queue_delete(self.queue.clone(), unused).await
+        };
+        let _ = tokio::time::timeout(LEAVE_TIMEOUT, leave).await;
+        self.close().await;
+    }
+}
+
+impl From<lapin::Error> for BusError {
+    fn from(error: lapin::Error) -> Self {
+        unavailable(error)
+    }
+}

@@ -1,0 +1,80 @@
+//! A rejected input, kept so that it can be sent again: inside its failure record, or in the librarian.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use quire_engine::{Librarian, LibrarianError, Source, content_id};
+
+use crate::bus::Message;
+use crate::job::LANGUAGE_PROPERTY;
+use crate::wire::Original;
+
+const PART_MIME: &str = "application/octet-stream";
+/// More than any list of languages. A longer property could crowd the rest out of its record.
+const MOST_PROPERTY_BYTES: usize = 256;
+
+pub(crate) fn describe(input: &Message) -> Original {
+    let text = str::from_utf8(&input.body).ok();
+    let mut properties = input.properties.clone();
+    properties
+        .retain(|name, value| name == LANGUAGE_PROPERTY && value.len() <= MOST_PROPERTY_BYTES);
+    Original {
+        text: text.map(str::to_owned),
+        base64: text.is_none().then(|| BASE64_STANDARD.encode(&input.body)),
+        omitted: false,
+        stored: None,
+        properties,
+        bytes: input.body.len(),
+        hash: content_id(&input.body),
+        message_id: input.message_id.clone(),
+    }
+}
+
+/// Saves a body in parts that each fit a librarian request, and gives their ids.
+pub(crate) async fn save(
+    body: &[u8],
+    part_bytes: usize,
+    librarian: &dyn Librarian,
+) -> Result<Vec<String>, LibrarianError> {
+    let mut ids = Vec::new();
+    for (part, number) in body.chunks(part_bytes).zip(1..) {
+        let name = format!("Part {number} of a message that could not be decoded");
+        let source =
+            Source { id: content_id(part), name, bytes: part.to_vec().into(), ..Source::default() };
+        librarian.add_source(&source, PART_MIME).await?;
+        ids.push(source.id);
+    }
+    Ok(ids)
+}
+
+/// The input's body. The error says why it cannot be had.
+pub(crate) async fn recover(
+    original: &Original,
+    librarian: Option<&dyn Librarian>,
+) -> Result<Vec<u8>, String> {
+    let body = match original {
+        Original { text: Some(text), .. } => text.clone().into_bytes(),
+        Original { base64: Some(encoded), .. } => {
+            BASE64_STANDARD.decode(encoded).map_err(|error| error.to_string())?
+        }
+        Original { stored: Some(stored), .. } => {
+            let librarian =
+                librarian.ok_or("its message is in the processor's store; give --store")?;
+            let mut body = Vec::new();
+            for id in &stored.parts {
+                body.extend(
+                    librarian
+                        .fetch(id)
+                        .await
+                        .map_err(|error| format!("the librarian: {error}"))?
+                        .bytes,
+                );
+            }
+            body
+        }
+        _ => return Err("its message was not kept".to_owned()),
+    };
+    if content_id(&body) == original.hash {
+        Ok(body)
+    } else {
+        Err("its message has been changed".to_owned())
+    }
+}

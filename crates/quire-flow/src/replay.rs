@@ -1,0 +1,106 @@
+//! Sends the inputs of failure records back to the queues that they came from.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use quire_engine::{Librarian, Limits};
+
+use crate::bus::{Bus, BusError, Publisher, Sharing};
+use crate::librarian::LibrarianClient;
+use crate::original;
+use crate::routes::{LibrarianQueues, REPLAY_SUBSCRIPTION};
+use crate::wire::{self, FailureRecord, Stored};
+
+/// A queue that is silent for this long has no more records.
+const QUIET: Duration = Duration::from_secs(2);
+/// The longest wait for one reply of the librarian. Somebody is waiting at a terminal.
+const LIBRARIAN_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Replayed {
+    Sent,
+    /// It was not asked for, and stays on its queue.
+    Kept,
+    /// It cannot be sent, and stays on its queue.
+    Stuck(String),
+}
+
+pub struct Replay<'a> {
+    pub bus: Arc<dyn Bus>,
+    pub failures_queue: &'a str,
+    /// That of a processor without TrustGraph.
+    pub store: Option<&'a dyn Librarian>,
+}
+
+impl Replay<'_> {
+    /// Offers each waiting record to `is_wanted`. One that is sent is acknowledged once the broker has its input.
+    pub async fn run(
+        &self,
+        is_wanted: impl Fn(&FailureRecord) -> bool,
+        mut report: impl FnMut(&FailureRecord, Replayed),
+    ) -> Result<(), BusError> {
+        let sharing = Sharing::Work { in_hand: u16::MAX };
+        let mut records =
+            self.bus.subscribe(self.failures_queue, REPLAY_SUBSCRIPTION, sharing).await?;
+        let (mut publishers, mut sent) = (HashMap::new(), HashSet::new());
+        while let Ok(delivery) = tokio::time::timeout(QUIET, records.receive()).await {
+            let delivery = delivery?;
+            let mut sent_now = 0;
+            for message in &delivery.messages {
+                let Ok(record) = wire::decode::<FailureRecord>(&message.body) else { continue };
+                let input = (record.queue.clone(), record.original.hash.clone());
+                // An input that fails again at once must not go round for ever.
+                if sent.contains(&input) {
+                    continue;
+                }
+                let publisher = publishers
+                    .entry(record.queue.clone())
+                    .or_insert_with(|| self.bus.publisher(&record.queue));
+                let outcome = match is_wanted(&record) {
+                    true => self
+                        .send(&record, &**publisher)
+                        .await
+                        .map_or_else(Replayed::Stuck, |()| Replayed::Sent),
+                    false => Replayed::Kept,
+                };
+                if outcome == Replayed::Sent {
+                    sent.insert(input);
+                    sent_now += 1;
+                }
+                report(&record, outcome);
+            }
+            if sent_now == delivery.messages.len() {
+                records.acknowledge(delivery.receipt).await?;
+            }
+        }
+        records.close().await;
+        Ok(())
+    }
+
+    async fn send(&self, record: &FailureRecord, input: &dyn Publisher) -> Result<(), String> {
+        if record.cause == crate::job::CHUNKED {
+            return Err("it is one piece of a message".to_owned());
+        }
+        let client = match &record.original.stored {
+            Some(Stored { librarian: Some((request, response)), .. }) => {
+                let queues =
+                    LibrarianQueues { request: request.clone(), response: response.clone() };
+                Some(LibrarianClient::new(
+                    self.bus.clone(),
+                    &queues,
+                    "replay--".into(),
+                    LIBRARIAN_TIMEOUT,
+                    Limits::DEFAULT,
+                ))
+            }
+            _ => None,
+        };
+        let librarian = client.as_ref().map(|client| client as &dyn Librarian).or(self.store);
+        let body = original::recover(&record.original, librarian).await?;
+        input
+            .send(body, record.original.properties.clone())
+            .await
+            .map_err(|error| error.to_string())
+    }
+}

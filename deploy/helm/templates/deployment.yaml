@@ -1,0 +1,88 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "quire.metadata" . | nindent 2 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  selector:
+    matchLabels: {{- include "quire.labels" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "quire.labels" . | nindent 8 }}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add .Values.graceSeconds 5 }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: quire
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          command: [quire, run]
+          args:
+            - {{ print "--chunking-mode=" .Values.chunkingMode | quote }}
+            - {{ print "--languages=" .Values.languages | quote }}
+            - {{ print "--ocr=" .Values.ocr | quote }}
+            - {{ print "--table-model=" .Values.tableModel | quote }}
+            - {{ print "--log-format=" .Values.logFormat | quote }}
+            - {{ print "--grace-seconds=" (int .Values.graceSeconds) | quote }}
+            - {{ print "--pubsub-backend=" .Values.backend | quote }}
+            {{- if eq .Values.backend "pulsar" }}
+            - {{ print "--pulsar-host=" .Values.pulsar.url | quote }}
+            {{- else }}
+            - {{ print "--rabbitmq-host=" .Values.rabbitmq.host | quote }}
+            - {{ print "--rabbitmq-port=" (int .Values.rabbitmq.port) | quote }}
+            {{- end }}
+            - {{ empty .Values.lokiUrl | ternary "--no-loki-enabled" (print "--loki-url=" .Values.lokiUrl) | quote }}
+            {{- if .Values.pulsar.caSecret }}
+            - --pulsar-ca-file=/etc/quire/ca/ca.crt
+            {{- end }}
+            {{- with .Values.store }}
+            - {{ print "--store=" . | quote }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with .Values.env }}
+          env:
+            {{- range $name, $value := . }}
+            - {name: {{ quote $name }}, value: {{ quote $value }}}
+            {{- end }}
+          {{- end }}
+          {{- with .Values.envSecrets }}
+          envFrom:
+            {{- range . }}
+            - secretRef: {name: {{ quote . }}}
+            {{- end }}
+          {{- end }}
+          ports:
+            - {name: metrics, containerPort: 8000}
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.resources }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+      {{- with .Values.pulsar.caSecret }}
+          volumeMounts:
+            - {name: ca, mountPath: /etc/quire/ca, readOnly: true}
+      volumes:
+        - name: ca
+          secret: {secretName: {{ quote . }}}
+      {{- end }}

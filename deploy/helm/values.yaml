@@ -1,0 +1,63 @@
+image:
+  # Build deploy/Containerfile, and push it to your registry.
+  repository: quire
+  # The chart's appVersion if empty.
+  tag: ""
+  pullSecrets: []
+
+# page or hybrid
+chunkingMode: page
+languages: eng
+ocr: auto
+tableModel: "off"
+# Any other flags of `quire run`.
+extraArgs: []
+
+# pulsar or rabbitmq
+backend: pulsar
+pulsar:
+  url: pulsar://pulsar:6650
+  # A Secret whose key ca.crt holds a private authority's certificate.
+  caSecret: ""
+rabbitmq:
+  host: rabbitmq
+  port: 5672
+
+# s3://bucket/prefix runs one flow with no TrustGraph.
+store: ""
+# Logs go to Loki too if this is set.
+lokiUrl: ""
+logFormat: json
+
+# Plain variables, such as AWS_ENDPOINT.
+env: {}
+# Secrets whose keys are variables: PULSAR_API_KEY, RABBITMQ_USERNAME, RABBITMQ_PASSWORD,
+# LOKI_USERNAME, LOKI_PASSWORD, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY.
+envSecrets: []
+
+replicas: 1
+graceSeconds: 55
+# The number of workers, and their memory, follow the limits.
+resources:
+  requests: {cpu: 500m, memory: 700M}
+  limits: {cpu: "1", memory: 1400M}
+nodeSelector: {}
+tolerations: []
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+
+# Needs KEDA.
+autoscaling:
+  enabled: false
+  minReplicas: 1
+  maxReplicas: 8
+  # Waiting documents for each replica.
+  backlog: 20
+  pulsarAdminUrl: http://pulsar:8080
+  # A TriggerAuthentication. On RabbitMQ it must give `host`.
+  authentication: ""
+  # TrustGraph's flows to watch. Not used with `store`.
+  flows:
+    - {workspace: default, flow: default}

@@ -1,0 +1,36 @@
+"""The two places that a store can be."""
+
+import os
+import uuid
+
+from minio import Minio
+
+
+class Folder:
+    env = None
+
+    def __init__(self, tmp_path):
+        self.location = tmp_path / "store"
+
+    def objects(self):
+        return {path: path.read_bytes() for path in self.location.rglob("*") if path.is_file()}
+
+
+class Bucket:
+    def __init__(self, _, name=None):
+        endpoint, self.name = os.environ["OBJECT_STORE_ENDPOINT"], name or f"b{uuid.uuid4().hex[:8]}"
+        self.client = Minio(endpoint, access_key="test", secret_key="testtest", secure=False)
+        self.client.make_bucket(self.name)
+        self.location = f"s3://{self.name}/shelf"
+        self.env = {
+            "AWS_ENDPOINT": f"http://{endpoint}",
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "testtest",
+            "AWS_REGION": "us-east-1",
+        }
+
+    def objects(self):
+        names = [entry.object_name for entry in self.client.list_objects(self.name, recursive=True)]
+        assert all(name.startswith("shelf/") for name in names)
+        return {name: self.client.get_object(self.name, name).data for name in names}
