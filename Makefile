@@ -18,7 +18,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench soak test test-rust test-bus lint
+.PHONY: run build bench dist example soak test test-dist test-rust test-bus lint
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -37,6 +37,7 @@ lint:
 	rustfmt --check --edition 2024 tests/fuzz/harness.rs tests/fuzz/targets/*.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	tests/stack/stack install tools
+	$(CACHE)/quire-test/tools/env/bin/cargo-deny --locked check licenses
 	$(CACHE)/quire-test/python/bin/ruff check .
 	$(CACHE)/quire-test/python/bin/ruff format --check .
 	@# The bus tests are left out: TrustGraph's classes carry no types.
@@ -61,3 +62,13 @@ bench: build
 	$(call install,$(TEST_PACKAGES) fonts-liberation hunspell-cs hunspell-sk tesseract-ocr-ces tesseract-ocr-slk time)
 	"$(TARGET)/release/quire" setup --table-model auto
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)
+
+dist: build
+	deploy/dist/build "$(TARGET)/release/quire" dist
+
+test-dist: dist
+	tests/dist/run dist
+
+example: build
+	$(call install,python3-venv)
+	docs/example/run "$(TARGET)/release/quire"

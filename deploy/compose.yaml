@@ -1,6 +1,6 @@
 # Pulsar, an S3 store and Quire, with no TrustGraph.
 #   S3_SECRET=... docker compose -f deploy/compose.yaml up -d --build
-#   docker compose -f deploy/compose.yaml exec -T quire quire submit /dev/stdin < report.pdf
+#   docker compose -f deploy/compose.yaml exec -T quire quire submit - < report.pdf
 name: quire
 
 services:

@@ -11,6 +11,7 @@ from pathlib import Path
 import office_parts
 import pdf_parts
 import scan_parts
+import store_parts
 from measure import Bench
 
 
@@ -35,6 +36,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "scan-scaling": scan_parts.scaling,
     "scan-tables": scan_parts.scanned_tables,
     "pdf-table-model": scan_parts.digital_tables,
+    "ingest-again": store_parts.again,
     "bus": on_the_bus,
 }
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,3 +60,10 @@ def best(costs: Iterable[Cost]) -> Cost:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(row) + " |", flush=True)
+
+
+def cost_table(title: str, costs: Mapping[str, Cost]) -> None:
+    rows = (
+        [name, f"{c.wall_seconds:.2f}", f"{c.cpu_seconds:.2f}", f"{c.peak_megabytes:.0f}"] for name, c in costs.items()
+    )
+    table([title, "Wall s", "CPU s", "Peak MB"], rows)

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import scores
-from measure import Bench, Command, Cost, best, run, table
+from measure import Bench, Command, Cost, best, cost_table, run, table
 
 pdfium = import_module("pypdfium2")
 REPEATS = 5
@@ -74,11 +74,7 @@ def scaling(bench: Bench) -> None:
     }
     rounds = [[run(*commands) for commands in jobs.values()] for _ in range(REPEATS)]
     tenth, alone, shared, halves = least = [best(runs) for runs in zip(*rounds, strict=True)]
-    rows = zip(jobs, least, strict=True)
-    table(
-        ["Job", "Wall s", "CPU s", "Peak MB"],
-        ([name, f"{c.wall_seconds:.2f}", f"{c.cpu_seconds:.2f}", f"{c.peak_megabytes:.0f}"] for name, c in rows),
-    )
+    cost_table("Job", dict(zip(jobs, least, strict=True)))
     if len({(bench.scratch / out / "1000.pdf.md").read_bytes() for out in ("one", "two")}) > 1:
         sys.exit("one worker and two gave different bytes")
     print(f"\nTwo workers take {shared.wall_seconds / halves.wall_seconds:.2f} times as long as the halves.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polish_pages
 import scores
-from measure import Bench, Command, run, table
+from measure import Bench, Command, cost_table, run, table
 from pdf_parts import documents
 
 pdfium, rapidfuzz = import_module("pypdfium2"), import_module("rapidfuzz")
@@ -99,9 +99,6 @@ def scaling(bench: Bench) -> None:
         "20 pages, two workers": run(convert(20, 2, "two")),
         "Two runs of 10 pages side by side": run(convert(10, 1, "first"), convert(10, 1, "second")),
     }
-    rows = (
-        [name, f"{c.wall_seconds:.1f}", f"{c.cpu_seconds:.1f}", f"{c.peak_megabytes:.0f}"] for name, c in costs.items()
-    )
-    table(["Job", "Wall s", "CPU s", "Peak MB"], rows)
+    cost_table("Job", costs)
     if len({(bench.scratch / out / "20.pdf.md").read_bytes() for out in ("one", "two")}) > 1:
         sys.exit("one worker and two gave different bytes")

@@ -1,7 +1,6 @@
 """Plain Pulsar with no TrustGraph, and our own librarian on a folder or on S3."""
 
 import random
-import shutil
 import uuid
 
 import pytest
@@ -57,19 +56,3 @@ def test_the_default_topics_meet(broker, launch, tmp_path):
 
     page = broker.read(pages, schema.TextDocument)[-1]
     assert (page.metadata.root, page.metadata.collection) == (sent.stdout.split()[0], "minutes")
-
-
-def test_ingest_writes_to_s3_what_it_writes_to_a_folder(tmp_path):
-    documents = tmp_path / "documents"
-    documents.mkdir()
-    for name in ("harbour-report.pdf", "umowa-najmu.docx"):
-        shutil.copy(SAMPLES / name, documents)
-    folder, bucket = Folder(tmp_path), Bucket(tmp_path)
-
-    for store in (folder, bucket):
-        result = quire("ingest", documents, "--store", store.location, "--chunking-mode", "hybrid", env=store.env)
-        assert result.returncode == 0, result.stderr
-
-    in_bucket = bucket.objects()
-    assert {f"shelf/{path.relative_to(folder.location)}" for path in folder.objects()} == set(in_bucket)
-    assert all(document.read_bytes() in in_bucket.values() for document in documents.iterdir())

@@ -5,7 +5,7 @@ use quire_document::{Failure, Limit, Warning, WarningKind};
 use quire_worker::protocol::{Context, Hints, Job, Ocr, Reply, Setup, language_codes};
 
 use crate::pool::{Pool, out_of_turn};
-use crate::{ChunkingMode, Outputs, Settings, Source, paged};
+use crate::{ChunkingMode, Outputs, Settings, Source, ids, paged};
 
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
@@ -84,19 +84,25 @@ impl Engine {
                 reply
             }
         };
-        self.outputs(source, reply, refusal)
+        self.outputs(source, ids::content_hash(&source.bytes), reply, refusal)
     }
 
-    /// Renders and cuts the [`parsed_form`](Outputs::parsed_form) of an earlier conversion, and reads nothing.
-    pub fn recut(&self, source: &Source, parsed_form: Bytes) -> Result<Outputs, Failure> {
+    /// Renders and cuts the [`parsed_form`](Outputs::parsed_form) of an earlier conversion, and reads
+    /// nothing. The source needs no bytes, since its [`content_hash`](Outputs::content_hash) is given.
+    pub fn recut(
+        &self,
+        source: &Source,
+        content_hash: String,
+        parsed_form: Bytes,
+    ) -> Result<Outputs, Failure> {
         let (context, refusal) = self.context(source);
         let recut = Job::Recut { parsed_form, context };
         let reply = self.pool.lease().insist(|lease| lease.ask(&recut))?;
-        self.outputs(source, reply, refusal)
+        self.outputs(source, content_hash, reply, refusal)
     }
 
     /// The versions and hashes of the recogniser and models in use, as `parser` shows them. Fails if one is missing.
-    pub fn tool_names(&self) -> Result<Vec<String>, Failure> {
+    pub(crate) fn tool_names(&self) -> Result<Vec<String>, Failure> {
         let mut lease = self.pool.lease();
         let reply = lease.ask(&Job::NameTools { languages: self.settings.languages.clone() });
         // It has mapped Tesseract, which the documents to come may never need.
@@ -128,6 +134,7 @@ impl Engine {
     fn outputs(
         &self,
         source: &Source,
+        content_hash: String,
         reply: Reply,
         refusal: Option<String>,
     ) -> Result<Outputs, Failure> {
@@ -136,7 +143,7 @@ impl Engine {
             let detail = format!("it was not recognised in its own language: {why}");
             converted.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
         }
-        Ok(Outputs::new(source.clone(), *converted, &self.settings))
+        Ok(Outputs::new(source.clone(), content_hash, *converted, &self.settings))
     }
 }
 

@@ -10,6 +10,13 @@ pub fn content_id(bytes: &[u8]) -> String {
     format!("urn:{}", content_hash(bytes))
 }
 
+/// As [`content_id`], without holding the bytes.
+pub fn content_id_of(mut content: impl std::io::Read) -> std::io::Result<String> {
+    let mut hash = Sha256::new();
+    std::io::copy(&mut content, &mut hash)?;
+    Ok(format!("urn:sha256:{}", hex::encode(hash.finalize())))
+}
+
 pub(crate) fn content_hash(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }

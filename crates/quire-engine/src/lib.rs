@@ -1,6 +1,12 @@
 //! Converts documents in worker processes, and gives what comes out its ids and provenance.
 //!
 //! The engine knows no broker and no store: it returns [`Outputs`], which a [`Librarian`] keeps.
+//! Its workers are copies of your own program, which must call [`serve_as_worker`] when it is
+//! started as one. `quire setup` fetches the files that [`Settings::new`] asks for.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/chunks.rs")]
+//! ```
 
 mod container;
 mod engine;
@@ -10,12 +16,13 @@ mod outputs;
 mod paged;
 mod pool;
 mod provenance;
+mod recipe;
 mod records;
 mod settings;
 mod source;
 
 pub use engine::Engine;
-pub use ids::content_id;
+pub use ids::{content_id, content_id_of};
 pub use librarian::{Librarian, LibrarianError};
 pub use outputs::{DataTable, Entity, Image, Outputs};
 pub use provenance::SOURCE_GRAPH;
@@ -27,6 +34,7 @@ pub use quire_worker::protocol::{
     Ocr, Reading, Spreadsheets, TableModel, Tools, Wanted, language_codes,
 };
 pub use quire_worker::serve as serve_as_worker;
+pub use recipe::Recipe;
 pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record};
 pub use settings::{ChunkingMode, Settings, WorkerSettings};
 pub use source::{Source, now, timestamp};

@@ -64,7 +64,12 @@ pub struct DataTable {
 }
 
 impl Outputs {
-    pub(crate) fn new(source: Source, converted: Converted, settings: &Settings) -> Self {
+    pub(crate) fn new(
+        source: Source,
+        content_hash: String,
+        converted: Converted,
+        settings: &Settings,
+    ) -> Self {
         let Converted {
             format,
             parser,
@@ -79,7 +84,6 @@ impl Outputs {
         let added_tags: Vec<_> =
             source.tags.iter().filter(|tag| !metadata.tags.contains(tag)).cloned().collect();
         metadata.tags.extend(added_tags);
-        let content_hash = ids::content_hash(&source.bytes);
         let tagged_type =
             source.tags.iter().chain(&metadata.tags).find_map(|tag| tag.strip_prefix(TYPE_TAG));
         let doc_type = tagged_type

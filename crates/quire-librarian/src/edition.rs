@@ -7,6 +7,28 @@ use quire_engine::{Image, Outputs};
 
 use crate::layout::short_hash;
 
+/// The files that every edition has.
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    ParsedForm,
+    Text,
+    Pages,
+    Chunks,
+    Triples,
+}
+
+impl Part {
+    pub(crate) fn file(self) -> &'static str {
+        match self {
+            Self::ParsedForm => "document.pb",
+            Self::Text => "text.md",
+            Self::Pages => "pages.jsonl",
+            Self::Chunks => "chunks.jsonl",
+            Self::Triples => "triples.ttl",
+        }
+    }
+}
+
 /// The same for the same outputs, whenever they were made.
 pub(crate) fn name(outputs: &Outputs) -> io::Result<String> {
     Ok(short_hash(files(outputs, None)?.iter().map(|(_, content)| &content[..])))
@@ -18,11 +40,11 @@ pub(crate) fn files(outputs: &Outputs, ingested: Option<&str>) -> io::Result<Vec
     outputs.write_chunks(&mut chunks, ingested)?;
     outputs.write_turtle(&mut triples, ingested)?;
     let whole = [
-        ("document.pb", outputs.parsed_form.clone()),
-        ("text.md", outputs.text.clone().into()),
-        ("pages.jsonl", pages.into()),
-        ("chunks.jsonl", chunks.into()),
-        ("triples.ttl", triples.into()),
+        (Part::ParsedForm, outputs.parsed_form.clone()),
+        (Part::Text, outputs.text.clone().into()),
+        (Part::Pages, pages.into()),
+        (Part::Chunks, chunks.into()),
+        (Part::Triples, triples.into()),
     ];
     let images = outputs.images.iter().map(|image| (image_file(image), image.data.clone()));
     let tables = outputs.data_tables.iter().map(|table| {
@@ -33,7 +55,7 @@ pub(crate) fn files(outputs: &Outputs, ingested: Option<&str>) -> io::Result<Vec
     });
     Ok(whole
         .into_iter()
-        .map(|(name, content)| (name.to_owned(), content))
+        .map(|(part, content)| (part.file().to_owned(), content))
         .chain(images)
         .chain(tables)
         .collect())

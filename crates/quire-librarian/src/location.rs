@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use object_store::ObjectStore;
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use quire_engine::LibrarianError;
 
-/// A folder, which is made if need be, or `s3://bucket/prefix`, set up by the usual `AWS_*` variables.
-pub(crate) fn connect(location: &str) -> Result<Arc<dyn ObjectStore>, LibrarianError> {
+use crate::objects::Objects;
+
+/// A folder, or `s3://bucket/prefix`, set up by the usual `AWS_*` variables.
+pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, LibrarianError> {
     let refused = |why: &dyn std::fmt::Display| {
         LibrarianError::Refused(format!("cannot open the store {location}: {why}"))
     };
@@ -26,7 +27,7 @@ pub(crate) fn connect(location: &str) -> Result<Arc<dyn ObjectStore>, LibrarianE
                 .with_bucket_name(bucket)
                 .build()
                 .map_err(|error| refused(&error))?;
-            return Ok(Arc::new(PrefixStore::new(bucket, prefix)));
+            return Ok(Objects { store: Arc::new(PrefixStore::new(bucket, prefix)), folder: None });
         }
         Some(("file", folder)) => folder,
         Some((scheme, _)) => {
@@ -36,7 +37,12 @@ pub(crate) fn connect(location: &str) -> Result<Arc<dyn ObjectStore>, LibrarianE
         }
         None => location,
     };
-    std::fs::create_dir_all(folder).map_err(|error| refused(&error))?;
+    let is_there = if may_create {
+        std::fs::create_dir_all(folder)
+    } else {
+        std::fs::metadata(folder).map(drop)
+    };
+    is_there.map_err(|error| refused(&error))?;
     let files = LocalFileSystem::new_with_prefix(folder).map_err(|error| refused(&error))?;
-    Ok(Arc::new(files.with_automatic_cleanup(true).with_fsync(true)))
+    Ok(Objects { store: Arc::new(files.with_fsync(true)), folder: Some(folder.into()) })
 }

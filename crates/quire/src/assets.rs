@@ -121,12 +121,27 @@ pub struct AssetsFolder {
 }
 
 impl AssetsFolder {
-    pub fn path(&self) -> PathBuf {
-        let data = std::env::var_os("XDG_DATA_HOME")
-            .filter(|folder| !folder.is_empty())
-            .map(PathBuf::from);
-        let data =
-            data.or_else(|| Some(std::env::home_dir()?.join(".local/share"))).unwrap_or_default();
-        self.models_dir.clone().unwrap_or_else(|| data.join("quire"))
+    /// Where a file is or belongs. Unless a folder is named, one that came in a package with this program is used.
+    pub fn path_of(&self, asset: &Asset) -> PathBuf {
+        if let Some(folder) = &self.models_dir {
+            return folder.join(asset.file);
+        }
+        let packaged = || {
+            Some(
+                std::env::current_exe()
+                    .ok()?
+                    .parent()?
+                    .parent()?
+                    .join("lib/quire")
+                    .join(asset.file),
+            )
+        };
+        packaged().filter(|file| file.is_file()).unwrap_or_else(|| {
+            let data = std::env::var_os("XDG_DATA_HOME")
+                .filter(|folder| !folder.is_empty())
+                .map(PathBuf::from);
+            let data = data.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+            data.unwrap_or_default().join("quire").join(asset.file)
+        })
     }
 }

@@ -4,20 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError, mpsc};
 
-use quire_engine::Warning;
-
-use crate::inputs::Input;
-
 /// How many finished files may wait for a slow one before them. It bounds memory.
 const MOST_AHEAD: usize = 64;
 
 /// Runs `work` on `threads` threads, and hands each result to `report` in the order of `inputs`.
 /// An error from `report` stops the batch.
-pub fn for_each<T: Send>(
-    inputs: &[Input],
+pub fn for_each<I: Sync, T: Send>(
+    inputs: &[I],
     threads: usize,
-    work: impl Fn(&Input) -> T + Sync,
-    mut report: impl FnMut(&Input, T) -> anyhow::Result<()>,
+    work: impl Fn(&I) -> T + Sync,
+    mut report: impl FnMut(&I, T) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let (next, stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
     let (reported, advanced) = (Mutex::new(0), Condvar::new());
@@ -55,14 +51,4 @@ pub fn for_each<T: Send>(
             Ok(())
         })
     })
-}
-
-pub fn print_warnings(input: &Input, warnings: &[Warning]) {
-    for warning in warnings {
-        eprintln!("quire: {}: warning: {warning}", input.path.display());
-    }
-}
-
-pub fn print_failure(input: &Input, error: &anyhow::Error) {
-    eprintln!("quire: {}: {error:#}", input.path.display());
 }

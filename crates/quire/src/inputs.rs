@@ -8,15 +8,13 @@ use quire_engine::{Limit, Limits, Source, content_id, timestamp};
 use walkdir::{DirEntry, WalkDir};
 
 const STANDARD_INPUT: &str = "-";
-/// Marks a folder as a store, whose files are outputs and never inputs.
-const STORE_MARKER: &str = "quire-store.json";
 
 pub struct Input {
     pub path: PathBuf,
     /// The path below the folder that was named, or the file's name.
     pub relative: PathBuf,
     /// Why the walk could not look here.
-    trouble: Option<String>,
+    pub trouble: Option<String>,
 }
 
 /// Every file under `paths`, each folder in name order. Hidden files, Office's lock files, stores
@@ -26,7 +24,8 @@ pub fn find(paths: &[PathBuf], outputs: Option<&Path>) -> Vec<Input> {
     let is_passed_over = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let holds_outputs = || {
-            entry.path().join(STORE_MARKER).exists() || entry.path().canonicalize().ok() == outputs
+            entry.path().join(quire_librarian::MARKER).exists()
+                || entry.path().canonicalize().ok() == outputs
         };
         name.starts_with('.')
             || name.starts_with("~$")
@@ -35,12 +34,7 @@ pub fn find(paths: &[PathBuf], outputs: Option<&Path>) -> Vec<Input> {
     let mut inputs = Vec::new();
     for root in paths {
         if !root.is_dir() {
-            let name = if root == Path::new(STANDARD_INPUT) { None } else { root.file_name() };
-            inputs.push(Input {
-                path: root.clone(),
-                relative: name.unwrap_or("stdin".as_ref()).into(),
-                trouble: None,
-            });
+            inputs.push(Input::file(root.clone()));
             continue;
         }
         let walk =
@@ -62,6 +56,17 @@ pub fn find(paths: &[PathBuf], outputs: Option<&Path>) -> Vec<Input> {
 }
 
 impl Input {
+    pub fn file(path: PathBuf) -> Self {
+        let name = if path == Path::new(STANDARD_INPUT) { None } else { path.file_name() };
+        Self { relative: name.unwrap_or("stdin".as_ref()).into(), path, trouble: None }
+    }
+
+    /// Whether it can be read only once, as standard input and a pipe can.
+    pub fn is_stream(&self) -> bool {
+        self.path == Path::new(STANDARD_INPUT)
+            || self.path.metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir())
+    }
+
     pub fn read(&self, limits: &Limits) -> anyhow::Result<Source> {
         if let Some(trouble) = &self.trouble {
             return Err(anyhow!("{trouble}"));

@@ -7,13 +7,18 @@ mod commands;
 mod http;
 mod inputs;
 mod options;
+mod progress;
+mod stamp;
+mod store_options;
+mod totals;
 mod vision_options;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Readers spend a quarter of their time in the system's allocator, which also keeps freed memory.
 #[global_allocator]
@@ -25,7 +30,16 @@ const WORKER_COMMAND: &str = "worker";
 const DECODER_NAME: &str = "docling-decoder";
 
 #[derive(Parser)]
-#[command(name = "quire", version, about)]
+#[command(
+    name = "quire",
+    version,
+    about,
+    after_help = "Examples:
+  quire setup
+  quire convert lease.pdf
+  quire ingest archive/ --store store/ --chunking-mode hybrid --languages pol,eng
+  quire export --store store/ > chunks.jsonl"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -43,12 +57,23 @@ enum Command {
     Convert(commands::convert::Args),
     /// Convert files into a store, with no broker
     Ingest(commands::ingest::Args),
+    /// Say what a store holds, and what failed or is stale
+    Status(commands::status::Args),
+    /// Go from a chunk back to its headings, page, boxes and file
+    Trace(commands::trace::Args),
+    /// Print all of a store's chunks, pages or provenance
+    Export(commands::export::Args),
     /// Show how a document was read and cut, in one HTML file
     Inspect(commands::inspect::Args),
     /// Fetch the pinned libraries, tokenizer and models
     Setup(commands::setup::Args),
     /// Say what is missing and how to mend it
     Doctor(commands::doctor::Args),
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  quire completions bash > ~/.local/share/bash-completion/completions/quire"
+    )]
+    Completions { shell: clap_complete::Shell },
     #[command(name = WORKER_COMMAND, hide = true)]
     Worker,
 }
@@ -63,6 +88,13 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "quire", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}
+
 fn main() -> ExitCode {
     let outcome = match Cli::parse_from(arguments()).command {
         Command::Run(args) => commands::run::run(*args),
@@ -70,6 +102,10 @@ fn main() -> ExitCode {
         Command::Replay(args) => commands::replay::run(args),
         Command::Convert(args) => commands::convert::run(args),
         Command::Ingest(args) => commands::ingest::run(args),
+        Command::Status(args) => commands::status::run(args),
+        Command::Trace(args) => commands::trace::run(args),
+        Command::Export(args) => commands::export::run(args),
+        Command::Completions { shell } => print_completions(shell),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Setup(args) => commands::setup::run(args),
         Command::Doctor(args) => commands::doctor::run(args),

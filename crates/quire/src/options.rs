@@ -125,7 +125,7 @@ impl EngineOptions {
         if settings.reading.ocr != Ocr::Off {
             settings.reading.tools.check_languages(&settings.languages)?;
         }
-        self.vision.check(&self.assets.path())?;
+        self.vision.check(&self.assets)?;
         Ok(settings)
     }
 
@@ -147,15 +147,14 @@ impl EngineOptions {
                 file.display()
             );
         }
-        let folder = self.assets.path();
+        let folder = &self.assets;
         let tokenizer =
-            self.tokenizer.clone().unwrap_or_else(|| folder.join(assets::TOKENIZER.file));
-        let mut settings =
-            Settings::new(mode, folder.join(assets::PDFIUM.file), tokenizer, workers);
+            self.tokenizer.clone().unwrap_or_else(|| folder.path_of(&assets::TOKENIZER));
+        let mut settings = Settings::new(mode, folder.path_of(&assets::PDFIUM), tokenizer, workers);
         settings.budget = self.budget()?;
         settings.languages =
             language_codes(&self.languages).map_err(|why| anyhow!("--languages: {why}"))?;
-        settings.reading = self.vision.reading(&folder);
+        settings.reading = self.vision.reading(folder);
         settings.doc_type.clone_from(&self.doc_type);
         settings.furniture = match self.furniture {
             FurnitureFlag::Drop => Furniture::Drop,

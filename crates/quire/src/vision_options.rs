@@ -1,12 +1,12 @@
 //! The flags for OCR and models.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::ValueEnum;
 use quire_engine::{Ocr, Reading, TableModel, Tools};
 
-use crate::assets::{self, Asset};
+use crate::assets::{self, Asset, AssetsFolder};
 
 const HERON: &str = "heron";
 const NO_LAYOUT_MODEL: &str = "off";
@@ -71,9 +71,9 @@ impl VisionOptions {
         needed
     }
 
-    pub fn check(&self, folder: &Path) -> anyhow::Result<()> {
+    pub fn check(&self, folder: &AssetsFolder) -> anyhow::Result<()> {
         for (asset, flag) in self.assets().into_iter().rev() {
-            let file = folder.join(asset.file);
+            let file = folder.path_of(asset);
             ensure!(file.is_file(), "{} is missing; run `quire setup {flag}`", file.display());
         }
         if let Some(file) = self.reading(folder).tools.layout_model {
@@ -86,15 +86,15 @@ impl VisionOptions {
         Ok(())
     }
 
-    pub fn reading(&self, folder: &Path) -> Reading {
+    pub fn reading(&self, folder: &AssetsFolder) -> Reading {
         let mut tools = Tools::default();
         (tools.tessdata, tools.dictionaries) =
             (self.tessdata_dir.clone(), self.dictionaries_dir.clone());
-        tools.runtime = folder.join(assets::ONNX_RUNTIME.file);
-        tools.table_detection = folder.join(assets::TABLE_DETECTION.file);
-        tools.table_structure = folder.join(assets::TABLE_STRUCTURE.file);
+        tools.runtime = folder.path_of(&assets::ONNX_RUNTIME);
+        tools.table_detection = folder.path_of(&assets::TABLE_DETECTION);
+        tools.table_structure = folder.path_of(&assets::TABLE_STRUCTURE);
         tools.layout_model = match self.layout_model_is(HERON) {
-            true => Some(folder.join(assets::HERON.file)),
+            true => Some(folder.path_of(&assets::HERON)),
             false => (!self.layout_model_is(NO_LAYOUT_MODEL)).then(|| self.layout_model.clone()),
         };
         let ocr = match self.ocr {

@@ -12,6 +12,7 @@ use quire_engine::{Engine, Outputs, Wanted};
 use crate::batch;
 use crate::inputs::{self, Input};
 use crate::options::EngineOptions;
+use crate::progress::Progress;
 
 #[derive(clap::Args)]
 #[command(
@@ -102,6 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         anyhow::Ok((args.to.write(outputs)?, warnings))
     };
+    let progress = Progress::new(args.out.as_ref().map(|_| "Converting"), inputs.len());
     let mut written = HashMap::new();
     let (mut failed, mut printed) = (false, false);
     batch::for_each(&inputs, threads, convert, |input, result| {
@@ -123,9 +125,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
         };
         match saved {
-            Ok(warnings) => batch::print_warnings(input, &warnings),
-            Err(error) => (failed, ()) = (true, batch::print_failure(input, &error)),
+            Ok(warnings) => progress.warn(input.path.display(), &warnings),
+            Err(error) => (failed, ()) = (true, progress.say(input.path.display(), error)),
         }
+        progress.advance();
         Ok(())
     })?;
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })

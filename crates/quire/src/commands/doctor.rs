@@ -27,10 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folder = args.engine.assets.path();
+    let folder = &args.engine.assets;
     let mut findings = Vec::new();
     for asset in assets::needed(&args.engine.vision) {
-        let path = folder.join(asset.file);
+        let path = folder.path_of(asset);
         let state = match path.exists() {
             true if asset.is_in(&path) => Ok(path.display().to_string()),
             true => Err(format!("{} is not the pinned file; run `quire setup`", path.display())),

@@ -1,8 +1,11 @@
 pub mod convert;
 pub mod doctor;
+pub mod export;
 pub mod ingest;
 pub mod inspect;
 pub mod replay;
 pub mod run;
 pub mod setup;
+pub mod status;
 pub mod submit;
+pub mod trace;

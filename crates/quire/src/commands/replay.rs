@@ -40,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn replay(args: Args) -> anyhow::Result<ExitCode> {
     let store = match &args.store {
-        Some(location) => Some(Store::open(location).await?),
+        Some(location) => Some(Store::open_existing(location).await?),
         None => None,
     };
     let queue = args.workspace.as_deref().map_or(args.failures_topic, failures_queue);

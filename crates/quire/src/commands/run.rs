@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use quire_engine::{ChunkingMode, Engine};
+use quire_engine::{ChunkingMode, Engine, Recipe};
 use quire_flow::bus::Bus;
 use quire_flow::{Metrics, Processor, Routes, Settings};
 use quire_librarian::Store;
@@ -22,7 +22,12 @@ use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC, DEFAULT_INPUT_TOPIC};
 use crate::options::EngineOptions;
 
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
+#[command(
+    args_override_self = true,
+    after_help = "Examples:
+  quire run --pulsar-host pulsar://localhost:6650 --chunking-mode hybrid --languages pol,eng
+  quire run --pulsar-host pulsar://localhost:6650 --store s3://bucket/quire"
+)]
 pub struct Args {
     /// Documents worked on at once, over all flows [default: two for each worker, and two more]
     #[arg(long, env = "QUIRE_CONCURRENCY", value_name = "N")]
@@ -135,19 +140,29 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         settings.max_entity_bytes = quire_flow::max_content_bytes(&*bus);
     }
     let engine = Engine::new(settings);
-    let tools = engine.tool_names()?;
+    let recipe = engine.recipe()?;
     let loki = args.logs.start(&args.broker.id);
     let workers = &engine.settings().workers;
-    tracing::info!("{} workers of {} MB, with {tools:?}", workers.count, workers.memory_megabytes);
+    tracing::info!(
+        "{} workers of {} MB, reading with {}",
+        workers.count,
+        workers.memory_megabytes,
+        recipe.reading
+    );
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(serve(args, bus, engine));
+    let outcome = runtime.block_on(serve(args, bus, engine, recipe));
     // A conversion that outlasted the grace period will be delivered again, so it is not waited for.
     runtime.shutdown_background();
     loki.iter().for_each(loki::Loki::flush);
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
-async fn serve(args: Args, bus: Arc<dyn Bus>, engine: Engine) -> anyhow::Result<()> {
+async fn serve(
+    args: Args,
+    bus: Arc<dyn Bus>,
+    engine: Engine,
+    recipe: Recipe,
+) -> anyhow::Result<()> {
     let stop = stop_signal()?;
     let (mode, workers) = (engine.mode(), engine.settings().workers.count);
     // A document spends as long with the librarian as with a worker, and small ones must pass a long scan.
@@ -166,7 +181,8 @@ async fn serve(args: Args, bus: Arc<dyn Bus>, engine: Engine) -> anyhow::Result<
     let Some(location) = &args.standalone.store else {
         return Ok(processor.run_trustgraph(stop).await?);
     };
-    let store = Store::open(location).await.context("cannot open the store")?;
+    let mut store = Store::open(location).await.context("cannot open the store")?;
+    store.set_recipe(recipe).await?;
     let routes = args.standalone.routes(mode);
     if [&routes.text, &routes.triples, &routes.failures, &routes.status].contains(&&routes.input) {
         bail!("--input-topic is also an output, so the processor would read what it writes");

@@ -23,14 +23,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folder = args.assets.path();
-    for asset in assets::needed(&args.vision).filter(|asset| !asset.is_in(&folder.join(asset.file)))
-    {
-        eprintln!("Fetching {}", asset.name);
-        install(asset, &folder.join(asset.file))
+    let folder = &args.assets;
+    for asset in assets::needed(&args.vision).filter(|asset| !asset.is_in(&folder.path_of(asset))) {
+        eprintln!("Fetching {} to {}", asset.name, folder.path_of(asset).display());
+        install(asset, &folder.path_of(asset))
             .with_context(|| format!("cannot fetch {}", asset.name))?;
     }
-    eprintln!("All that Quire needs is in {}", folder.display());
+    eprintln!("All is in place; `quire doctor` shows where");
     Ok(ExitCode::SUCCESS)
 }
 

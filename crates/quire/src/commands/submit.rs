@@ -5,19 +5,23 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use chrono::{DateTime, SecondsFormat, Utc};
-use quire_engine::{Librarian, Source, content_id};
+use quire_engine::{Librarian, Limits, Source};
 use quire_flow::bus::BusError;
 use quire_flow::{Destination, LANGUAGE_PROPERTY, Submitter};
 use quire_librarian::Store;
 
 use crate::broker::{BrokerOptions, DEFAULT_INPUT_TOPIC};
+use crate::inputs::Input;
 
 /// The format is found when the document is read, which happens in the processor.
 const UNDETECTED_MIME: &str = "application/octet-stream";
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  quire submit report.pdf notes.md\n  quire submit scan.pdf --flow default --languages pol"
+)]
 pub struct Args {
+    /// Files; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The input of a processor that runs without TrustGraph
@@ -78,7 +82,12 @@ async fn submit(
     submitter: &Submitter,
     store: Option<&Store>,
 ) -> anyhow::Result<String> {
-    let source = read_source(path)?;
+    let mut limits = Limits::DEFAULT;
+    // The processor has its own limit.
+    limits.file_megabytes = u64::MAX;
+    let input = Input::file(path.to_owned());
+    let source =
+        Source { name: input.relative.to_string_lossy().into_owned(), ..input.read(&limits)? };
     if let Some(store) = store {
         store.add_source(&source, UNDETECTED_MIME).await?;
         submitter.send_reference(&source.id).await?;
@@ -90,16 +99,4 @@ async fn submit(
         }
         sent => Ok(sent.map(|()| source.id)?),
     }
-}
-
-fn read_source(path: &Path) -> std::io::Result<Source> {
-    let bytes = std::fs::read(path)?;
-    let modified = path.metadata()?.modified().ok().map(DateTime::<Utc>::from);
-    Ok(Source {
-        id: content_id(&bytes),
-        name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        modified: modified.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)),
-        bytes: bytes.into(),
-        ..Source::default()
-    })
 }

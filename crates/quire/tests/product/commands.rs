@@ -1,27 +1,10 @@
-//! `convert`, `ingest` and `doctor`, with good input and bad.
+//! `convert` and `doctor`, with good input and bad.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::pdf_builder::{Page, pdf};
-use crate::support::{quire, quire_with, records, root};
-
-fn text(path: &Path) -> &str {
-    path.to_str().unwrap()
-}
-
-fn tree(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let files = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .map(Result::unwrap)
-        .filter(|entry| entry.file_type().is_file());
-    files
-        .map(|file| {
-            (file.path().strip_prefix(folder).unwrap().to_owned(), fs::read(file.path()).unwrap())
-        })
-        .collect()
-}
+use crate::support::{quire, quire_with, root, text, tree};
 
 #[test]
 fn a_folder_keeps_its_layout_and_bad_files_stop_nothing() {
@@ -98,41 +81,23 @@ fn a_limit_is_named_with_its_flag() {
 }
 
 #[test]
-fn ingest_stores_everything_once_and_replaces_it_when_settings_change() {
-    let store = tempfile::tempdir().unwrap();
-    let ingest = |tokens| {
-        let flags = [
-            "--store",
-            text(store.path()),
-            "--chunking-mode",
-            "hybrid",
-            "--chunk-max-tokens",
-            tokens,
-        ];
-        let run = quire(&[&["ingest", "tests/samples/harbour-report.pdf"], &flags[..]].concat());
-        assert!(run.code == Some(0) && run.out.contains("pages: 2"), "{}{}", run.out, run.err);
-        tree(store.path())
-    };
-    let named = |files: &[(PathBuf, Vec<u8>)], ending: &str| {
-        let mut found = files.iter().filter(|(path, _)| text(path).ends_with(ending));
-        let (Some((_, content)), None) = (found.next(), found.next()) else {
-            panic!("not exactly one {ending}")
-        };
-        content.clone()
-    };
-    let chunks = |files: &[(PathBuf, Vec<u8>)]| {
-        records(str::from_utf8(&named(files, "chunks.jsonl")).unwrap())
-    };
-
-    let first = ingest("512");
-    assert_eq!(
-        named(&first, ".pdf"),
-        fs::read(root().join("tests/samples/harbour-report.pdf")).unwrap()
-    );
-    assert!(named(&first, ".png").starts_with(b"\x89PNG"));
-    assert!(chunks(&first)[0]["ingested"].is_string());
-    assert_eq!(ingest("512"), first);
-    assert!(chunks(&ingest("48")).len() > chunks(&first).len());
+fn a_closed_pipe_is_a_quiet_exit() {
+    for arguments in [
+        &["convert", "tests/samples"][..],
+        &["completions", "bash"],
+        &["export", "--store", "tests/store-format-1"],
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = std::process::Command::new(crate::support::QUIRE)
+            .args(arguments)
+            .current_dir(root())
+            .stdout(writer)
+            .output()
+            .unwrap();
+        assert!(run.status.success() && run.stderr.is_empty(), "{arguments:?}: {run:?}");
+    }
+    assert!(quire(&["completions", "zsh"]).out.contains("--retry-failed"));
 }
 
 #[test]

@@ -1,0 +1,111 @@
+//! Files in a folder or a bucket.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt};
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt};
+use quire_engine::LibrarianError;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Objects {
+    pub store: Arc<dyn ObjectStore>,
+    /// For what `object_store` cannot do in a folder: lock a file, and see its own half-written ones.
+    pub folder: Option<PathBuf>,
+}
+
+impl Objects {
+    pub async fn read(&self, path: &Path) -> Result<Option<Bytes>, LibrarianError> {
+        match async { self.store.get(path).await?.bytes().await }.await {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            found => found.map(Some).map_err(unavailable),
+        }
+    }
+
+    pub async fn read_json<T: DeserializeOwned>(
+        &self,
+        path: &Path,
+    ) -> Result<Option<T>, LibrarianError> {
+        let parsed = self.read(path).await?.map(|json| serde_json::from_slice(&json)).transpose();
+        parsed.map_err(|error| {
+            LibrarianError::Refused(format!("the store's {path} is damaged: {error}"))
+        })
+    }
+
+    pub async fn write(&self, path: &Path, content: Bytes) -> Result<(), LibrarianError> {
+        self.store.put(path, content.into()).await.map(drop).map_err(unavailable)
+    }
+
+    pub async fn write_json(
+        &self,
+        path: &Path,
+        value: &impl Serialize,
+    ) -> Result<(), LibrarianError> {
+        let json = serde_json::to_string_pretty(value).map_err(unavailable)? + "\n";
+        self.write(path, json.into()).await
+    }
+
+    /// The files and folders right under `parent`.
+    pub async fn names_in(&self, parent: &Path) -> Result<Vec<String>, LibrarianError> {
+        let mut names: Vec<String> = match &self.folder {
+            Some(root) => match std::fs::read_dir(root.join(parent.as_ref())) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+                entries => entries
+                    .and_then(|entries| {
+                        entries
+                            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+                            .collect()
+                    })
+                    .map_err(unavailable)?,
+            },
+            None => {
+                let listed =
+                    self.store.list_with_delimiter(Some(parent)).await.map_err(unavailable)?;
+                let paths = listed
+                    .objects
+                    .into_iter()
+                    .map(|object| object.location)
+                    .chain(listed.common_prefixes);
+                paths.filter_map(|path| path.filename().map(str::to_owned)).collect()
+            }
+        };
+        // What a file manager leaves behind is no part of the store.
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        Ok(names)
+    }
+
+    /// Removes a file, or a folder with all that is in it.
+    pub async fn remove(&self, parent: &Path, name: &str) -> Result<(), LibrarianError> {
+        if let Some(root) = &self.folder {
+            let path = root.join(parent.as_ref()).join(name);
+            let removed = if path.is_dir() {
+                std::fs::remove_dir_all(path)
+            } else {
+                std::fs::remove_file(path)
+            };
+            return removed.or_else(|error| {
+                if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(unavailable(error)) }
+            });
+        }
+        let path = parent.clone().join(name);
+        let within = self.store.list(Some(&path)).map_ok(|object| object.location).boxed();
+        let within: Vec<Path> = within.try_collect().await.map_err(unavailable)?;
+        for path in if within.is_empty() { vec![path] } else { within } {
+            match self.store.delete(&path).await {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
+                Err(error) => return Err(unavailable(error)),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn unavailable(error: impl std::fmt::Display) -> LibrarianError {
+    LibrarianError::Unavailable(format!("the store failed: {error}"))
+}
