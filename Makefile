@@ -5,7 +5,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 
 BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip \
 	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
-TEST_PACKAGES := chromium curl maven openjdk-17-jre-headless openssl procps python3-venv rabbitmq-server
+TEST_PACKAGES := chromium curl erlang-nox maven openjdk-17-jre-headless openssl procps python3-venv
 
 export ORT_DISABLE_TELEMETRY := 1
 

@@ -1,6 +1,7 @@
 """Installs programs from conda-forge. Usage: from_conda.py LIST FOLDER"""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -14,3 +15,5 @@ async def main(packages: Path, folder: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(*map(Path, sys.argv[1:])))
+    # rattler's threads can outlive the interpreter's shutdown, and crash it.
+    os._exit(0)

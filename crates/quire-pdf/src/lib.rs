@@ -8,6 +8,7 @@ mod pdf_page;
 mod pdfium;
 mod reader;
 mod route;
+mod settings;
 mod surface;
 
 use std::path::Path;
@@ -19,7 +20,8 @@ use pdf_page::PdfPage;
 use quire_document::{Document, Failure, Format, Limits};
 pub use quire_layout::PageDraft;
 pub use quire_vision::{Tools, language_codes};
-pub use reader::{Effort, Ocr, Reader, Reading, TableModel};
+pub use reader::Reader;
+pub use settings::{Effort, Ocr, Reading, TableModel};
 use surface::Surface;
 
 /// PDFium keeps every object that it has parsed, so the file is reopened after this many pages.

@@ -1,0 +1,126 @@
+//! Reads one page: from its text layer or its pixels, with the models that it needs.
+
+mod laying_out;
+mod picture_text;
+mod recognition;
+
+use laying_out::view_of;
+use quire_document::{Failure, Limits, Page, Picture, WarningKind};
+use quire_layout::{PageDraft, PageInput};
+use quire_vision::{Models, Recogniser};
+
+use crate::route::{self, Layer};
+use crate::surface::TextLayer;
+use crate::{Effort, Ocr, Paged, Reading};
+
+/// Past this share of glyphs with no known letter, a page's text is not to be trusted.
+const MOST_UNMAPPED_SHARE: f32 = 0.05;
+/// The quality of a suspect layer that nothing could better, at most.
+const SUSPECT_QUALITY: f32 = 0.5;
+
+pub struct Reader {
+    reading: Reading,
+    limits: Limits,
+    /// Whether to fetch the pictures' pixels.
+    pictures: bool,
+    /// Tesseract's codes, for the document at hand.
+    pub languages: Vec<String>,
+    recogniser: Recogniser,
+    models: Models,
+}
+
+impl Reader {
+    pub fn new(reading: Reading, limits: Limits, pictures: bool) -> Self {
+        let (recogniser, models) =
+            (Recogniser::new(reading.tools.clone()), Models::new(reading.tools.clone()));
+        Self { reading, limits, pictures, languages: Vec::new(), recogniser, models }
+    }
+
+    pub fn read_page(
+        &mut self,
+        file: &mut Paged,
+        index: u32,
+        effort: Effort,
+        progress: &mut dyn FnMut(),
+    ) -> Result<PageDraft, Failure> {
+        let surface = &*file.page(index)?;
+        let page = Page::new(index + 1, surface.bounds().width(), surface.bounds().height());
+        let layer = surface.text_layer(effort != Effort::Plain);
+        if effort == Effort::Plain {
+            let page = Page { parser: Some("pdfium+plain".to_owned()), ..page };
+            return Ok(quire_layout::read_plain(page, layer.glyphs));
+        }
+        let shapes = surface.shapes();
+        let (state, scan) = self.scan_if_needed(
+            surface,
+            &layer,
+            route::judge(&layer, &shapes, surface.bounds()),
+            progress,
+        )?;
+        let mut draft = match scan {
+            Some(scan) => self.lay_out_scan(scan, page, effort, progress),
+            None => {
+                let view = |draft: &PageDraft| view_of(surface, draft);
+                let input = PageInput { page, glyphs: layer.glyphs.clone(), shapes };
+                let mut draft = self.lay_out(input, None, effort, view, progress);
+                self.warn_of_layer(&mut draft, &layer, state);
+                draft
+            }
+        };
+        // On a scan the pictures' text is already read with the rest.
+        let reads_pictures =
+            self.reading.ocr == Ocr::Pictures && !draft.page.ocr && state != Layer::Missing;
+        if self.pictures || reads_pictures {
+            draft.fill_pictures(|bounds| {
+                let part = bounds.intersection(&surface.bounds()).unwrap_or(surface.bounds());
+                let picture = if self.pictures {
+                    surface.picture(part, &self.limits)?
+                } else {
+                    Picture::default()
+                };
+                let text = if reads_pictures {
+                    self.paragraphs(surface, part, &layer.glyphs, progress)?
+                } else {
+                    Vec::new()
+                };
+                Ok((picture, text))
+            });
+        }
+        Ok(draft)
+    }
+
+    fn warn_of_layer(&self, draft: &mut PageDraft, layer: &TextLayer, state: Layer) {
+        let unmapped_share = layer.guessed as f32 / layer.glyphs.len().max(1) as f32;
+        if unmapped_share > MOST_UNMAPPED_SHARE {
+            draft.page.quality = ((1.0 - unmapped_share) * 100.0).round() / 100.0;
+        }
+        let (kind, detail) = match state {
+            Layer::Missing if self.reading.ocr == Ocr::Off => {
+                (WarningKind::NoText, "the page has no text layer, and OCR is off".to_owned())
+            }
+            Layer::Missing => {
+                (WarningKind::NoText, "no text was found in the page's picture".to_owned())
+            }
+            Layer::Suspect => {
+                draft.page.quality = draft.page.quality.min(SUSPECT_QUALITY);
+                (
+                    WarningKind::DoubtfulText,
+                    "the text layer may not be what the page shows".to_owned(),
+                )
+            }
+            _ if unmapped_share > MOST_UNMAPPED_SHARE => (
+                WarningKind::DoubtfulText,
+                "some of the page's fonts do not say which letters they draw".to_owned(),
+            ),
+            _ if layer.unmapped > 0 => (
+                WarningKind::DoubtfulText,
+                format!(
+                    "symbols that their font does not name are missing from the text: {}",
+                    layer.unmapped
+                ),
+            ),
+            _ => return,
+        };
+        draft.warn(kind, detail);
+    }
+}

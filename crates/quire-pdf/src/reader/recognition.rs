@@ -1,0 +1,131 @@
+//! Recognises a page, or the part of it that its text layer does not cover.
+
+use image::GrayImage;
+use quire_document::{Failure, Matrix, Rect};
+use quire_layout::Glyph;
+use quire_vision::{Scan, Sheet};
+
+use super::Reader;
+use crate::Ocr;
+use crate::route::{self, Layer};
+use crate::surface::{Surface, TextLayer};
+
+/// A suspect layer with this share of real words is sound after all.
+const SOUND_KNOWN_SHARE: f32 = 0.9;
+/// OCR replaces a suspect layer if it has this much more of real words.
+const KNOWN_MARGIN: f32 = 0.1;
+/// What is recognised with less quality in a picture, or in place of a layer, is not worth having.
+pub(super) const USEFUL_QUALITY: f32 = 0.6;
+/// Fewer letters beside a page's own text are a logo.
+const FEWEST_OTHER_LETTERS: usize = 30;
+
+impl Reader {
+    /// What the layer turns out to be, and the scan that is to be read in its place.
+    pub(super) fn scan_if_needed(
+        &mut self,
+        surface: &dyn Surface,
+        layer: &TextLayer,
+        state: Layer,
+        progress: &mut dyn FnMut(),
+    ) -> Result<(Layer, Option<Scan>), Failure> {
+        let known = (state == Layer::Suspect)
+            .then(|| self.recogniser.known_share(&route::text(&layer.glyphs), &self.languages))
+            .flatten();
+        let state = if known.is_some_and(|known| known >= SOUND_KNOWN_SHARE) {
+            Layer::Sound
+        } else {
+            state
+        };
+        let page = surface.bounds();
+        let scan = match (self.reading.ocr, state) {
+            (Ocr::Off, _) | (Ocr::Auto | Ocr::Pictures, Layer::Sound) => None,
+            (Ocr::Force, _) | (_, Layer::Missing) => self.scan(surface, page, &[], 0, progress)?,
+            (_, Layer::Partial) => {
+                let fewest = FEWEST_OTHER_LETTERS.max(layer.glyphs.len());
+                let mut scan = self.scan(surface, page, &layer.glyphs, fewest, progress)?;
+                scan.iter_mut().for_each(|scan| {
+                    scan.glyphs.extend(on_sheet(&layer.glyphs, &scan.to_picture.inverse()))
+                });
+                scan
+            }
+            (_, Layer::Suspect) => match self
+                .scan(surface, page, &[], 0, progress)?
+                .filter(|scan| scan.quality >= USEFUL_QUALITY)
+            {
+                // The page really shows these odd words.
+                Some(Scan { known_share: Some(read), .. })
+                    if known.is_some_and(|known| read < known + KNOWN_MARGIN) =>
+                {
+                    return Ok((Layer::Sound, None));
+                }
+                scan => scan,
+            },
+        };
+        Ok((state, scan))
+    }
+
+    /// Recognises a part of the page, less the `known` glyphs, if it has at least `fewest` letters.
+    /// The scan's `to_picture` leads to the page.
+    pub(super) fn scan(
+        &mut self,
+        surface: &dyn Surface,
+        part: Rect,
+        known: &[Glyph],
+        fewest: usize,
+        progress: &mut dyn FnMut(),
+    ) -> Result<Option<Scan>, Failure> {
+        let scale = surface.reading_scale(part, &self.limits)?;
+        let to_pixels = Matrix::shift(-part.left, -part.top).then(&Matrix::scale(scale, scale));
+        let mut picture = surface.draw(part, scale)?.into_luma8();
+        known.iter().for_each(|glyph| blank(&mut picture, glyph, &to_pixels));
+        let Some(sheet) = Sheet::find(picture).filter(|sheet| sheet.sure_letters() >= fewest)
+        else {
+            return Ok(None);
+        };
+        let scan = self.recogniser.read(&sheet, scale.recip(), &self.languages, progress)?;
+        let to_picture = scan.to_picture.then(&to_pixels.inverse());
+        Ok((!scan.glyphs.is_empty()).then_some(Scan { to_picture, ..scan }))
+    }
+}
+
+/// Paints over a glyph of the text layer, so that it is not read twice.
+fn blank(picture: &mut GrayImage, glyph: &Glyph, to_pixels: &Matrix) {
+    let (em, to_page) = (
+        glyph.style.size,
+        Matrix::rotation(glyph.angle.into()).then(&Matrix::shift(glyph.x, glyph.y)),
+    );
+    let cell = to_page.then(to_pixels).rect(Rect::new(
+        -em / 10.0,
+        -em,
+        glyph.advance + em / 10.0,
+        em / 3.0,
+    ));
+    let (columns, rows) = (
+        cell.left as u32..picture.width().min(cell.right as u32),
+        cell.top as u32..picture.height().min(cell.bottom as u32),
+    );
+    let pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
+    let paper = pixels.clone().map(|(x, y)| picture[(x, y)].0).max().unwrap_or_default();
+    pixels.for_each(|(x, y)| picture[(x, y)].0 = paper);
+}
+
+/// A page's own glyphs, where they lie on its straightened sheet.
+fn on_sheet(glyphs: &[Glyph], to_sheet: &Matrix) -> Vec<Glyph> {
+    let Matrix([a, b, ..]) = *to_sheet;
+    let (zoom, turn) = (a.hypot(b), b.atan2(a).to_degrees().round() as i16);
+    let moved = |glyph: &Glyph| {
+        let ((x, y), style) = (
+            to_sheet.point(glyph.x, glyph.y),
+            quire_layout::Style { size: glyph.style.size * zoom, ..glyph.style },
+        );
+        Glyph {
+            x,
+            y,
+            advance: glyph.advance * zoom,
+            angle: (glyph.angle + turn).rem_euclid(360),
+            style,
+            ..*glyph
+        }
+    };
+    glyphs.iter().map(moved).collect()
+}
