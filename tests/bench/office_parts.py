@@ -1,12 +1,13 @@
 """Cost and scaling on Office files and web pages, converted and chunked on one worker."""
 
-import shutil
 from importlib import import_module
 from pathlib import Path
 
 from measure import Bench, Command, best, run, table
 
 REPEATS = 3
+# Start-up is subtracted, so a slow reading of it would flatter Quire.
+START_UP_REPEATS = 40
 FORMATS = ("docx", "pptx", "xlsx", "html")
 SENTENCE = "Najemca zobowiązuje się płacić czynsz do dziesiątego dnia miesiąca, as clause {} of the lease says. "
 
@@ -22,15 +23,19 @@ def chunk(bench: Bench, *files: Path) -> Command:
 def cost(bench: Bench) -> None:
     """Quire's start-up is the time of a run on one word; the peer times itself. Files that it refuses are left out."""
     (word := bench.scratch / "word.txt").write_text("word")
-    start_up = best(run(chunk(bench, word)) for _ in range(REPEATS)).wall_seconds
-    rows = []
-    for formats in (*((name,) for name in FORMATS), FORMATS):
-        files, out = documents(bench, *formats), bench.scratch / "docling"
+    start_up = best(run(chunk(bench, word)) for _ in range(START_UP_REPEATS)).wall_seconds
+    rows, out = [], bench.scratch / "docling"
+
+    def peer_seconds(files: list[Path]) -> float:
         run(bench.peer("docling-chunks", out, files))
-        files = [file for file in files if (out / f"{file.name}.md").stat().st_size]
-        ours = best(run(chunk(bench, *files)) for _ in range(REPEATS)).wall_seconds - start_up
-        theirs = float((out / "seconds").read_text())
-        shutil.rmtree(out)
+        return float((out / "seconds").read_text())
+
+    peer_seconds(documents(bench, *FORMATS))
+    for formats in (*((name,) for name in FORMATS), FORMATS):
+        files = [file for file in documents(bench, *formats) if (out / f"{file.name}.md").stat().st_size]
+        # Turn about, so that a slow spell of the machine falls on both.
+        pairs = [(run(chunk(bench, *files)).wall_seconds - start_up, peer_seconds(files)) for _ in range(REPEATS)]
+        ours, theirs = map(min, zip(*pairs, strict=True))
         rows.append([", ".join(formats), str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])
     table(["Format", "Files", "Quire s", "Docling s", "Ratio"], rows)
 

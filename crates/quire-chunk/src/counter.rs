@@ -7,6 +7,8 @@ use std::ops::{Add, Sub};
 use quire_document::{Cause, Failure};
 use tokenizers::{ModelWrapper, PreTokenizerWrapper, Tokenizer};
 
+use crate::ascii_words::AsciiWords;
+
 /// A tokenizer counts any very long word as one token, so the budget bounds code points too.
 const CHARS_PER_TOKEN: usize = 16;
 /// Bounds the memory of remembered words to about 15 MB.
@@ -58,6 +60,7 @@ pub struct Counter {
     special_tokens: usize,
     /// Whether a text has exactly the tokens of its words, as with BERT's tokenizer.
     counts_by_word: bool,
+    ascii_words: Option<AsciiWords>,
     words: RefCell<HashMap<Box<str>, usize>>,
 }
 
@@ -76,7 +79,14 @@ impl Counter {
                 tokenizer.get_pre_tokenizer(),
                 Some(PreTokenizerWrapper::BertPreTokenizer(_))
             );
-        Ok(Self { tokenizer, special_tokens, counts_by_word, words: RefCell::default() })
+        let ascii_words = AsciiWords::of(&tokenizer);
+        Ok(Self {
+            tokenizer,
+            special_tokens,
+            counts_by_word,
+            ascii_words,
+            words: RefCell::default(),
+        })
     }
 
     /// The exact length of what the model is given for `text`, special tokens included.
@@ -106,7 +116,12 @@ impl Counter {
         let mut words = self.words.borrow_mut();
         let count = |word: &str| {
             words.get(word).copied().unwrap_or_else(|| {
-                let tokens = self.encode(word);
+                let quickly = |ascii: &AsciiWords| ascii.tokens(word, &self.tokenizer);
+                let tokens = self
+                    .ascii_words
+                    .as_ref()
+                    .and_then(quickly)
+                    .unwrap_or_else(|| self.encode(word));
                 if words.len() == MOST_REMEMBERED_WORDS {
                     words.clear();
                 }

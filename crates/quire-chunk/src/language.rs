@@ -1,31 +1,62 @@
 //! Names the language of a page or chunk.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use whatlang::{Detector, Lang};
 
 /// More text than this hardly changes the answer, and costs time.
 const SAMPLE_BYTES: usize = 1200;
 /// ISO 639's code for text whose language cannot be told.
 const UNDETERMINED: &str = "und";
+/// Fewer ASCII words than this show no language clearly.
+const FEWEST_TELLING_WORDS: usize = 8;
+/// English words that no other language in Latin letters uses much.
+const ENGLISH_WORDS: [&str; 16] = [
+    "the", "and", "that", "with", "this", "from", "which", "you", "your", "they", "their", "not",
+    "have", "it", "were", "there",
+];
+/// Running English has about twice this share of them, and a quoted title gives less.
+const LEAST_ENGLISH_PERCENT: usize = 8;
+const FEWEST_ENGLISH_WORDS: usize = 3;
 
-pub struct Languages {
+pub struct Languages<'text> {
     expected: Detector,
+    /// A page and its first chunk often start with the same sample.
+    answers: RefCell<HashMap<&'text str, &'static str>>,
 }
 
-impl Languages {
+impl<'text> Languages<'text> {
     /// `codes` are ISO 639-3. Polish and English are always expected.
     pub fn expecting(codes: &[String]) -> Self {
         let named = codes.iter().filter_map(Lang::from_code);
-        Self { expected: Detector::with_allowlist(named.chain([Lang::Eng, Lang::Pol]).collect()) }
+        let expected = Detector::with_allowlist(named.chain([Lang::Eng, Lang::Pol]).collect());
+        Self { expected, answers: RefCell::default() }
     }
 
     /// Any language that the text shows clearly, else the likeliest of those expected.
-    pub fn detect(&self, text: &str) -> &'static str {
+    pub fn detect(&self, text: &'text str) -> &'static str {
         let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-        let clear = whatlang::detect(sample).filter(whatlang::Info::is_reliable);
-        clear
-            .or_else(|| self.expected.detect(sample))
-            .map_or(UNDETERMINED, |found| found.lang().code())
+        self.answers.borrow_mut().entry(sample).or_insert_with(|| {
+            let clear = is_open_question(sample).then(|| whatlang::detect(sample)).flatten();
+            let found =
+                clear.filter(whatlang::Info::is_reliable).or_else(|| self.expected.detect(sample));
+            found.map_or(UNDETERMINED, |found| found.lang().code())
+        })
     }
+}
+
+/// Whether it is worth trying every language, which costs far more than trying those expected.
+fn is_open_question(sample: &str) -> bool {
+    let (mut words, mut english) = (0, 0);
+    for word in sample.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
+    {
+        words += 1;
+        english += usize::from(ENGLISH_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)));
+    }
+    let is_english =
+        english >= FEWEST_ENGLISH_WORDS && english * 100 >= words * LEAST_ENGLISH_PERCENT;
+    !is_english && (words >= FEWEST_TELLING_WORDS || !sample.is_ascii())
 }
 
 #[cfg(test)]
@@ -40,5 +71,8 @@ mod tests {
         assert_eq!(languages.detect("12,50 | 7%"), "und");
         let german = "Die Miete ist monatlich im Voraus zu zahlen, und der Mieter trägt die Kosten für Heizung und Wasser.";
         assert_eq!(languages.detect(german), "deu");
+        let quoting = format!("{german} Siehe „The Law and the Lease“. {german} {german}");
+        assert_eq!(Languages::expecting(&[]).detect(&quoting), "deu");
+        assert_eq!(languages.detect("Договор аренды заключён сегодня вечером"), "rus");
     }
 }

@@ -1,6 +1,7 @@
 //! Cuts the canonical text into pages and chunks. Both are slices of it, found from the
 //! renderer's spans and never by parsing the Markdown again.
 
+mod ascii_words;
 mod atoms;
 mod chunks;
 mod context;

@@ -33,8 +33,8 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
             .flat_map(|chunk| chunk.valid().chars())
             .filter(|letter| !letter.is_ascii())
     };
-    let invalid = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
-    invalid == 0 || valid().nth(2 * invalid).is_some()
+    let invalid = || bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    str::from_utf8(bytes).is_ok() || valid().nth(2 * invalid()).is_some()
 }
 
 /// Runs a reader on the decoded text, with `\n` for every line end, and warns of bytes that could not be decoded.

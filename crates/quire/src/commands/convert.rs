@@ -89,7 +89,8 @@ impl Form {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut settings = args.engine.settings()?;
     settings.wanted = args.to.wanted(settings.wanted);
-    let (threads, limits) = (settings.workers.count.get(), settings.limits);
+    // The spare thread reads the next file and writes the last, so that no worker waits for a disk.
+    let (threads, limits) = (settings.workers.count.get() + 1, settings.limits);
     let engine = Engine::new(settings);
     let inputs = inputs::find(&args.paths, args.out.as_deref());
     ensure!(!inputs.is_empty(), "found no files to convert");

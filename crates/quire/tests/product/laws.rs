@@ -111,6 +111,12 @@ proptest! {
     }
 
     #[test]
+    fn tokens_are_counted_as_the_library_counts_them(text in r"([ -~]{0,12}|[A-Za-z]{1,20}|[a-z0-9]{98,103}|\[(SEP|sep|UNK)\]|[ż\t\x7f]){0,30}") {
+        let counted = COUNTER.with(|counter| counter.embedded_tokens(&text));
+        prop_assert_eq!(counted, TOKENIZER.encode(text, true).unwrap().len());
+    }
+
+    #[test]
     fn pages_tile_the_text(document in document(), max_bytes in 50..3000usize) {
         let rendered = render(&document, Furniture::Drop);
         let mut joined = String::new();
