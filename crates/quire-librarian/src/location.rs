@@ -16,12 +16,6 @@ pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, Libra
     };
     let folder = match location.split_once("://") {
         Some(("s3", address)) => {
-            // Fails only if a provider is already installed, which serves as well.
-            #[allow(
-                deprecated,
-                reason = "ring lacks post-quantum key exchange, but spares every user a C++ build"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
             let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
             let bucket = AmazonS3Builder::from_env()
                 .with_bucket_name(bucket)
