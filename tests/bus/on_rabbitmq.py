@@ -1,5 +1,6 @@
 """RabbitMQ, through pika and its management API, with the names that TrustGraph gives things there."""
 
+import contextlib
 import os
 import time
 from types import SimpleNamespace
@@ -31,7 +32,8 @@ class Client:
         self.channel.confirm_delivery()
 
     def close(self):
-        if self.connection.is_open:
+        # A restart of the broker has closed it already.
+        with contextlib.suppress(pika.exceptions.AMQPError):
             self.connection.close()
 
     def declare(self, queue):
