@@ -1,9 +1,13 @@
 """Drives TrustGraph's services as its gateway does: starts flows, uploads, reads the library."""
 
 import base64
+import hashlib
+import io
 import json
+import os
 import uuid
 
+from minio import Minio
 from trustgraph import schema
 
 from broker import await_settled, backlog, decode, encode
@@ -11,7 +15,7 @@ from waiting import DEADLINE_SECONDS, eventually
 
 PROBE_SECONDS = 2  # A request sent before its service listens is lost, so a probe is repeated.
 COLLECTION = "shelf"
-PART_BYTES = 3_500_000  # As base64, this fits one message.
+MESSAGE_CONTENT_BYTES = 3_500_000  # As base64, this fits one message.
 
 
 class ServiceError(Exception):
@@ -161,14 +165,10 @@ class Workspace:
     def upload(self, name, content, kind="application/octet-stream", document=None, tags=()):
         document = document or f"https://example.org/{self.name}/{name}"
         entry = schema.DocumentMetadata(id=document, kind=kind, title=name, time=1_700_000_000, tags=list(tags))
-        if len(content) <= PART_BYTES:
-            self.library("add-document", document_metadata=entry, content=base64.b64encode(content))
-            return document
-        upload = self.library("begin-upload", document_metadata=entry, total_size=len(content), chunk_size=PART_BYTES)
-        for index, start in enumerate(range(0, len(content), PART_BYTES)):
-            part = base64.b64encode(content[start : start + PART_BYTES])
-            self.library("upload-chunk", upload_id=upload.upload_id, chunk_index=index, content=part)
-        self.library("complete-upload", upload_id=upload.upload_id)
+        sent = content if len(content) <= MESSAGE_CONTENT_BYTES else uuid.uuid4().bytes
+        self.library("add-document", document_metadata=entry, content=base64.b64encode(sent))
+        if sent is not content:
+            replace_in_library(sent, content)
         return document
 
     def statuses(self):
@@ -182,6 +182,14 @@ class Workspace:
 
     def failure_records(self):
         return self.broker.failure_records(self.failures)
+
+
+def replace_in_library(placeholder, content):
+    """In place of an upload in parts: S3 wants parts of 5 MiB, which no Pulsar message holds."""
+    s3 = Minio(os.environ["OBJECT_STORE_ENDPOINT"], access_key="test", secret_key="testtest", secure=False)
+    digest = hashlib.md5(placeholder).hexdigest()
+    name = next(it.object_name for it in s3.list_objects("library", recursive=True) if it.etag == digest)
+    s3.put_object("library", name, io.BytesIO(content), len(content))
 
 
 def by_reference(document):

@@ -73,6 +73,6 @@ mod tests {
         assert_eq!(languages.detect(german), "deu");
         let quoting = format!("{german} Siehe „The Law and the Lease“. {german} {german}");
         assert_eq!(Languages::expecting(&[]).detect(&quoting), "deu");
-        assert_eq!(languages.detect("Договор аренды заключён сегодня вечером"), "rus");
+        assert_eq!(languages.detect("Σύμβαση μίσθωσης"), "ell");
     }
 }
