@@ -70,7 +70,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let mut store = Store::open(location).await?;
         store.set_recipe(recipe.clone()).await?;
         store.sweep().await?;
-        let by_id = store.manifests().await?.map_ok(|manifest| (manifest.id.clone(), manifest));
+        let by_id =
+            store.manifests().await?.map_ok(|manifest| (manifest.id.clone(), Box::new(manifest)));
         let manifests: HashMap<_, _> = by_id.try_collect().await?;
         anyhow::Ok((store, manifests))
     })?;
@@ -116,12 +117,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn identify(
     inputs: &[inputs::Input],
-    manifests: &HashMap<String, Manifest>,
+    manifests: &HashMap<String, Box<Manifest>>,
     settings: &Settings,
     summary: &mut Summary,
 ) -> anyhow::Result<Vec<Found>> {
-    let (survey, progress) =
-        (Survey::new(manifests.values()), Progress::new(Some("Looking"), inputs.len()));
+    let (survey, progress) = (
+        Survey::new(manifests.values().map(Box::as_ref)),
+        Progress::new(Some("Looking"), inputs.len()),
+    );
     let mut found = Vec::new();
     let identify = |input: &_| survey.identify(input, &settings.limits);
     batch::for_each(inputs, settings.workers.count.get(), identify, |input, outcome| {
@@ -139,15 +142,15 @@ fn identify(
 }
 
 fn perform_all(tasks: Vec<Task>, ingester: &Ingester, summary: &mut Summary) -> anyhow::Result<()> {
-    let (settled, tasks): (Vec<_>, Vec<_>) =
-        tasks.into_iter().partition(|task| task.work == Work::Nothing);
-    let progress = Progress::new(Some("Ingesting"), tasks.len());
-    for task in &settled {
-        summary.count(task, Work::Nothing, task.manifest.as_ref(), &progress);
+    let is_due = |task: &Task| task.work != Work::Nothing;
+    let progress =
+        Progress::new(Some("Ingesting"), tasks.iter().filter(|task| is_due(task)).count());
+    for task in tasks.iter().filter(|task| !is_due(task)) {
+        summary.count(task, Work::Nothing, task.manifest.as_deref(), &progress);
     }
     // A changed file's earlier version goes only once the new one is in.
     let (removals, others): (Vec<_>, Vec<_>) =
-        tasks.into_iter().partition(|task| task.work == Work::Remove);
+        tasks.into_iter().filter(is_due).partition(|task| task.work == Work::Remove);
     // Half of them wait on the store at any time.
     let threads = 2 * ingester.engine.settings().workers.count.get();
     for tasks in [others, removals] {

@@ -25,7 +25,8 @@ pub enum Work {
 pub struct Task {
     pub id: String,
     pub work: Work,
-    pub manifest: Option<Manifest>,
+    /// Boxed, since planning moves every task several times.
+    pub manifest: Option<Box<Manifest>>,
     /// Its name and date, with its bytes if it came as a stream.
     pub source: Source,
     /// A file that holds it.
@@ -45,7 +46,7 @@ pub struct Rules<'a> {
 /// A task for each document that was found, or that loses a path, in the order of their names.
 pub fn plan(
     found: Vec<Found>,
-    mut manifests: HashMap<String, Manifest>,
+    mut manifests: HashMap<String, Box<Manifest>>,
     rules: &Rules,
 ) -> Vec<Task> {
     let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
@@ -104,7 +105,7 @@ impl Task {
         if let Some(first) = paths.first() {
             (self.source.name, self.source.modified) = (first.name.clone(), first.modified.clone());
         }
-        self.work = match &self.manifest {
+        self.work = match self.manifest.as_deref() {
             None => Work::Read,
             Some(_) if paths.is_empty() && !self.was_found => Work::Remove,
             Some(Manifest { source, edition, failure, .. }) => {
