@@ -19,7 +19,7 @@ def on_the_bus(bench: Bench) -> None:
     tests, peer = Path(__file__).parent.parent / "bus", Path(sys.executable).with_name("docling-decoder")
     variables = os.environ | {"QUIRE": str(bench.quire), "CORPUS": str(bench.corpus), "PEER": str(peer)}
     subprocess.run(
-        [tests / "run", "-q", "-s", "--durations=0", "--durations-min=999", tests / "bench_bus.py"],
+        [tests / "run", "-q", "--durations=0", "--durations-min=999", tests / "bench_bus.py"],
         env=variables,
         check=True,
     )

@@ -5,6 +5,8 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
+
 from binary import SERVING
 from broker import backlog
 from waiting import eventually
@@ -13,6 +15,17 @@ from workspace import Workspace, by_reference, inline
 OFFICE = "application/vnd.openxmlformats-officedocument."
 KINDS = {"docx": "wordprocessingml.document", "pptx": "presentationml.presentation", "xlsx": "spreadsheetml.sheet"}
 ROUNDS = 3
+
+
+@pytest.fixture
+def say(capsys):
+    """Prints the tables, while the processors' logs stay captured."""
+
+    def say(line):
+        with capsys.disabled():
+            print(line)
+
+    return say
 
 
 def cpu_seconds(processor):
@@ -30,10 +43,10 @@ def await_empty(probe):
         eventually(lambda left=left: probe() != left, "the backlog to move")
 
 
-def test_beside_the_python_decoder(broker, launch):
+def test_beside_the_python_decoder(broker, launch, say):
     files = [file for kind in KINDS for file in sorted(Path(os.environ["CORPUS"], "office", kind).glob(f"*.{kind}"))]
-    print(f"\n\n| {len(files)} files, {ROUNDS} times | Mode | Messages | Documents a CPU second | Documents a second |")
-    print("| --- | --- | --- | --- | --- |")
+    say(f"\n\n| {len(files)} files, {ROUNDS} times | Mode | Messages | Documents a CPU second | Documents a second |")
+    say("| --- | --- | --- | --- | --- |")
     for mode in ("page", "hybrid"):
         for name, options in {
             "Quire": {},
@@ -61,22 +74,20 @@ def test_beside_the_python_decoder(broker, launch):
             processor.stop(signal.SIGKILL)
             sent = flow.read_pages() + flow.read_chunks()
             assert len({message.metadata.root for message in sent}) > 0.9 * len(uploads)
-            print(f"| {name} | {mode} | {len(sent)} | {len(uploads) / cpu:.1f} | {len(uploads) / wall:.1f} |")
+            say(f"| {name} | {mode} | {len(sent)} | {len(uploads) / cpu:.1f} | {len(uploads) / wall:.1f} |")
 
 
-def test_memory_over_10000_documents(broker, launch, tmp_path):
+def test_memory_over_10000_documents(broker, launch, say, tmp_path):
     topic, start = "persistent://public/default/quire-documents", time.perf_counter()
     processor = launch("--store", tmp_path / "store", "--chunking-mode", "hybrid", "--languages", "pol,eng", *SERVING)
     eventually(lambda: processor.get("/readyz").ok, "readiness")
-    print(f"\n\nReady after {time.perf_counter() - start:.2f} s, with {megabytes(processor.process.pid):.0f} MB.\n")
-    print("| Documents | Parent MB | Workers MB | Documents a second |\n| --- | --- | --- | --- |")
+    say(f"\n\nReady after {time.perf_counter() - start:.2f} s, with {megabytes(processor.process.pid):.0f} MB.\n")
+    say("| Documents | Parent MB | Workers MB | Documents a second |\n| --- | --- | --- | --- |")
     for done in range(2000, 10_001, 2000):
         start = time.perf_counter()
         notes = (f"# Note {n}\n\n" + f"Words of note {n}, and more. " * 100 for n in range(done - 2000, done))
         broker.send(topic, *(inline(note.encode()) for note in notes))
         await_empty(lambda: backlog(topic, "document-decoder--input"))
         rate = 2000 / (time.perf_counter() - start)
-        print(
-            f"| {done} | {megabytes(processor.process.pid):.0f} | {megabytes(*processor.workers()):.0f} | {rate:.0f} |"
-        )
+        say(f"| {done} | {megabytes(processor.process.pid):.0f} | {megabytes(*processor.workers()):.0f} | {rate:.0f} |")
     assert processor.log().count(" done: ") == 10_000

@@ -91,6 +91,24 @@ def test_a_stream_with_a_lost_part_is_fetched_again(workspace, decoder):
     assert b"".join(page.text for page in flow.read_pages()).split() == [b"First", b"Second", b"Third"]
 
 
+def test_a_lost_request_is_sent_again_before_it_times_out(workspace, decoder):
+    flow = workspace.start_flow()
+    processor = decoder(flow, "--librarian-timeout", 3600)
+    requests = workspace.broker.listen(f"request:tg:librarian:{workspace.name}")
+
+    stack("down", "librarian")
+    try:
+        flow.send(inline(b"Sent inline.", "urn:example:inline"))
+        (_, first), (_, second) = (workspace.broker.receive(requests, DEADLINE_SECONDS) for _ in range(2))
+    finally:
+        stack("up", "librarian")
+    flow.await_settled()
+
+    assert first["id"] == second["id"]
+    assert roots(flow) == {"urn:example:inline"}
+    assert "WARNING" not in processor.log()
+
+
 def test_a_librarian_outage_is_waited_out(workspace, decoder):
     flow = workspace.start_flow()
     document = workspace.upload("note.txt", b"Held by the librarian.")

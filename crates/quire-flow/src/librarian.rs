@@ -58,22 +58,26 @@ impl LibrarianClient {
         }
     }
 
-    async fn read(&self, operation: &str, id: &str) -> Result<Replies, LibrarianError> {
+    async fn read(&self, operation: &str, id: &str) -> Result<LibrarianResponse, LibrarianError> {
         let request = LibrarianRequest { operation, document_id: id, ..Default::default() };
-        Ok(self.requester.send(&request).await?)
+        unless_error(self.requester.ask(&request, self.timeout).await?)
     }
 
     async fn reply(&self, replies: &mut Replies) -> Result<LibrarianResponse, LibrarianError> {
-        let mut reply: LibrarianResponse = replies.next(self.timeout).await?;
-        reply.error.take().map_or(Ok(reply), |error| Err(classify(error)))
+        unless_error(replies.next(self.timeout).await?)
     }
 
     async fn content(&self, id: &str) -> Result<Vec<u8>, LibrarianError> {
-        let mut stream = self.read("stream-document", id).await?;
+        let request = LibrarianRequest {
+            operation: "stream-document",
+            document_id: id,
+            ..Default::default()
+        };
+        let mut stream = self.requester.send(&request).await?;
         // The stream of an empty document has no parts, so it is never answered.
         let whole = async {
             tokio::time::sleep(EMPTY_SUSPICION.min(self.timeout / 2)).await;
-            self.reply(&mut self.read("get-document-content", id).await?).await
+            self.read("get-document-content", id).await
         };
         let mut part = tokio::select! {
             first = self.reply(&mut stream) => first?,
@@ -145,7 +149,7 @@ impl LibrarianClient {
 #[async_trait]
 impl Librarian for LibrarianClient {
     async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
-        let reply = self.reply(&mut self.read("get-document-metadata", id).await?).await?;
+        let reply = self.read("get-document-metadata", id).await?;
         let entry = reply.document_metadata.unwrap_or_default();
         let title = Some(entry.title).filter(|title| !title.is_empty());
         let modified = DateTime::from_timestamp(entry.time as i64, 0).filter(|_| entry.time > 0.0);
@@ -178,6 +182,10 @@ impl Librarian for LibrarianClient {
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
         self.save_children(&outputs.source.id, &outputs.entities()).try_collect().await
     }
+}
+
+fn unless_error(mut reply: LibrarianResponse) -> Result<LibrarianResponse, LibrarianError> {
+    reply.error.take().map_or(Ok(reply), |error| Err(classify(error)))
 }
 
 fn decode_content(reply: &LibrarianResponse) -> Result<Vec<u8>, LibrarianError> {

@@ -1,7 +1,8 @@
 //! Requests and their replies, over a pair of queues.
 //!
 //! Every client sees every reply and keeps those with its own request ids. A request sent while its
-//! service is down is lost, and the only sign is a timeout.
+//! service is down is lost, and so is a request or a reply that Pulsar cannot pass on at once because
+//! a large one is ahead of it. The only sign is silence.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -18,6 +19,8 @@ use crate::wire;
 
 /// The message property that TrustGraph echoes on every reply.
 const REQUEST_ID: &str = "id";
+/// Silence after which a request is sent again. It doubles, so a service that is only slow gets few copies.
+const FIRST_REPEAT: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RequestError {
@@ -55,13 +58,24 @@ impl Requester {
         }
     }
 
-    /// Sends a request that has one reply.
+    /// Sends a request that has one reply, and that does no harm if it arrives twice.
     pub async fn ask<T: DeserializeOwned>(
         &self,
         request: &impl Serialize,
         patience: Duration,
     ) -> Result<T, RequestError> {
-        self.send(request).await?.next(patience).await
+        let mut replies = self.send(request).await?;
+        let (mut left, mut wait) = (patience, FIRST_REPEAT);
+        loop {
+            match replies.next(wait.min(left)).await {
+                Err(RequestError::Timeout(_)) if wait < left => {
+                    self.publish(request, &replies).await?
+                }
+                Err(RequestError::Timeout(_)) => return Err(RequestError::Timeout(patience)),
+                answer => return answer,
+            }
+            (left, wait) = (left - wait, wait * 2);
+        }
     }
 
     pub async fn send(&self, request: &impl Serialize) -> Result<Replies, RequestError> {
@@ -71,10 +85,13 @@ impl Requester {
         let (sender, bodies) = mpsc::unbounded_channel();
         waiting.with(|open| open.insert(id.clone(), sender)).ok_or(RequestError::Disconnected)?;
         let replies = Replies { id, bodies, waiting };
-        self.requests
-            .send(wire::encode(request), [(REQUEST_ID.to_owned(), replies.id.clone())].into())
-            .await?;
+        self.publish(request, &replies).await?;
         Ok(replies)
+    }
+
+    async fn publish(&self, request: &impl Serialize, replies: &Replies) -> Result<(), BusError> {
+        let properties = [(REQUEST_ID.to_owned(), replies.id.clone())].into();
+        self.requests.send(wire::encode(request), properties).await
     }
 
     async fn listen(&self) -> Result<Waiting, BusError> {

@@ -149,7 +149,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         workers.memory_megabytes,
         recipe.reading
     );
-    let runtime = tokio::runtime::Runtime::new()?;
+    // The parent only passes messages, and more threads spend more on waking each other than they gain.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let outcome = runtime.block_on(serve(args, bus, engine, recipe));
     // A conversion that outlasted the grace period will be delivered again, so it is not waited for.
     runtime.shutdown_background();
