@@ -31,7 +31,9 @@ pub(crate) enum Layer {
     /// Its letters may not be those that the page shows.
     Suspect,
     /// A few words, on a page whose pictures or outlines may hold many more.
-    Partial,
+    Partial {
+        has_outlines: bool,
+    },
 }
 
 pub(crate) fn judge(layer: &TextLayer, shapes: &[Shape], page: Rect) -> Layer {
@@ -48,9 +50,9 @@ pub(crate) fn judge(layer: &TextLayer, shapes: &[Shape], page: Rect) -> Layer {
     }
     let outlines =
         of_kind(ShapeKind::Curve).filter(|bounds| bounds.height() < LARGEST_OUTLINE).count();
-    let may_hold_more = is_scan || outlines >= FEWEST_OUTLINES.max(2 * count);
-    if may_hold_more && count <= MOST_STAMP_GLYPHS && layer.invisible * 2 < count {
-        Layer::Partial
+    let has_outlines = outlines >= FEWEST_OUTLINES.max(2 * count);
+    if (is_scan || has_outlines) && count <= MOST_STAMP_GLYPHS && layer.invisible * 2 < count {
+        Layer::Partial { has_outlines }
     } else {
         Layer::Sound
     }

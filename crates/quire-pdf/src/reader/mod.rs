@@ -101,6 +101,11 @@ impl Reader {
             Layer::Missing => {
                 (WarningKind::NoText, "no text was found in the page's picture".to_owned())
             }
+            // A picture in which OCR found nothing is a photograph; so many outlines are seldom anything but text.
+            Layer::Partial { has_outlines } if has_outlines || self.reading.ocr == Ocr::Off => (
+                WarningKind::SkippedContent,
+                "the page's picture or outlines may hold text that was not read".to_owned(),
+            ),
             Layer::Suspect => {
                 draft.page.quality = draft.page.quality.min(SUSPECT_QUALITY);
                 (

@@ -40,7 +40,7 @@ impl Reader {
         let scan = match (self.reading.ocr, state) {
             (Ocr::Off, _) | (Ocr::Auto | Ocr::Pictures, Layer::Sound) => None,
             (Ocr::Force, _) | (_, Layer::Missing) => self.scan(surface, page, &[], 0, progress)?,
-            (_, Layer::Partial) => {
+            (_, Layer::Partial { .. }) => {
                 let fewest = FEWEST_OTHER_LETTERS.max(layer.glyphs.len());
                 let mut scan = self.scan(surface, page, &layer.glyphs, fewest, progress)?;
                 scan.iter_mut().for_each(|scan| {
