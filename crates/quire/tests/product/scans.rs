@@ -190,9 +190,9 @@ fn a_page_with_few_words_and_much_that_was_not_read_says_so() {
         let (x, y) = (60 + n % 20 * 20, 300 + n / 20 * 30);
         page.raw(&format!("{x} {y} m {x} {} {} {} {} {y} c f", y + 12, x + 8, y + 12, x + 8))
     };
-    // Drawn in white, they stand for any outlines that OCR makes nothing of.
-    let start = Page::default().text(70.0, 100.0, 'R', 12.0, "Poster").raw("1 g");
-    let poster = pdf(&[(0..100).fold(start, outline)]);
+    // Painted over, they stand for any outlines that OCR makes nothing of.
+    let start = Page::default().text(70.0, 100.0, 'R', 12.0, "Poster");
+    let poster = pdf(&[(0..100).fold(start, outline).raw("1 g 50 290 420 160 re f")]);
     for (ocr, document) in [("auto", poster), ("off", read("cases/pdf-scan-with-stamp.pdf"))] {
         let run = quire_with(&["convert", "--ocr", ocr, "-"], &document);
         assert!(run.err.contains("may hold text that was not read"), "{ocr}: {}", run.err);
