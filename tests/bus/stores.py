@@ -6,6 +6,10 @@ import uuid
 from minio import Minio
 
 
+def s3_client():
+    return Minio(os.environ["OBJECT_STORE_ENDPOINT"], access_key="test", secret_key="testtest", secure=False)
+
+
 class Folder:
     env = None
 
@@ -19,7 +23,7 @@ class Folder:
 class Bucket:
     def __init__(self, _, name=None):
         endpoint, self.name = os.environ["OBJECT_STORE_ENDPOINT"], name or f"b{uuid.uuid4().hex[:8]}"
-        self.client = Minio(endpoint, access_key="test", secret_key="testtest", secure=False)
+        self.client = s3_client()
         self.client.make_bucket(self.name)
         self.location = f"s3://{self.name}/shelf"
         self.env = {

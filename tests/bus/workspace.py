@@ -4,13 +4,12 @@ import base64
 import hashlib
 import io
 import json
-import os
 import uuid
 
-from minio import Minio
 from trustgraph import schema
 
 from broker import await_settled, backlog, decode, encode
+from stores import s3_client
 from waiting import DEADLINE_SECONDS, eventually
 
 PROBE_SECONDS = 2  # A request sent before its service listens is lost, so a probe is repeated.
@@ -186,7 +185,7 @@ class Workspace:
 
 def replace_in_library(placeholder, content):
     """In place of an upload in parts: S3 wants parts of 5 MiB, which no Pulsar message holds."""
-    s3 = Minio(os.environ["OBJECT_STORE_ENDPOINT"], access_key="test", secret_key="testtest", secure=False)
+    s3 = s3_client()
     digest = hashlib.md5(placeholder).hexdigest()
     name = next(it.object_name for it in s3.list_objects("library", recursive=True) if it.etag == digest)
     s3.put_object("library", name, io.BytesIO(content), len(content))
