@@ -1,8 +1,8 @@
 //! Requests and their replies, over a pair of queues.
 //!
 //! Every client sees every reply and keeps those with its own request ids. A request sent while its
-//! service is down is lost, and so is a request or a reply that Pulsar cannot pass on at once because
-//! a large one is ahead of it. The only sign is silence.
+//! service is down is lost, and under load so, now and then, is a request or a reply on Pulsar's
+//! non-persistent topics. The only sign is silence.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

@@ -89,7 +89,7 @@ impl Form {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut settings = args.engine.settings()?;
     settings.wanted = args.to.wanted(settings.wanted);
-    // The spare thread reads the next file and writes the last, so that no worker waits for a disk.
+    // The spare thread has the next file ready, so that no worker waits for a disk.
     let (threads, limits) = (settings.workers.count.get() + 1, settings.limits);
     let engine = Engine::new(settings);
     let inputs = inputs::find(&args.paths, args.out.as_deref());
