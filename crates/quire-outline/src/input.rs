@@ -1,0 +1,68 @@
+//! What a reader knows of a block besides its words.
+
+/// How a run of text is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Typeface {
+    /// In points; 0 where the format does not say.
+    pub size: f32,
+    /// A hash of the font's name; 0 where the format does not say.
+    pub font: u32,
+    pub color: [u8; 3],
+    pub bold: bool,
+    pub italic: bool,
+    pub underlined: bool,
+    pub monospace: bool,
+    pub math: bool,
+}
+
+/// What the file itself says of a block.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stated {
+    #[default]
+    Nothing,
+    /// The author gave it the style of the document's title.
+    Title,
+    /// The author gave it a heading style or an outline level, from 1. This stands.
+    Style(u8),
+    /// A PDF's structure tag, from 1. It is evidence, and often wrong.
+    Tag(u8),
+    /// A layout model took it for a heading.
+    Seen,
+    /// It is an entry of a table of contents.
+    Contents,
+}
+
+/// The words that open a block, where they are set otherwise than what follows them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lead {
+    /// How many words, counted between spaces, and with a list item's label among them.
+    pub words: usize,
+    pub typeface: Typeface,
+}
+
+/// The evidence on one block. The default says nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cues {
+    /// That of most of the text.
+    pub typeface: Typeface,
+    /// Whether more than a fifth of the text is set otherwise.
+    pub is_mixed: bool,
+    pub lead: Option<Lead>,
+    pub is_centered: bool,
+    /// The free space around the block, empty paragraphs included. In points.
+    pub space_above: f32,
+    pub space_below: f32,
+    /// Whether a page starts with it.
+    pub opens_page: bool,
+    pub stated: Stated,
+}
+
+/// A PDF's bookmark.
+#[derive(Clone, Copy, Debug)]
+pub struct Bookmark<'a> {
+    /// From 1.
+    pub page: u32,
+    /// From 1.
+    pub level: u8,
+    pub title: &'a str,
+}
