@@ -18,6 +18,8 @@ mod plain_text;
 mod rst;
 mod sheets;
 mod slides;
+mod tally;
+mod word;
 mod xml;
 
 use quire_document::{Cause, Document, Failure, Format, Limits};
@@ -56,7 +58,8 @@ pub fn read(
         decode::read_text(bytes, hints.charset(), reader)
     };
     let document = match format {
-        Format::Docx | Format::Doc | Format::Odt | Format::Rtf | Format::Epub | Format::Ppt => {
+        Format::Docx => word::read(bytes, limits),
+        Format::Doc | Format::Odt | Format::Rtf | Format::Epub | Format::Ppt => {
             office::read(bytes, format, limits)
         }
         Format::Pptx => slides::read_pptx(bytes, limits),

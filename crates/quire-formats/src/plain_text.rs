@@ -1,6 +1,7 @@
 //! Plain text: paragraphs between blank lines. Nothing in it is markup.
 
 use quire_document::{Content, Document, Format, TextBuilder};
+use quire_outline::Cues;
 
 /// Editors wrap at 60 columns or more; a paragraph of shorter lines was broken by its author.
 const NARROWEST_WRAP_CHARS: usize = 45;
@@ -8,17 +9,27 @@ const NARROWEST_WRAP_CHARS: usize = 45;
 const FEWEST_ALIGNED_LINES: usize = 3;
 
 pub(crate) fn read(text: &str) -> Document {
-    let mut document = Document::new(Format::Text, "text");
-
     let lines: Vec<&str> = text.split(['\n', '\x0c']).map(str::trim_end).collect();
+    let mut blocks = Vec::new();
     for paragraph in lines.split(|line| line.is_empty()).filter(|paragraph| !paragraph.is_empty()) {
-        document.push(if is_aligned(paragraph) {
+        let content = if is_aligned(paragraph) {
             Content::Code { language: String::new(), text: paragraph.join("\n") }
         } else {
             Content::Paragraph(unwrap_lines(paragraph))
-        });
+        };
+        blocks.push((content.into(), Cues::default()));
     }
-    document
+    Document { blocks: quire_outline::with_headings(blocks), ..Document::new(Format::Text, "text") }
+}
+
+/// Whether a line starts as `Rozdział II`, `Art. 5.` and `§ 3` do.
+fn opens_with_division(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let name = words.next().unwrap_or_default();
+    let number = words.next().unwrap_or_default().trim_end_matches(['.', ':', ')']);
+    let is_roman = !number.is_empty() && number.chars().all(|letter| "IVXLC".contains(letter));
+    let is_number = is_roman || number.starts_with(|letter: char| letter.is_ascii_digit());
+    is_number && (name == "§" || name.starts_with(char::is_uppercase))
 }
 
 /// Whether white space sets the lines in columns, and so must be kept as it is.
@@ -37,6 +48,7 @@ fn unwrap_lines(lines: &[&str]) -> quire_document::Text {
     let could_be_wrap = |line: &str, next: &str| {
         let word = first_word(next);
         let is_label = !word.starts_with(char::is_alphanumeric)
+            || opens_with_division(next)
             || (word.len() <= 3 && word.ends_with([')', '.']));
         !is_label && (line.chars().count() + 1 + word.chars().count()) * 10 > width * 9
     };

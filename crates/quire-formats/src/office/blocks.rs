@@ -4,9 +4,12 @@ use std::collections::{HashMap, VecDeque};
 
 use anydoc::model::{self as source, CellSlot, ImageSource, Inline, LinkTarget, TableKind};
 use quire_document::{
-    BULLET, Cell, Content, Document, MarkKind, Picture, Table, Text, TextBuilder, Warning,
-    WarningKind,
+    BULLET, Block, Cell, Content, Document, Format, MarkKind, Picture, Table, Text, TextBuilder,
+    Warning, WarningKind,
 };
+use quire_outline::{Cues, Stated, Typeface};
+
+use crate::tally::Tally;
 
 pub(super) fn convert(source: &source::Document, document: &mut Document) {
     let notes = source.notes.iter().map(|note| (note.id.as_str(), (note, None))).collect();
@@ -17,6 +20,7 @@ pub(super) fn convert(source: &source::Document, document: &mut Document) {
         due_notes: VecDeque::new(),
         note_count: 0,
         pictures: Vec::new(),
+        blocks: Vec::new(),
     };
     for block in &source.blocks {
         converter.block(block, Place::Body);
@@ -26,6 +30,45 @@ pub(super) fn convert(source: &source::Document, document: &mut Document) {
     for note in &source.notes {
         converter.note_label(&note.id);
         converter.write_due_notes();
+    }
+    let blocks = converter.blocks.into_iter();
+    document.blocks = match document.format {
+        Format::Doc | Format::Odt | Format::Rtf => {
+            quire_outline::with_headings(blocks.map(undecided).collect())
+        }
+        _ => blocks.map(|(content, _)| content.into()).collect(),
+    };
+}
+
+/// A heading as a paragraph that states its level.
+fn undecided((content, cues): (Content, Cues)) -> (Block, Cues) {
+    match content {
+        Content::Heading { level, text } => {
+            (Content::Paragraph(text).into(), Cues { stated: Stated::Style(level), ..cues })
+        }
+        content => (content.into(), cues),
+    }
+}
+
+/// Of a paragraph's type, `anydoc` tells only bold and italic.
+fn cues(inlines: &[Inline], label: &str) -> Cues {
+    let mut tally = Tally::default();
+    count(inlines, &mut tally);
+    tally.cues(label, Typeface::default())
+}
+
+fn count(inlines: &[Inline], tally: &mut Tally) {
+    for inline in inlines {
+        match inline {
+            Inline::Text { text, style } => {
+                let typeface =
+                    Typeface { bold: style.bold, italic: style.italic, ..Typeface::default() };
+                tally.add(text, typeface);
+            }
+            Inline::Link { content, .. } => count(content, tally),
+            Inline::LineBreak => tally.end_word(),
+            _ => {}
+        }
     }
 }
 
@@ -45,6 +88,7 @@ struct Converter<'a> {
     note_count: usize,
     /// Met inside the block that is being built, and written after it.
     pictures: Vec<Picture>,
+    blocks: Vec<(Content, Cues)>,
 }
 
 impl Converter<'_> {
@@ -52,17 +96,18 @@ impl Converter<'_> {
         match block {
             source::Block::Heading { level, content, .. } => {
                 let text = self.text(content);
-                self.push(Content::Heading { level: *level, text });
+                self.push_cued(Content::Heading { level: *level, text }, cues(content, ""));
             }
             source::Block::Paragraph(inlines) => {
                 let text = self.text(inlines);
-                self.push(match place {
+                let content = match place {
                     Place::Body => Content::Paragraph(text),
                     Place::Quote => Content::Quote(text),
                     Place::Item { depth } => {
                         Content::ListItem { depth, label: String::new(), text }
                     }
-                });
+                };
+                self.push_cued(content, cues(inlines, ""));
             }
             source::Block::List(list) => self.list(
                 list,
@@ -91,23 +136,32 @@ impl Converter<'_> {
     }
 
     fn push(&mut self, content: Content) {
+        self.push_cued(content, Cues::default());
+    }
+
+    fn push_cued(&mut self, content: Content, cues: Cues) {
         if !content.text().is_some_and(Text::is_empty) {
-            self.document.push(content);
+            self.blocks.push((content, cues));
         }
-        self.pictures.drain(..).for_each(|picture| self.document.push(Content::Picture(picture)));
+        for picture in self.pictures.drain(..) {
+            self.blocks.push((Content::Picture(picture), Cues::default()));
+        }
     }
 
     fn list(&mut self, list: &source::List, depth: u8) {
         for (label, item) in labelled(list) {
-            let (text, rest) = match item.blocks.split_first() {
-                Some((source::Block::Paragraph(inlines), rest)) => (self.text(inlines), rest),
-                _ => (Text::default(), &item.blocks[..]),
+            let (inlines, rest) = match item.blocks.split_first() {
+                Some((source::Block::Paragraph(inlines), rest)) => (&inlines[..], rest),
+                _ => (&[][..], &item.blocks[..]),
             };
+            let text = self.text(inlines);
+            let cues = cues(inlines, &label);
             // A numbered clause may hold nothing but its sub-clauses, and is still cited by its number.
-            self.push(match text.is_empty() && list.ordered() {
+            let content = match text.is_empty() && list.ordered() {
                 true => Content::Paragraph(label.as_str().into()),
                 false => Content::ListItem { depth, label, text },
-            });
+            };
+            self.push_cued(content, cues);
             rest.iter().for_each(|block| self.block(block, Place::Item { depth }));
         }
     }

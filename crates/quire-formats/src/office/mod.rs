@@ -2,17 +2,17 @@
 
 mod blocks;
 mod doc;
-mod docx;
 mod metadata;
 mod rtf;
 mod skipped;
 
 use anydoc::ConvertError;
 use quire_document::{
-    Cause, Content, Document, Failure, Format, Limit, Limits, Warning, WarningKind,
+    Cause, Content, Document, Failure, Format, Limit, Limits, Text, Warning, WarningKind,
 };
 
 use crate::package::{self, Package};
+use crate::xml::Element;
 pub(crate) use metadata::of_package as metadata;
 
 pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Document, Failure> {
@@ -20,7 +20,6 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
     let mut extras = (format == Format::Doc).then(|| doc::extras(bytes)).flatten();
     let mended = match format {
-        Format::Docx => package.as_ref().and_then(|package| docx::mended(package, bytes.len())),
         Format::Rtf => Some(rtf::mended(bytes)),
         _ => extras.as_mut().and_then(|extras| extras.mended.take()),
     };
@@ -52,52 +51,21 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
         extras.contents.into_iter().for_each(|content| document.push(content));
         document.warnings.extend(extras.has_comments.then(comments_left_out));
     }
-    if let Some(package) = package {
-        add_margins(&package, &mut document);
+    if let Some(package) = package.filter(|_| format == Format::Odt) {
+        add_odt_margins(&package, &mut document);
     }
     Ok(document)
 }
 
 /// Page headers and footers become furniture, and reviewers' comments a warning.
-fn add_margins(package: &Package, document: &mut Document) {
-    let (mut margins, mut has_comments) = (Vec::new(), false);
-    match document.format {
-        Format::Docx => {
-            for link in package.relationships(&package.main_part("word/document.xml")).into_values()
-            {
-                match link.kind.as_str() {
-                    "header" | "footer" => margins.extend(
-                        package
-                            .xml(&link.target, |root| (link.kind == "header", docx::words(root))),
-                    ),
-                    "comments" => {
-                        has_comments = package
-                            .xml(&link.target, |root| root.elements().next().is_some())
-                            .unwrap_or(true)
-                    }
-                    _ => {}
-                }
-            }
+fn add_odt_margins(package: &Package, document: &mut Document) {
+    let mut margins: Vec<(bool, Text)> = Vec::new();
+    let _ = package.xml("styles.xml", |root| {
+        for margin in root.descendants("master-page").flat_map(Element::elements) {
+            let lines: Vec<String> = margin.descendants("p").map(Element::text).collect();
+            margins.push((margin.name().starts_with("header"), lines.join(" ").as_str().into()));
         }
-        Format::Odt => {
-            let _ = package.xml("styles.xml", |root| {
-                for margin in
-                    root.descendants("master-page").flat_map(crate::xml::Element::elements)
-                {
-                    let lines: Vec<String> =
-                        margin.descendants("p").map(crate::xml::Element::text).collect();
-                    margins.push((
-                        margin.name().starts_with("header"),
-                        lines.join(" ").as_str().into(),
-                    ));
-                }
-            });
-            has_comments = package
-                .bytes("content.xml")
-                .is_some_and(|xml| String::from_utf8_lossy(&xml).contains("<office:annotation"));
-        }
-        _ => {}
-    }
+    });
     margins.retain(|(_, text)| !text.is_empty());
     margins.sort_by_key(|(is_header, text)| (*is_header, text.as_str().to_owned()));
     margins.dedup();
@@ -107,6 +75,9 @@ fn add_margins(package: &Package, document: &mut Document) {
             Content::Furniture(text).into(),
         );
     }
+    let has_comments = package
+        .bytes("content.xml")
+        .is_some_and(|xml| String::from_utf8_lossy(&xml).contains("<office:annotation"));
     document.warnings.extend(has_comments.then(comments_left_out));
 }
 

@@ -1,0 +1,63 @@
+//! A whole file within the package that Word shows in its place: an `altChunk`.
+
+use quire_document::{Cause, Content, Document, Failure, Format, Limit};
+use quire_outline::{Cues, Stated};
+
+use super::Reader;
+use super::body::Story;
+use crate::xml::Element;
+use crate::{Hints, Options};
+
+impl Reader<'_> {
+    pub(super) fn inserted_part(
+        &mut self,
+        chunk: Element,
+        story: &mut Story,
+    ) -> Result<(), Failure> {
+        story.end_carried();
+        let read = self.inserted_document(chunk);
+        let Some(document) = self.unless_damaged("inserted part", read)? else { return Ok(()) };
+        for block in document.blocks {
+            match block.content {
+                Content::Heading { level, text } => {
+                    let cues = Cues { stated: Stated::Style(level), ..Cues::default() };
+                    story.push(Content::Paragraph(text), cues);
+                }
+                content => story.push(content, Cues::default()),
+            }
+        }
+        for warning in document.warnings {
+            self.warn(warning);
+        }
+        Ok(())
+    }
+
+    fn inserted_document(&mut self, chunk: Element) -> Result<Document, Failure> {
+        let package = self.part.package;
+        // Taking the link reads a part once, so that a small file cannot repeat a large one.
+        let link = chunk.prefixed_attribute("id").and_then(|id| self.part.links.remove(id));
+        let missing = || Failure::corrupt("the part is missing, or was inserted before");
+        let name = link.filter(|link| !link.is_external).ok_or_else(missing)?.target;
+        let bytes = package.bytes(&name).ok_or_else(missing)?;
+        let hints = Hints { name, mime: None };
+        let limits = package.limits;
+        match crate::detect(&bytes, &hints, &limits)? {
+            Format::Docx => {
+                limits.check(Limit::AttachmentDepth, self.nesting + 1)?;
+                super::read_within(&bytes, &limits, self.nesting + 1)
+            }
+            format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text) => {
+                let options = Options { limits, ..Options::default() };
+                let reading = crate::read(&bytes, format, &hints, &options)?;
+                if !reading.attachments.is_empty() {
+                    self.skipped("the files attached to an inserted part were not read");
+                }
+                Ok(reading.document)
+            }
+            format => {
+                let detail = format!("Word shows no {} file in place", format.name());
+                Err(Failure::new(Cause::UnknownFormat, detail))
+            }
+        }
+    }
+}

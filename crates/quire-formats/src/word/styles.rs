@@ -1,0 +1,136 @@
+//! Styles, each resolved once through those that it is based on.
+
+use std::collections::HashMap;
+
+use quire_document::Failure;
+use quire_outline::Stated;
+
+use super::formatting::{Font, Kind, ParagraphFormat, RunFormat, Theme};
+use super::value;
+use crate::package::Package;
+use crate::xml::{self, Element};
+
+/// Ends a circle of styles. Word itself allows ten in a chain.
+const LONGEST_CHAIN: usize = 32;
+
+#[derive(Clone, Default)]
+pub(super) struct Style {
+    pub paragraph: ParagraphFormat,
+    pub run: RunFormat,
+    /// The id of the style in its chain that put it in its list.
+    pub listed_by: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Styles {
+    by_id: HashMap<String, Style>,
+    /// That of a paragraph which names none.
+    default: Style,
+    theme: Theme,
+}
+
+impl Styles {
+    pub fn read(package: &Package, part: &str, theme: Theme) -> Result<Self, Failure> {
+        let bytes = package.bytes(part).ok_or_else(|| Failure::corrupt("the part is damaged"))?;
+        let text = crate::decode::decode(&bytes, None).0;
+        let text = without(&text, "<w:latentStyles ", "</w:latentStyles>");
+        let text = without(&text, r#"<w:style w:type="table""#, "</w:style>");
+        xml::parse(&text, &package.limits, |root| Self::resolved(root, theme))
+    }
+
+    fn resolved(root: Element, theme: Theme) -> Self {
+        let base = Style {
+            paragraph: ParagraphFormat::default().with(root.at(&[
+                "docDefaults",
+                "pPrDefault",
+                "pPr",
+            ])),
+            run: RunFormat::default().with(root.at(&["docDefaults", "rPrDefault", "rPr"]), &theme),
+            listed_by: None,
+        };
+        let elements: HashMap<&str, Element> = root
+            .children("style")
+            .filter_map(|style| Some((style.attribute("styleId")?, style)))
+            .collect();
+        let mut styles = Self { by_id: HashMap::new(), default: base.clone(), theme };
+        for element in root.children("style") {
+            let parent = |style: &Element| elements.get(value(*style, &["basedOn"])?).copied();
+            let chain: Vec<Element> =
+                std::iter::successors(Some(element), parent).take(LONGEST_CHAIN).collect();
+            let is_of_paragraphs = matches!(element.attribute("type"), None | Some("paragraph"));
+            let mut style = if is_of_paragraphs { base.clone() } else { Style::default() };
+            for link in chain.into_iter().rev() {
+                style.apply(link, &theme);
+            }
+            if is_of_paragraphs && element.is_set("default") {
+                styles.default = style.clone();
+            }
+            styles.by_id.insert(element.attribute("styleId").unwrap_or_default().to_owned(), style);
+        }
+        styles
+    }
+
+    /// The style of this id, or else the default one.
+    pub fn get(&self, id: Option<&str>) -> &Style {
+        id.and_then(|id| self.by_id.get(id)).unwrap_or(&self.default)
+    }
+
+    /// The format of a run with these properties, in a paragraph whose style gives `base`.
+    pub fn run(&self, base: &RunFormat, properties: Option<Element>) -> RunFormat {
+        let style = properties.and_then(|own| self.by_id.get(value(own, &["rStyle"])?));
+        style.map_or(*base, |style| base.with_style(&style.run)).with(properties, &self.theme)
+    }
+}
+
+impl Style {
+    fn apply(&mut self, style: Element, theme: &Theme) {
+        self.run = self.run.with(style.at(&["rPr"]), theme);
+        // A style that is only based on the title's, as a subtitle's often is, is not the title's.
+        if self.paragraph.stated == Stated::Title {
+            self.paragraph.stated = Stated::Nothing;
+        }
+        self.paragraph = self.paragraph.with(style.at(&["pPr"]));
+        if style.at(&["pPr", "numPr"]).is_some() {
+            self.listed_by = style.attribute("styleId").map(str::to_owned);
+        }
+        // Built-in styles are saved under their English names, whatever Word's language.
+        let name = value(style, &["name"]).unwrap_or_default().to_ascii_lowercase();
+        let level = |prefix| name.strip_prefix(prefix)?.trim().parse::<u8>().ok();
+        let format = &mut self.paragraph;
+        match name.as_str() {
+            "title" => format.stated = Stated::Title,
+            "toc heading" | "contents heading" => format.stated = Stated::Nothing,
+            "table of figures" => format.stated = Stated::Contents,
+            "quote" | "intense quote" | "block text" | "quotations" => format.kind = Kind::Quote,
+            "html preformatted" | "source code" | "preformatted text" => format.kind = Kind::Code,
+            _ if level("toc").or(level("contents")).is_some() => format.stated = Stated::Contents,
+            _ => {
+                if let Some(level @ 1..) = level("heading") {
+                    format.stated = Stated::Style(level);
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn theme(root: Element) -> Theme {
+    let font = |role| {
+        let latin = root.at(&["themeElements", "fontScheme", role, "latin"]);
+        Font::named(latin.and_then(|latin| latin.attribute("typeface")).unwrap_or(role))
+    };
+    Theme { major: font("majorFont"), minor: font("minorFont") }
+}
+
+/// Cuts out styles that no paragraph has, which are most of the XML in a short document.
+fn without(xml: &str, start: &str, end: &str) -> String {
+    let mut pieces = xml.split(start);
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let is_empty = piece.split_once('>').is_some_and(|(tag, _)| tag.ends_with('/'));
+        match piece.split_once(end).filter(|_| !is_empty) {
+            Some((_, rest)) => kept.push_str(rest),
+            None => kept.extend([start, piece]),
+        }
+    }
+    kept
+}
