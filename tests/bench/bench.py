@@ -12,6 +12,7 @@ import office_parts
 import pdf_parts
 import scan_parts
 import store_parts
+import whole_parts
 from measure import Bench
 
 
@@ -26,6 +27,10 @@ def on_the_bus(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
+    "whole-facts": whole_parts.judge_facts,
+    "whole-exam": whole_parts.exam,
+    "whole-outlines": whole_parts.document_outlines,
+    "debian-outlines": whole_parts.debian_outlines,
     "pdf-quality": pdf_parts.quality,
     "pdf-cost": pdf_parts.cost,
     "pdf-scaling": pdf_parts.scaling,
