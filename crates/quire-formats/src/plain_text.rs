@@ -66,3 +66,20 @@ fn unwrap_lines(lines: &[&str]) -> quire_document::Text {
     }
     text.finish()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_opens_a_division_is_not_unwrapped() {
+        let first = "Najemca zwraca lokal w stanie niepogorszonym, a klucze";
+        let second = "oddaje dozorcy w dniu, w którym kończy się jego najem.";
+        for (line, joint) in
+            [("Rozdział II", '\n'), ("Art. 5. Kary", '\n'), ("§ 3", '\n'), ("Potem płaci.", ' ')]
+        {
+            let text = unwrap_lines(&[first, second, line]);
+            assert_eq!(text.as_str(), format!("{first} {second}{joint}{line}"));
+        }
+    }
+}

@@ -9,6 +9,7 @@ use quire_document::{
 };
 use quire_outline::{Cues, Stated, Typeface};
 
+use crate::flow::write_rows;
 use crate::tally::Tally;
 
 pub(super) fn convert(source: &source::Document, document: &mut Document) {
@@ -188,17 +189,16 @@ impl Converter<'_> {
                     text.push(&format!("{label} "));
                     self.flatten(&item.blocks, text);
                 }),
-                source::Block::Table(table) => table.grid.iter().for_each(|row| {
-                    for (index, cell) in
-                        cells(row.iter()).filter(|cell| !cell.is_empty()).enumerate()
-                    {
+                source::Block::Table(table) => {
+                    let mut words = |cell: &source::Cell| {
                         let mut words = TextBuilder::default();
                         self.flatten(&cell.blocks, &mut words);
-                        text.push(if index > 0 { "; " } else { "" });
-                        text.append(&words.finish());
-                    }
-                    text.break_line();
-                }),
+                        words.finish()
+                    };
+                    let rows =
+                        table.grid.iter().map(|row| cells(row.iter()).map(&mut words).collect());
+                    write_rows(rows.collect(), text);
+                }
                 source::Block::BlockQuote(blocks) => self.flatten(blocks, text),
                 source::Block::CodeBlock { text: code, .. } => {
                     text.push_marked(code, MarkKind::Code)

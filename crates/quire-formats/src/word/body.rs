@@ -167,7 +167,10 @@ impl Reader<'_> {
             return Ok(());
         }
         let listed_by = self.styles.get(style_id).listed_by.as_deref();
-        let item = self.numbering.next(&format, listed_by);
+        let section = element.at(&["pPr", "sectPr"]);
+        // A section break alone on its line takes no number.
+        let is_break = section.is_some() && paragraph.text.is_empty();
+        let item = if is_break { None } else { self.numbering.next(&format, listed_by) };
         if mark_format.is_hidden() && paragraph.text.is_empty() {
             // Word counts a hidden item, and shows neither it nor its label.
             story.carried = paragraph;
@@ -184,7 +187,7 @@ impl Reader<'_> {
             stated,
             ..paragraph.tally.cues(label, mark_format.typeface())
         };
-        paragraph.ends_page |= element.at(&["pPr", "sectPr"]).is_some_and(ends_page);
+        paragraph.ends_page |= section.is_some_and(ends_page);
         story.add_paragraph(paragraph, &format, item, cues);
         Ok(())
     }

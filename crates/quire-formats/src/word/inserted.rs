@@ -1,6 +1,6 @@
 //! A whole file within the package that Word shows in its place: an `altChunk`.
 
-use quire_document::{Cause, Content, Document, Failure, Format, Limit};
+use quire_document::{Cause, Content, Document, Failure, Format, Limit, Warning, WarningKind};
 use quire_outline::{Cues, Stated};
 
 use super::Reader;
@@ -17,6 +17,10 @@ impl Reader<'_> {
         story.end_carried();
         let read = self.inserted_document(chunk);
         let Some(document) = self.unless_damaged("inserted part", read)? else { return Ok(()) };
+        if document.blocks.iter().any(|block| matches!(block.content, Content::Footnote { .. })) {
+            let detail = "an inserted part numbers its notes from 1 again";
+            self.warn(Warning::new(WarningKind::DoubtfulText, detail));
+        }
         for block in document.blocks {
             match block.content {
                 Content::Heading { level, text } => {
@@ -34,10 +38,9 @@ impl Reader<'_> {
 
     fn inserted_document(&mut self, chunk: Element) -> Result<Document, Failure> {
         let package = self.part.package;
-        // Taking the link reads a part once, so that a small file cannot repeat a large one.
-        let link = chunk.prefixed_attribute("id").and_then(|id| self.part.links.remove(id));
-        let missing = || Failure::corrupt("the part is missing, or was inserted before");
-        let name = link.filter(|link| !link.is_external).ok_or_else(missing)?.target;
+        let link = chunk.prefixed_attribute("id").and_then(|id| self.part.links.get(id));
+        let missing = || Failure::corrupt("the part is missing");
+        let name = link.filter(|link| !link.is_external).ok_or_else(missing)?.target.clone();
         let bytes = package.bytes(&name).ok_or_else(missing)?;
         let hints = Hints { name, mime: None };
         let limits = package.limits;

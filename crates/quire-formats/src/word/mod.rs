@@ -15,13 +15,15 @@ mod numbering;
 mod runs;
 mod styles;
 mod tables;
+#[cfg(test)]
+mod tests;
 
-use quire_document::{Block, Cause, Document, Failure, Format, Limits, Warning, WarningKind};
+use quire_document::{Cause, Document, Failure, Format, Limits, Warning, WarningKind};
 
 use crate::drawing::Drawings;
 use crate::package::Package;
 use crate::xml::Element;
-use body::Story;
+use body::Cued;
 
 /// A file of another program's making may have a new complaint in every paragraph.
 const MOST_WARNINGS: usize = 50;
@@ -44,9 +46,20 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
 /// `nesting` counts the documents that this one was inserted into.
 fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, Failure> {
     let package = Package::open(bytes, limits)?;
+    let (blocks, warnings) = cued_blocks(&package, nesting)?;
+    let blocks = blocks.into_iter().map(|(content, cues)| (content.into(), cues));
+    Ok(Document {
+        blocks: quire_outline::with_headings(blocks.collect()),
+        warnings,
+        metadata: crate::office::metadata(&package),
+        ..Document::new(Format::Docx, "word")
+    })
+}
+
+fn cued_blocks(package: &Package, nesting: u64) -> Result<(Vec<Cued>, Vec<Warning>), Failure> {
     let main = package.main_part("word/document.xml");
     let mut reader = Reader {
-        part: Drawings::of(&package, &main),
+        part: Drawings::of(package, &main),
         styles: styles::Styles::default(),
         numbering: numbering::Numbering::default(),
         notes: notes::Notes::default(),
@@ -57,12 +70,7 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     reader.read_definitions()?;
     reader.read_notes()?;
     let blocks = package.xml(&main, |root| reader.document(root))??;
-    Ok(Document {
-        blocks,
-        warnings: reader.warnings,
-        metadata: crate::office::metadata(&package),
-        ..Document::new(Format::Docx, "word")
-    })
+    Ok((blocks, reader.warnings))
 }
 
 struct Reader<'a> {
@@ -91,13 +99,9 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn document(&mut self, root: Element) -> Result<Vec<Block>, Failure> {
+    fn document(&mut self, root: Element) -> Result<Vec<Cued>, Failure> {
         let body = root.at(&["body"]).ok_or_else(|| Failure::corrupt("it has no body"))?;
-        let mut story = Story::default();
-        for element in body.elements() {
-            self.block(element, &mut story)?;
-        }
-        story.end_carried();
+        let story = self.story(body)?;
         self.notes.call_the_rest();
         let mut blocks = self.notes.placed_among(story.finish());
 
@@ -110,8 +114,7 @@ impl Reader<'_> {
         if has_comments {
             self.warn(crate::office::comments_left_out());
         }
-        let blocks = blocks.into_iter().map(|(content, cues)| (content.into(), cues));
-        Ok(quire_outline::with_headings(blocks.collect()))
+        Ok(blocks)
     }
 
     /// The part of this kind that the current one links to.

@@ -89,6 +89,9 @@ impl Style {
         if self.paragraph.stated == Stated::Title {
             self.paragraph.stated = Stated::Nothing;
         }
+        if style.at(&["pPr", "numPr", "numId"]).is_some() {
+            self.paragraph.list_level = None;
+        }
         self.paragraph = self.paragraph.with(style.at(&["pPr"]));
         if style.at(&["pPr", "numPr"]).is_some() {
             self.listed_by = style.attribute("styleId").map(str::to_owned);
