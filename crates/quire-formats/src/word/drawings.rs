@@ -1,6 +1,6 @@
 //! What is drawn in a paragraph: text boxes, pictures, charts, diagrams and embedded objects.
 
-use quire_document::{Content, Failure};
+use quire_document::{Content, Failure, Text};
 
 use super::Reader;
 use super::body::without_cues;
@@ -63,7 +63,8 @@ impl Reader<'_> {
         let mut ids = ["embed", "link", "id"].into_iter();
         let Some(id) = ids.find_map(|name| image.prefixed_attribute(name)) else { return };
         let link = self.part.links.get(id).filter(|link| !link.is_external);
-        match link.and_then(|link| self.part.package.picture(&link.target, description)) {
+        let description = Text::from(description);
+        match link.and_then(|link| self.part.package.picture(&link.target, description.as_str())) {
             Some(picture) => out.after.push(without_cues(Content::Picture(picture))),
             None => self.skipped("a picture that is linked or missing was not saved"),
         }
