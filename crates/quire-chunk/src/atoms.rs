@@ -98,7 +98,8 @@ impl Splitter<'_> {
     fn split_table(&self, out: &mut Output, table: &Table, parts: &TableSpans, end: usize) {
         let closing = self.counter.size(parts.closing);
         let head = &self.text[parts.head.clone()];
-        let context = Context::of_table(self.path, head, self.context_room, self.counter);
+        let context =
+            Context::of_table(self.path, self.path_size, head, self.context_room, self.counter);
         let section_room = out.room;
         out.room = section_room - closing;
         out.table = Some(out.atoms.tables.len());
@@ -189,7 +190,7 @@ impl Output<'_> {
         let leads = [self.lead + size + SEPARATOR, size + SEPARATOR];
         let kept = leads
             .into_iter()
-            .find(|lead| role == Role::Lead && lead.fits(self.room - self.room.half().half()));
+            .find(|lead| role == Role::Lead && lead.fits(self.room - self.room.quarter()));
         self.lead = kept.unwrap_or_default();
         self.atoms.list.push(Atom { range, size, role, table: self.table });
     }

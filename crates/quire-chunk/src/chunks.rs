@@ -1,20 +1,20 @@
-//! Packs each section's atoms into chunks that keep the token budget.
+//! Cuts each section into chunks, and gives each chunk its address.
 
 use std::ops::Range;
 
-use quire_document::{Content, Document, Rect, Rendered, Span};
+use quire_document::{Document, Rect, Rendered};
 use serde::{Deserialize, Serialize};
 
-use crate::atoms::{Atom, Atoms, CutTable, Role, Splitter};
-use crate::context::Context;
+use crate::atoms::Splitter;
+use crate::clauses::Clauses;
+use crate::context::{Context, titled_path};
 use crate::counter::{Counter, Size};
-use crate::sentences::sentences;
+use crate::packer::{Packer, Piece};
+use crate::sections::{Section, Sections};
 use crate::slice::{Slice, Slicer};
 
 /// Raised whenever the same text and budget would be cut differently.
-pub const CHUNKING_VERSION: u32 = 1;
-/// A longer "heading" is a mis-styled paragraph; every chunk under it would carry it whole.
-const LONGEST_PATH_STEP_BYTES: usize = 1000;
+pub const CHUNKING_VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
@@ -44,6 +44,8 @@ pub struct Chunk {
     pub after: String,
     pub tokens: usize,
     pub heading_path: Vec<String>,
+    /// The labels in force at the first word, outermost first.
+    pub clause: Vec<String>,
     pub pages: Vec<u32>,
     pub boxes: Vec<PageBox>,
 }
@@ -54,195 +56,121 @@ pub struct PageBox {
     pub bounds: Rect,
 }
 
+/// Sibling sections of fewer than `min_tokens` are merged; 0 merges none.
 pub fn cut_chunks(
     document: &Document,
     rendered: &Rendered,
     title: &str,
     budget: Budget,
+    min_tokens: usize,
     counter: &Counter,
 ) -> Vec<Chunk> {
-    let text = rendered.text.as_str();
-    let heading = |span: &Span| match &document.blocks[span.block].content {
-        Content::Heading { level, text } => Some((*level, text)),
-        _ => None,
+    let cutter = Cutter {
+        document,
+        rendered,
+        title,
+        budget,
+        counter,
+        sections: Sections { document, rendered, counter },
+        clauses: Clauses::of(rendered.spans.iter().map(|span| &document.blocks[span.block])),
     };
-    let whole = Size::of_budget(budget.max_tokens);
-    let room = whole - counter.special();
+    let mut slicer = Slicer::new(&rendered.text);
+    let sections = cutter.sections(min_tokens);
+    sections.iter().flat_map(|section| cutter.chunks(section, &mut slicer)).collect()
+}
 
-    let mut slicer = Slicer::new(text);
-    let mut above: Vec<(u8, String)> = Vec::new();
-    let mut chunks = Vec::new();
-    for section in rendered.spans.chunk_by(|a, b| heading(a).is_some() || heading(b).is_none()) {
-        for (level, words) in section.iter().map_while(heading) {
-            above.retain(|(outer, _)| *outer < level);
-            let mut step = words.to_label();
-            step.truncate(step.floor_char_boundary(LONGEST_PATH_STEP_BYTES));
-            above.push((level, step));
-        }
-        let heading_path: Vec<String> = above.iter().map(|(_, step)| step.clone()).collect();
-        let mut path: Vec<&str> =
-            [title].into_iter().chain(heading_path.iter().map(String::as_str)).collect();
-        path.retain(|step| !step.is_empty());
-        path.dedup();
+struct Cutter<'a> {
+    document: &'a Document,
+    rendered: &'a Rendered,
+    title: &'a str,
+    budget: Budget,
+    counter: &'a Counter,
+    sections: Sections<'a>,
+    clauses: Clauses,
+}
 
-        let closing = section
-            .iter()
-            .filter_map(|span| Some(span.table.as_ref()?.closing))
-            .max()
-            .unwrap_or_default();
-        let context_room = whole.half() - counter.special() - counter.size(closing);
-        let context = Context::of_path(&path, context_room, counter);
-        let splitter = Splitter {
-            document,
-            text,
-            counter,
-            path: &path,
-            budget: room,
-            context_room,
-            path_size: context.size,
-        };
-        let mut packer =
-            Packer { text, counter, budget, room, context, atoms: splitter.split(section) };
-        for Piece { range, before, after, tokens } in packer.pack() {
-            let first = section.partition_point(|span| span.range.end <= range.start);
-            let blocks = section[first..].iter().take_while(|span| span.range.start < range.end);
-            let blocks = blocks.map(|span| &document.blocks[span.block]);
+impl Cutter<'_> {
+    /// For context and text together.
+    fn room(&self) -> Size {
+        Size::of_budget(self.budget.max_tokens) - self.counter.special()
+    }
+
+    /// For the title and the headings.
+    fn path_room(&self) -> Size {
+        Size::of_budget(self.budget.max_tokens).quarter()
+    }
+
+    fn sections(&self, min_tokens: usize) -> Vec<Section> {
+        let text_room = self.room() - self.path_room();
+        let sections = self.sections.split(text_room - text_room.quarter());
+        self.sections.merge_short(sections, min_tokens, |headings| {
+            let heading_path = self.sections.heading_path(headings);
+            let path = titled_path(self.title, &heading_path);
+            self.room() - Context::of_path(&path, self.path_room(), self.counter).size
+        })
+    }
+
+    fn chunks(&self, section: &Section, slicer: &mut Slicer) -> Vec<Chunk> {
+        let heading_path = self.sections.heading_path(&section.headings);
+        let chunk = |Piece { range, before, after, tokens }| {
+            let all = &self.rendered.spans;
+            let first = all.partition_point(|span| span.range.end <= range.start);
+            let spans = first..all.partition_point(|span| span.range.start < range.end);
+            let blocks = all[spans.clone()].iter().map(|span| &self.document.blocks[span.block]);
             let mut pages: Vec<u32> = blocks.clone().filter_map(|block| block.page).collect();
             pages.dedup();
             let boxes = blocks
                 .filter_map(|block| Some(PageBox { page: block.page?, bounds: block.bounds? }))
                 .collect();
-            let heading_path = heading_path.clone();
-            chunks.push(Chunk {
+            Chunk {
                 slice: slicer.slice(range),
                 before,
                 after,
                 tokens,
-                heading_path,
+                heading_path: heading_path.clone(),
+                // A clause says nothing without its own heading, which a merged path lacks.
+                clause: if section.is_merged { Vec::new() } else { self.clause(spans) },
                 pages,
                 boxes,
-            });
-        }
-    }
-    chunks
-}
-
-struct Piece {
-    range: Range<usize>,
-    before: String,
-    after: String,
-    tokens: usize,
-}
-
-struct Packer<'a> {
-    text: &'a str,
-    counter: &'a Counter,
-    budget: Budget,
-    /// The budget less the special tokens.
-    room: Size,
-    context: Context,
-    atoms: Atoms,
-}
-
-impl Packer<'_> {
-    fn pack(&mut self) -> Vec<Piece> {
-        let mut pieces: Vec<Piece> = Vec::new();
-        let mut first = 0;
-        while first < self.atoms.list.len() {
-            let overlap =
-                pieces.last().and_then(|previous| self.overlap_start(first, previous.range.start));
-            let mut start = overlap.unwrap_or(self.atoms.list[first].range.start);
-            let mut last = self.last_fitting(first, start);
-            // Sizes add up only roughly, so the exact count has the last word.
-            let piece = loop {
-                let (piece, fits) = self.piece(first, last, start);
-                let atom = &mut self.atoms.list[first];
-                let middle =
-                    self.text.floor_char_boundary(atom.range.start.midpoint(atom.range.end));
-                if fits {
-                    break piece;
-                } else if last > first {
-                    last -= 1;
-                } else if start < atom.range.start {
-                    start = atom.range.start;
-                } else if middle > start {
-                    atom.role = Role::Other;
-                    let range = middle..std::mem::replace(&mut atom.range.end, middle);
-                    let rest =
-                        Atom { size: self.counter.size(&self.text[range.clone()]), range, ..*atom };
-                    self.atoms.list.insert(first + 1, rest);
-                } else {
-                    let tokens = self.counter.embedded_tokens(&self.text[piece.range.clone()]);
-                    break Piece { before: String::new(), after: String::new(), tokens, ..piece };
-                }
-            };
-            pieces.push(piece);
-            first = last + 1;
-        }
-        pieces
-    }
-
-    fn table_of(&self, atom: usize) -> Option<&CutTable> {
-        self.atoms.list[atom].table.map(|table| &self.atoms.tables[table])
-    }
-
-    fn context_at(&self, atom: usize) -> &Context {
-        let in_body = |table: &&CutTable| table.body.start <= self.atoms.list[atom].range.start;
-        self.table_of(atom).filter(in_body).map_or(&self.context, |table| &table.context)
-    }
-
-    fn closing_after(&self, atom: usize) -> &'static str {
-        self.table_of(atom)
-            .filter(|table| self.atoms.list[atom].range.end < table.body.end)
-            .map_or("", |table| table.closing)
-    }
-
-    fn last_fitting(&self, first: usize, start: usize) -> usize {
-        let atoms = &self.atoms.list;
-        let mut used = self.context_at(first).size
-            + self.counter.size(&self.text[start..atoms[first].range.end]);
-        let mut last = first;
-        while let Some(next) = atoms.get(last + 1) {
-            used = used
-                + next.size
-                + Size { tokens: 0, chars: next.range.start - atoms[last].range.end };
-            if !(used + self.counter.size(self.closing_after(last + 1))).fits(self.room) {
-                // Leave trailing leads to the chunk of what they lead.
-                return (first..=last)
-                    .rfind(|atom| atoms[*atom].role != Role::Lead)
-                    .unwrap_or(last);
             }
-            last += 1;
-        }
-        last
-    }
-
-    /// Where the whole sentences start that the chunk at `first` can repeat from the one before.
-    fn overlap_start(&self, first: usize, previous_start: usize) -> Option<usize> {
-        let atoms = &self.atoms.list;
-        if atoms[first].role != Role::Sentences {
-            return None;
-        }
-        let free = self.room - self.context.size - atoms[first].size;
-        let room = Size { tokens: free.tokens.min(self.budget.overlap_tokens), ..free };
-        let prose = atoms[..first].iter().rev().take_while(|atom| atom.role == Role::Sentences);
-        let starts = prose
-            .flat_map(|atom| sentences(self.text, atom.range.clone()).into_iter().rev())
-            .map(|sentence| sentence.start);
-        let fits = |start: &usize| {
-            self.counter.size_within(&self.text[*start..atoms[first].range.start], room).is_some()
         };
-        starts.take_while(|start| *start > previous_start && fits(start)).last()
+        self.pieces(section, &titled_path(self.title, &heading_path))
+            .into_iter()
+            .map(chunk)
+            .collect()
     }
 
-    fn piece(&self, first: usize, last: usize, start: usize) -> (Piece, bool) {
-        let range = start..self.atoms.list[last].range.end;
-        let (before, after) =
-            (self.context_at(first).text.clone(), self.closing_after(last).to_owned());
-        let size = self.counter.size(&format!("{before}{}{after}", &self.text[range.clone()]));
-        (
-            Piece { range, before, after, tokens: size.tokens + self.counter.special().tokens },
-            size.fits(self.room),
-        )
+    fn pieces(&self, section: &Section, path: &[&str]) -> Vec<Piece> {
+        let Self { document, rendered, budget, counter, .. } = *self;
+        let spans = &rendered.spans[section.spans.clone()];
+        let closings = spans.iter().filter_map(|span| Some(span.table.as_ref()?.closing));
+        let closing = counter.size(closings.max().unwrap_or_default());
+        let context_room = Size::of_budget(budget.max_tokens).half() - counter.special() - closing;
+        let context = Context::of_path(path, self.path_room().min(context_room), counter);
+        let splitter = Splitter {
+            document,
+            text: &rendered.text,
+            counter,
+            path,
+            budget: self.room(),
+            context_room,
+            path_size: context.size,
+        };
+        let atoms = splitter.split(spans);
+        Packer { text: &rendered.text, counter, budget, room: self.room(), context, atoms }.pack()
+    }
+
+    /// A chunk that opens with its heading is cited by that heading alone, unless all of its text
+    /// lies in one clause.
+    fn clause(&self, spans: Range<usize>) -> Vec<String> {
+        if self.sections.level(spans.start).is_none() {
+            return self.clauses.at(spans.start);
+        }
+        let body = spans.filter(|span| self.sections.level(*span).is_none());
+        let shared = body.map(|span| self.clauses.at(span)).reduce(|mut shared, labels| {
+            shared.truncate(shared.iter().zip(&labels).take_while(|(a, b)| a == b).count());
+            shared
+        });
+        shared.unwrap_or_default()
     }
 }

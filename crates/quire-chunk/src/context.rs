@@ -4,8 +4,12 @@
 use crate::counter::{Counter, Size};
 
 const PATH_SEPARATOR: &str = " > ";
+/// Stands after the title for the headings that were left out.
+const PATH_GAP: &str = " > … > ";
 const ELLIPSIS: &str = "…";
 const BLANK_LINE: &str = "\n\n";
+/// From here on, Unicode has the scripts that put no space between words.
+const FIRST_IDEOGRAPH: char = '\u{2E80}';
 
 #[derive(Clone, Default)]
 pub(crate) struct Context {
@@ -16,25 +20,22 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn of_path(path: &[&str], room: Size, counter: &Counter) -> Self {
-        let room = room - counter.size(BLANK_LINE);
-        // The title and the nearest heading say the most, so the steps between them go first.
-        let without = |dropped: usize| match dropped {
-            0 => path.join(PATH_SEPARATOR),
-            _ => [&path[..1], &[ELLIPSIS], &path[1 + dropped..]].concat().join(PATH_SEPARATOR),
-        };
-        let most_dropped = path.len().saturating_sub(2);
-        let whole_steps =
-            (0..=most_dropped).map(without).find(|line| counter.size_within(line, room).is_some());
-        let line = whole_steps.unwrap_or_else(|| shorten(&without(most_dropped), room, counter));
+        let line = path_line(path, room - counter.size(BLANK_LINE), counter);
         Self::ending(line, BLANK_LINE, counter)
     }
 
     /// The header rows may take all the room that the path does not need, and at least half.
-    pub fn of_table(path: &[&str], head: &str, room: Size, counter: &Counter) -> Self {
+    pub fn of_table(
+        path: &[&str],
+        path_room: Size,
+        head: &str,
+        room: Size,
+        counter: &Counter,
+    ) -> Self {
         let line_end = counter.size("\n");
         let head_size =
             counter.size_within(head, room.half()).map_or(room.half(), |size| size + line_end);
-        let above = Self::of_path(path, room - head_size, counter);
+        let above = Self::of_path(path, path_room.min(room - head_size), counter);
         let head =
             Self::ending(shorten(head, room - above.size - line_end, counter), "\n", counter);
         Self { text: above.text + &head.text, size: above.size + head.size }
@@ -44,6 +45,70 @@ impl Context {
         let text = if text.is_empty() { text } else { text + separator };
         Self { size: counter.size(&text), text }
     }
+}
+
+/// The title, unless the first heading says the same, and then the headings.
+pub(crate) fn titled_path<'a>(title: &'a str, headings: &'a [String]) -> Vec<&'a str> {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    let is_repeated = headings.first().is_some_and(|first| letters(first).eq(letters(title)));
+    let title = (!is_repeated).then_some(title);
+    let mut path: Vec<&str> =
+        title.into_iter().chain(headings.iter().map(String::as_str)).collect();
+    path.retain(|step| !step.is_empty());
+    path.dedup();
+    path
+}
+
+/// Room goes first to the nearest heading, then a quarter of it to the title, which tells one
+/// document from another, then to the other headings from the nearest outwards.
+fn path_line(path: &[&str], room: Size, counter: &Counter) -> String {
+    let fits = |text: &str| counter.size_within(text, room).is_some();
+    let whole = path.join(PATH_SEPARATOR);
+    if fits(&whole) {
+        return whole;
+    }
+    let [title, between @ .., nearest] = path else { return clip(&whole, room, counter) };
+    let beside = |step: &str, rest: &str| clip(step, room - counter.size(rest), counter);
+    let short_title = clip(title, room.quarter(), counter);
+    let opening = if short_title.is_empty() { short_title } else { short_title + PATH_GAP };
+
+    let mut line = if fits(nearest) { (*nearest).to_owned() } else { beside(nearest, &opening) };
+    if line.is_empty() {
+        return clip(nearest, room, counter);
+    }
+    let mut left_out = between.len();
+    for step in between.iter().rev() {
+        let kept = beside(step, &format!("{opening}{PATH_SEPARATOR}{line}"));
+        if kept.is_empty() {
+            break;
+        }
+        line = format!("{kept}{PATH_SEPARATOR}{line}");
+        left_out -= 1;
+    }
+    let after_title = format!("{}{line}", if left_out > 0 { PATH_GAP } else { PATH_SEPARATOR });
+    let title = beside(title, &after_title);
+    if !title.is_empty() {
+        line = title + &after_title;
+    }
+    // Some tokenizers count a line as more than the sum of its parts.
+    if fits(&line) { line } else { clip(nearest, room, counter) }
+}
+
+/// As many whole words from the start of `text` as fit, since a heading's label comes first.
+fn clip(text: &str, room: Size, counter: &Counter) -> String {
+    if counter.size_within(text, room).is_some() {
+        return text.to_owned();
+    }
+    let letters = text.char_indices().take(room.chars).skip(1);
+    let ends: Vec<usize> = letters
+        .filter(|(_, letter)| *letter == ' ' || *letter >= FIRST_IDEOGRAPH)
+        .map(|(at, _)| at)
+        .collect();
+    let keeping = |end: &usize| format!("{}{ELLIPSIS}", &text[..*end]);
+    let fitting = ends.partition_point(|end| counter.size_within(&keeping(end), room).is_some());
+    ends[..fitting].last().map(keeping).unwrap_or_default()
 }
 
 /// As much of both ends of `text` as fits, around an ellipsis.

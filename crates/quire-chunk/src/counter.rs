@@ -34,6 +34,14 @@ impl Size {
     pub fn half(self) -> Self {
         Self { tokens: self.tokens / 2, chars: self.chars / 2 }
     }
+
+    pub fn quarter(self) -> Self {
+        self.half().half()
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        Self { tokens: self.tokens.min(other.tokens), chars: self.chars.min(other.chars) }
+    }
 }
 
 impl Add for Size {

@@ -4,10 +4,13 @@
 mod ascii_words;
 mod atoms;
 mod chunks;
+mod clauses;
 mod context;
 mod counter;
 mod language;
+mod packer;
 mod pages;
+mod sections;
 mod sentences;
 mod slice;
 

@@ -53,6 +53,10 @@ pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Ran
     spaced.filter(|word| !word.is_empty())
 }
 
+pub(crate) fn is_abbreviation(stem: &str) -> bool {
+    ABBREVIATIONS.contains(&stem.to_lowercase().as_str())
+}
+
 fn ends_sentence(word: &str, next: &str, opens_sentence: bool) -> bool {
     let word = word
         .rsplit_once("[^")
@@ -74,7 +78,7 @@ fn ends_sentence(word: &str, next: &str, opens_sentence: bool) -> bool {
     let last_part = stem.rsplit('.').next().unwrap_or(stem);
     let is_initial =
         last_part.chars().count() == 1 && (stem != "r" || !next.starts_with(char::is_uppercase));
-    !is_initial && stem != "m.in" && !ABBREVIATIONS.contains(&stem.to_lowercase().as_str())
+    !is_initial && stem != "m.in" && !is_abbreviation(stem)
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ impl Engine {
         let Settings {
             wanted,
             budget,
+            chunk_min_tokens,
             furniture,
             spreadsheets,
             reading,
@@ -36,6 +37,7 @@ impl Engine {
             spreadsheets,
             reading,
             budget,
+            chunk_min_tokens,
             max_entity_bytes,
             wanted,
         };

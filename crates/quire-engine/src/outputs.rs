@@ -156,6 +156,7 @@ impl Outputs {
                 tokens: chunk.tokens,
                 index,
                 heading_path: chunk.heading_path,
+                clause: chunk.clause,
                 pages: chunk.pages,
                 boxes: chunk.boxes.into_iter().map(rounded).collect(),
                 parent_id: parent.id.clone(),

@@ -118,6 +118,10 @@ impl Outputs {
                     unless_zero(chunk.heading_path.len())
                         .map(|_| chunk.heading_path.join(PATH_SEPARATOR)),
                 )
+                .values(
+                    iri(QUIRE, "clause"),
+                    unless_zero(chunk.clause.len()).map(|_| chunk.clause.join(PATH_SEPARATOR)),
+                )
                 .reading(chunk),
             Entity::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
             Entity::Image(image) => out

@@ -27,6 +27,7 @@ impl Engine {
             languages,
             doc_type,
             budget,
+            chunk_min_tokens,
             wanted,
             tokenizer,
             ..
@@ -60,6 +61,9 @@ impl Engine {
                 budget.overlap_tokens,
                 &hash[..SHORT_HASH_CHARS]
             ));
+            if *chunk_min_tokens > 0 {
+                cutting.push(format!("merging under {chunk_min_tokens} tokens"));
+            }
         }
         Ok(Recipe { reading: reading.join(", "), cutting: cutting.join(", ") })
     }

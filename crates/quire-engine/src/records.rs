@@ -70,6 +70,9 @@ pub struct ChunkRecord {
     /// The chunk's place in its document, from 1.
     pub index: usize,
     pub heading_path: Vec<String>,
+    /// The labels in force at the first word, outermost first, such as `§ 1` and `2)`.
+    #[serde(default)]
+    pub clause: Vec<String>,
     pub pages: Vec<u32>,
     /// The blocks that the chunk draws on.
     pub boxes: Vec<PageBox>,

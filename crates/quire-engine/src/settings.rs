@@ -31,6 +31,8 @@ impl ChunkingMode {
 pub struct Settings {
     pub wanted: Wanted,
     pub budget: Budget,
+    /// Neighbouring sibling sections with fewer tokens share a chunk. 0, the default, merges none.
+    pub chunk_min_tokens: usize,
     pub furniture: Furniture,
     pub spreadsheets: Spreadsheets,
     /// OCR and models.
@@ -61,6 +63,7 @@ impl Settings {
         Self {
             wanted: mode.wanted(),
             budget: Budget::new(Self::DEFAULT_MAX_TOKENS),
+            chunk_min_tokens: 0,
             furniture: Furniture::Drop,
             spreadsheets: Spreadsheets::Tables,
             languages: vec!["eng".to_owned()],

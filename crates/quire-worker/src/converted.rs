@@ -111,8 +111,9 @@ pub(crate) fn convert(
     }));
     progress();
 
-    let cut =
-        counter.map(|counter| cut_chunks(&document, &rendered, &title, setup.budget, counter));
+    let cut = counter.map(|counter| {
+        cut_chunks(&document, &rendered, &title, setup.budget, setup.chunk_min_tokens, counter)
+    });
     let chunk = |(index, chunk): (usize, Chunk)| {
         if index % CHUNKS_PER_PROGRESS == 0 {
             progress();

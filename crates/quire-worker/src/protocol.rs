@@ -24,6 +24,7 @@ pub struct Setup {
     pub spreadsheets: Spreadsheets,
     pub reading: Reading,
     pub budget: Budget,
+    pub chunk_min_tokens: usize,
     pub max_entity_bytes: usize,
     pub wanted: Wanted,
 }

@@ -48,6 +48,9 @@ pub struct EngineOptions {
     /// The most tokens in a chunk, with its context and special tokens
     #[arg(long, env = "QUIRE_CHUNK_MAX_TOKENS", value_name = "N", default_value_t = Settings::DEFAULT_MAX_TOKENS)]
     chunk_max_tokens: usize,
+    /// Merge neighbouring sibling sections with fewer tokens, under their common headings; 0 is off
+    #[arg(long, env = "QUIRE_CHUNK_MIN_TOKENS", value_name = "N", default_value_t = 0)]
+    chunk_min_tokens: usize,
     /// How much a chunk may repeat of the one before: tokens, or a share of the budget [default: 15%]
     #[arg(long, env = "QUIRE_CHUNK_OVERLAP", value_name = "N|N%")]
     chunk_overlap: Option<String>,
@@ -152,6 +155,11 @@ impl EngineOptions {
             self.tokenizer.clone().unwrap_or_else(|| folder.path_of(&assets::TOKENIZER));
         let mut settings = Settings::new(mode, folder.path_of(&assets::PDFIUM), tokenizer, workers);
         settings.budget = self.budget()?;
+        ensure!(
+            self.chunk_min_tokens <= self.chunk_max_tokens,
+            "--chunk-min-tokens must be at most --chunk-max-tokens"
+        );
+        settings.chunk_min_tokens = self.chunk_min_tokens;
         settings.languages =
             language_codes(&self.languages).map_err(|why| anyhow!("--languages: {why}"))?;
         settings.reading = self.vision.reading(folder);

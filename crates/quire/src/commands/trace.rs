@@ -34,6 +34,7 @@ pub struct Trace {
     #[serde(flatten)]
     record: Record,
     heading_path: Vec<String>,
+    clause: Vec<String>,
     pages: Vec<u32>,
     boxes: Vec<PageBox>,
     document_id: String,
@@ -105,6 +106,7 @@ impl Trace {
             pages: Vec::from_iter(record.page),
             record,
             heading_path: Vec::new(),
+            clause: Vec::new(),
             boxes: Vec::new(),
             document_id: manifest.id.clone(),
             paths: manifest.paths.iter().map(|path| path.absolute.clone()).collect(),
@@ -113,10 +115,10 @@ impl Trace {
     }
 
     pub fn of_chunk(
-        ChunkRecord { record, heading_path, pages, boxes, .. }: ChunkRecord,
+        ChunkRecord { record, heading_path, clause, pages, boxes, .. }: ChunkRecord,
         manifest: &Manifest,
     ) -> Self {
-        Self { heading_path, pages, boxes, ..Self::of(record, manifest) }
+        Self { heading_path, clause, pages, boxes, ..Self::of(record, manifest) }
     }
 }
 
@@ -132,6 +134,9 @@ impl fmt::Display for Trace {
         )?;
         if !self.heading_path.is_empty() {
             writeln!(out, "  under  {}", self.heading_path.join(" > "))?;
+        }
+        if !self.clause.is_empty() {
+            writeln!(out, "  clause {}", self.clause.join(" > "))?;
         }
         for PageBox { page, left, top, right, bottom } in &self.boxes {
             writeln!(out, "  box    page {page}: {left}, {top} to {right}, {bottom}")?;

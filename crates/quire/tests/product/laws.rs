@@ -1,4 +1,4 @@
-//! Laws 1 to 4 on generated documents, judged with the tokenizer itself. Law 5 is in `faults.rs`,
+//! Laws 1 to 4 and 8 on generated documents, judged with the tokenizer itself. Law 5 is in `faults.rs`,
 //! law 6 in the bus tests, and law 7 in `quire-document`.
 
 use std::sync::LazyLock;
@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use quire_chunk::{Budget, Chunk, Counter, cut_chunks, cut_pages};
-use quire_document::{Block, Cell, Content, Document, Format, Furniture, Table, Text, render};
+use quire_document::{
+    Block, Cell, Content, Document, Format, Furniture, Rendered, Table, Text, render,
+};
 use tokenizers::Tokenizer;
 
 use crate::pdf_builder::{Page, pdf};
@@ -41,8 +43,8 @@ fn document() -> impl Strategy<Value = Document> {
         3 => text(50).prop_map(Content::Paragraph),
         1 => text(12).prop_map(Content::RunOn),
         1 => text(8).prop_map(Content::Caption),
-        3 => (1..5u8, text(12)).prop_map(|(level, text)| Content::Heading { level, text }),
-        2 => (0..3u8, text(12)).prop_map(|(depth, text)| Content::ListItem { depth, label: "-".into(), text }),
+        3 => (1..9u8, text(12)).prop_map(|(level, text)| Content::Heading { level, text }),
+        2 => (0..3u8, prop::sample::select(&["-", "", "1.", "2.", "1)", "2)", "a)", "(i)", "1.1", "§ 1."][..]), text(12)).prop_map(|(depth, label, text)| Content::ListItem { depth, label: label.into(), text }),
         1 => text(20).prop_map(|text| Content::Code { language: String::new(), text: text.as_str().replace(". ", "\n\t") }),
         2 => (prop::collection::vec(prop::collection::vec(cell, 1..4), 1..7), 0..3usize).prop_map(|(rows, head)| Content::Table(Table::new(rows, head))),
     ];
@@ -66,10 +68,53 @@ fn of_contents(contents: impl IntoIterator<Item = Content>) -> Document {
     }
 }
 
+/// Law 8: a chunk's path is that of all its text. Only its opening headings may stand higher, and
+/// only merged sections lower.
+fn check_path(document: &Document, rendered: &Rendered, chunk: &Chunk, merging: bool) {
+    let mut above: Vec<(u8, String)> = Vec::new();
+    let mut reached = false;
+    for span in rendered.spans.iter().take_while(|span| span.range.start < chunk.slice.bytes.end) {
+        let content = &document.blocks[span.block].content;
+        if let Content::Heading { level, text } = content {
+            above.retain(|(outer, _)| outer < level);
+            let label = text.to_label();
+            above.push((*level, label[..label.floor_char_boundary(1000)].to_owned()));
+        }
+        if span.range.end <= chunk.slice.bytes.start {
+            continue;
+        }
+        let path: Vec<_> = above.iter().map(|(_, step)| step.clone()).collect();
+        if path.starts_with(&chunk.heading_path) {
+            assert!(path.len() <= chunk.heading_path.len() + usize::from(merging));
+            assert!(path == chunk.heading_path || chunk.clause.is_empty());
+            reached = true;
+        } else {
+            assert!(!reached && matches!(content, Content::Heading { .. }), "{chunk:?}");
+            assert!(chunk.heading_path.starts_with(&path), "{chunk:?}");
+        }
+    }
+    assert!(reached, "{chunk:?}");
+}
+
 /// Cuts a document, checks the laws, and gives each chunk's `embed_text`.
 fn lawful_chunks(document: &Document, title: &str, max_tokens: usize) -> Vec<String> {
+    lawful_merged_chunks(document, title, max_tokens, 0)
+}
+
+fn lawful_merged_chunks(
+    document: &Document,
+    title: &str,
+    max_tokens: usize,
+    min_tokens: usize,
+) -> Vec<String> {
     let (rendered, budget) = (render(document, Furniture::Drop), Budget::new(max_tokens));
-    let chunks = COUNTER.with(|counter| cut_chunks(document, &rendered, title, budget, counter));
+    let chunks =
+        COUNTER.with(|counter| cut_chunks(document, &rendered, title, budget, min_tokens, counter));
+    for chunk in &chunks {
+        check_path(document, &rendered, chunk, min_tokens > 0);
+    }
+    let has_tables = rendered.spans.iter().any(|span| span.table.is_some());
+    let most_context = if has_tables { max_tokens / 2 } else { max_tokens / 4 };
     let letters: Vec<char> = rendered.text.chars().collect();
     let mut covered = 0;
     let mut check = |Chunk { slice, before, after, tokens, .. }: &Chunk| {
@@ -92,7 +137,7 @@ fn lawful_chunks(document: &Document, title: &str, max_tokens: usize) -> Vec<Str
             "over budget: {embedded:?}"
         );
         assert!(
-            TOKENIZER.encode(format!("{before}{after}"), false).unwrap().len() <= max_tokens / 2,
+            TOKENIZER.encode(format!("{before}{after}"), false).unwrap().len() <= most_context,
             "too much context: {embedded:?}"
         );
         embedded
@@ -108,6 +153,14 @@ proptest! {
     #[test]
     fn chunks_are_slices_that_cover_the_text_within_the_budget(document in document(), title in text(9), max_tokens in 16..130usize) {
         prop_assert!(!lawful_chunks(&document, title.as_str(), max_tokens).is_empty());
+    }
+
+    #[test]
+    fn merging_short_sections_keeps_the_laws(sections in prop::collection::vec((1..4u8, text(3), prop::option::of(text(12))), 2..20), rest in document(), max_tokens in 16..200usize, percent in 1..=100usize) {
+        let short = sections.into_iter().flat_map(|(level, text, body)| [Some(Content::Heading { level, text }), body.map(Content::Paragraph)]);
+        let document = of_contents(short.flatten().chain(rest.blocks.into_iter().map(|block| block.content)));
+        let merged = lawful_merged_chunks(&document, "Act", max_tokens, max_tokens * percent / 100);
+        prop_assert!(merged.len() <= lawful_chunks(&document, "Act", max_tokens).len());
     }
 
     #[test]
@@ -179,6 +232,16 @@ fn a_piece_of_a_table_has_its_header_and_whole_markup_and_keeps_merged_rows_toge
         );
         assert!(chunk.ends_with("<tr><td>back</td></tr>\n</table>"), "{chunk}");
     }
+}
+
+#[test]
+fn a_path_keeps_the_levels_that_markdown_lacks() {
+    let headings =
+        (1..=8).map(|level| Content::Heading { level, text: level.to_string().as_str().into() });
+    let document = of_contents(headings.chain([Content::Paragraph("Words.".into())]));
+    let chunks = lawful_chunks(&document, "", 512);
+    assert!(chunks[0].starts_with("1 > 2 > 3 > 4 > 5 > 6 > 7 > 8\n\n# 1"), "{chunks:?}");
+    assert!(chunks[0].ends_with("\n###### 7\n\n###### 8\n\nWords."), "{chunks:?}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The `quire` command as its users meet it, with the real PDFium and tokenizer.
 
 mod cases;
+mod chunks;
 mod commands;
 mod damage;
 mod formats;

@@ -1,0 +1,59 @@
+//! A block of a section's body, with what it shows of clauses.
+
+use quire_document::{Block, Content, MarkKind, Text};
+
+use super::label::Label;
+
+pub(super) struct Entry<'a> {
+    pub position: usize,
+    pub block: &'a Block,
+    /// Without footnote marks.
+    pub words: String,
+    pub labels: Vec<Label>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(position: usize, block: &'a Block) -> Self {
+        let words = block.content.text().map(without_note_marks).unwrap_or_default();
+        let labels = match &block.content {
+            Content::ListItem { label, .. } => Label::readings(label),
+            Content::Paragraph(_) => Label::readings(&words),
+            _ => Vec::new(),
+        };
+        Self { position, block, words, labels }
+    }
+
+    /// A list item's depth and label.
+    pub fn item(&self) -> Option<(u8, &str)> {
+        match &self.block.content {
+            Content::ListItem { depth, label, .. } => Some((*depth, label)),
+            _ => None,
+        }
+    }
+}
+
+fn without_note_marks(text: &Text) -> String {
+    let pieces = text.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference));
+    pieces.map(|(range, _)| &text.as_str()[range]).collect()
+}
+
+/// Which blocks are quoted whole, as in an amendment. Their labels are another document's.
+pub(super) fn quoted(section: &[Entry]) -> Vec<bool> {
+    const OPENING: [char; 2] = ['„', '“'];
+    let mut quoted = vec![false; section.len()];
+    let (mut start, mut open_marks) = (0, 0);
+    for (index, entry) in section.iter().enumerate() {
+        if open_marks == 0 {
+            if !entry.labels.is_empty() || !entry.words.starts_with(OPENING) {
+                continue;
+            }
+            start = index;
+        }
+        open_marks += entry.words.matches(OPENING).count();
+        open_marks = open_marks.saturating_sub(entry.words.matches(['”', '"']).count());
+        if open_marks == 0 && index > start {
+            quoted[start..=index].fill(true);
+        }
+    }
+    quoted
+}
