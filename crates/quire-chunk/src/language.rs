@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use quire_document::Lexicon;
 use whatlang::{Detector, Lang};
 
 /// More text than this hardly changes the answer, and costs time.
@@ -11,12 +12,7 @@ const SAMPLE_BYTES: usize = 1200;
 const UNDETERMINED: &str = "und";
 /// Fewer ASCII words than this show no language clearly.
 const FEWEST_TELLING_WORDS: usize = 8;
-/// English words that no other language in Latin letters uses much.
-const ENGLISH_WORDS: [&str; 16] = [
-    "the", "and", "that", "with", "this", "from", "which", "you", "your", "they", "their", "not",
-    "have", "it", "were", "there",
-];
-/// Running English has about twice this share of them, and a quoted title gives less.
+/// Running English has about twice this share of its telling words, and a quoted title gives less.
 const LEAST_ENGLISH_PERCENT: usize = 8;
 const FEWEST_ENGLISH_WORDS: usize = 3;
 
@@ -52,7 +48,9 @@ fn is_open_question(sample: &str) -> bool {
     for word in sample.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
     {
         words += 1;
-        english += usize::from(ENGLISH_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)));
+        english += usize::from(
+            Lexicon::ENGLISH.telling_words.iter().any(|known| known.eq_ignore_ascii_case(word)),
+        );
     }
     let is_english =
         english >= FEWEST_ENGLISH_WORDS && english * 100 >= words * LEAST_ENGLISH_PERCENT;

@@ -2,15 +2,8 @@
 
 use std::ops::Range;
 
-/// Words whose full stop ends no sentence, although a capital or a number follows.
-const ABBREVIATIONS: &[&str] = &[
-    "al", "approx", "art", "bp", "ca", "cf", "ch", "cz", "dep", "dept", "dn", "doc", "dot", "dr",
-    "ds", "dyr", "dz", "eq", "fig", "figs", "gen", "gm", "godz", "hab", "im", "inż", "jw", "ks",
-    "lit", "mec", "mgr", "mjr", "mr", "mrs", "ms", "nast", "no", "nos", "np", "nr", "ok", "os",
-    "par", "pkt", "pl", "płk", "por", "pow", "poz", "pp", "prof", "pt", "red", "ref", "rev",
-    "rozdz", "ryc", "rys", "sec", "sp", "st", "str", "sygn", "św", "tab", "tel", "tj", "tzn",
-    "tzw", "ul", "ust", "viz", "vol", "vs", "wg", "woj", "ww", "zał", "zd", "zm", "zob",
-];
+use quire_document::Lexicon;
+
 /// A number this early in a sentence is its label, as in "## § 4. Czynsz".
 const LABEL_WORDS: usize = 3;
 const CLOSERS: [char; 8] = ['"', '\'', '”', '’', '»', '«', ')', ']'];
@@ -54,7 +47,7 @@ pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Ran
 }
 
 pub(crate) fn is_abbreviation(stem: &str) -> bool {
-    ABBREVIATIONS.contains(&stem.to_lowercase().as_str())
+    Lexicon::has(|lexicon| lexicon.abbreviations, &stem.to_lowercase())
 }
 
 fn ends_sentence(word: &str, next: &str, opens_sentence: bool) -> bool {

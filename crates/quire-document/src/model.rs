@@ -112,6 +112,9 @@ pub struct Block {
     /// From 0 to 1, for a block that was recognised from pixels although its page was not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ocr_quality: Option<f32>,
+    /// Why it is a heading, or is none although it came close.
+    #[serde(skip)]
+    pub reason: Option<String>,
 }
 
 impl Block {
@@ -122,7 +125,7 @@ impl Block {
 
 impl From<Content> for Block {
     fn from(content: Content) -> Self {
-        Self { page: None, bounds: None, content, ocr_quality: None }
+        Self { page: None, bounds: None, content, ocr_quality: None, reason: None }
     }
 }
 

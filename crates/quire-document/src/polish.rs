@@ -1,10 +1,10 @@
 //! Polish that has lost its letters, as it does to a wrong code page or to OCR in another language.
 
+use crate::Lexicon;
+
 const POLISH_LETTERS: &str = "ąćęłńśźżĄĆĘŁŃŚŹŻ";
-/// No other language has both these spellings and these small words.
+/// No other language has both these spellings and its small words.
 const DIGRAPHS: [&str; 4] = ["rz", "cz", "sz", "dz"];
-const SMALL_WORDS: [&str; 12] =
-    ["w", "z", "i", "na", "do", "nie", "sie", "od", "za", "jest", "oraz", "przez"];
 /// Real Polish has a letter of its own in every third word, so this many words without one are no accident.
 const FEWEST_WORDS: usize = 30;
 /// Half of what running Polish has of each of the two signs.
@@ -18,7 +18,7 @@ pub fn lacks_polish_letters(text: &str) -> bool {
         words += 1;
         digraphs +=
             usize::from(word.contains('z') && DIGRAPHS.iter().any(|pair| word.contains(pair)));
-        small += usize::from(SMALL_WORDS.contains(&word));
+        small += usize::from(Lexicon::POLISH.telling_words.contains(&word));
         spelt += usize::from(
             !word.is_ascii() && word.contains(|letter| POLISH_LETTERS.contains(letter)),
         );

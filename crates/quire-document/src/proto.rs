@@ -102,7 +102,8 @@ fn write_block(block: Block) -> wire::Block {
         Content::Furniture(text) => WireContent::Furniture(write_text(&text)),
     };
     let bounds = block.bounds.map(write_rect);
-    wire::Block { page: block.page, bounds, content: Some(content), ocr_quality: block.ocr_quality }
+    let Block { page, ocr_quality, reason, .. } = block;
+    wire::Block { page, bounds, content: Some(content), ocr_quality, reason }
 }
 
 fn read_block(block: wire::Block) -> Option<Block> {
@@ -132,7 +133,13 @@ fn read_block(block: wire::Block) -> Option<Block> {
         WireContent::Furniture(text) => Content::Furniture(read_text(text)?),
     };
     let bounds = block.bounds.map(read_rect);
-    Some(Block { page: block.page, bounds, content, ocr_quality: block.ocr_quality })
+    Some(Block {
+        page: block.page,
+        bounds,
+        content,
+        ocr_quality: block.ocr_quality,
+        reason: block.reason,
+    })
 }
 
 fn write_table(table: Table) -> wire::Table {

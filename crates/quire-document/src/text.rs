@@ -68,6 +68,43 @@ impl Text {
         label.finish().plain
     }
 
+    /// The first words, counted between spaces, and the rest.
+    pub fn split_after_words(&self, words: usize) -> (Self, Self) {
+        let mut gaps = self.plain.match_indices(char::is_whitespace);
+        let cut = gaps.nth(words.saturating_sub(1)).map_or(self.plain.len(), |(at, _)| at);
+        (self.part(0..cut), self.part(cut..self.plain.len()))
+    }
+
+    pub fn lines(&self) -> Vec<Self> {
+        let mut marks = self.marks.iter().peekable();
+        let mut start = 0;
+        let line = |plain: &str| {
+            let end = start + plain.len();
+            let within = std::iter::from_fn(|| marks.next_if(|mark| mark.range.end <= end));
+            let moved = |mark: &Mark| Mark {
+                range: mark.range.start - start..mark.range.end - start,
+                kind: mark.kind.clone(),
+            };
+            let line = Self { plain: plain.to_owned(), marks: within.map(moved).collect() };
+            start = end + 1;
+            line
+        };
+        self.plain.split('\n').map(line).collect()
+    }
+
+    fn part(&self, bytes: Range<usize>) -> Self {
+        let mut part = TextBuilder::default();
+        for (range, kind) in self.pieces() {
+            let shared = range.start.max(bytes.start)..range.end.min(bytes.end);
+            match (self.plain.get(shared), kind) {
+                (Some(words), Some(kind)) => part.push_marked(words, kind.clone()),
+                (Some(words), None) => part.push_lines(words),
+                (None, _) => {}
+            }
+        }
+        part.finish()
+    }
+
     /// `None` when the marks do not fit the text.
     pub(crate) fn from_parts(plain: String, marks: Vec<Mark>) -> Option<Self> {
         let ordered = marks.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start);
@@ -184,18 +221,6 @@ impl TextBuilder {
             }
             self.text.plain.push(letter);
         }
-    }
-}
-
-/// Raised figures keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
-pub fn superscript(letter: char) -> char {
-    match letter {
-        '0'..='9' => {
-            ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][letter as usize - '0' as usize]
-        }
-        '-' | '−' => '⁻',
-        '+' => '⁺',
-        other => other,
     }
 }
 

@@ -63,6 +63,9 @@ pub(crate) struct Prose {
     pub style: Style,
     /// The share of the text that is in `style`.
     pub purity: f32,
+    /// How many of its first words are set otherwise than the next, and how.
+    pub lead: Option<(usize, Style)>,
+    pub is_centered: bool,
     pub tag: Tag,
     /// How far the first line starts to the right of the others.
     pub indent: f32,

@@ -6,7 +6,6 @@
 
 mod draft;
 mod input;
-mod label;
 mod page;
 mod script;
 mod shape;

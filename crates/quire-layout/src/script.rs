@@ -31,9 +31,3 @@ pub(crate) fn to_logical_order<T>(items: &mut [T], is_left_to_right: impl Fn(&T)
     items.reverse();
     items.chunk_by_mut(|a, b| is_left_to_right(a) && is_left_to_right(b)).for_each(<[T]>::reverse);
 }
-
-pub(crate) fn ends_sentence(text: &str) -> bool {
-    let is_trailing =
-        |letter: char| "\"'”’»)]".contains(letter) || (letter.is_numeric() && !letter.is_ascii());
-    text.trim_end_matches(is_trailing).ends_with(['.', '!', '?', ':', '…', '。', '！', '？'])
-}

@@ -1,5 +1,6 @@
 //! How text is set.
 
+use quire_outline::Typeface;
 use serde::{Deserialize, Serialize};
 
 const BOLD_NAMES: [&str; 11] =
@@ -47,6 +48,11 @@ impl Style {
             math: has(&MATH_NAMES),
             ..Self::default()
         }
+    }
+
+    pub(crate) fn typeface(&self) -> Typeface {
+        let Self { size, font, color, bold, italic, monospace, math } = *self;
+        Typeface { size, font, color, bold, italic, monospace, math, ..Typeface::default() }
     }
 
     /// The em in which to measure a gap: that of the larger type, unless it is of another order altogether.

@@ -1,26 +1,149 @@
 //! The outline of a document whose reader has already made its blocks.
 
-use quire_document::{Block, Content};
+use quire_document::{BULLET, Block, Content, Text, TextBuilder};
 
-use crate::{Cues, Stated};
+use crate::{Cues, Extent, Kind, Label, Manuscript, Passage, Stated, Typeface, outline};
+
+/// Bounds the work on a document in which every paragraph has a type of its own.
+const MOST_TYPEFACES: usize = 64;
 
 /// Makes headings of the paragraphs and list items that are headings. No word is dropped.
 pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
-    let has_title = blocks.iter().any(|(_, cues)| cues.stated == Stated::Title);
-    let decided = |(block, cues): (Block, Cues)| {
-        let level = match cues.stated {
-            Stated::Title => 1,
-            Stated::Style(level) => level.saturating_add(has_title.into()),
-            _ => return block,
-        };
-        let text = match &block.content {
-            Content::ListItem { label, text, .. } => {
-                format!("{label} {}", text.as_str()).as_str().into()
+    let pieces: Vec<Piece> = blocks.into_iter().flat_map(split_at_labels).collect();
+    let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
+    let passages: Vec<Passage> = pieces.iter().filter(is_shown).map(passage).collect();
+    let body = body_typeface(&passages);
+    let mut outline =
+        outline(&Manuscript { passages: &passages, body, bookmarks: &[], title: None });
+
+    let mut out: Vec<Block> = Vec::with_capacity(pieces.len());
+    let mut index = 0;
+    // The passages that the last heading has yet to take in.
+    let mut owed = 0;
+    for Piece { mut block, is_further_line, .. } in pieces {
+        if matches!(block.content, Content::Furniture(_)) {
+            out.push(block);
+            continue;
+        }
+        let last = out.last_mut().map(|last| &mut last.content);
+        match (outline.headings.remove(&index), last) {
+            (_, Some(Content::Heading { text, .. })) if owed > 0 => {
+                *text = joined(text, " ", &words(&block.content));
+                owed -= 1;
             }
-            Content::Paragraph(text) => text.clone(),
-            _ => return block,
-        };
-        Block { content: Content::Heading { level, text }, ..block }
+            (Some(heading), _) => {
+                let (mut text, mut rest) = (words(&block.content), Text::default());
+                match heading.extent {
+                    Extent::Passages(count) => owed = count - 1,
+                    Extent::Words(count) => (text, rest) = text.split_after_words(count),
+                    Extent::Cell(_) => {}
+                }
+                let content = Content::Heading { level: heading.level, text };
+                out.push(Block {
+                    content,
+                    reason: Some(heading.reason.to_string()),
+                    ..block.clone()
+                });
+                if !rest.is_empty() {
+                    out.push(Block { content: Content::Paragraph(rest), ..block });
+                }
+            }
+            (None, Some(Content::Paragraph(text) | Content::ListItem { text, .. }))
+                if is_further_line =>
+            {
+                *text = joined(text, "\n", &words(&block.content));
+            }
+            (None, _) => {
+                block.reason = outline.refused.get(&index).map(ToString::to_string);
+                out.push(block);
+            }
+        }
+        index += 1;
+    }
+    out
+}
+
+/// A block, or some lines of one.
+struct Piece {
+    block: Block,
+    cues: Cues,
+    /// Whether it was cut from the piece before it.
+    is_further_line: bool,
+}
+
+/// A division's label may start any line of a paragraph, and its title the line after it.
+fn split_at_labels((block, cues): (Block, Cues)) -> Vec<Piece> {
+    let whole = |block| vec![Piece { block, cues, is_further_line: false }];
+    let Content::Paragraph(text) = &block.content else { return whole(block) };
+    let is_label =
+        |line: &str| Label::of(line).is_some_and(|label| label.division_kind().is_some());
+    if cues.stated != Stated::Nothing
+        || !text.as_str().contains('\n')
+        || !text.as_str().lines().any(is_label)
+    {
+        return whole(block);
+    }
+    let piece = |(index, line): (usize, Text)| {
+        let mut cues = cues;
+        let words = line.as_str().split(' ').count();
+        if let Some(lead) = cues.lead.filter(|lead| index == 0 && lead.words >= words) {
+            cues = Cues { typeface: lead.typeface, is_mixed: false, lead: None, ..cues };
+        } else if index > 0 {
+            cues = Cues { lead: None, space_above: 0.0, opens_page: false, ..cues };
+        }
+        let block = Block { page: block.page, ..Content::Paragraph(line).into() };
+        Piece { block, cues, is_further_line: index > 0 }
     };
-    blocks.into_iter().map(decided).collect()
+    text.lines().into_iter().enumerate().map(piece).collect()
+}
+
+fn passage(piece: &Piece) -> Passage {
+    let (kind, text) = match &piece.block.content {
+        Content::Paragraph(text) => (Kind::Prose, text.as_str().to_owned()),
+        Content::ListItem { label, text, .. }
+            if label == BULLET && piece.cues.stated != Stated::Nothing =>
+        {
+            (Kind::Prose, text.as_str().to_owned())
+        }
+        Content::ListItem { label, text, .. } => {
+            (Kind::Prose, format!("{label} {}", text.as_str()).trim().to_owned())
+        }
+        Content::Table(_) => (Kind::Table, String::new()),
+        _ => (Kind::Aside, String::new()),
+    };
+    let kind = if kind == Kind::Prose && text.is_empty() { Kind::Aside } else { kind };
+    Passage { text, kind, page: 0, cues: piece.cues }
+}
+
+/// The type of most of the text.
+fn body_typeface(passages: &[Passage]) -> Typeface {
+    let mut census: Vec<(Typeface, usize)> = Vec::new();
+    for passage in passages {
+        let typeface = passage.cues.typeface;
+        let is_full = census.len() == MOST_TYPEFACES;
+        match census.iter_mut().find(|(known, _)| *known == typeface) {
+            Some((_, length)) => *length += passage.text.len(),
+            None if is_full => {}
+            None => census.push((typeface, passage.text.len())),
+        }
+    }
+    census.into_iter().max_by_key(|(_, length)| *length).unwrap_or_default().0
+}
+
+/// A paragraph's text, or a list item's after its number.
+fn words(content: &Content) -> Text {
+    match content {
+        Content::ListItem { label, text, .. } if label != BULLET => {
+            joined(&label.as_str().into(), " ", text)
+        }
+        other => other.text().cloned().unwrap_or_default(),
+    }
+}
+
+fn joined(first: &Text, separator: &str, second: &Text) -> Text {
+    let mut text = TextBuilder::default();
+    text.append(first);
+    text.push_lines(separator);
+    text.append(second);
+    text.finish()
 }

@@ -1,4 +1,40 @@
-//! What a reader knows of a block besides its words.
+//! What a reader knows of a document's blocks.
+
+/// All that the outline is decided from.
+#[derive(Clone, Copy, Debug)]
+pub struct Manuscript<'a> {
+    /// In reading order, without furniture.
+    pub passages: &'a [Passage],
+    /// The type of the running text.
+    pub body: Typeface,
+    pub bookmarks: &'a [Bookmark<'a>],
+    /// The title in the file's metadata.
+    pub title: Option<&'a str>,
+}
+
+/// One block.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    /// With a list item's label, and a line end after each line but the last. Of a table, the
+    /// cells of its first rows, one a line.
+    pub text: String,
+    pub kind: Kind,
+    /// From 1; 0 in a format without pages.
+    pub page: u32,
+    pub cues: Cues,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// A paragraph or a list item: what may be a heading.
+    #[default]
+    Prose,
+    /// Monospaced text, which is a heading only if a bookmark or its number says so.
+    Code,
+    Table,
+    /// A picture, a caption, a footnote or the lettering of a figure.
+    Aside,
+}
 
 /// How a run of text is set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,9 +85,13 @@ pub struct Cues {
     pub is_mixed: bool,
     pub lead: Option<Lead>,
     pub is_centered: bool,
+    /// How far an entry of a table of contents is set in, from any edge that its fellows share. In points.
+    pub indent: f32,
     /// The free space around the block, empty paragraphs included. In points.
     pub space_above: f32,
     pub space_below: f32,
+    /// Whether it stands over some of a table's columns, as a part of their header does.
+    pub is_over_columns: bool,
     /// Whether a page starts with it.
     pub opens_page: bool,
     pub stated: Stated,

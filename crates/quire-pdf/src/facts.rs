@@ -1,6 +1,6 @@
 //! What belongs to a file and to no page.
 
-use quire_document::{Metadata, Warning, WarningKind};
+use quire_document::{Lexicon, Metadata, Warning, WarningKind};
 use quire_layout::OutlineEntry;
 use serde::{Deserialize, Serialize};
 
@@ -40,17 +40,7 @@ fn is_real_title(title: &str) -> bool {
     let is_file_name = (3..=4).contains(&extension.len())
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !extension.starts_with(char::is_numeric);
-    let placeholders = [
-        "untitled",
-        "microsoft word - ",
-        "powerpoint presentation",
-        "prezentacja programu",
-        "bez tytułu",
-        "(anonymous)",
-    ];
-    title.contains(char::is_alphabetic)
-        && !is_file_name
-        && !placeholders.iter().any(|start| title.starts_with(start))
+    title.contains(char::is_alphabetic) && !is_file_name && !Lexicon::is_placeholder_title(&title)
 }
 
 /// From PDF's `D:20250408093000+02'00'`, of which all after the year is optional.

@@ -8,15 +8,10 @@ use quire_document::{Metadata, Text};
 use crate::package::Package;
 use crate::xml::Element;
 
-/// What PowerPoint calls every presentation whose author gave it no title.
-const PLACEHOLDER_TITLES: [&str; 4] =
-    ["PowerPoint Presentation", "Prezentacja programu PowerPoint", "Slide 1", "Slajd 1"];
-
 fn titled(title: Option<String>) -> Metadata {
     let title = title.map(|title| Text::from(title.as_str()).to_label());
     Metadata {
-        title: title
-            .filter(|title| !title.is_empty() && !PLACEHOLDER_TITLES.contains(&title.as_str())),
+        title: title.filter(|title| !title.is_empty() && !Lexicon::is_placeholder_title(title)),
         ..Metadata::default()
     }
 }

@@ -58,10 +58,9 @@ fn add_slide(
             Purpose::Body => contents,
         };
         document.blocks.extend(contents.into_iter().chain(pictures).map(|content| Block {
-            ocr_quality: None,
             page: Some(number),
             bounds,
-            content,
+            ..content.into()
         }));
     }
 }

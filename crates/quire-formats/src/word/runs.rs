@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use quire_document::{Content, Failure, MarkKind, SymbolFont, TextBuilder, superscript};
+use quire_document::{Content, Failure, MarkKind, SymbolFont, TextBuilder, push_raised};
 
 use super::body::{Cued, Story, without_cues};
 use super::formatting::{Font, RunFormat, Shift};
@@ -12,8 +12,6 @@ use crate::xml::Element;
 
 /// Figures set this much above the words before them are raised, as by Word's own default. In points.
 const LEAST_RISE: f32 = 3.0;
-/// From `a` to `z`. Unicode has no raised `q` that fonts know.
-const RAISED_LETTERS: &str = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖqʳˢᵗᵘᵛʷˣʸᶻ";
 
 #[derive(Default)]
 pub(super) struct Paragraph {
@@ -31,7 +29,8 @@ pub(super) struct Paragraph {
     link: Option<String>,
     /// How far above the line the last words were, in points.
     rise: f32,
-    follows_raised_figure: bool,
+    /// The raised characters that the text ends with.
+    raised: String,
 }
 
 impl Paragraph {
@@ -43,14 +42,12 @@ impl Paragraph {
     fn break_line(&mut self) {
         self.text.break_line();
         self.tally.end_word();
-        self.follows_raised_figure = false;
+        self.raised.clear();
         if self.keeps_spaces {
             self.verbatim.push('\n');
         }
     }
 
-    /// Figures keep their height. So do the letters after a raised figure, as in `18³ᵃ`, but not
-    /// those of `1st`, which is searched for as it is typed.
     fn shifted<'a>(&mut self, words: &'a str, format: &RunFormat) -> Cow<'a, str> {
         let rise = format.rise.unwrap_or(0.0);
         let is_lifted = rise > 0.0
@@ -61,21 +58,17 @@ impl Paragraph {
             self.rise = rise;
         }
         if format.shift == Some(Shift::Raised) || is_lifted {
-            return words.chars().map(|letter| self.raised(letter)).collect();
+            let start = self.raised.len();
+            for letter in words.chars() {
+                push_raised(&mut self.raised, letter);
+            }
+            return self.raised[start..].to_owned().into();
         }
-        self.follows_raised_figure = false;
+        self.raised.clear();
         match format.shift {
             Some(Shift::Lowered) => words.chars().map(lowered).collect(),
             _ => words.into(),
         }
-    }
-
-    fn raised(&mut self, letter: char) -> char {
-        if letter.is_ascii_lowercase() && self.follows_raised_figure {
-            return RAISED_LETTERS.chars().nth(letter as usize - 'a' as usize).unwrap_or(letter);
-        }
-        self.follows_raised_figure = letter.is_ascii_digit();
-        superscript(letter)
     }
 }
 

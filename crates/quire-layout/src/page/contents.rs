@@ -6,7 +6,7 @@ use quire_document::Rect;
 use super::lines::{Line, text_lines};
 use super::order::Placed;
 use crate::draft::{Body, Item, Prose, Setting};
-use crate::label::is_roman;
+use quire_outline::is_roman;
 
 /// Fewer lines that end in a rising number are a coincidence.
 const FEWEST_ENTRIES: usize = 4;

@@ -5,8 +5,8 @@ use quire_document::Rect;
 use super::lines::Line;
 use super::order::Placed;
 use crate::draft::{Body, Frame, Item, Prose, Setting};
-use crate::label::starts_caption;
 use crate::{Shape, ShapeKind};
+use quire_outline::starts_caption;
 
 /// Shapes this close belong to one drawing. In points.
 const DRAWING_GAP: f32 = 12.0;

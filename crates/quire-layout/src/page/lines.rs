@@ -1,11 +1,11 @@
 //! Lines from words. A phrase is words with ordinary spaces between them; a line is the phrases that
 //! a reader takes in together, across stretched spaces but never across a gutter.
 
-use quire_document::{Rect, superscript};
+use quire_document::{Rect, push_raised};
+use quire_outline::{Label, is_bullet, is_enumerator};
 
 use super::rules::Rules;
 use super::words::{Word, is_raised};
-use crate::label::{is_bullet, is_enumerator, split_numbering};
 use crate::script::{append_spaced, is_right_to_left, mostly_right_to_left, to_logical_order};
 use crate::{Style, Tag};
 
@@ -84,8 +84,11 @@ impl Line {
         let mut text = String::new();
         for (index, word) in words.iter().enumerate() {
             let raised = is_raised(word.baseline, word.style.size, self.baseline, self.style.size);
-            let letters =
-                if raised { &word.text.chars().map(superscript).collect() } else { &word.text };
+            let mut lifted = String::new();
+            for letter in word.text.chars().filter(|_| raised) {
+                push_raised(&mut lifted, letter);
+            }
+            let letters = if raised { &lifted } else { &word.text };
             let before = index
                 .checked_sub(1)
                 .map(|before| words[before])
@@ -116,7 +119,7 @@ impl Line {
         is_bullet(&word.text)
             || is_enumerator(&word.text)
             || word.text == "o"
-            || split_numbering(&format!("{} x", word.text)).is_some()
+            || Label::of(&word.text).is_some_and(|label| label.is_numbering())
     }
 }
 

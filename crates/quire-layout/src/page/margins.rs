@@ -10,6 +10,9 @@ const MARGIN_SHARE: f32 = 0.14;
 /// The least space between a header or footer and the body. In ems.
 const MARGIN_GAP: f32 = 0.7;
 const MOST_MARGIN_LINES: usize = 3;
+/// A centred line is no further than this from the middle, and at least this far from the edge. In ems.
+const OFF_CENTER: f32 = 1.0;
+const CENTERED_INSET: f32 = 3.0;
 
 /// The head, the body and the foot.
 pub(super) fn split(
@@ -74,6 +77,7 @@ pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
     /// An item's neighbours on the page are near it in reading order too.
     const WINDOW: usize = 40;
     let boxes: Vec<Rect> = items.iter().map(|item| item.bounds).collect();
+    let text_area = Rect::around(boxes.iter().copied());
     for (index, Item { bounds, body }) in items.iter_mut().enumerate() {
         let Body::Prose(prose) = body else { continue };
         let around = boxes[index.saturating_sub(WINDOW)..boxes.len().min(index + WINDOW)]
@@ -86,6 +90,17 @@ pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
         let below = around
             .filter(|other| other.top > bounds.center_y())
             .map(|other| other.top - bounds.bottom);
+        let em = prose.style.size;
+        let is_middle_of = |outer: &Rect| {
+            (outer.center_x() - bounds.center_x()).abs() < OFF_CENTER * em
+                && bounds.left - outer.left > CENTERED_INSET * em
+        };
+        let widest = boxes[index.saturating_sub(2)..boxes.len().min(index + 4)]
+            .iter()
+            .filter(|other| other.overlap_x(bounds) > 0.0);
+        let column = Rect::around(widest.copied());
+        let is_one_line = prose.lines.len() == 1;
+        prose.is_centered |= is_one_line && (is_middle_of(&column) || is_middle_of(&text_area));
         (prose.space_above, prose.space_below) =
             (above.fold(frame.height, f32::min), below.fold(frame.height, f32::min));
     }

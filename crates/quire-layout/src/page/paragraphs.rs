@@ -2,15 +2,18 @@
 //! spacing, indentation, line lengths or type say that a new paragraph starts.
 
 use quire_document::Rect;
+use quire_outline::{
+    Label, ends_sentence, is_bullet, is_enumerator, split_list_label, starts_caption,
+};
 
 use super::lines::{Line, dominant_style, near};
 use super::median;
 use super::order::Placed;
 use super::rules::Rules;
-use crate::Tag;
+use super::words::Word;
 use crate::draft::{Body, Item, Prose, Setting};
-use crate::label::{is_bullet, is_enumerator, split_list_label, split_numbering, starts_caption};
-use crate::script::{ends_sentence, is_right_to_left};
+use crate::script::is_right_to_left;
+use crate::{Style, Tag};
 
 /// Double spacing, with a little to spare. In ems.
 const WIDEST_PITCH: f32 = 2.7;
@@ -26,6 +29,8 @@ const EDGE_WINDOW: usize = 3;
 const PURE: f32 = 0.9;
 /// Sizes further apart are not the same paragraph's, whatever else says so.
 const SIZE_JUMP_RATIO: f32 = 1.09;
+/// A heading that runs into its paragraph takes no more lines than this.
+const MOST_LEAD_LINES: usize = 3;
 
 /// The width of a typewriter letter. In ems.
 const MONOSPACE_ADVANCE: f32 = 0.57;
@@ -166,14 +171,21 @@ impl Stack<'_> {
                 return true;
             }
         }
-        let centered = (upper.bounds.center_x() - lower.bounds.center_x()).abs() < em / 2.0
-            && shift.abs() > INDENT / 2.0;
+        let centered = are_centered(upper, lower);
         let right_aligned = (upper.bounds.right - lower.bounds.right).abs() < em / 2.0
             && upper_text.contains(is_right_to_left);
         if mid_sentence {
             return false;
         }
-        let numbered = split_numbering(lower_text).is_some() || starts_caption(lower_text);
+        let numbering = Label::of(lower_text).filter(Label::is_numbering);
+        let is_division = numbering.is_some_and(|label| label.division_kind().is_some());
+        let is_emphasised =
+            lower.words[0].style.bold && !upper.words[upper.words.len() - 1].style.bold;
+        let is_alone = numbering.is_some_and(|label| label.rest.is_empty()) && shift > INDENT;
+        if is_division && (is_emphasised || is_alone) {
+            return true;
+        }
+        let numbered = numbering.is_some() || starts_caption(lower_text);
         if numbered && (ends_sentence(upper_text) || ended_early && !centered) {
             return true;
         }
@@ -253,6 +265,9 @@ impl Stack<'_> {
             lines: (start..end).map(indented).collect(),
             style,
             purity,
+            lead: lead(lines),
+            is_centered: lines.len() > 1
+                && lines.windows(2).all(|pair| are_centered(pair[0], pair[1])),
             tag: lines[0].tag(),
             indent: lines[0].bounds.left - others_left,
             ends_full: self.lines.len() > 1 && !self.ended_early(end - 1, 4.0 * style.size),
@@ -265,6 +280,37 @@ impl Stack<'_> {
         );
         Placed { item: Item { bounds, body: Body::Prose(prose) }, drawn: Some(drawn) }
     }
+}
+
+fn are_centered(upper: &Line, lower: &Line) -> bool {
+    let em = upper.style.size;
+    (upper.bounds.center_x() - lower.bounds.center_x()).abs() < em / 2.0
+        && (lower.bounds.left - upper.bounds.left).abs() > INDENT / 2.0 * em
+}
+
+/// The words that open a paragraph in a type of their own.
+fn lead(lines: &[&Line]) -> Option<(usize, Style)> {
+    let style = lines[0].words[0].style;
+    let is_in_lead = |word: &Word| {
+        word.style.looks_like(&style)
+            || !word.text.contains(char::is_alphabetic) && word.style.size < style.size
+    };
+    let mut words = 0;
+    for line in lines.iter().take(MOST_LEAD_LINES) {
+        match line.words.iter().position(|word| !is_in_lead(word)) {
+            // A raised mark is a word of the line but not of its text.
+            Some(end @ 1..) => {
+                let opening = Line::new(line.words[..end].to_vec()).text();
+                return Some((words + opening.split(' ').count(), style));
+            }
+            Some(0) => return Some((words, style)),
+            None if lines.len() > 1 && (style.bold || style.italic) => {
+                words += line.text().split(' ').count()
+            }
+            None => return None,
+        }
+    }
+    None
 }
 
 fn is_heading(tag: Tag) -> bool {

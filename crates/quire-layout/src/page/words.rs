@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Page, Rect, superscript};
+use quire_document::{Page, Rect, push_raised};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{compose, is_combining_mark};
 
@@ -227,7 +227,7 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
                 if main.angle == 0
                     && is_raised(glyph.y, glyph.style.size, largest.y, largest.style.size) =>
             {
-                text.push(superscript(letter))
+                push_raised(&mut text, letter)
             }
             letter @ ('\u{fb00}'..='\u{fdff}'
             | '\u{fe70}'..='\u{fefc}'

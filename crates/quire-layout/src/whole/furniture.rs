@@ -5,12 +5,11 @@
 
 use std::collections::HashMap;
 
-use quire_document::Rect;
+use quire_document::{Lexicon, Rect};
+use quire_outline::{Label, ends_sentence, is_roman, starts_caption};
 
 use super::{Entry, Role};
 use crate::draft::{Body, Frame, Prose, Setting};
-use crate::label::{Numbering, is_roman, split_numbering, starts_caption};
-use crate::script::ends_sentence;
 use crate::{Style, Tag};
 
 /// Recurring text may move this much from page to page. In points.
@@ -97,7 +96,7 @@ pub(super) fn mark(entries: &mut Vec<Entry>, frames: &[Frame], body: &Style) {
 /// A text with its numbers blanked. A heading keeps them: `Chapter 3` does not repeat `Chapter 2`.
 fn signature(prose: &Prose, body: &Style) -> String {
     let is_division =
-        matches!(split_numbering(prose.first_line()), Some((Numbering::Division(_), _)));
+        Label::of(prose.first_line()).is_some_and(|label| label.division_kind().is_some());
     let keeps_numbers = prose.style.size > body.size * 1.15
         || is_division
         || starts_caption(prose.first_line())
@@ -118,7 +117,7 @@ fn is_page_number(prose: &Prose) -> bool {
     let is_number = |word: &str| {
         (word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_digit())) || is_roman(word)
     };
-    let is_filler = |word: &str| ["page", "p", "of", "strona", "str", "s", "z"].contains(&word);
+    let is_filler = |word: &str| Lexicon::has(|lexicon| lexicon.page_words, word);
     let numbers = words.clone().filter(|word| is_number(word)).count();
     prose.lines.len() == 1
         && (1..=2).contains(&numbers)

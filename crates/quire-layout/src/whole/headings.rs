@@ -1,260 +1,180 @@
-//! Headings, from the outline, structure tags, numbering and type, at levels that hold through the
-//! whole document.
+//! Gives the pages' blocks to `quire-outline`, and makes headings of those that it names.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use quire_document::Rect;
+use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Stated, outline};
 
 use super::{Entry, Role};
-use crate::draft::{Body, Prose, Setting};
-use crate::label::{Numbering, is_bullet, split_numbering};
-use crate::script::ends_sentence;
+use crate::draft::{Body, Grid, Prose, Setting};
 use crate::{OutlineEntry, Style, Tag};
 
-const MOST_LINES: usize = 3;
-const MOST_CHARS: usize = 200;
-/// Type this many times the body's size is larger, and this many times is much larger.
-const LARGER: f32 = 1.1;
-const MUCH_LARGER: f32 = 1.3;
-/// The evidence that makes a heading; see [`evidence`].
-const ENOUGH: f32 = 3.0;
+/// Text that is this much in one style is wholly in it.
+const PURE: f32 = 0.8;
+/// A table's name stands within this many rows of its top.
+const NAMING_ROWS: usize = 4;
+/// A table's header may start this far above its first rule. In ems.
+const HEADER_REACH: f32 = 4.0;
 
-pub(super) fn mark(entries: &mut Vec<Entry>, outline: &[OutlineEntry], body: &Style) {
-    join_parts(entries, body);
-    let bookmarks: HashMap<_, _> = outline
-        .iter()
-        .map(|entry| ((entry.page as usize - 1, letters(&entry.title)), entry.level))
-        .collect();
-    let mut found = Vec::new();
-    for (index, entry) in entries.iter().enumerate() {
-        let Some(prose) = entry.undecided().filter(|prose| could_be_heading(prose)) else {
-            continue;
-        };
-        let text = prose.lines.join(" ");
-        let numbering = split_numbering(&text);
-        let titles = [text.as_str(), numbering.map_or("", |(_, title)| title)].map(letters);
-        let bookmarked = titles
-            .into_iter()
-            .filter(|title| !title.is_empty())
-            .find_map(|title| bookmarks.get(&(entry.page, title)).copied());
-        let next = entries[index + 1..].iter().find(|next| next.role != Role::Furniture);
-        if evidence(prose, &text, next, bookmarked.is_some(), body) >= ENOUGH {
-            let tagged = if let Tag::Heading(level) = prose.tag { Some(level) } else { None };
-            found.push((
-                index,
-                Rank::of(prose, &text, numbering.map(|(numbering, _)| numbering)),
-                tagged.or(bookmarked),
-            ));
-        }
-    }
-    let levels = levels(&found);
-    for (index, rank, _) in found {
-        entries[index].role = Role::Heading(levels[&rank]);
-    }
-    // "Chapter 2" is often set smaller than the title under it, but is no part of the section before.
-    for index in 1..entries.len() {
-        let is_label = entries[index - 1].prose().is_some_and(|prose| {
-            prose.lines.len() == 1
-                && matches!(split_numbering(prose.first_line()), Some((Numbering::Division(_), "")))
-        });
-        if let (true, Role::Heading(label), Role::Heading(title)) =
-            (is_label, entries[index - 1].role, entries[index].role)
-        {
-            entries[index - 1].role = Role::Heading(label.min(title));
-        }
-    }
-}
-
-/// Joins a heading's number to its words, and the widely spaced lines of a title.
-fn join_parts(entries: &mut Vec<Entry>, body: &Style) {
-    entries.dedup_by(|lower, upper| {
-        let (Some(first), Some(second)) = (upper.undecided(), lower.undecided()) else {
-            return false;
-        };
-        let is_label = first.lines.len() == 1
-            && split_numbering(&format!("{} ", first.first_line()))
-                .is_some_and(|(_, title)| title.is_empty());
-        let is_title =
-            first.style.size > MUCH_LARGER * body.size && !ends_sentence(first.last_line());
-        let is_set_apart =
-            first.style.size > LARGER * body.size || (first.style.bold && !body.bold);
-        let is_close = (0.0..first.style.size).contains(&(lower.bounds.top - upper.bounds.bottom))
-            && upper.bounds.overlap_x(&lower.bounds) > 0.0;
-        let is_bare_number =
-            is_label && !first.first_line().contains(' ') && second.style.size > LARGER * body.size;
-        let is_alike = (is_bare_number
-            || first.style.looks_like(&second.style) && first.style.font == second.style.font)
-            && split_numbering(second.first_line()).is_none();
-        let joins = (is_label || is_title)
-            && is_set_apart
-            && is_close
-            && is_alike
-            && upper.page == lower.page
-            && could_be_heading(first)
-            && could_be_heading(second);
-        if let (true, Body::Prose(first), Body::Prose(second)) =
-            (joins, &mut upper.body, &mut lower.body)
-        {
-            first.lines.append(&mut second.lines);
-            (first.space_below, first.style) = (second.space_below, second.style);
-            upper.bounds = upper.bounds.union(&lower.bounds);
-        }
-        joins
-    });
-}
-
-fn letters(title: &str) -> String {
-    title.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-fn could_be_heading(prose: &Prose) -> bool {
-    let bulleted = prose.first_line().split(' ').next().is_some_and(is_bullet);
-    let is_upright = matches!(prose.setting, Setting::Flow | Setting::Head);
-    is_upright
-        && !bulleted
-        && prose.lines.len() <= MOST_LINES + usize::from(prose.length() < MOST_CHARS / 2) * 2
-        && prose.length() <= MOST_CHARS
-}
-
-fn is_capitals(text: &str) -> bool {
-    text.chars().filter(|letter| letter.is_uppercase()).count() > 3
-        && !text.contains(char::is_lowercase)
-}
-
-/// How much speaks for a heading. One strong sign, such as bold type, needs one weak one, such as space above.
-fn evidence(
-    prose: &Prose,
-    text: &str,
-    next: Option<&Entry>,
-    bookmarked: bool,
+/// Gives the title that the text states, if that is clear.
+pub(super) fn mark(
+    entries: &mut Vec<Entry>,
+    bookmarks: &[OutlineEntry],
+    title: Option<&str>,
     body: &Style,
-) -> f32 {
-    let style = &prose.style;
-    let ratio = style.size / body.size;
-    let numbering = split_numbering(text);
-    let title = numbering.map_or(text, |(_, title)| title);
-    let is_division = matches!(numbering, Some((Numbering::Division(_), _)));
-    let is_pure = prose.purity > 0.8;
-    let next_prose = next.and_then(Entry::prose);
-    let letter_count = title.chars().filter(|letter| letter.is_alphabetic()).count();
-    let has_words = letter_count >= 2
-        && letter_count * 2 > title.chars().filter(|letter| *letter != ' ').count();
-    let signs = [
-        (bookmarked || prose.tag == Tag::SeenHeading, 3.0),
-        (matches!(prose.tag, Tag::Heading(_)), 1.5),
-        (ratio > 1.0 && !style.same_size(body), 1.0),
-        (ratio >= LARGER, 1.0),
-        (ratio >= MUCH_LARGER, 1.5),
-        (style.bold && !body.bold && is_pure, 2.0),
-        (is_capitals(title), 1.5),
-        (style.italic && !body.italic && is_pure, 0.5),
-        (!style.same_color(body) && is_pure, 1.0),
-        (style.font != body.font && !style.bold && !style.italic && is_pure, 0.5),
-        (numbering.is_some(), 0.5),
-        (
-            matches!(numbering, Some((Numbering::Decimal(2..), _)))
-                && title.starts_with(char::is_uppercase),
-            1.0,
-        ),
-        (is_division && title.is_empty(), 2.0),
-        (prose.space_above > 0.6 * body.size, 0.5),
-        (prose.space_above > prose.space_below * 1.15, 0.5),
-        (
-            next_prose
-                .is_some_and(|next| next.style.looks_like(body) && next.length() > text.len()),
-            0.5,
-        ),
-        (!has_words && !is_division, -5.0),
-        (
-            style.math
-                || text.contains(['=', '@'])
-                || text.contains("://")
-                || text.contains("www."),
-            -3.0,
-        ),
-        (ratio < 0.93, -1.0),
-        (ratio < 0.8, -1.5),
-        (title.starts_with(char::is_lowercase), -2.0),
-        (title.ends_with(['.', ',', ';']), -1.5),
-        (ends_sentence(title) && title.len() > 70, -1.0),
-        (prose.lines.len() >= MOST_LINES && ratio < MUCH_LARGER, -1.0),
-        (next.is_none() && ratio < MUCH_LARGER, -1.0),
-        (
-            next_prose.is_some_and(|next| {
-                next.style.looks_like(style)
-                    && next.style.font == style.font
-                    && next.lines.len() > MOST_LINES
-            }) && !style.looks_like(body),
-            -2.0,
-        ),
-    ];
-    signs.into_iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum()
+) -> Option<String> {
+    let passages = passages(entries);
+    let bookmarks: Vec<Bookmark> = bookmarks
+        .iter()
+        .map(|mark| Bookmark { page: mark.page, level: mark.level, title: &mark.title })
+        .collect();
+    let body = body.typeface();
+    let mut outline =
+        outline(&Manuscript { passages: &passages, body, bookmarks: &bookmarks, title });
+
+    let mut index = 0;
+    // Where the last heading is in `entries`, and how many passages it has yet to take in.
+    let (mut heading_at, mut owed) = (0, 0);
+    for mut entry in std::mem::take(entries) {
+        if entry.role == Role::Furniture {
+            entries.push(entry);
+            continue;
+        }
+        if owed > 0 {
+            append(&mut entries[heading_at], entry);
+            owed -= 1;
+        } else if let Some(heading) = outline.headings.remove(&index) {
+            heading_at = entries.len();
+            let (words, rest) = match heading.extent {
+                Extent::Passages(count) => {
+                    owed = count - 1;
+                    (entry, None)
+                }
+                Extent::Words(count) => split(entry, count),
+                Extent::Cell(name) => (named_after(&entry, name), Some(entry)),
+            };
+            let (role, reason) = (Role::Heading(heading.level), Some(heading.reason));
+            entries.push(Entry { role, reason, ..words });
+            entries.extend(rest);
+        } else {
+            entry.reason = outline.refused.get(&index).copied();
+            entries.push(entry);
+        }
+        index += 1;
+    }
+    outline.title
 }
 
-/// Headings of one rank have one level. A lesser rank is a higher level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    half_points: Reverse<u32>,
-    bold: Reverse<bool>,
-    capitals: Reverse<bool>,
-    italic: bool,
-    numbering: Option<Numbering>,
-}
-
-impl Rank {
-    fn of(prose: &Prose, text: &str, numbering: Option<Numbering>) -> Self {
-        let Style { size, bold, italic, .. } = prose.style;
-        let half_points = Reverse((size * 2.0).round() as u32);
-        // A number alone shows no case, and a numbered heading's level shows in its number.
-        Self {
-            half_points,
-            bold: Reverse(bold),
-            capitals: Reverse(numbering.is_none() && is_capitals(text)),
-            italic,
-            numbering,
+fn passages(entries: &[Entry]) -> Vec<Passage> {
+    let mut passages = Vec::with_capacity(entries.len());
+    for page in entries.chunk_by(|a, b| a.page == b.page) {
+        // Page numbers are set flush right, which gives an edge that left and right pages share.
+        let listed = page.iter().filter(|entry| entry.role == Role::Contents);
+        let edge = Rect::around(listed.map(|entry| entry.bounds)).right;
+        let first = passages.len();
+        let tables = page.iter().filter(|entry| matches!(entry.body, Body::Table(_)));
+        let tables: Vec<Rect> = tables.map(|table| table.bounds).collect();
+        for entry in page.iter().filter(|entry| entry.role != Role::Furniture) {
+            let mut passage = match &entry.body {
+                Body::Prose(prose) => of_prose(prose, entry.role),
+                Body::Table(grid) => of_table(grid),
+                Body::Picture { .. } => Passage { kind: Kind::Aside, ..Passage::default() },
+            };
+            passage.page = entry.page as u32 + 1;
+            passage.cues.is_over_columns =
+                tables.iter().any(|table| is_over_columns(entry, table, page));
+            passage.cues.indent = entry.bounds.left - edge;
+            passage.cues.opens_page =
+                passages[first..].iter().all(|above: &Passage| above.text.is_empty());
+            passages.push(passage);
         }
     }
+    passages
+}
 
-    fn same_type(&self, other: &Self) -> bool {
-        self.half_points.0.abs_diff(other.half_points.0) <= 1
-            && (self.bold, self.italic) == (other.bold, other.italic)
+/// Whether short text stands close over a table, neither at its left edge nor alone in its middle.
+fn is_over_columns(entry: &Entry, table: &Rect, page: &[Entry]) -> bool {
+    let (Some(prose), bounds) = (entry.prose(), &entry.bounds) else { return false };
+    let em = prose.style.size;
+    let is_over = |bounds: &Rect| {
+        (-em..HEADER_REACH * em).contains(&(table.top - bounds.bottom))
+            && bounds.overlap_x(table) > 0.0
+    };
+    let is_beside = |other: &Entry| {
+        other.bounds.overlap_y(bounds) > 0.0
+            && other.bounds.overlap_x(bounds) < 0.0
+            && is_over(&other.bounds)
+    };
+    let is_to_the_right = bounds.left - table.left > table.width() / 4.0
+        && bounds.center_x() - table.center_x() > 2.0 * em;
+    is_over(bounds) && (is_to_the_right || page.iter().any(is_beside))
+}
+
+fn of_prose(prose: &Prose, role: Role) -> Passage {
+    let kind = match (role, prose.setting) {
+        (Role::Code, _) => Kind::Code,
+        (Role::Contents, _) | (Role::Body, Setting::Flow | Setting::Head | Setting::Foot) => {
+            Kind::Prose
+        }
+        _ => Kind::Aside,
+    };
+    let stated = match prose.tag {
+        _ if role == Role::Contents => Stated::Contents,
+        Tag::Heading(level) => Stated::Tag(level),
+        Tag::SeenHeading => Stated::Seen,
+        Tag::None | Tag::Artifact | Tag::Typed => Stated::Nothing,
+    };
+    let cues = Cues {
+        typeface: prose.style.typeface(),
+        is_mixed: prose.purity <= PURE,
+        lead: prose.lead.map(|(words, style)| Lead { words, typeface: style.typeface() }),
+        is_centered: prose.is_centered,
+        space_above: prose.space_above,
+        space_below: prose.space_below,
+        stated,
+        ..Cues::default()
+    };
+    let lines: Vec<&str> = prose.lines.iter().map(|line| line.trim_start()).collect();
+    Passage { text: lines.join("\n"), kind, page: 0, cues }
+}
+
+fn of_table(grid: &Grid) -> Passage {
+    let cells = grid.rows.iter().take(NAMING_ROWS).flatten().filter(|cell| !cell.lines.is_empty());
+    let cells: Vec<String> = cells.map(|cell| cell.lines.join(" ")).collect();
+    let cues = Cues { typeface: grid.style.typeface(), ..Cues::default() };
+    Passage { text: cells.join("\n"), kind: Kind::Table, page: 0, cues }
+}
+
+fn append(heading: &mut Entry, part: Entry) {
+    if heading.page == part.page {
+        heading.bounds = heading.bounds.union(&part.bounds);
+    }
+    if let (Body::Prose(heading), Body::Prose(mut part)) = (&mut heading.body, part.body) {
+        heading.lines.append(&mut part.lines);
     }
 }
 
-/// Each rank is one level below the rank above it, unless the file's own levels put it beside that one.
-fn levels(found: &[(usize, Rank, Option<u8>)]) -> BTreeMap<Rank, u8> {
-    let mut stated: BTreeMap<Rank, Vec<u8>> = BTreeMap::new();
-    found.iter().for_each(|(_, rank, level)| stated.entry(*rank).or_default().extend(level));
-    let mut ranks: Vec<(Rank, Option<u8>)> = stated
-        .into_iter()
-        .map(|(rank, mut levels)| {
-            levels.sort_unstable();
-            (rank, levels.get(levels.len() / 2).copied())
-        })
-        .collect();
-    // Within one type, numbering decides; an unnumbered heading stands beside the widest numbered one.
-    ranks
-        .chunk_by_mut(|a, b| a.0.same_type(&b.0))
-        .for_each(|alike| alike.sort_by_key(|(rank, _)| (rank.numbering, rank.capitals)));
-
-    let mut levels = BTreeMap::new();
-    let mut by_stated: BTreeMap<u8, u8> = BTreeMap::new();
-    let mut above: Option<(Rank, u8)> = None;
-    for (rank, stated) in ranks {
-        let by_type = above.map_or(1, |(above, level)| {
-            let unnumbered_peer = above.numbering.is_none()
-                && (rank.numbering.is_some() || above.capitals == rank.capitals);
-            let is_peer = above.same_type(&rank)
-                && (unnumbered_peer
-                    || above.numbering.is_some() && above.numbering == rank.numbering);
-            if is_peer { level } else { level.saturating_add(1) }
-        });
-        let level = stated.map_or(by_type, |stated| {
-            let outer =
-                by_stated.range(..stated).next_back().map(|(_, level)| level.saturating_add(1));
-            *by_stated.entry(stated).or_insert(outer.unwrap_or(by_type))
-        });
-        levels.insert(rank, level);
-        above = Some((rank, level));
+/// A paragraph's first words, and the rest if there is any.
+fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
+    let Body::Prose(prose) = &mut entry.body else { return (entry, None) };
+    let mut opening = Vec::new();
+    while words > 0 && !prose.lines.is_empty() {
+        let line = prose.lines.remove(0);
+        let mut in_line = line.split_whitespace();
+        let taken: Vec<&str> = in_line.by_ref().take(words).collect();
+        let left: Vec<&str> = in_line.collect();
+        words -= taken.len();
+        opening.push(taken.join(" "));
+        if !left.is_empty() {
+            prose.lines.insert(0, left.join(" "));
+        }
     }
-    levels
+    let bottom = entry.bounds.top + prose.style.size;
+    let bounds = if opening.len() == 1 { Rect { bottom, ..entry.bounds } } else { entry.bounds };
+    let has_rest = !prose.lines.is_empty();
+    let body = Body::Prose(Prose { lines: opening, style: prose.style, ..Prose::default() });
+    (Entry { bounds, body, ..entry }, has_rest.then_some(entry))
+}
+
+/// A heading for a table, in the words of one of its cells.
+fn named_after(table: &Entry, name: String) -> Entry {
+    Entry { body: Body::Prose(Prose { lines: vec![name], ..Prose::default() }), ..*table }
 }

@@ -3,11 +3,10 @@
 
 use std::collections::HashSet;
 
+use quire_document::Lexicon;
+
 use crate::script::append_spaced;
 
-/// First parts that English compounds keep their hyphen after.
-const COMPOUND_STARTS: [&str; 12] =
-    ["self", "well", "non", "cross", "half", "long", "short", "high", "low", "third", "so", "ill"];
 /// Shorter parts are words by chance, as "for" and "mat" are.
 const SHORTEST_WORD_PART: usize = 4;
 
@@ -56,7 +55,7 @@ impl Vocabulary {
             && !next.starts_with(char::is_uppercase)
             && !next.starts_with("http");
         // As in "pre- and post-war".
-        let is_suspended = ["and", "or", "i", "lub", "oraz"].contains(&next)
+        let is_suspended = Lexicon::has(|lexicon| lexicon.conjunctions, next)
             && !self.words.contains(&format!("{}{next}", bare(last)));
         if !in_address && (!ends_in_hyphen(text) || is_suspended) {
             return append_spaced(text, line);
@@ -88,7 +87,7 @@ impl Vocabulary {
             || start.ends_with(char::is_numeric)
             || end.starts_with(char::is_numeric)
             || are_words
-            || COMPOUND_STARTS.contains(&start.as_str())
+            || Lexicon::has(|lexicon| lexicon.compound_starts, &start)
     }
 }
 

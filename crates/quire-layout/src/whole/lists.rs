@@ -2,7 +2,7 @@
 
 use super::{Entry, Role};
 use crate::draft::Setting;
-use crate::label::split_list_label;
+use quire_outline::split_list_label;
 
 /// Labels closer than this stand at one depth; numbers are often set flush right. In ems.
 const SAME_DEPTH: f32 = 0.7;

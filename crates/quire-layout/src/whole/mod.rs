@@ -12,9 +12,9 @@ mod tables;
 use quire_document::{
     BULLET, Block, Content, Document, MarkKind, Picture, Rect, Text, TextBuilder,
 };
+use quire_outline::{Reason, is_bullet, split_list_label};
 
 use crate::draft::{Body, Frame, PageDraft, Prose};
-use crate::label::{is_bullet, split_list_label};
 use crate::{OutlineEntry, Style};
 use hyphens::Vocabulary;
 
@@ -29,6 +29,7 @@ struct Entry {
     bounds: Rect,
     body: Body,
     role: Role,
+    reason: Option<Reason>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +80,7 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
             bounds: item.bounds,
             body: item.body,
             role: Role::Body,
+            reason: None,
         }));
         frames.push(draft.frame);
         document.pages.push(draft.page);
@@ -86,7 +88,9 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     }
     furniture::mark(&mut entries, &frames, &body);
     roles::mark(&mut entries, &frames, &body);
-    headings::mark(&mut entries, outline, &body);
+    let stated_title = document.metadata.title.take();
+    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &body);
+    document.metadata.title = stated_title.or(own_title);
     lists::mark(&mut entries);
     tables::repeat_headers(&mut entries);
     let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
@@ -97,7 +101,13 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
         };
         let frame = &frames[entry.page];
         let (page, bounds) = (Some(entry.page as u32 + 1), Some(frame.box_on_page(entry.bounds)));
-        document.blocks.push(Block { page, bounds, ..content(entry, frame, &vocabulary).into() });
+        let reason = entry.reason.map(|reason| reason.to_string());
+        document.blocks.push(Block {
+            page,
+            bounds,
+            reason,
+            ..content(entry, frame, &vocabulary).into()
+        });
         let recognised =
             recognised.iter().map(|(text, quality)| Block::picture_text(text, *quality));
         document.blocks.extend(recognised.map(|block| Block { page, bounds, ..block }));

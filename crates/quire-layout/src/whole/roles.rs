@@ -3,7 +3,7 @@
 use super::{Entry, Role};
 use crate::Style;
 use crate::draft::{Body, Frame, Setting};
-use crate::label::starts_caption;
+use quire_outline::starts_caption;
 
 /// Footnotes start below this share of the page's height.
 const HIGHEST_FOOTNOTE_SHARE: f32 = 0.35;

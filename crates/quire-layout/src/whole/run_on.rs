@@ -4,8 +4,7 @@
 use super::hyphens::{Vocabulary, ends_in_hyphen};
 use super::{Entry, Role};
 use crate::draft::{Body, Setting};
-use crate::label::split_list_label;
-use crate::script::ends_sentence;
+use quire_outline::{ends_sentence, split_list_label};
 
 /// A paragraph cut in mid-sentence has at least this many characters; a label or a date has fewer.
 const SHORTEST_OPEN_CHARS: usize = 30;

@@ -4,7 +4,7 @@ use super::super::lines::Line;
 use super::super::rules::Rule;
 use super::super::words::Word;
 use super::{Area, is_figure};
-use crate::label::{is_bullet, is_enumerator};
+use quire_outline::{is_bullet, is_enumerator};
 
 /// A gap between words this wide may be a tight gutter. In ems.
 const TIGHT_GUTTER: f32 = 0.45;

@@ -8,8 +8,8 @@ use super::columns::Columns;
 use super::ruled::FEWEST_BOXED_ROWS;
 use super::{Area, is_figure};
 use crate::draft::{Grid, GridCell};
-use crate::label::{is_bullet, is_enumerator, starts_caption};
 use crate::{Shape, ShapeKind};
+use quire_outline::{is_bullet, is_enumerator, starts_caption};
 
 /// A shape this large is no tick or icon. In ems.
 const SMALLEST_PLOT: f32 = 2.5;

@@ -167,7 +167,7 @@ fn is_figure(text: &str) -> bool {
     let count = |wanted: fn(&char) -> bool| text.chars().filter(wanted).count();
     let (digits, letters) = (count(char::is_ascii_digit), count(|letter| letter.is_alphabetic()));
     (digits > 0 && letters <= digits.min(3))
-        || (letters == 0 && text.chars().count() <= 3 && !crate::label::is_bullet(text))
+        || (letters == 0 && text.chars().count() <= 3 && !quire_outline::is_bullet(text))
         || matches!(text, "-" | "–" | "—")
 }
 

@@ -6,7 +6,7 @@ use super::super::figures::cluster;
 use super::super::lines::Line;
 use super::super::rules::{Rule, Rules, between};
 use super::{HEADING_RATIO, is_figure, line_text, text_lines};
-use crate::label::starts_caption;
+use quire_outline::starts_caption;
 
 /// Rules that come this close meet. In points.
 const MEET: f32 = 2.5;

@@ -7,7 +7,7 @@ use super::super::order::Placed;
 use super::judge::PROSE_WORDS;
 use super::{HEADING_RATIO, line_text, text_lines};
 use crate::draft::Prose;
-use crate::label::starts_caption;
+use quire_outline::starts_caption;
 
 /// The most space between two rows. In ems.
 const WIDEST_ROW_GAP: f32 = 2.2;

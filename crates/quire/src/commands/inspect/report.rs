@@ -219,6 +219,9 @@ impl Report<'_> {
             self.html,
             "<li class={class} id=block-{index}><b>{position}. {class}{detail}{left_out}</b>"
         )?;
+        if let Some(reason) = &block.reason {
+            write!(self.html, " <small class=reason>{}</small>", Escaped(reason))?;
+        }
         match (&block.content, span) {
             (Content::Table(table), Some(span)) => self.table(table, span)?,
             (_, Some(span)) => {

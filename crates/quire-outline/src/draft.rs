@@ -1,0 +1,189 @@
+//! The headings found so far, and why.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use quire_document::Lexicon;
+
+use crate::features::Features;
+use crate::label::{Label, Scheme};
+use crate::look::Look;
+use crate::number::Number;
+use crate::{Manuscript, Passage, Stated, Typeface};
+
+/// The words that make a heading.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// This many whole passages.
+    Passages(usize),
+    /// This many words of one passage, which goes on as text.
+    Words(usize),
+    /// These words, which stand in a cell of the table that it heads.
+    Cell(String),
+}
+
+/// Why a passage is a heading, or is none although it looks like one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    Styled,
+    Bookmarked,
+    InContents,
+    Division,
+    Act,
+    Title,
+    SlideTitle,
+    Evidence(Features),
+    Quoted,
+    OutOfSequence,
+    Listed,
+    FrontMatter,
+    RunningHead,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Styled => "its author gave it a heading style",
+            Self::Bookmarked => "a bookmark names it",
+            Self::InContents => "the table of contents names it",
+            Self::Division => "a division whose number is in sequence",
+            Self::Act => "the title of a legal act",
+            Self::Title => "the document's title",
+            Self::SlideTitle => "a slide's title",
+            Self::Quoted => "no heading: it is quoted",
+            Self::OutOfSequence => "no heading: its number is out of sequence",
+            Self::Listed => "no heading: it is one of a list of headings",
+            Self::FrontMatter => "no heading: it belongs to a cover, a masthead or the authors",
+            Self::RunningHead => "no heading: it is repeated at the top of pages",
+            Self::Evidence(features) => {
+                let signs: Vec<_> = features.signs().map(|(name, _)| name).collect();
+                return write!(out, "evidence {}: {}", features.evidence(), signs.join(", "));
+            }
+        })
+    }
+}
+
+/// What a heading is to the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// Only its type says where it belongs.
+    Loose,
+    /// Its label says where it belongs.
+    Numbered,
+    /// It stands at the top and nothing holds it: an act, or a slide's title.
+    Top,
+    /// It holds all the others.
+    Title,
+    /// It holds no other heading.
+    Leaf,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Found {
+    pub extent: Extent,
+    /// On one line.
+    pub text: String,
+    pub scheme: Option<Scheme>,
+    pub number: Option<Number>,
+    pub look: Look,
+    pub standing: Standing,
+    /// The level that a style, a bookmark or the contents dictate.
+    pub dictated: Option<u8>,
+    pub reason: Reason,
+}
+
+impl Found {
+    /// Whether it is one of the headings that papers and reports have in common.
+    pub fn is_usual(&self) -> bool {
+        let name = self.text.trim_end_matches([':', '.']).to_lowercase();
+        Lexicon::has(|lexicon| lexicon.usual_headings, &name)
+    }
+
+    pub fn passages(&self) -> usize {
+        if let Extent::Passages(count) = self.extent { count } else { 1 }
+    }
+}
+
+pub(crate) struct Draft<'a> {
+    pub passages: &'a [Passage],
+    pub body: Typeface,
+    /// By the index of their first passage.
+    pub found: BTreeMap<usize, Found>,
+    pub refused: BTreeMap<usize, Reason>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(manuscript: &Manuscript<'a>) -> Self {
+        let Manuscript { passages, body, .. } = *manuscript;
+        Self { passages, body, found: BTreeMap::new(), refused: BTreeMap::new() }
+    }
+
+    /// The first passage of the heading that this passage is part of.
+    pub fn heading_at(&self, index: usize) -> Option<usize> {
+        let (first, found) = self.found.range(..=index).next_back()?;
+        (index < first + found.passages()).then_some(*first)
+    }
+
+    pub fn before(&self, index: usize) -> Option<&'a Passage> {
+        self.passages.get(index.checked_sub(1)?)
+    }
+
+    pub fn is_open(&self, index: usize) -> bool {
+        self.heading_at(index).is_none() && !self.refused.contains_key(&index)
+    }
+
+    /// Makes a loose heading, in place of any that starts within it.
+    pub fn add(&mut self, first: usize, extent: Extent, reason: Reason) -> &mut Found {
+        let opening = &self.passages[first];
+        let (words, typeface): (Vec<&str>, _) = match &extent {
+            Extent::Passages(count) => {
+                let passages = &self.passages[first..first + count];
+                // "Chapter 2" is often set smaller than the title under it.
+                let typefaces = passages.iter().map(|passage| passage.cues.typeface);
+                let largest = typefaces.max_by(|a, b| a.size.total_cmp(&b.size));
+                let words = passages.iter().flat_map(|passage| passage.text.split_whitespace());
+                (words.collect(), largest.unwrap_or_default())
+            }
+            Extent::Words(count) => {
+                let lead = opening.cues.lead.map(|lead| lead.typeface);
+                let words = opening.text.split_whitespace().take(*count);
+                (words.collect(), lead.unwrap_or(opening.cues.typeface))
+            }
+            Extent::Cell(name) => (name.split_whitespace().collect(), opening.cues.typeface),
+        };
+        let text = words.join(" ");
+        let label = Label::of(&text);
+        let title = label.map(|label| label.rest).filter(|rest| !rest.is_empty());
+        let look = Look::of(title.unwrap_or(&text), typeface, opening.cues.is_centered, &self.body);
+        let found = Found {
+            scheme: label.map(|label| label.scheme),
+            number: label.and_then(|label| label.number),
+            look,
+            standing: Standing::Loose,
+            dictated: if let Stated::Style(level) = opening.cues.stated {
+                Some(level)
+            } else {
+                None
+            },
+            extent,
+            text,
+            reason,
+        };
+        for index in first..first + found.passages() {
+            self.found.remove(&index);
+            self.refused.remove(&index);
+        }
+        self.found.entry(first).or_insert(found)
+    }
+
+    pub fn refuse(&mut self, index: usize, reason: Reason) {
+        self.found.remove(&index);
+        self.refused.insert(index, reason);
+    }
+}
+
+/// A title's letters and figures alone, in lower case and without accents, which bookmarks often lack.
+pub(crate) fn letters(title: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    title.nfkd().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

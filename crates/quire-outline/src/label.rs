@@ -1,0 +1,165 @@
+//! The label that opens a heading: `Rozdział II`, `Art. 18³ᵃ.`, `2.3.1`, `IV.`, `Item 7.`
+
+use quire_document::{Division, Lexicon, unraised};
+
+use crate::number::Number;
+
+/// How headings are numbered. Those of one scheme make a series.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scheme {
+    Division(Division),
+    /// `2`, `2.3.1`.
+    Decimal,
+    /// `IV.`
+    Roman,
+    /// `B.`
+    Capital,
+    /// `(b)`, `b)`, `2)`.
+    Bracketed,
+    /// Any other word and a number, as in `Item 7.`: a hash of the word.
+    Named(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Label<'a> {
+    pub scheme: Scheme,
+    /// `None` in "Część ogólna" and "Załącznik do uchwały".
+    pub(crate) number: Option<Number>,
+    /// The label's length in words.
+    pub(crate) words: usize,
+    /// What follows it.
+    pub rest: &'a str,
+}
+
+impl<'a> Label<'a> {
+    pub fn of(text: &'a str) -> Option<Self> {
+        let (first, rest) = split_word(text);
+        Self::division(first, rest)
+            .or_else(|| Self::bare(first, rest))
+            .or_else(|| Self::glued(text))
+            .or_else(|| Self::named(first, rest))
+    }
+
+    /// Whether it is a heading's number, rather than a list item's or any word before a figure.
+    pub fn is_numbering(&self) -> bool {
+        matches!(self.scheme, Scheme::Division(_) | Scheme::Decimal | Scheme::Roman)
+    }
+
+    pub fn division_kind(&self) -> Option<Division> {
+        if let Scheme::Division(division) = self.scheme { Some(division) } else { None }
+    }
+
+    fn division(first: &'a str, rest: &'a str) -> Option<Self> {
+        if !first.starts_with(|letter: char| letter.is_uppercase() || letter == '§') {
+            return None;
+        }
+        // The number may touch the name, as in "§4" and "Art.12".
+        let (name, glued) = first.split_at(first.find(char::is_numeric).unwrap_or(first.len()));
+        let name = name.to_lowercase();
+        let mut names = Lexicon::ALL.iter().flat_map(|lexicon| lexicon.divisions);
+        let &(_, division) = names.find(|(known, _)| *known == name)?;
+        let scheme = Scheme::Division(division);
+        let (mut words, (mut word, mut after)) =
+            if glued.is_empty() { (2, split_word(rest)) } else { (1, (glued, rest)) };
+        if Lexicon::has(|lexicon| lexicon.number_signs, &word.to_lowercase()) {
+            (word, after) = split_word(after);
+            words += 1;
+        }
+        if let Some(number) = Number::legal(without_stop(word)) {
+            return Some(Self { scheme, number: Some(number), words, rest: after });
+        }
+        // A dash may join the title to the number: "PART 39—AIRWORTHINESS".
+        if let Some((number, title)) = word.split_once(['—', '–', ':']) {
+            let rest = &rest[rest.len() - after.len()..];
+            let number = Number::legal(without_stop(number)).filter(|_| !title.is_empty())?;
+            return Some(Self { scheme, number: Some(number), words, rest });
+        }
+        let word = word.to_lowercase();
+        if Lexicon::has(|lexicon| lexicon.division_adjectives, &word) && after.is_empty() {
+            return Some(Self { scheme, number: None, words, rest: after });
+        }
+        let is_sole_annex = division == Division::Annex
+            && (word.is_empty() || Lexicon::has(|lexicon| lexicon.annex_links, &word));
+        is_sole_annex.then_some(Self { scheme, number: None, words: 1, rest })
+    }
+
+    fn bare(first: &'a str, rest: &'a str) -> Option<Self> {
+        let (scheme, number) = if let Some(inner) = first.strip_suffix(')') {
+            let inner = inner.trim_start_matches('(');
+            (Scheme::Bracketed, Number::letter(inner).or_else(|| Number::decimal(inner))?)
+        } else if let Some(number) = Number::decimal(first.trim_end_matches('.')) {
+            (Scheme::Decimal, number)
+        } else {
+            let inner = first.strip_suffix('.')?;
+            let roman = Number::roman(inner).map(|number| (Scheme::Roman, number));
+            let is_capital = inner.starts_with(char::is_uppercase);
+            roman
+                .or(Number::letter(inner).filter(|_| is_capital).map(|at| (Scheme::Capital, at)))?
+        };
+        Some(Self { scheme, number: Some(number), words: 1, rest })
+    }
+
+    /// A tab after the number may leave no space: "3.Scope".
+    fn glued(text: &'a str) -> Option<Self> {
+        let rest = text.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let number = text[..text.len() - rest.len()].strip_suffix('.')?;
+        let number = Number::decimal(number).filter(|_| rest.starts_with(char::is_uppercase))?;
+        Some(Self { scheme: Scheme::Decimal, number: Some(number), words: 0, rest })
+    }
+
+    fn named(first: &'a str, rest: &'a str) -> Option<Self> {
+        let is_name =
+            first.starts_with(char::is_uppercase) && first.chars().all(char::is_alphabetic);
+        let (word, rest) = split_word(rest);
+        let word = without_stop(word);
+        let figures = word.chars().take_while(char::is_ascii_digit).count();
+        if !is_name || !(1..=2).contains(&figures) {
+            return None;
+        }
+        let hash = |hash: u32, letter: char| hash.wrapping_mul(31).wrapping_add(letter.into());
+        let scheme = Scheme::Named(first.to_lowercase().chars().fold(0, hash));
+        Some(Self { scheme, number: Some(Number::legal(word)?), words: 2, rest })
+    }
+}
+
+/// The first word, and what follows its space.
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+/// Without a closing stop, or the footnote mark after it: `23¹.³)` gives `23¹`.
+fn without_stop(word: &str) -> &str {
+    let is_raised = |letter: char| unraised(letter) != letter;
+    let is_in_mark = |letter: char| is_raised(letter) || matches!(letter, ')' | ',' | 'I' | 'V');
+    let unmarked = word.trim_end_matches(is_in_mark);
+    let has_mark = unmarked.ends_with('.') && word.ends_with([')', '⁾']);
+    let word = if has_mark { unmarked } else { word };
+    let word = word
+        .strip_suffix([')', '⁾'])
+        .filter(|word| word.ends_with(is_raised))
+        .map_or(word, |word| word.trim_end_matches(is_raised));
+    word.trim_end_matches(['.', ':', '—', '–'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Option<(Scheme, usize, &str)> {
+        Label::of(text).map(|label| (label.scheme, label.words, label.rest))
+    }
+
+    #[test]
+    fn labels_are_told_from_ordinary_words() {
+        let [annex, article, paragraph] =
+            [Division::Annex, Division::Article, Division::Paragraph].map(Scheme::Division);
+        assert_eq!(read("§4. Czynsz"), Some((paragraph, 1, "Czynsz")));
+        assert_eq!(read("Art. 23¹.³) § 1. Tekst"), Some((article, 2, "§ 1. Tekst")));
+        assert_eq!(read("Załącznik nr 2\ndo umowy"), Some((annex, 3, "do umowy")));
+        assert_eq!(read("2.3.1 Scope"), Some((Scheme::Decimal, 1, "Scope")));
+        assert_eq!(read("2024 was wet"), None);
+        assert_eq!(read("Part of it"), None);
+    }
+}
