@@ -3,7 +3,7 @@
 use std::io::{Cursor, Read};
 
 use anydoc::model::{Block, inlines_to_plain_text};
-use quire_document::{Metadata, Text};
+use quire_document::{Lexicon, Metadata, Text};
 
 use crate::package::Package;
 use crate::xml::Element;
