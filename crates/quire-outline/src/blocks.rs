@@ -13,8 +13,13 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
     let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
     let passages: Vec<Passage> = pieces.iter().filter(is_shown).map(passage).collect();
     let body = body_typeface(&passages);
-    let mut outline =
-        outline(&Manuscript { passages: &passages, body, bookmarks: &[], title: None });
+    let mut outline = outline(&Manuscript {
+        passages: &passages,
+        body,
+        bookmarks: &[],
+        is_landscape: false,
+        title: None,
+    });
 
     let mut out: Vec<Block> = Vec::with_capacity(pieces.len());
     let mut index = 0;

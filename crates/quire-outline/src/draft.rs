@@ -36,6 +36,7 @@ pub enum Reason {
     Quoted,
     OutOfSequence,
     Listed,
+    Clause,
     FrontMatter,
     RunningHead,
 }
@@ -52,6 +53,7 @@ impl fmt::Display for Reason {
             Self::SlideTitle => "a slide's title",
             Self::Quoted => "no heading: it is quoted",
             Self::OutOfSequence => "no heading: its number is out of sequence",
+            Self::Clause => "no heading: it is a clause of its article",
             Self::Listed => "no heading: it is one of a list of headings",
             Self::FrontMatter => "no heading: it belongs to a cover, a masthead or the authors",
             Self::RunningHead => "no heading: it is repeated at the top of pages",

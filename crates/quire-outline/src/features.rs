@@ -4,15 +4,12 @@ use quire_document::Lexicon;
 
 use crate::label::{Label, Scheme};
 use crate::look::is_capitals;
-use crate::marks::{ends_sentence, is_bullet, starts_caption};
+use crate::marks::{ends_sentence, starts_caption};
 use crate::{Kind, Passage, Stated, Typeface};
 
 pub(crate) const MOST_LINES: usize = 3;
-pub(crate) const MOST_CHARS: usize = 200;
 /// A title that ends like a sentence and is longer than this is one. In bytes.
 const LONGEST_PUNCTUATED: usize = 70;
-/// Type this large is never running text, so a long title in it is still a title. In points.
-const DISPLAY_SIZE: f32 = 18.0;
 const LONGEST_ABBREVIATION: usize = 5;
 /// Multiples of the body's size.
 pub(crate) const LARGER: f32 = 1.1;
@@ -63,6 +60,8 @@ features! {
     spaced_above: 0.5 "space above",
     nearer_below: 0.5 "nearer to the text below",
     opens_text: 0.5 "text follows",
+    before_provision: 2.0 "it stands over an article",
+    clause: -9.0 "a numbered sentence of an article",
     in_sequence: 1.0 "its number is in sequence",
     heading_style: 1.0 "its style makes headings here",
     lone_sign: 0.5 "italics alone make that style",
@@ -164,6 +163,8 @@ impl Features {
                         && next.cues.typeface.font == typeface.font
                         && next.lines() > MOST_LINES
                 }),
+            before_provision: false,
+            clause: false,
             in_sequence: false,
             heading_style: false,
             lone_sign: false,
@@ -194,47 +195,4 @@ pub(crate) fn is_continuation(text: &str) -> bool {
     aside.is_some_and(|(_, words)| {
         Lexicon::has(|lexicon| lexicon.continued, &words.trim_end_matches('.').to_lowercase())
     })
-}
-
-impl Passage {
-    /// As the page has them, or would if it had any.
-    pub(crate) fn lines(&self) -> usize {
-        const LINE_BYTES: usize = 100;
-        if self.page > 0 {
-            return self.text.lines().count();
-        }
-        self.text.lines().map(|line| line.len().div_ceil(LINE_BYTES)).sum()
-    }
-
-    pub(crate) fn is_prose(&self) -> bool {
-        self.kind == Kind::Prose && self.cues.stated != Stated::Contents
-    }
-
-    /// Whether it is short enough for a heading. Few words may take more lines, in large type.
-    pub(crate) fn is_short(&self) -> bool {
-        if self.text.len() > 4 * MOST_CHARS {
-            return false;
-        }
-        let length = self.text.chars().count();
-        let is_display = self.cues.typeface.size >= DISPLAY_SIZE
-            || self.cues.is_centered && self.cues.typeface.bold;
-        let most_lines =
-            if length < MOST_CHARS / 2 || is_display { MOST_LINES + 2 } else { MOST_LINES };
-        length <= MOST_CHARS * if is_display { 3 } else { 2 } / 2 && self.lines() <= most_lines
-    }
-
-    pub(crate) fn could_be_heading(&self) -> bool {
-        self.is_prose()
-            && self.is_short()
-            && !self.text.split(' ').next().is_some_and(is_bullet)
-            && !starts_caption(&self.text)
-    }
-
-    /// Whether it is a paragraph of sentences, and no display line.
-    pub(crate) fn is_running_text(&self) -> bool {
-        const SHORTEST_BYTES: usize = 150;
-        self.is_prose()
-            && self.text.len() >= SHORTEST_BYTES
-            && (ends_sentence(&self.text) || !self.cues.is_centered && self.lines() > MOST_LINES)
-    }
 }

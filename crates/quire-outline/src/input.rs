@@ -8,6 +8,8 @@ pub struct Manuscript<'a> {
     /// The type of the running text.
     pub body: Typeface,
     pub bookmarks: &'a [Bookmark<'a>],
+    /// Whether most pages are wider than they are high, as slides are.
+    pub is_landscape: bool,
     /// The title in the file's metadata.
     pub title: Option<&'a str>,
 }

@@ -4,6 +4,7 @@
 //! taken first: a division's label and its sequence, the author's styles, then type and numbering,
 //! which bookmarks or a table of contents may overrule. No word is dropped.
 
+mod acts;
 mod blocks;
 mod contents;
 mod divisions;
@@ -16,11 +17,13 @@ mod look;
 mod marks;
 mod nesting;
 mod number;
+mod passage;
 mod pointers;
 mod quotations;
 mod ranks;
 mod running_heads;
 mod sequence;
+mod slides;
 mod styled;
 
 use std::collections::BTreeMap;
@@ -57,10 +60,12 @@ pub struct Heading {
 pub fn outline(manuscript: &Manuscript) -> Outline {
     let mut draft = Draft::new(manuscript);
     divisions::find(&mut draft);
-    front::find_acts(&mut draft);
+    acts::find(&mut draft);
     styled::find_stated(&mut draft);
     styled::find(&mut draft);
-    front::find_slides(&mut draft, manuscript.bookmarks);
+    if manuscript.is_landscape && manuscript.bookmarks.iter().all(|mark| mark.level == 1) {
+        slides::find(&mut draft);
+    }
     running_heads::refuse(&mut draft);
 
     let bookmarks = manuscript.bookmarks.iter();

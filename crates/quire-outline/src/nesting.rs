@@ -1,6 +1,8 @@
 //! The tree. Headings that a number or a pointer places make its frame, and the loose ones are hung
 //! in that frame, so that one false heading cannot carry off the sections after it.
 
+use quire_document::Division;
+
 use crate::draft::{Draft, Reason, Standing};
 use crate::ranks::{self, Class, Node, Ranks};
 
@@ -68,7 +70,10 @@ fn holders_of_loose(
     let goes_on = |outer: &&Node| {
         let next = next_placed.filter(|next| !ranks.leads(node, next));
         let numbers = next.and_then(|next| next.found.number).zip(outer.found.number);
-        let is_peer = outer.found.look.by_size(look).is_eq() && !ranks.holds(outer, node);
+        let is_narrow =
+            matches!(outer.class, Class::Division(division) if division >= Division::Section);
+        let is_peer =
+            !is_narrow && outer.found.look.by_size(look).is_eq() && !ranks.holds(outer, node);
         is_placed(outer)
             && !is_peer
             && !is_leaf

@@ -36,12 +36,15 @@ impl Number {
         self.depth
     }
 
-    /// `2.3.1`, or `A.2` in an appendix.
+    /// `2.3.1`, `IV.2`, or `A.2` in an appendix.
     pub fn decimal(word: &str) -> Option<Self> {
         let mut number = Self::default();
         for part in word.split('.') {
             let is_figures = (1..=3).contains(&part.len()) && is_digits(part);
             number = match capital(part) {
+                _ if number.depth == 0 && word.contains('.') && part.len() > 1 && !is_figures => {
+                    number.then(roman(part)?)
+                }
                 Some(letter) if number.depth == 0 && word.len() > 1 => number.then(letter),
                 _ if is_figures => number.then(part.parse().ok()?),
                 _ => return None,
@@ -110,7 +113,17 @@ impl Number {
 
     /// Whether `inner` lies within this, as `2.3.1` does within `2`.
     pub fn holds(&self, inner: &Self) -> bool {
-        self.depth < inner.depth && inner.parts().starts_with(self.parts())
+        // The I of `I.2` may be a letter or a numeral.
+        let as_numeral = |part: &u16| {
+            let letter = part.checked_sub(FIRST_LETTER).map(|at| char::from(b'A' + at as u8));
+            letter.and_then(|letter| roman(&letter.to_string())).unwrap_or(*part)
+        };
+        let are_same = |(outer, inner): (&u16, &u16)| outer == inner || *outer == as_numeral(inner);
+        self.depth < inner.depth && self.parts().iter().zip(inner.parts()).all(are_same)
+    }
+
+    pub fn shares_chapter_with(&self, other: &Self) -> bool {
+        self.parts[0] == other.parts[0]
     }
 
     /// Whether this is an insertion after `before` that lost its height: `181` for `18¹`.

@@ -1,5 +1,7 @@
 //! Bookmarks and the entries of a table of contents: where they match the text, they dictate levels.
 
+use std::collections::{BTreeSet, HashMap};
+
 use crate::draft::{Draft, Extent, Found, Reason, Standing, letters};
 use crate::features::{Features, MOST_LINES};
 use crate::label::{Label, Scheme};
@@ -108,7 +110,8 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
         return false;
     }
     let mut matches: Vec<Match> = Vec::new();
-    let mut taken = std::collections::BTreeSet::new();
+    let mut taken = BTreeSet::new();
+    let by_name = by_name(draft);
     for on_page in pointers.chunk_by(|a, b| a.page == b.page) {
         let page = on_page[0].page;
         // A bookmark often points to the foot of the page before its heading.
@@ -116,25 +119,30 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
         for pointer in on_page {
             let name = Name::of(pointer.title);
             let pages = [page, page + 1, page.saturating_sub(1)];
-            for (targets_there, there) in nearby.iter_mut().zip(pages) {
+            let near = nearby.iter_mut().zip(pages).find_map(|(targets_there, there)| {
                 let targets = targets_there.get_or_insert_with(|| targets(draft, there));
-                let free = targets.iter().filter(|target| {
-                    !taken.contains(&target.first) && (there == page || target.is_heading)
-                });
-                let free = free.filter(|target| {
-                    target.is_heading || !is_sentence(pointer.title) || target.evidence > 0.0
-                });
-                if let Some(target) = best_match(&name, free) {
-                    taken.insert(target.first);
-                    let (first, extent) = (target.first, target.extent.clone());
-                    matches.push(Match { first, extent, level: pointer.level, name: name.whole });
-                    break;
-                }
+                let may_be_named = |target: &&Target| {
+                    target.is_heading
+                        || there == page && (target.evidence > 0.0 || !is_sentence(pointer.title))
+                };
+                let free = targets.iter().filter(|target| !taken.contains(&target.first));
+                best_match(&name, free.filter(may_be_named))
+                    .map(|target| (target.first, target.extent.clone()))
+            });
+            let only =
+                by_name.get(&name.whole).copied().flatten().filter(|first| !taken.contains(first));
+            let anywhere = only.map(|first| (first, draft.found[&first].extent.clone()));
+            if let Some((first, extent)) = near.or(anywhere) {
+                taken.insert(first);
+                matches.push(Match { first, extent, level: pointer.level, name: name.whole });
             }
         }
     }
     keep_order(&mut matches);
     if matches.len() < 2 || (matches.len() as f32) < LEAST_MATCHED_SHARE * pointers.len() as f32 {
+        return false;
+    }
+    if passes_over_divisions(draft, &taken) {
         return false;
     }
     for Match { first, extent, level, .. } in matches {
@@ -156,6 +164,23 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
         }
     }
     true
+}
+
+/// Pointers that name none of a law's chapters are strays.
+fn passes_over_divisions(draft: &Draft, named: &BTreeSet<usize>) -> bool {
+    let divisions = draft.found.iter().filter(|(_, found)| found.reason == Reason::Division);
+    let divisions: Vec<usize> = divisions.map(|(first, _)| *first).collect();
+    divisions.len() > named.len() && !divisions.iter().any(|first| named.contains(first))
+}
+
+/// The only heading of each name. A stale table of contents still names it, on the wrong page.
+fn by_name(draft: &Draft) -> HashMap<String, Option<usize>> {
+    let mut headings = HashMap::new();
+    for (first, found) in &draft.found {
+        let known = headings.entry(letters(&found.text));
+        known.and_modify(|only| *only = None).or_insert(Some(*first));
+    }
+    headings
 }
 
 /// Namesakes on one page, such as an abstract's "Methods" and the paper's, are taken in their order.
@@ -206,7 +231,10 @@ fn targets(draft: &Draft, page: u32) -> Vec<Target> {
     let mut targets = Vec::new();
     for (first, passage) in (start..).zip(on_page.take(MOST_PASSAGES_A_PAGE)) {
         let heading = draft.heading_at(first);
-        if heading.is_some_and(|start| start != first) || passage.cues.stated == Stated::Contents {
+        if heading.is_some_and(|start| start != first)
+            || passage.cues.stated == Stated::Contents
+            || starts_caption(&passage.text) && passage.kind != Kind::Table
+        {
             continue;
         }
         let evidence = if passage.is_short() {
@@ -249,7 +277,11 @@ fn targets(draft: &Draft, page: u32) -> Vec<Target> {
             passage.text.split_once('\n').map(|(line, _)| line.split_whitespace().count());
         for count in passage.cues.lead.map(|lead| lead.words).into_iter().chain(first_line) {
             let words: Vec<&str> = passage.text.split_whitespace().take(count).collect();
-            add(Extent::Words(count), &words.join(" "), false);
+            // A term that opens its own definition is a part of the sentence.
+            let next = passage.text.split_whitespace().nth(count);
+            if !next.is_some_and(|word| word.starts_with(char::is_lowercase)) {
+                add(Extent::Words(count), &words.join(" "), false);
+            }
         }
     }
     targets

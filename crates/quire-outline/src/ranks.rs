@@ -133,6 +133,12 @@ impl Ranks {
             {
                 self.is_wider(a, b)
             }
+            (Class::Decimal(_), Class::Decimal(2..), Some(_))
+                if below.reason != crate::Reason::Styled
+                    && numbers.is_some_and(|(outer, inner)| !outer.shares_chapter_with(&inner)) =>
+            {
+                false
+            }
             // A bookmark that puts "Results" under a "Methods" in the same type has slipped.
             (Class::Look(..), _, Some(_))
                 if outer.class == inner.class
@@ -147,17 +153,19 @@ impl Ranks {
                     || outer == inner && is_prefix && below.reason != crate::Reason::Styled
             }
             (Class::Decimal(_), Class::Decimal(_), _) => is_prefix,
+            // A name that a pointer gives may be set more modestly than the headings under it.
+            (Class::Look(..), Class::Look(..), _)
+                if above.dictated.is_some() && above.look.by_size(&below.look).is_eq() =>
+            {
+                !above.look.typeface.looks_like(&below.look.typeface)
+                    && self.tallies[&outer.class].count < self.tallies[&inner.class].count
+                    || self.by_type(outer, inner).is_gt()
+            }
             _ if is_prefix => true,
             (_, Class::Division(Division::Annex), _) => false,
+            // What ends a book, such as its index, is no part of its last appendix.
             (Class::Division(Division::Annex), ..) => {
-                // What ends a book, such as its index, is set like its appendices.
-                !(above.look.is_like(&below.look)
-                    && below.scheme.is_none()
-                    && !outer.is_stacked
-                    && above.look.typeface.size > 0.0
-                    && above.look.typeface.bold
-                    && self.tallies[&inner.class].first < self.tallies[&outer.class].first
-                    || self.is_end_matter(outer, inner))
+                !below.is_usual() || below.look.by_size(&above.look).is_lt()
             }
             (Class::Division(division), Class::Decimal(_), _) => {
                 is_provision(division) && above.look.by_size(&below.look).is_ge()
@@ -165,14 +173,6 @@ impl Ranks {
             }
             _ => self.by_type(outer, inner).is_gt(),
         }
-    }
-
-    fn is_end_matter(&self, annex: &Node, inner: &Node) -> bool {
-        let name = inner.found.text.to_lowercase();
-        inner.found.look.by_size(&annex.found.look).is_ge()
-            && !annex.is_stacked
-            && (name.contains("index")
-                || quire_document::Lexicon::has(|lexicon| lexicon.usual_headings, &name))
     }
 
     /// The ladder's order, unless this document's counts restart the other way round.
@@ -186,7 +186,10 @@ impl Ranks {
 
     /// Greater if `outer` is of the wider class.
     fn by_type(&self, outer: &Node, inner: &Node) -> Ordering {
-        if outer.class == inner.class {
+        let are_usual = outer.found.is_usual() && inner.found.is_usual();
+        if outer.class == inner.class
+            || are_usual && outer.found.look.by_size(&inner.found.look).is_eq()
+        {
             return Ordering::Equal;
         }
         let (above, below) = (&outer.found.look, &inner.found.look);

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use quire_document::Division;
 
 use crate::draft::{Draft, Reason, letters};
+use crate::features::MUCH_LARGER;
 use crate::label::Scheme;
 use crate::look::Looks;
 use crate::number::Number;
@@ -46,18 +47,22 @@ pub(crate) fn refuse(draft: &mut Draft) {
                     current.insert(key, (number, name));
                 }
             }
-            None if opens_page(*first) => {
-                repeated.entry((name, looks.id(&found.look))).or_default().push(*first)
-            }
-            None => {}
+            None => repeated.entry((name, looks.id(&found.look))).or_default().push(*first),
         }
     }
-    for places in repeated.into_values().filter(|places| places.len() >= FEWEST_PAGES) {
+    let page = |first: &usize| draft.passages[*first].page as usize;
+    let pages = draft.passages.last().map_or(0, |last| last.page as usize);
+    for uses in repeated.into_values().filter(|uses| uses.len() >= FEWEST_PAGES && pages > 0) {
+        let at_top: Vec<usize> = uses.iter().copied().filter(|first| opens_page(*first)).collect();
+        let is_large = draft.found[&uses[0]].look.typeface.ratio_to(&draft.body) >= MUCH_LARGER;
+        let alternates = uses.windows(2).all(|pair| page(&pair[1]) == page(&pair[0]) + 2);
         // A heading that many sections have, such as "Examples", opens a page now and then by chance.
-        let name = &draft.found[&places[0]].text;
-        let uses = draft.found.values().filter(|found| found.text == *name).count();
-        if places.len() * 2 > uses {
-            heads.extend(places);
+        if at_top.len() >= FEWEST_PAGES && at_top.len() * 2 > uses.len() {
+            // One that is repeated over the next pages still heads the first of them.
+            let is_continued = page(&at_top[1]) == page(&at_top[0]) + 1;
+            heads.extend(&at_top[usize::from(is_continued)..]);
+        } else if is_large && alternates {
+            heads.extend(uses);
         }
     }
     for first in heads {

@@ -8,7 +8,7 @@ use crate::label::{Label, Scheme};
 use crate::look::{Look, Looks};
 use crate::marks::ends_sentence;
 use crate::number::Number;
-use crate::{Kind, Passage, Stated};
+use crate::{Kind, Passage, Stated, divisions};
 
 /// With this many headings in styles, their author has marked all that are meant as headings.
 const FEWEST_STYLED: usize = 3;
@@ -55,6 +55,8 @@ pub(crate) fn find(draft: &mut Draft) {
         return;
     }
     let mut candidates = candidates(draft);
+    mark_provisions(draft, &mut candidates);
+    doubt_tags(draft, &mut candidates);
     mark_sequences(draft, &mut candidates);
     judge_styles(draft, &mut candidates);
     for Candidate { first, extent, features, .. } in candidates {
@@ -190,6 +192,40 @@ fn joined(mut upper: Passage, lower: &Passage) -> Passage {
     upper
 }
 
+/// In a law, a numbered sentence is a clause, and a few words between two articles are a heading.
+fn mark_provisions(draft: &Draft, candidates: &mut [Candidate]) {
+    let is_provision = |found: &Found| matches!(found.scheme, Some(Scheme::Division(division)) if divisions::is_provision(division));
+    for Candidate { first, label, features, .. } in candidates {
+        let passage = &draft.passages[*first];
+        let is_sentence = passage.is_punctuated();
+        let above = draft.found.range(..*first).next_back();
+        let is_item =
+            label.is_some_and(|(scheme, _)| matches!(scheme, Scheme::Decimal | Scheme::Bracketed));
+        features.clause =
+            is_item && is_sentence && above.is_some_and(|(_, found)| is_provision(found));
+        let follows_sentence = draft.before(*first).is_some_and(|before| {
+            before.text.ends_with('.') || draft.heading_at(*first - 1).is_some()
+        });
+        features.before_provision = !is_item
+            && !is_sentence
+            && follows_sentence
+            && (features.centered || features.italic || features.bold)
+            && draft.found.get(&(*first + 1)).is_some_and(is_provision);
+    }
+}
+
+/// A file that tags its sentences as headings says nothing by its tags.
+fn doubt_tags(draft: &Draft, candidates: &mut [Candidate]) {
+    let tagged =
+        draft.passages.iter().filter(|passage| matches!(passage.cues.stated, Stated::Tag(_)));
+    let sentences = tagged.clone().filter(|passage| passage.text.ends_with(['.', ',', ';']));
+    if sentences.count() * 2 > tagged.count() {
+        for candidate in candidates {
+            candidate.features.tagged = false;
+        }
+    }
+}
+
 /// Marks the numbered candidates that follow, or are followed by, another of their scheme.
 fn mark_sequences(draft: &Draft, candidates: &mut [Candidate]) {
     let mut series: BTreeMap<Scheme, Vec<(usize, Number)>> = BTreeMap::new();
@@ -275,7 +311,8 @@ fn judge_styles(draft: &Draft, candidates: &mut [Candidate]) {
                 && !features.lower_case;
         record.headings += usize::from(is_plausible);
         record.opening += usize::from(is_plausible && features.opens_text);
-        record.others += usize::from(!is_plausible);
+        // What is ruled out for where it stands says nothing of its style.
+        record.others += usize::from(!is_plausible && features.evidence() > -ENOUGH);
     }
     for passage in draft.passages.iter().filter(|passage| passage.is_prose() && !passage.is_short())
     {
@@ -310,6 +347,21 @@ fn judge_styles(draft: &Draft, candidates: &mut [Candidate]) {
 
 /// Decimal numbers place their headings, but for those of a list in a look of its own.
 fn mark_numbered(draft: &mut Draft) {
+    // "A Examples" is known for an appendix by the "A.1" after it.
+    let mut next_number: Option<Number> = None;
+    for found in draft.found.values_mut().rev() {
+        let word = found.text.split([' ', '.']).next().unwrap_or_default();
+        let letter = Number::letter(word).or(Number::roman(word));
+        let is_appendix = letter.zip(next_number).is_some_and(|(own, next)| own.holds(&next));
+        if is_appendix
+            && found.scheme != Some(Scheme::Decimal)
+            && found.text.starts_with(char::is_uppercase)
+        {
+            found.scheme = Some(Scheme::Decimal);
+            found.number = letter;
+        }
+        next_number = found.number.filter(|number| number.is_first());
+    }
     let decimals = draft.found.values_mut().filter(|found| found.scheme == Some(Scheme::Decimal));
     let mut decimals: Vec<&mut Found> = decimals.collect();
     let has_depth =

@@ -4,7 +4,7 @@ use quire_document::Rect;
 use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Stated, outline};
 
 use super::{Entry, Role};
-use crate::draft::{Body, Grid, Prose, Setting};
+use crate::draft::{Body, Frame, Grid, Prose, Setting};
 use crate::{OutlineEntry, Style, Tag};
 
 /// Text that is this much in one style is wholly in it.
@@ -19,6 +19,7 @@ pub(super) fn mark(
     entries: &mut Vec<Entry>,
     bookmarks: &[OutlineEntry],
     title: Option<&str>,
+    frames: &[Frame],
     body: &Style,
 ) -> Option<String> {
     let passages = passages(entries);
@@ -27,8 +28,15 @@ pub(super) fn mark(
         .map(|mark| Bookmark { page: mark.page, level: mark.level, title: &mark.title })
         .collect();
     let body = body.typeface();
-    let mut outline =
-        outline(&Manuscript { passages: &passages, body, bookmarks: &bookmarks, title });
+    let is_landscape =
+        frames.iter().filter(|frame| frame.width > frame.height).count() * 2 > frames.len();
+    let mut outline = outline(&Manuscript {
+        passages: &passages,
+        body,
+        bookmarks: &bookmarks,
+        is_landscape,
+        title,
+    });
 
     let mut index = 0;
     // Where the last heading is in `entries`, and how many passages it has yet to take in.
@@ -67,7 +75,9 @@ fn passages(entries: &[Entry]) -> Vec<Passage> {
     let mut passages = Vec::with_capacity(entries.len());
     for page in entries.chunk_by(|a, b| a.page == b.page) {
         // Page numbers are set flush right, which gives an edge that left and right pages share.
-        let listed = page.iter().filter(|entry| entry.role == Role::Contents);
+        let listed = page
+            .iter()
+            .filter(|entry| entry.role == Role::Contents || entry.prose().is_some_and(has_leader));
         let edge = Rect::around(listed.map(|entry| entry.bounds)).right;
         let first = passages.len();
         let tables = page.iter().filter(|entry| matches!(entry.body, Body::Table(_)));
@@ -117,7 +127,7 @@ fn of_prose(prose: &Prose, role: Role) -> Passage {
         _ => Kind::Aside,
     };
     let stated = match prose.tag {
-        _ if role == Role::Contents => Stated::Contents,
+        _ if role == Role::Contents || has_leader(prose) => Stated::Contents,
         Tag::Heading(level) => Stated::Tag(level),
         Tag::SeenHeading => Stated::Seen,
         Tag::None | Tag::Artifact | Tag::Typed => Stated::Nothing,
@@ -134,6 +144,14 @@ fn of_prose(prose: &Prose, role: Role) -> Passage {
     };
     let lines: Vec<&str> = prose.lines.iter().map(|line| line.trim_start()).collect();
     Passage { text: lines.join("\n"), kind, page: 0, cues }
+}
+
+/// Whether dots lead to a page number.
+fn has_leader(prose: &Prose) -> bool {
+    let line = prose.last_line();
+    let title = line.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    title.len() < line.len()
+        && [". . . .", "...."].iter().any(|dots| title.trim_end().ends_with(dots))
 }
 
 fn of_table(grid: &Grid) -> Passage {

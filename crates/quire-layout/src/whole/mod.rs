@@ -89,7 +89,7 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     furniture::mark(&mut entries, &frames, &body);
     roles::mark(&mut entries, &frames, &body);
     let stated_title = document.metadata.title.take();
-    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &body);
+    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &frames, &body);
     document.metadata.title = stated_title.or(own_title);
     lists::mark(&mut entries);
     tables::repeat_headers(&mut entries);

@@ -9,6 +9,7 @@ mod ingest;
 mod inspect;
 mod laws;
 mod layout;
+mod outline;
 mod output_version;
 mod pdf_builder;
 mod provenance;

@@ -9,6 +9,7 @@ const HEIGHT: f32 = 800.0;
 pub struct Page {
     content: String,
     annotation: String,
+    is_slide: bool,
 }
 
 impl Page {
@@ -25,6 +26,11 @@ impl Page {
 
     pub fn line(self, x0: f32, y0: f32, x1: f32, y1: f32) -> Self {
         self.raw(&format!("{x0} {} m {x1} {} l S", HEIGHT - y0, HEIGHT - y1))
+    }
+
+    /// Cuts off the lower half.
+    pub fn slide(self) -> Self {
+        Self { is_slide: true, ..self }
     }
 
     pub fn then(self, more: Self) -> Self {
@@ -44,11 +50,17 @@ impl Page {
 }
 
 pub fn pdf(pages: &[Page]) -> Vec<u8> {
+    pdf_with_bookmarks(pages, &[])
+}
+
+/// Each bookmark is a level, a title and a page number.
+pub fn pdf_with_bookmarks(pages: &[Page], bookmarks: &[(u8, &str, usize)]) -> Vec<u8> {
+    let outline = 3 + 3 * pages.len();
     let font = |name: &str| format!("<</Type/Font/Subtype/Type1/BaseFont/{name}>>");
     let fonts = format!("/R{}/B{}/M{}", font("Helvetica"), font("Helvetica-Bold"), font("Courier"));
     let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 3 + 3 * index)).collect();
     let mut objects = vec![
-        "<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R]>>>>".to_owned(),
+        format!("<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R]>>/Outlines {outline} 0 R>>"),
         format!(
             "<</Type/Pages/Kids[{kids}]/Count {}/MediaBox[0 0 600 {HEIGHT}]/Resources<</Font<<{fonts}>>>>>>",
             pages.len()
@@ -56,9 +68,10 @@ pub fn pdf(pages: &[Page]) -> Vec<u8> {
     ];
     for page in pages {
         objects.push(format!(
-            "<</Type/Page/Parent 2 0 R/Contents {} 0 R/Annots[{} 0 R]>>",
+            "<</Type/Page/Parent 2 0 R/Contents {} 0 R/Annots[{} 0 R]{}>>",
             objects.len() + 2,
-            objects.len() + 3
+            objects.len() + 3,
+            if page.is_slide { "/MediaBox[0 400 600 800]" } else { "" }
         ));
         objects.push(format!(
             "<</Length {}>> stream\n{}\nendstream",
@@ -70,6 +83,16 @@ pub fn pdf(pages: &[Page]) -> Vec<u8> {
         } else {
             page.annotation.clone()
         });
+    }
+    objects.push(format!("<</First {} 0 R>>", outline + 1));
+    for (index, (level, title, page)) in bookmarks.iter().enumerate() {
+        let link = |key: &str, to: usize| format!("/{key} {} 0 R", outline + 1 + to);
+        let mut later = bookmarks.iter().enumerate().skip(index + 1);
+        let child = later.clone().next().filter(|(_, next)| next.0 > *level);
+        let sibling = later.find(|(_, next)| next.0 <= *level).filter(|(_, next)| next.0 == *level);
+        let first = child.map(|(to, _)| link("First", to)).unwrap_or_default();
+        let next = sibling.map(|(to, _)| link("Next", to)).unwrap_or_default();
+        objects.push(format!("<</Title({title})/Dest[{} 0 R/Fit]{first}{next}>>", 3 * page));
     }
     let body: String = objects
         .iter()

@@ -1,0 +1,126 @@
+//! Books, chapters, articles and annexes: headings by their label and its sequence, whatever their type.
+
+mod opening;
+mod place;
+mod title;
+
+use std::collections::BTreeMap;
+
+use quire_document::Division;
+
+use crate::draft::{Draft, Reason, Standing};
+use crate::label::Label;
+use crate::{Stated, quotations};
+
+/// The longest title of a chapter. In bytes.
+const LONGEST_TITLE: usize = 400;
+/// The longest that is known for a title by its shape alone. In bytes.
+const LONGEST_PLAIN_TITLE: usize = 120;
+/// This many labels of one kind with nothing between them are a list of them.
+const FEWEST_LISTED: usize = 3;
+
+/// How a label stands to the words after it.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// Nothing follows it in its passage.
+    Bare,
+    /// Its title does.
+    Titled,
+    /// Its text does, after this many words.
+    RunIn(usize),
+}
+
+struct Candidate<'a> {
+    index: usize,
+    label: Label<'a>,
+    division: Division,
+    form: Form,
+    /// Whether the label's type or place sets it apart from the text.
+    is_displayed: bool,
+}
+
+pub(crate) fn find(draft: &mut Draft) {
+    let quoted = quotations::quoted(draft.passages);
+    let mut kinds: BTreeMap<Division, Vec<Candidate>> = BTreeMap::new();
+    for (index, is_quoted) in quoted.into_iter().enumerate() {
+        match opening::candidate(draft, index) {
+            Some(_) if is_quoted => draft.refuse(index, Reason::Quoted),
+            Some(candidate) => kinds.entry(candidate.division).or_default().push(candidate),
+            None => {}
+        }
+    }
+    let mut accepted: BTreeMap<usize, Candidate> = BTreeMap::new();
+    for (division, mut candidates) in kinds {
+        agree_on_form(draft, &mut candidates);
+        if division == Division::Paragraph {
+            for clause in candidates.extract_if(.., |candidate| is_clause(candidate, &accepted)) {
+                draft.refuse(clause.index, Reason::Clause);
+            }
+        }
+        drop_lists(draft, &mut candidates);
+        let verdicts = place::in_sequence(draft, &candidates);
+        for (candidate, is_in_sequence) in candidates.into_iter().zip(verdicts) {
+            let is_styled = matches!(draft.passages[candidate.index].cues.stated, Stated::Style(_));
+            if is_in_sequence || is_styled {
+                accepted.insert(candidate.index, candidate);
+            } else {
+                draft.refuse(candidate.index, Reason::OutOfSequence);
+            }
+        }
+    }
+    for candidate in accepted.values() {
+        if draft.heading_at(candidate.index).is_none() {
+            let extent = title::extent(draft, candidate);
+            draft.add(candidate.index, extent, Reason::Division).standing = Standing::Numbered;
+        }
+    }
+}
+
+/// The divisions that hold text, rather than other divisions.
+pub(crate) fn is_provision(division: Division) -> bool {
+    matches!(division, Division::Article | Division::Paragraph)
+}
+
+/// Where most articles run into their text, a short line is text too, cut off by the end of a page.
+fn agree_on_form(draft: &Draft, candidates: &mut [Candidate]) {
+    let run_in = candidates.iter().filter(|candidate| matches!(candidate.form, Form::RunIn(_)));
+    if run_in.count() * 2 <= candidates.len() {
+        return;
+    }
+    for candidate in candidates.iter_mut().filter(|candidate| candidate.form == Form::Titled) {
+        let passage = &draft.passages[candidate.index];
+        let is_plain = !passage.is_set_apart_from(&draft.body);
+        if is_plain || candidate.label.rest.starts_with('(') {
+            candidate.form = Form::RunIn(candidate.label.words);
+        }
+    }
+}
+
+/// Within an article, a `§` that runs into its text is one of its numbered sentences.
+fn is_clause(candidate: &Candidate, accepted: &BTreeMap<usize, Candidate>) -> bool {
+    let outer = accepted.range(..candidate.index).next_back();
+    outer.is_some_and(|(_, outer)| outer.division == Division::Article)
+        && (matches!(candidate.form, Form::RunIn(_)) || !candidate.is_displayed)
+}
+
+/// Drops a list of annexes, and the chapters of a table of contents that has no page numbers.
+fn drop_lists(draft: &mut Draft, candidates: &mut Vec<Candidate>) {
+    let is_entry = |candidate: &Candidate| {
+        candidate.form == Form::Titled && !candidate.label.rest.starts_with('(')
+    };
+    let adjoin =
+        |a: &Candidate, b: &Candidate| a.index + 1 == b.index && is_entry(a) && is_entry(b);
+    for run in candidates.chunk_by(adjoin) {
+        let fewest = if run[0].division == Division::Annex { 2 } else { FEWEST_LISTED };
+        if run.len() >= fewest {
+            // The body may start right after the list, with its first number again.
+            let listed = run.iter().enumerate().take_while(|(position, candidate)| {
+                *position == 0 || candidate.label.number != run[0].label.number
+            });
+            for (_, candidate) in listed {
+                draft.refuse(candidate.index, Reason::Listed);
+            }
+        }
+    }
+    candidates.retain(|candidate| draft.is_open(candidate.index));
+}
