@@ -19,7 +19,11 @@ pub(super) fn split(
     mut placed: Vec<Placed>,
     frame: &Frame,
 ) -> (Vec<Placed>, Vec<Placed>, Vec<Placed>) {
-    let head = take_margin(&mut placed, frame, Setting::Head, |bounds| (bounds.top, bounds.bottom));
+    let mut head =
+        take_margin(&mut placed, frame, Setting::Head, |bounds| (bounds.top, bounds.bottom));
+    if heads_columns(&head, &placed) {
+        placed.append(&mut head);
+    }
     let mut foot = take_margin(&mut placed, frame, Setting::Foot, |bounds| {
         (frame.height - bounds.bottom, frame.height - bounds.top)
     });
@@ -33,6 +37,28 @@ pub(super) fn split(
         is_turned(placed) && placed.item.bounds.overlap_x(&upright) < 0.0
     }));
     (head, placed, foot)
+}
+
+/// Whether the top band is a row of headings, each over a column of its own and read with it.
+fn heads_columns(head: &[Placed], body: &[Placed]) -> bool {
+    let heads_column = |heading: &Item| {
+        let Some(style) = heading.prose().map(|prose| prose.style) else { return false };
+        let under = body
+            .iter()
+            .map(|placed| &placed.item)
+            .filter(|item| item.bounds.overlap_x(&heading.bounds) > 0.0)
+            .min_by(|a, b| a.bounds.top.total_cmp(&b.bounds.top));
+        let Some(under) = under else { return false };
+        let over = head.iter().filter(|other| other.item.bounds.overlap_x(&under.bounds) > 0.0);
+        let is_larger = under
+            .prose()
+            .is_some_and(|text| style.size > text.style.size && !style.same_size(&text.style));
+        let is_aligned = (heading.bounds.left - under.bounds.left).abs() < OFF_CENTER * style.size
+            || (heading.bounds.center_x() - under.bounds.center_x()).abs()
+                < OFF_CENTER * style.size;
+        (style.bold || is_larger) && is_aligned && over.count() == 1
+    };
+    head.len() > 1 && head.iter().all(|placed| heads_column(&placed.item))
 }
 
 /// Takes the outermost band of text if it is short and apart. `depth` gives an item's near and far

@@ -5,6 +5,7 @@ mod figures;
 mod guidance;
 mod lines;
 mod margins;
+mod marks;
 mod order;
 mod paragraphs;
 mod rules;
@@ -44,7 +45,8 @@ pub fn read_guided(
 
     let borders = Rules::with_shading(&shapes, Rect::new(0.0, 0.0, frame.width, frame.height));
     let mut tables = tables::take_seen(&mut phrases, regions, &shapes, &borders);
-    tables.extend(tables::take_ruled(&mut phrases, &shapes, &borders));
+    let mut forms = Vec::new();
+    tables.extend(tables::take_ruled(&mut phrases, &mut forms, &shapes, &borders));
     let mut taken: Vec<Rect> = tables.iter().map(|table| table.item.bounds).collect();
     let figures = figures::find(&shapes, &phrases, &taken, &frame);
     let contents = contents::take(&mut phrases);
@@ -56,6 +58,7 @@ pub fn read_guided(
     );
 
     taken.extend(guidance::prose(regions));
+    taken.extend(forms);
 
     let paragraphs =
         |phrases: &[Line]| paragraphs::from_lines(lines::join(phrases.to_vec(), &rules), &rules);

@@ -23,6 +23,9 @@ const DEFAULT_PITCH: f32 = 1.4;
 const PARAGRAPH_PITCH_RATIO: f32 = 1.2;
 /// A line that starts this much further in or out is indented. In ems.
 const INDENT: f32 = 0.6;
+/// No first line is indented further, and no shorter one runs over. In ems.
+const DEEPEST_INDENT: f32 = 5.0;
+const SHORTEST_WRAPPED: f32 = 12.0;
 /// Lines on either side that show where the right edge is.
 const EDGE_WINDOW: usize = 3;
 /// A line this much in one style is wholly in it.
@@ -69,9 +72,7 @@ fn stack(lines: &[Line], rules: &Rules) -> Vec<Option<usize>> {
         let distance =
             |other: &usize| (lines[*other].baseline - line.baseline) * direction / line.style.size;
         let facing = near(lines, line.baseline, WIDEST_PITCH * line.style.size).filter(|other| {
-            distance(other) > 0.5
-                && !lines[*other].is_turned()
-                && lines[*other].bounds.overlap_x(&line.bounds) > 0.0
+            distance(other) > 0.5 && !lines[*other].is_turned() && face(line, &lines[*other])
         });
         let nearest = facing.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         let rivals =
@@ -84,6 +85,25 @@ fn stack(lines: &[Line], rules: &Rules) -> Vec<Option<usize>> {
         (!rules.part_downwards(&lines[upper].bounds, &lines[lower].bounds)).then_some(lower)
     };
     (0..lines.len()).map(link).collect()
+}
+
+/// Whether one line lies under the other. A paragraph's last word may end short of where its
+/// indented first line starts.
+fn face(a: &Line, b: &Line) -> bool {
+    if a.bounds.overlap_x(&b.bounds) > 0.0 {
+        return true;
+    }
+    let (upper, lower) = if a.baseline < b.baseline { (a, b) } else { (b, a) };
+    let indent = (upper.bounds.left - lower.bounds.left) / upper.style.size;
+    if !(0.0..DEEPEST_INDENT).contains(&indent) || !upper.style.same_size(&lower.style) {
+        return false;
+    }
+    let tail = lower.text();
+    upper.bounds.width() > SHORTEST_WRAPPED * upper.style.size
+        && !ends_sentence(&upper.text())
+        && tail.ends_with(['.', ',', ';', ':'])
+        && !tail.starts_with(char::is_numeric)
+        && !is_enumerator(&tail)
 }
 
 /// Each stacked pair's type size and pitch, for pairs that look to be in mid-paragraph.

@@ -1,11 +1,11 @@
-//! Words from glyphs: spaces, ligatures, loose accents, overprinted bold, raised figures.
+//! Words from glyphs: spaces, ligatures, overprinted bold, raised figures.
 
 use std::collections::HashMap;
 
 use quire_document::{Page, Rect, push_raised};
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::{compose, is_combining_mark};
 
+use super::marks::{OVERPRINT, absorb_marks};
 use super::median;
 use super::rules::Rules;
 use crate::draft::Frame;
@@ -23,30 +23,12 @@ const MOST_SHIFT: f32 = 0.6;
 /// A smaller glyph this far above the baseline is a superscript. In ems.
 const RAISED: f32 = 0.2;
 const SCRIPT_SIZE_RATIO: f32 = 0.88;
-/// The same letter this close to itself is overprinted to look bold. In ems.
-const OVERPRINT: f32 = 0.12;
 /// Text that leans less is upright, on a page scanned askew. In degrees.
 const MOST_SKEW: i16 = 6;
 /// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
 const PLAUSIBLE_ADVANCE: std::ops::Range<f32> = 0.15..1.8;
 /// A watermark is at least this many times the size of the text under it.
 const WATERMARK_RATIO: f32 = 2.5;
-const SPACING_ACCENTS: [(char, char); 14] = [
-    ('´', '\u{301}'),
-    ('`', '\u{300}'),
-    ('ˆ', '\u{302}'),
-    ('^', '\u{302}'),
-    ('˜', '\u{303}'),
-    ('¯', '\u{304}'),
-    ('˘', '\u{306}'),
-    ('˙', '\u{307}'),
-    ('¨', '\u{308}'),
-    ('˚', '\u{30a}'),
-    ('˝', '\u{30b}'),
-    ('ˇ', '\u{30c}'),
-    ('¸', '\u{327}'),
-    ('˛', '\u{328}'),
-];
 
 #[derive(Clone, Debug)]
 pub(super) struct Word {
@@ -159,48 +141,6 @@ fn mend_sizes(glyphs: &mut [Glyph]) {
         let size = if is_off { (2.0 * width).round() } else { stated };
         run.iter_mut().for_each(|glyph| glyph.style.size = size.max(0.5));
     }
-}
-
-/// Joins each accent that is drawn apart to its letter, and drops a letter drawn twice over.
-fn absorb_marks(glyphs: &mut Vec<Glyph>) {
-    let mut kept: Vec<Glyph> = Vec::with_capacity(glyphs.len());
-    for glyph in glyphs.drain(..) {
-        let Some(last) = kept.last_mut() else {
-            kept.push(glyph);
-            continue;
-        };
-        let (moved_x, moved_y, em) =
-            ((glyph.x - last.x).abs(), (glyph.y - last.y).abs(), glyph.style.size);
-        // The letters of a ligature share one place exactly.
-        if last.letter == glyph.letter
-            && moved_x + moved_y > 0.0
-            && moved_x.max(moved_y) < (OVERPRINT * em).min(glyph.advance / 3.0)
-        {
-            last.style.bold = true;
-        } else if let Some(letter) = accented(last, &glyph) {
-            last.letter = letter;
-        } else if let Some(letter) = accented(&glyph, last) {
-            *last = Glyph { letter, space_before: last.space_before, ..glyph };
-        } else {
-            kept.push(glyph);
-        }
-    }
-    *glyphs = kept;
-}
-
-fn accented(base: &Glyph, accent: &Glyph) -> Option<char> {
-    if accent.letter.is_ascii_alphanumeric() {
-        return None;
-    }
-    let spacing = SPACING_ACCENTS
-        .iter()
-        .find(|(spacing, _)| *spacing == accent.letter)
-        .map(|(_, mark)| *mark);
-    let mark = spacing.or(Some(accent.letter).filter(|letter| is_combining_mark(*letter)))?;
-    let reach = if spacing.is_some() { base.advance / 2.0 } else { base.advance * 0.75 };
-    let is_over = (accent.x + accent.advance / 2.0 - base.x - base.advance / 2.0).abs() < reach
-        && (accent.y - base.y).abs() < base.style.size / 2.0;
-    compose(if base.letter == 'ı' { 'i' } else { base.letter }, mark).filter(|_| is_over)
 }
 
 fn word(glyphs: &mut [Glyph], order: u32) -> Word {

@@ -76,5 +76,9 @@ fn mark_footnotes(page: &mut [Entry], height: f32, body: &Style) {
 pub(super) fn starts_note(line: &str) -> bool {
     let marks =
         line.chars().take_while(|letter| letter.is_numeric() || "*∗†‡".contains(*letter)).count();
-    (1..=3).contains(&marks) && line.contains(char::is_alphabetic)
+    // "22-11-05" is a code or a date.
+    let mut rest = line.chars().skip(marks);
+    let is_code =
+        matches!(rest.next(), Some('-' | '–')) && rest.next().is_some_and(char::is_numeric);
+    (1..=3).contains(&marks) && !is_code && line.contains(char::is_alphabetic)
 }

@@ -205,3 +205,94 @@ fn a_filled_field_is_read_beside_its_label() {
     let page = Page::default().text(70.0, 200.0, 'R', 10.0, "Town:").annotation(field);
     assert_eq!(read(&[page]), "Town: Łódź\n");
 }
+
+fn frame(page: Page, left: f32, top: f32, right: f32, bottom: f32) -> Page {
+    page.line(left, top, right, top)
+        .line(left, bottom, right, bottom)
+        .line(left, top, left, bottom)
+        .line(right, top, right, bottom)
+}
+
+fn assert_in_order(text: &str, phrases: &[&str]) {
+    let places: Vec<_> = phrases.iter().map(|phrase| text.find(phrase)).collect();
+    assert!(places[0].is_some() && places.is_sorted(), "{places:?} in\n{text}");
+}
+
+#[test]
+fn a_form_of_two_columns_is_read_down_each_and_is_no_table() {
+    let columns = [
+        (50.0, "About the tenant", ["Family name", "Given name", "Town of birth", "Home street"]),
+        (320.0, "About the rooms", ["Floor number", "Floor area", "Monthly rent", "First day"]),
+    ];
+    let mut page = Page::default().line(50.0, 150.0, 560.0, 150.0).line(50.0, 330.0, 560.0, 330.0);
+    for (left, section, fields) in columns {
+        page = frame(page, left, 158.0, left + 240.0, 180.0);
+        page = page.text(left + 4.0, 174.0, 'B', 13.0, section);
+        for (row, field) in fields.into_iter().enumerate() {
+            let y = 205.0 + 32.0 * row as f32;
+            page = page.text(left, y, 'R', 10.0, field);
+            page = frame(page, left + 100.0, y - 13.0, left + 240.0, y + 5.0);
+        }
+    }
+    let text = read(&[page]);
+    assert!(!text.contains('|') && !text.contains("<table>"), "{text}");
+    assert_in_order(&text, &["About the tenant", "Home street", "About the rooms", "First day"]);
+}
+
+#[test]
+fn headings_at_the_top_of_two_columns_stay_with_their_columns() {
+    let page = prose(Page::default().text(70.0, 60.0, 'B', 13.0, "Repairs"), 90.0)
+        .text(350.0, 60.0, 'B', 13.0, "Payment")
+        .text(350.0, 90.0, 'R', 10.0, "The rent is due on the first day of\neach month and is paid into the\naccount that the owner names.");
+    assert_in_order(&read(&[page]), &["Repairs", PROSE_READ, "Payment", "The rent is due"]);
+}
+
+#[test]
+fn a_title_between_two_tables_of_one_width_is_in_neither() {
+    let rows = [&RENTS[..], &["", ""], &RENTS[..]].concat();
+    let page = across(cells(&rows), [0, 1, 2, 3, 4, 6, 7, 8, 9, 10]);
+    let text = read(&[page.text(180.0, 316.0, 'B', 10.0, "Second building")]);
+    assert_eq!(text.matches(RENTS_READ).count(), 2, "{text}");
+    assert_in_order(&text, &["Office", "Second building"]);
+}
+
+#[test]
+fn a_numbered_heading_between_the_running_head_and_a_table_is_no_row() {
+    let page = across(cells(&RENTS), [0, 1, 4])
+        .line(70.0, 150.0, 370.0, 150.0)
+        .text(70.0, 180.0, 'B', 10.0, "4.2")
+        .text(98.0, 180.0, 'B', 10.0, "Rents by room");
+    let text = read(&[page]);
+    assert!(text.ends_with(&format!("4.2 Rents by room\n\n{RENTS_READ}")), "{text}");
+}
+
+#[test]
+fn a_last_word_that_ends_short_of_the_indent_stays_in_its_paragraph() {
+    let first = "The tenant pays for water and heating unless the parties agree";
+    let page = Page::default()
+        .text(105.0, 300.0, 'R', 10.0, first)
+        .text(70.0, 312.0, 'R', 10.0, "not to.");
+    assert_eq!(read(&[page]), format!("{first} not to.\n"));
+}
+
+#[test]
+fn accents_drawn_after_their_line_join_their_letters() {
+    // In the standard encoding, 302 is the acute accent.
+    let page = Page::default()
+        .text(70.0, 300.0, 'R', 10.0, "sroda i wtorek")
+        .raw("BT /R 10 Tf 70.8 500 Td (\\302) Tj ET");
+    assert_eq!(read(&[page]), "środa i wtorek\n");
+}
+
+#[test]
+fn small_print_that_starts_with_a_code_is_no_footnote() {
+    let page = prose(prose(Page::default(), 200.0), 260.0).text(
+        70.0,
+        600.0,
+        'R',
+        8.0,
+        "22-11-05 is the number of the form.",
+    );
+    let json = convert(&pdf(&[page]), &["--to", "json"]);
+    assert!(json.contains("22-11-05") && !json.contains("footnote"), "{json}");
+}

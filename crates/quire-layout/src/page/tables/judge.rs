@@ -5,6 +5,7 @@ use quire_document::Rect;
 use super::super::lines::Line;
 use super::super::rules::between;
 use super::columns::Columns;
+use super::forms::is_sectioned;
 use super::ruled::FEWEST_BOXED_ROWS;
 use super::{Area, is_figure};
 use crate::draft::{Grid, GridCell};
@@ -52,6 +53,7 @@ pub(super) fn accept(
     if !is_grid
         || (filled_share < 0.4 && !(is_walled && has_full_head))
         || is_caption
+        || (evidence != Evidence::Model && is_sectioned(area))
         || is_chart(area, shapes, shaded)
     {
         return None;

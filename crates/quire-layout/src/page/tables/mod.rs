@@ -3,6 +3,7 @@
 
 mod cells;
 mod columns;
+mod forms;
 mod judge;
 mod rows;
 mod ruled;
@@ -52,14 +53,20 @@ pub(super) fn take_seen(
     regions.iter().filter_map(table).collect()
 }
 
-/// Takes the tables that rules or shading outline out of `phrases`.
+/// Takes the tables that rules or shading outline out of `phrases`. Adds to `forms` the regions
+/// that prove to be forms, where only a drawn grid is a table.
 pub(super) fn take_ruled(
     phrases: &mut Vec<Line>,
+    forms: &mut Vec<Rect>,
     shapes: &[Shape],
     borders: &Rules,
 ) -> Vec<Placed> {
     let mut tables = Vec::new();
-    for alternatives in ruled::regions(phrases, borders) {
+    for mut alternatives in ruled::regions(phrases, borders) {
+        if forms::is_form(alternatives[0], phrases, borders) {
+            forms.push(alternatives.remove(0));
+            alternatives.retain(|part| forms::is_walled(*part, borders));
+        }
         // A region that fails as a whole may still hold tables.
         for bounds in alternatives {
             tables.extend(take(bounds, Evidence::Rules, None, phrases, shapes, borders));

@@ -6,7 +6,7 @@ use super::super::figures::cluster;
 use super::super::lines::Line;
 use super::super::rules::{Rule, Rules, between};
 use super::{HEADING_RATIO, is_figure, line_text, text_lines};
-use quire_outline::starts_caption;
+use quire_outline::{Label, starts_caption};
 
 /// Rules that come this close meet. In points.
 const MEET: f32 = 2.5;
@@ -22,6 +22,10 @@ pub(super) const FEWEST_BOXED_ROWS: usize = 4;
 /// How far a row may be from the last rule or row, in ems, and how many may stand above the first rule.
 const OPEN_END_GAP: f32 = 1.6;
 const MOST_OPEN_HEADER_LINES: usize = 4;
+/// A heading is further than this from the rule above it, and a row is nearer. In ems.
+const HEADING_SPACE: f32 = 1.2;
+/// The most space between a section's number and its title. In ems.
+const WIDEST_NUMBER_GAP: f32 = 2.0;
 /// A page with more rules is a map or a plan.
 const MOST_RULES: usize = 3000;
 
@@ -142,6 +146,8 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         0 if band.height() <= WIDEST_EMPTY_BAND => Band::Empty,
         0 => Band::Foreign,
         _ if sticks_out
+            || opens_section(band, &lines[0])
+            || ends_in_title(band, &lines)
             || has_paragraph
             || tallest_gap > 5.0
             || lines.iter().any(|line| starts_caption(&line_text(line))) =>
@@ -157,6 +163,29 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         1 | 2 if prose < 2 && band.height() < 4.5 * lines[0][0].style.size => Band::Label,
         _ => Band::Foreign,
     }
+}
+
+/// Whether a band starts with a section's number and title, in bold and well clear of the rule above.
+fn opens_section(band: Rect, first: &[&Line]) -> bool {
+    let [number, title] = first else { return false };
+    let em = number.style.size;
+    number.style.bold
+        && title.style.bold
+        && number.bounds.top - band.top > HEADING_SPACE * em
+        && title.bounds.left - number.bounds.right < WIDEST_NUMBER_GAP * em
+        && Label::of(&line_text(first)).is_some_and(|label| label.is_numbering())
+}
+
+/// Whether a band ends with the next table's title: a bold line well clear of what is above it,
+/// and close on the rule below.
+fn ends_in_title(band: Rect, lines: &[Vec<&Line>]) -> bool {
+    let Some((last, before)) = lines.split_last() else { return false };
+    let [title] = last[..] else { return false };
+    let reach = before.iter().flatten().map(|phrase| phrase.bounds.bottom).fold(band.top, f32::max);
+    let above = title.bounds.top - reach;
+    title.style.bold
+        && above > HEADING_SPACE * title.style.size
+        && above > 2.0 * (band.bottom - title.bounds.bottom)
 }
 
 /// The runs of bands between `levels` that hold a table, from their first tabular band to their last.
