@@ -13,6 +13,8 @@ use crate::{Style, Tag};
 const PHRASE_GAP: f32 = 0.65;
 /// The widest space of justified text, and the widest tab after a label. In ems.
 const STRETCHED_GAP: f32 = 3.2;
+/// The widest space beside a tick box in a row of answers. In ems.
+const TICK_GAP: f32 = 2.0;
 /// A smaller gap than this is no space at all. In ems.
 const TOUCHING: f32 = 0.12;
 /// A raised mark this close belongs to the word before it. In ems.
@@ -113,11 +115,16 @@ impl Line {
         text
     }
 
+    fn is_tick_box(&self) -> bool {
+        matches!(&self.words[..], [word] if word.text == "☐" || word.text == "☒")
+    }
+
     /// A bullet or number that stands apart from what it labels.
     fn is_label(&self) -> bool {
         let [word] = &self.words[..] else { return false };
         is_bullet(&word.text)
             || is_enumerator(&word.text)
+            || word.text.split_inclusive('.').all(is_enumerator)
             || word.text == "o"
             || Label::of(&word.text).is_some_and(|label| label.is_numbering())
     }
@@ -216,6 +223,10 @@ pub(super) fn near(lines: &[Line], y: f32, reach: f32) -> std::ops::Range<usize>
 
 fn belong_together(left: &Line, right: &Line, all: &[Line], rules: &Rules) -> bool {
     let gap = (right.bounds.left - left.bounds.right) / left.style.shared_em(&right.style);
+    // The side of a tick box does not part it from its answer.
+    if (left.is_tick_box() || right.is_tick_box()) && gap < TICK_GAP {
+        return true;
+    }
     if gap > STRETCHED_GAP * if right.tag() == Tag::Typed { 4.0 } else { 1.0 }
         || rules.part_sideways(left.bounds.right, right.bounds.left, left.bounds.center_y())
     {

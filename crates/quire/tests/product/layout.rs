@@ -296,3 +296,14 @@ fn small_print_that_starts_with_a_code_is_no_footnote() {
     let json = convert(&pdf(&[page]), &["--to", "json"]);
     assert!(json.contains("22-11-05") && !json.contains("footnote"), "{json}");
 }
+
+#[test]
+fn a_tick_box_stays_on_the_line_of_its_answer() {
+    let page = frame(Page::default(), 100.0, 291.0, 110.0, 301.0)
+        .text(116.0, 300.0, 'R', 10.0, "Married")
+        .annotation(
+            "<</Type/Annot/Subtype/Widget/FT/Btn/T(married)/V/Yes/AS/Yes/Rect[100 499 110 509]>>",
+        );
+    let text = read(&[page]);
+    assert!(text.contains("☒ Married"), "{text}");
+}

@@ -147,7 +147,7 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         0 => Band::Foreign,
         _ if sticks_out
             || opens_section(band, &lines[0])
-            || ends_in_title(band, &lines)
+            || ends_in_title(band, &lines, rules)
             || has_paragraph
             || tallest_gap > 5.0
             || lines.iter().any(|line| starts_caption(&line_text(line))) =>
@@ -178,12 +178,21 @@ fn opens_section(band: Rect, first: &[&Line]) -> bool {
 
 /// Whether a band ends with the next table's title: a bold line well clear of what is above it,
 /// and close on the rule below.
-fn ends_in_title(band: Rect, lines: &[Vec<&Line>]) -> bool {
+fn ends_in_title(band: Rect, lines: &[Vec<&Line>], rules: &Rules) -> bool {
     let Some((last, before)) = lines.split_last() else { return false };
     let [title] = last[..] else { return false };
     let reach = before.iter().flatten().map(|phrase| phrase.bounds.bottom).fold(band.top, f32::max);
     let above = title.bounds.top - reach;
+    // A heading over some of the columns is part of its table.
+    let offset =
+        (title.bounds.center_x() - band.center_x()).abs().min(title.bounds.left - band.left);
+    let is_in_wider_table = between(&rules.horizontal, band.top + MEET, band.bottom - MEET)
+        .iter()
+        .any(|rule| rule.from < band.left - SAME_END && rule.to > band.left + SAME_END);
     title.style.bold
+        && !is_in_wider_table
+        && offset < title.style.size
+        && !title.text().ends_with(':')
         && above > HEADING_SPACE * title.style.size
         && above > 2.0 * (band.bottom - title.bounds.bottom)
 }
