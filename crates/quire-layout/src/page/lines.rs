@@ -13,6 +13,7 @@ use crate::{Style, Tag};
 const PHRASE_GAP: f32 = 0.65;
 /// The widest space of justified text, and the widest tab after a label. In ems.
 const STRETCHED_GAP: f32 = 3.2;
+pub(super) const TICK_BOXES: [char; 3] = ['☐', '☑', '☒'];
 /// The widest space beside a tick box in a row of answers. In ems.
 const TICK_GAP: f32 = 2.0;
 /// A smaller gap than this is no space at all. In ems.
@@ -116,7 +117,7 @@ impl Line {
     }
 
     fn is_tick_box(&self) -> bool {
-        matches!(&self.words[..], [word] if word.text == "☐" || word.text == "☒")
+        matches!(&self.words[..], [word] if word.text.trim_matches(TICK_BOXES).is_empty())
     }
 
     /// A bullet or number that stands apart from what it labels.

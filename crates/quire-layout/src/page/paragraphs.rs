@@ -6,7 +6,7 @@ use quire_outline::{
     Label, ends_sentence, is_bullet, is_enumerator, split_list_label, starts_caption,
 };
 
-use super::lines::{Line, dominant_style, near};
+use super::lines::{Line, TICK_BOXES, dominant_style, near};
 use super::median;
 use super::order::Placed;
 use super::rules::Rules;
@@ -142,6 +142,9 @@ impl Stack<'_> {
         let mid_sentence = !ends_sentence(upper_text) && lower_case;
         let ended_early = self.ended_early(next - 1, lower.words[0].bounds.width() + em);
 
+        if lower_text.starts_with(TICK_BOXES) {
+            return true;
+        }
         let size_ratio = em.max(lower.style.size) / em.min(lower.style.size);
         if size_ratio > SIZE_JUMP_RATIO && !(mid_sentence && size_ratio < 1.3 && !ended_early) {
             return true;
