@@ -52,10 +52,15 @@ impl Page<'_> {
                     api.FPDFAnnot_GetStringValue(annotation, "Contents", buffer.cast(), length)
                 })),
                 WIDGET => match api.FPDFAnnot_GetFormFieldType(form?, annotation) {
-                    CHECK_BOX | RADIO_BUTTON => Some(
-                        if api.FPDFAnnot_IsChecked(form?, annotation) != 0 { "☒" } else { "☐" }
-                            .to_owned(),
-                    ),
+                    CHECK_BOX | RADIO_BUTTON => {
+                        // The state that is shown. Every name but "Off" is a tick.
+                        let state = string_from(|buffer, length| {
+                            api.FPDFAnnot_GetStringValue(annotation, "AS", buffer.cast(), length)
+                        });
+                        Some(
+                            if matches!(state.as_str(), "" | "Off") { "☐" } else { "☒" }.to_owned(),
+                        )
+                    }
                     kind if FIELDS_WITH_TEXT.contains(&kind)
                         && api.FPDFAnnot_GetFormFieldFlags(form?, annotation) & PASSWORD_FLAG
                             == 0 =>

@@ -298,12 +298,14 @@ fn small_print_that_starts_with_a_code_is_no_footnote() {
 }
 
 #[test]
-fn a_tick_box_stays_on_the_line_of_its_answer() {
-    let page = frame(Page::default(), 100.0, 291.0, 110.0, 301.0)
-        .text(116.0, 300.0, 'R', 10.0, "Married")
-        .annotation(
-            "<</Type/Annot/Subtype/Widget/FT/Btn/T(married)/V/Yes/AS/Yes/AP<</N<</Yes<<>>>>>>/Rect[100 499 110 509]>>",
+fn a_tick_box_shows_its_state_on_the_line_of_its_answer() {
+    for (state, expected) in [("Yes", "☒ Married\n"), ("Off", "☐ Married\n")] {
+        let field = format!(
+            "<</Subtype/Widget/FT/Btn/T(married)/V/{state}/AS/{state}/Rect[100 499 110 509]>>"
         );
-    let text = read(&[page]);
-    assert!(text.contains("☒ Married"), "{text}");
+        let page = frame(Page::default(), 100.0, 291.0, 110.0, 301.0)
+            .text(116.0, 300.0, 'R', 10.0, "Married")
+            .annotation(&field);
+        assert_eq!(read(&[page]), expected);
+    }
 }
