@@ -40,4 +40,4 @@ pub use settings::{ChunkingMode, Settings, WorkerSettings};
 pub use source::{Source, now, timestamp};
 
 /// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 4;
+pub const OUTPUT_VERSION: u32 = 5;

@@ -101,7 +101,7 @@ impl Features {
         let ratio = typeface.ratio_to(body);
         let label = Label::of(text).filter(|label| !matches!(label.scheme, Scheme::Named(_)));
         let title = label.map_or(text, |label| label.rest);
-        let name = title.trim_end_matches([':', '!', '.']).to_lowercase();
+        let name = title.trim_end_matches([':', '：', '!', '.']).to_lowercase();
         let is_pure = !cues.is_mixed;
         let next_prose = next.filter(|next| next.kind == Kind::Prose);
         let letters = title.chars().filter(|letter| letter.is_alphabetic()).count();

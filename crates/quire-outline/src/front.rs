@@ -1,7 +1,7 @@
 //! What opens a document: a masthead, a cover, the title, the authors and the contents. Of these only
 //! the title may stand above the body, and only if nothing else could be the title.
 
-use quire_document::{Division, Lexicon};
+use quire_document::{Division, Lexicon, unraised};
 
 use crate::draft::{Draft, Found, Reason, Standing, letters};
 use crate::label::Scheme;
@@ -31,6 +31,15 @@ pub(crate) fn settle(draft: &mut Draft, stated_title: Option<&str>) -> Option<St
         return None;
     }
     let numbered_start = numbered_start(draft);
+    let before_body = draft.found.range(..numbered_start);
+    let authors = before_body.filter(|(first, found)| {
+        (1..=FRONT_PAGES).contains(&draft.passages[**first].page)
+            && is_free(found)
+            && is_affiliated(&found.text)
+    });
+    for first in authors.map(|(first, _)| *first).collect::<Vec<_>>() {
+        draft.refuse(first, Reason::FrontMatter);
+    }
     let acts = draft.found.range(..numbered_start).filter(|(_, found)| found.reason == Reason::Act);
     let acts: Vec<usize> = acts.map(|(first, _)| *first).collect();
     let above_act = draft.found.range(..acts.first().copied().unwrap_or(0));
@@ -149,6 +158,11 @@ impl Front {
 fn is_masthead(found: &Found) -> bool {
     let name = found.text.to_lowercase();
     Lexicon::words(|lexicon| lexicon.mastheads).any(|masthead| name.starts_with(masthead))
+}
+
+/// A name with the raised mark of its affiliation.
+fn is_affiliated(text: &str) -> bool {
+    text.ends_with(|last| unraised(last) != last) && is_credit(text)
 }
 
 /// Whether a line under the title gives its authors, its date or its version.

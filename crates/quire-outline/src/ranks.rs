@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use quire_document::Division;
 
 use crate::divisions::is_provision;
-use crate::draft::{Draft, Extent, Found, Standing};
+use crate::draft::{Draft, Extent, Found, Reason, Standing};
 use crate::label::Scheme;
 use crate::look::Looks;
 
@@ -28,6 +28,19 @@ pub(crate) struct Node<'a> {
     pub class: Class,
     /// Whether the next heading follows with no text between.
     pub is_stacked: bool,
+}
+
+impl Node<'_> {
+    fn is_annex(&self) -> bool {
+        self.class == Class::Division(Division::Annex)
+    }
+
+    /// As `2` and `Chapter 2` are of `2.1`.
+    fn is_prefix_of(&self, inner: &Self) -> bool {
+        let numbers = self.found.number.zip(inner.found.number);
+        matches!(inner.class, Class::Decimal(_))
+            && numbers.is_some_and(|(own, inner)| own.holds(&inner))
+    }
 }
 
 #[derive(Default)]
@@ -107,69 +120,56 @@ impl Ranks {
 
     /// Whether a heading may lie under one that is open above it.
     pub fn holds(&self, outer: &Node, inner: &Node) -> bool {
-        let (above, below) = (outer.found, inner.found);
-        match (above.standing, below.standing) {
-            (Standing::Leaf, _) | (_, Standing::Title) => return false,
-            (Standing::Title, _) => return true,
-            (Standing::Top, _) | (_, Standing::Top)
-                if above.dictated.zip(below.dictated).is_none() =>
-            {
-                let is_annex = |node: &Node| node.class == Class::Division(Division::Annex);
-                return if below.standing == Standing::Top {
-                    is_annex(outer)
-                } else {
-                    !is_annex(inner)
-                };
-            }
-            _ => {}
+        let dictated = outer.found.dictated.zip(inner.found.dictated);
+        match (outer.found.standing, inner.found.standing, dictated) {
+            (Standing::Leaf, ..) | (_, Standing::Title, _) => false,
+            (Standing::Title, ..) => true,
+            (.., Some((above, below))) => self.holds_as_dictated(outer, inner, above.cmp(&below)),
+            (_, Standing::Top, _) => outer.is_annex(),
+            (Standing::Top, ..) => !inner.is_annex(),
+            _ => self.holds_by_class(outer, inner),
         }
+    }
+
+    /// Dictated levels stand, but for the slips that labels and names show.
+    fn holds_as_dictated(&self, outer: &Node, inner: &Node, levels: Ordering) -> bool {
+        let (above, below) = (outer.found, inner.found);
+        let has_annex = outer.is_annex() || inner.is_annex();
         let numbers = above.number.zip(below.number);
-        let is_prefix = matches!(inner.class, Class::Decimal(_))
-            && numbers.is_some_and(|(outer, inner)| outer.holds(&inner));
-        match (outer.class, inner.class, above.dictated.zip(below.dictated)) {
-            (Class::Division(a), Class::Division(b), None) => self.is_wider(a, b),
-            (Class::Division(a), Class::Division(b), Some((x, y)))
-                if a != Division::Annex && b != Division::Annex || x == y =>
-            {
+        match (outer.class, inner.class) {
+            (Class::Division(a), Class::Division(b)) if !has_annex || levels.is_eq() => {
                 self.is_wider(a, b)
             }
-            (Class::Decimal(_), Class::Decimal(2..), Some(_))
-                if below.reason != crate::Reason::Styled
-                    && numbers.is_some_and(|(outer, inner)| !outer.shares_chapter_with(&inner)) =>
+            _ if below.reason == Reason::Styled => levels.is_lt(),
+            (Class::Decimal(_), Class::Decimal(2..))
+                if numbers.is_some_and(|(a, b)| !a.shares_chapter_with(&b)) =>
             {
                 false
             }
-            // A bookmark that puts "Results" under a "Methods" in the same type has slipped.
-            (Class::Look(..), _, Some(_))
-                if outer.class == inner.class
-                    && above.is_usual()
-                    && below.is_usual()
-                    && below.reason != crate::Reason::Styled =>
-            {
-                false
-            }
-            (.., Some((outer, inner))) => {
-                outer < inner
-                    || outer == inner && is_prefix && below.reason != crate::Reason::Styled
-            }
-            (Class::Decimal(_), Class::Decimal(_), _) => is_prefix,
-            // A name that a pointer gives may be set more modestly than the headings under it.
-            (Class::Look(..), Class::Look(..), _)
-                if above.dictated.is_some() && above.look.by_size(&below.look).is_eq() =>
-            {
-                !above.look.typeface.looks_like(&below.look.typeface)
-                    && self.tallies[&outer.class].count < self.tallies[&inner.class].count
-                    || self.by_type(outer, inner).is_gt()
-            }
-            _ if is_prefix => true,
-            (_, Class::Division(Division::Annex), _) => false,
+            // "Results" is no part of a "Methods" in the same type.
+            _ if outer.class == inner.class && above.is_usual() && below.is_usual() => false,
+            _ => levels.is_lt() || levels.is_eq() && outer.is_prefix_of(inner),
+        }
+    }
+
+    fn holds_by_class(&self, outer: &Node, inner: &Node) -> bool {
+        let (above, below) = (outer.found, inner.found);
+        let by_size = above.look.by_size(&below.look);
+        match (outer.class, inner.class) {
+            (Class::Division(a), Class::Division(b)) => self.is_wider(a, b),
+            _ if outer.is_prefix_of(inner) => true,
+            (Class::Decimal(_), Class::Decimal(_)) => false,
+            _ if inner.is_annex() => false,
             // What ends a book, such as its index, is no part of its last appendix.
-            (Class::Division(Division::Annex), ..) => {
-                !below.is_usual() || below.look.by_size(&above.look).is_lt()
+            _ if outer.is_annex() => !below.is_usual() || by_size.is_gt(),
+            (Class::Division(division), Class::Decimal(_)) => {
+                is_provision(division) && by_size.is_ge() || self.by_type(outer, inner).is_ge()
             }
-            (Class::Division(division), Class::Decimal(_), _) => {
-                is_provision(division) && above.look.by_size(&below.look).is_ge()
-                    || self.by_type(outer, inner).is_ge()
+            // A name that a pointer gives may be set more modestly than the many headings under it.
+            (Class::Look(..), Class::Look(..)) if above.dictated.is_some() && by_size.is_eq() => {
+                let is_rarer = self.tallies[&outer.class].count < self.tallies[&inner.class].count;
+                is_rarer && !above.look.typeface.looks_like(&below.look.typeface)
+                    || self.by_type(outer, inner).is_gt()
             }
             _ => self.by_type(outer, inner).is_gt(),
         }
@@ -230,12 +230,10 @@ impl Ranks {
         let is_habit = stacked >= HABIT && stacked * 2 >= own.count;
         let starts_count = placed.found.number.is_some_and(|number| number.is_first());
         let comes_first = own.count >= HABIT && own.first < other.first;
-        placed.found.dictated.is_none()
-            && !matches!(placed.class, Class::Decimal(2..))
-            && (is_habit
-                && loose.found.standing == Standing::Loose
-                && placed.class != Class::Division(Division::Annex)
-                && loose.found.look.by_size(&placed.found.look).is_ge()
-                || (starts_count || comes_first) && self.holds(loose, placed))
+        let is_over_it =
+            is_habit && !placed.is_annex() && loose.found.look.by_size(&placed.found.look).is_ge();
+        let is_free =
+            placed.found.dictated.is_none() && !matches!(placed.class, Class::Decimal(2..));
+        is_free && (is_over_it || (starts_count || comes_first) && self.holds(loose, placed))
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn refuse(draft: &mut Draft) {
         let name = letters(&found.text);
         match found.scheme.zip(found.number) {
             Some((Scheme::Division(Division::Article | Division::Paragraph), _)) => {}
-            Some((scheme, number)) => {
+            Some((scheme, number)) if !matches!(scheme, Scheme::Named(_)) => {
                 let key = (scheme, number.depth());
                 let echoes = current
                     .get(&key)
@@ -47,7 +47,7 @@ pub(crate) fn refuse(draft: &mut Draft) {
                     current.insert(key, (number, name));
                 }
             }
-            None => repeated.entry((name, looks.id(&found.look))).or_default().push(*first),
+            _ => repeated.entry((name, looks.id(&found.look))).or_default().push(*first),
         }
     }
     let page = |first: &usize| draft.passages[*first].page as usize;
@@ -56,12 +56,14 @@ pub(crate) fn refuse(draft: &mut Draft) {
         let at_top: Vec<usize> = uses.iter().copied().filter(|first| opens_page(*first)).collect();
         let is_large = draft.found[&uses[0]].look.typeface.ratio_to(&draft.body) >= MUCH_LARGER;
         let alternates = uses.windows(2).all(|pair| page(&pair[1]) == page(&pair[0]) + 2);
+        let is_on_most_pages = uses.len() * 3 > pages * 2
+            && uses.windows(2).all(|pair| page(&pair[0]) < page(&pair[1]));
         // A heading that many sections have, such as "Examples", opens a page now and then by chance.
         if at_top.len() >= FEWEST_PAGES && at_top.len() * 2 > uses.len() {
             // One that is repeated over the next pages still heads the first of them.
             let is_continued = page(&at_top[1]) == page(&at_top[0]) + 1;
             heads.extend(&at_top[usize::from(is_continued)..]);
-        } else if is_large && alternates {
+        } else if is_large && (alternates || is_on_most_pages) {
             heads.extend(uses);
         }
     }
