@@ -106,6 +106,10 @@ impl Features {
         let next_prose = next.filter(|next| next.kind == Kind::Prose);
         let letters = title.chars().filter(|letter| letter.is_alphabetic()).count();
         let visible = title.chars().filter(|letter| !letter.is_whitespace()).count();
+        let heads_small_print = label.is_some()
+            && next_prose.is_some_and(|next| {
+                next.cues.typeface.same_size(typeface) && !next.cues.typeface.bold
+            });
         let is_subsection = |label: Label| {
             label.scheme == Scheme::Decimal && label.number.is_some_and(|number| number.depth() > 1)
         };
@@ -149,7 +153,7 @@ impl Features {
             abbreviation: is_capitals(text)
                 && text.chars().count() <= LONGEST_ABBREVIATION
                 && !typeface.stands_out_of(body),
-            smaller: ratio < SMALLER,
+            smaller: ratio < SMALLER && !heads_small_print,
             much_smaller: ratio < MUCH_SMALLER,
             lower_case: title.starts_with(char::is_lowercase),
             punctuated: title.ends_with(['.', ',', ';']),

@@ -165,6 +165,11 @@ impl Ranks {
             (Class::Division(division), Class::Decimal(_)) => {
                 is_provision(division) && by_size.is_ge() || self.by_type(outer, inner).is_ge()
             }
+            (Class::Division(_), Class::Look(_, None))
+                if by_size.is_eq() && !above.look.typeface.looks_like(&below.look.typeface) =>
+            {
+                true
+            }
             // A name that a pointer gives may be set more modestly than the many headings under it.
             (Class::Look(..), Class::Look(..)) if above.dictated.is_some() && by_size.is_eq() => {
                 let is_rarer = self.tallies[&outer.class].count < self.tallies[&inner.class].count;
