@@ -23,7 +23,7 @@ mod source;
 
 pub use engine::Engine;
 pub use ids::{content_id, content_id_of};
-pub use librarian::{Librarian, LibrarianError};
+pub use librarian::{Librarian, LibrarianError, OpenSource};
 pub use outputs::{DataTable, Entity, Image, Outputs};
 pub use provenance::SOURCE_GRAPH;
 pub use quire_chunk::{Budget, CHUNKING_VERSION};

@@ -1,8 +1,11 @@
 //! Where sources and their outputs are kept.
 
 use async_trait::async_trait;
+use futures::future::{self, BoxFuture};
+use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt};
 
-use crate::{Outputs, Source};
+use crate::{Failure, Outputs, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LibrarianError {
@@ -16,6 +19,23 @@ pub enum LibrarianError {
     Unavailable(String),
 }
 
+/// A source whose size is known before its bytes are held, so that room can be made for them.
+#[non_exhaustive]
+pub struct OpenSource<'a> {
+    pub bytes: u64,
+    /// Reads it. Dropping this gives the reading up.
+    pub read: BoxFuture<'a, Result<Source, LibrarianError>>,
+}
+
+impl<'a> OpenSource<'a> {
+    pub fn new(
+        bytes: u64,
+        read: impl Future<Output = Result<Source, LibrarianError>> + Send + 'a,
+    ) -> Self {
+        Self { bytes, read: read.boxed() }
+    }
+}
+
 /// Every operation can be repeated: what is already there is a success.
 #[async_trait]
 pub trait Librarian: Send + Sync {
@@ -27,4 +47,40 @@ pub trait Librarian: Send + Sync {
     /// Saves every entity as a child of the source, and so ends the document. Messages that name
     /// an entity may leave only after this returns.
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError>;
+
+    /// Finds a source's size. The default has to fetch it for that.
+    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
+        let source = self.fetch(id).await?;
+        Ok(OpenSource::new(source.bytes.len() as u64, future::ok(source)))
+    }
+
+    /// Saves the entities but for the first `saved`, which an earlier try has saved. Each item
+    /// says how many, counted from the first, messages may now name. The default commits them all.
+    fn save<'a>(
+        &'a self,
+        outputs: &'a Outputs,
+        _saved: usize,
+    ) -> BoxStream<'a, Result<usize, LibrarianError>> {
+        let commit = async {
+            self.commit(outputs).await?;
+            Ok(outputs.entities().len())
+        };
+        stream::once(commit).boxed()
+    }
+
+    /// Notes that a document could not be read. `source` is given if it arrived without an entry.
+    /// The default keeps nothing.
+    async fn record_failure(
+        &self,
+        _id: &str,
+        _source: Option<&Source>,
+        _failure: &Failure,
+    ) -> Result<(), LibrarianError> {
+        Ok(())
+    }
+
+    /// Whether it sends the triples of the sources that it was given by others.
+    fn announces_sources(&self) -> bool {
+        false
+    }
 }

@@ -61,7 +61,7 @@ impl Flow {
             ending = stopped => ending.unwrap_or(Ending::KeepSubscription),
             never = self.consume_for_ever() => match never {},
         };
-        let grace = self.pipeline.processor.settings.grace;
+        let grace = self.pipeline.shared.settings.grace;
         if ending == Ending::Drain && tokio::time::timeout(grace, self.drain()).await.is_err() {
             tracing::warn!(
                 "{}: the grace period is over, so documents in hand will be delivered again",
@@ -76,7 +76,7 @@ impl Flow {
             Some(subscription) => subscription.close().await,
             None => {}
         }
-        self.pipeline.processor.metrics.consumer_gone(&self.pipeline.routes.input);
+        self.pipeline.shared.metrics.consumer_gone(&self.pipeline.routes.input);
         tracing::info!("{} stopped", self.pipeline.name);
     }
 
@@ -92,7 +92,8 @@ impl Flow {
         loop {
             let Err(error) = self.consume(&mut backoff).await;
             // Work in hand ends with its subscription, as it will be delivered again.
-            (self.subscription, self.in_hand) = (None, JoinSet::new());
+            self.subscription = None;
+            self.in_hand = JoinSet::new();
             self.report_running(false);
             backoff.wait(&self.pipeline.name, error).await;
         }
@@ -100,12 +101,12 @@ impl Flow {
 
     async fn consume(&mut self, backoff: &mut Backoff) -> Result<Infallible, BusError> {
         let pipeline = self.pipeline.clone();
-        let Pipeline { processor, routes, name, .. } = &*pipeline;
-        let capacity = processor.settings.concurrency.get();
+        let Pipeline { shared, routes, name, .. } = &*pipeline;
+        let capacity = shared.settings.concurrency.get();
         let sharing = Sharing::Work { in_hand: capacity.try_into().unwrap_or(u16::MAX) };
-        processor.bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
+        shared.bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
         let subscription =
-            processor.bus.subscribe(&routes.input, &self.subscription_name, sharing).await?;
+            shared.bus.subscribe(&routes.input, &self.subscription_name, sharing).await?;
         *backoff = Backoff::new();
         self.report_running(true);
         tracing::info!("{name} started: {} to {}", routes.input, routes.text);
@@ -113,7 +114,7 @@ impl Flow {
         loop {
             // A flow with nothing in hand always takes one, so that a busy flow cannot starve it.
             let has_room = self.in_hand.is_empty()
-                || self.in_hand.len() < capacity && processor.turns.available_permits() > 0;
+                || self.in_hand.len() < capacity && shared.turns.available_permits() > 0;
             tokio::select! {
                 Some(settled) = self.in_hand.join_next() => match settled {
                     Ok(receipt) => subscription.acknowledge(receipt).await?,
@@ -127,7 +128,7 @@ impl Flow {
     }
 
     fn report_running(&self, is_running: bool) {
-        self.pipeline.processor.metrics.consumer_state(&self.pipeline.routes.input, is_running);
+        self.pipeline.shared.metrics.consumer_state(&self.pipeline.routes.input, is_running);
     }
 }
 

@@ -20,13 +20,15 @@ mod publish;
 mod replay;
 mod requester;
 mod routes;
+mod shared;
 mod submit;
 pub mod wire;
 
 pub use job::LANGUAGE_PROPERTY;
 pub use librarian::max_content_bytes;
 pub use metrics::Metrics;
-pub use processor::{Processor, Settings};
+pub use processor::Processor;
 pub use replay::{Replay, Replayed};
 pub use routes::{Routes, failures_queue};
+pub use shared::Settings;
 pub use submit::{Destination, SubmitError, Submitter};

@@ -10,8 +10,8 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::{DateTime, SecondsFormat};
 use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, stream};
-use quire_engine::{Entity, Librarian, LibrarianError, Limit, Limits, Outputs, Source};
+use futures::{StreamExt, TryStreamExt, future, stream};
+use quire_engine::{Entity, Librarian, LibrarianError, Limit, Limits, OpenSource, Outputs, Source};
 use tokio::sync::Semaphore;
 
 use crate::bus::{Bus, BusError};
@@ -29,7 +29,6 @@ const ENVELOPE_BYTES: usize = 16 * 1024;
 const ALREADY_EXISTS: &str = "Document already exists";
 
 pub(crate) struct LibrarianClient {
-    pub queues: LibrarianQueues,
     limits: Limits,
     requester: Requester,
     timeout: Duration,
@@ -50,7 +49,6 @@ impl LibrarianClient {
         limits: Limits,
     ) -> Self {
         Self {
-            queues: queues.clone(),
             limits,
             requester: Requester::new(bus, &queues.request, &queues.response, subscription_prefix),
             timeout,
@@ -67,7 +65,9 @@ impl LibrarianClient {
         unless_error(replies.next(self.timeout).await?)
     }
 
-    async fn content(&self, id: &str) -> Result<Vec<u8>, LibrarianError> {
+    /// Starts a document's stream, whose first part gives the size of the whole.
+    async fn open_content(&self, mut source: Source) -> Result<OpenSource<'_>, LibrarianError> {
+        let id = &source.id.clone();
         let request = LibrarianRequest {
             operation: "stream-document",
             document_id: id,
@@ -79,12 +79,26 @@ impl LibrarianClient {
             tokio::time::sleep(EMPTY_SUSPICION.min(self.timeout / 2)).await;
             self.read("get-document-content", id).await
         };
-        let mut part = tokio::select! {
+        let first = tokio::select! {
             first = self.reply(&mut stream) => first?,
-            Ok(whole) = whole => return decode_content(&whole),
+            Ok(whole) = whole => {
+                source.bytes = decode_content(&whole)?.into();
+                return Ok(OpenSource::new(source.bytes.len() as u64, future::ok(source)));
+            }
         };
-        let fits = self.limits.check(Limit::FileBytes, part.total_bytes);
+        let fits = self.limits.check(Limit::FileBytes, first.total_bytes);
         fits.map_err(|failure| LibrarianError::Refused(failure.message))?;
+        Ok(OpenSource::new(first.total_bytes, async move {
+            source.bytes = self.content(first, stream).await?.into();
+            Ok(source)
+        }))
+    }
+
+    async fn content(
+        &self,
+        mut part: LibrarianResponse,
+        mut stream: Replies,
+    ) -> Result<Vec<u8>, LibrarianError> {
         let mut content = Vec::with_capacity(part.total_bytes as usize);
         let mut parts = 0;
         while part.chunk_index == parts {
@@ -101,7 +115,7 @@ impl LibrarianClient {
         Ok(content)
     }
 
-    async fn save(
+    async fn add(
         &self,
         operation: &str,
         metadata: DocumentMetadata,
@@ -121,18 +135,7 @@ impl LibrarianClient {
         }
     }
 
-    /// Saves several entities at a time, and yields once for each, in order. Every child hangs from
-    /// the source, because removal reaches direct children only.
-    pub fn save_children<'a>(
-        &'a self,
-        source: &'a str,
-        entities: &'a [Entity<'a>],
-    ) -> BoxStream<'a, Result<(), LibrarianError>> {
-        let saves = stream::iter(0..entities.len())
-            .map(move |index| self.save_child(source, &entities[index]));
-        saves.buffered(SAVES_IN_FLIGHT).boxed()
-    }
-
+    /// Every child hangs from the source, because removal reaches direct children only.
     async fn save_child(&self, parent: &str, entity: &Entity<'_>) -> Result<(), LibrarianError> {
         let metadata = DocumentMetadata {
             id: entity.id().to_owned(),
@@ -142,18 +145,22 @@ impl LibrarianClient {
             document_type: entity.document_type().to_owned(),
             ..Default::default()
         };
-        self.save("add-child-document", metadata, entity.content()).await
+        self.add("add-child-document", metadata, entity.content()).await
     }
 }
 
 #[async_trait]
 impl Librarian for LibrarianClient {
     async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
+        self.open(id).await?.read.await
+    }
+
+    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
         let reply = self.read("get-document-metadata", id).await?;
         let entry = reply.document_metadata.unwrap_or_default();
         let title = Some(entry.title).filter(|title| !title.is_empty());
         let modified = DateTime::from_timestamp(entry.time as i64, 0).filter(|_| entry.time > 0.0);
-        Ok(Source {
+        let source = Source {
             id: id.to_owned(),
             // Uploaders mostly give the file's name as the title.
             name: title.clone().unwrap_or_else(|| id.to_owned()),
@@ -161,8 +168,9 @@ impl Librarian for LibrarianClient {
             modified: modified.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)),
             mime: Some(entry.kind).filter(|kind| !kind.is_empty()),
             tags: entry.tags,
-            bytes: self.content(id).await?.into(),
-        })
+            ..Source::default()
+        };
+        self.open_content(source).await
     }
 
     async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError> {
@@ -176,11 +184,32 @@ impl Librarian for LibrarianClient {
             document_type: "source".into(),
             ..Default::default()
         };
-        self.save("add-document", metadata, &source.bytes).await
+        self.add("add-document", metadata, &source.bytes).await
     }
 
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        self.save_children(&outputs.source.id, &outputs.entities()).try_collect().await
+        self.save(outputs, 0).try_for_each(|_| future::ok(())).await
+    }
+
+    /// Each entity is one message, and several are in flight.
+    fn save<'a>(
+        &'a self,
+        outputs: &'a Outputs,
+        saved: usize,
+    ) -> BoxStream<'a, Result<usize, LibrarianError>> {
+        let entities = outputs.entities();
+        let saves = stream::iter(saved..entities.len()).map(move |index| {
+            let entity = entities[index];
+            async move {
+                self.save_child(&outputs.source.id, &entity).await?;
+                Ok(index + 1)
+            }
+        });
+        saves.buffered(SAVES_IN_FLIGHT).boxed()
+    }
+
+    fn announces_sources(&self) -> bool {
+        true
     }
 }
 

@@ -3,37 +3,32 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use futures::{StreamExt, stream};
+use futures::TryStreamExt;
 use quire_engine::{Cause, Librarian, LibrarianError, Outputs, now};
 
 use crate::backoff::Backoff;
 use crate::bus::Message;
 use crate::failure::{Rejection, Setback};
 use crate::job::Job;
-use crate::librarian::{LibrarianClient, max_content_bytes};
+use crate::librarian::max_content_bytes;
 use crate::original;
-use crate::processor::Processor;
 use crate::publish::{Outlet, Outlets, SEND_WINDOW};
-use crate::routes::Routes;
+use crate::routes::{LibrarianQueues, Routes};
+use crate::shared::Shared;
 use crate::wire::{self, FailureRecord, State, Status, Stored};
 
 /// With their length capped too, these fit the smallest message allowed.
 const MOST_WARNINGS: usize = 100;
 const MOST_WARNING_BYTES: usize = 250;
 
-/// Where a flow's documents are kept.
-pub(crate) enum Library {
-    /// Takes each child in one bus message, and announces the documents that it sends us.
-    TrustGraph(Box<LibrarianClient>),
-    Own(Box<dyn Librarian>),
-}
-
 pub(crate) struct Pipeline {
-    pub processor: Arc<Processor>,
+    pub shared: Arc<Shared>,
     /// Names the flow in logs.
     pub name: String,
     pub routes: Routes,
-    library: Library,
+    librarian: Box<dyn Librarian>,
+    /// Where a replay can reach the librarian, if that is over the bus.
+    librarian_queues: Option<LibrarianQueues>,
     outlets: Outlets,
 }
 
@@ -44,9 +39,15 @@ struct Progress {
 }
 
 impl Pipeline {
-    pub fn new(processor: Arc<Processor>, name: String, routes: Routes, library: Library) -> Self {
-        let outlets = Outlets::new(&processor, &routes);
-        Self { processor, name, routes, library, outlets }
+    pub fn new(
+        shared: Arc<Shared>,
+        name: String,
+        routes: Routes,
+        librarian: Box<dyn Librarian>,
+        librarian_queues: Option<LibrarianQueues>,
+    ) -> Self {
+        let outlets = Outlets::new(&shared, &routes);
+        Self { shared, name, routes, librarian, librarian_queues, outlets }
     }
 
     /// Returns once the input's outputs, or its failure record, are confirmed, however long it takes.
@@ -67,13 +68,13 @@ impl Pipeline {
         let status = Status {
             metadata,
             seconds: started.elapsed().as_millis() as f64 / 1000.0,
-            processor: self.processor.settings.id.clone(),
+            processor: self.shared.settings.id.clone(),
             queue: self.routes.input.clone(),
             time: now(),
             ..status
         };
         send_until_confirmed(&self.outlets.status, wire::encode(&status), &subject).await;
-        self.processor.metrics.processed(&status, self.processor.engine.take_worker_deaths());
+        self.shared.metrics.processed(&status, self.shared.engine.take_worker_deaths());
         if status.status != State::Failed {
             let Status { pages, chunks, images, .. } = status;
             tracing::info!("{subject} done: pages {pages}, chunks {chunks}, images {images}");
@@ -81,7 +82,8 @@ impl Pipeline {
     }
 
     async fn finish(&self, job: &Job, subject: &str) -> Result<Outputs, Rejection> {
-        let (mut backoff, mut progress) = (Backoff::new(), None);
+        let mut backoff = Backoff::new();
+        let mut progress = None;
         loop {
             match self.attempt(job, subject, &mut progress).await {
                 Ok(()) => return Ok(progress.expect("set by an attempt that ends well").outputs),
@@ -98,32 +100,27 @@ impl Pipeline {
         progress: &mut Option<Progress>,
     ) -> Result<(), Setback> {
         // Held for one attempt only, so that other flows work while this one backs off.
-        let _turn = self.processor.turns.acquire().await.expect("never closed");
+        let _turn = self.shared.turns.acquire().await.expect("never closed");
         let Progress { outputs, sent_entities } = match progress {
             Some(progress) => progress,
             None => progress
                 .insert(Progress { outputs: self.convert(job, subject).await?, sent_entities: 0 }),
         };
-        let _timer = self.processor.metrics.stage("deliver");
+        let _timer = self.shared.metrics.stage("deliver");
         if job.inline.is_some() {
-            self.librarian().add_source(&outputs.source, outputs.mime).await?;
+            self.librarian.add_source(&outputs.source, outputs.mime).await?;
         }
+        let is_ours = job.inline.is_some() || !self.librarian.announces_sources();
         let entities = outputs.entities();
-        let mut saves = match &self.library {
-            Library::TrustGraph(client) => {
-                client.save_children(&outputs.source.id, &entities[*sent_entities..])
-            }
-            Library::Own(store) => {
-                store.commit(outputs).await?;
-                stream::repeat(Ok(())).boxed()
-            }
-        };
-        let is_ours = job.inline.is_some() || matches!(self.library, Library::Own(_));
+        let mut saves = self.librarian.save(outputs, *sent_entities);
+        let mut saved = saves.try_next().await?.unwrap_or(*sent_entities);
         self.outlets.announce_source(outputs, &job.metadata, is_ours).await?;
         // The next window's saves are already with the librarian while this one is sent.
         for window in entities[*sent_entities..].chunks(SEND_WINDOW) {
-            for _ in window {
-                saves.next().await.transpose()?;
+            while saved < *sent_entities + window.len()
+                && let Some(count) = saves.try_next().await?
+            {
+                saved = count;
             }
             self.outlets.publish(outputs, window, &job.metadata, &job.started_at).await?;
             *sent_entities += window.len();
@@ -135,16 +132,24 @@ impl Pipeline {
         let mut source = match &job.inline {
             Some(source) => source.clone(),
             None => {
-                let _timer = self.processor.metrics.stage("fetch");
-                self.librarian().fetch(&job.metadata.id).await?
+                let _timer = self.shared.metrics.stage("fetch");
+                self.librarian.fetch(&job.metadata.id).await?
             }
         };
-        job.languages.iter().for_each(|languages| source.set_languages(languages));
-        let (engine, _timer) =
-            (self.processor.engine.clone(), self.processor.metrics.stage("convert"));
-        let outputs = tokio::task::spawn_blocking(move || engine.convert(&source))
+        if let Some(languages) = &job.languages {
+            source.set_languages(languages);
+        }
+        let engine = self.shared.engine.clone();
+        let _timer = self.shared.metrics.stage("convert");
+        let converted = tokio::task::spawn_blocking(move || engine.convert(&source))
             .await
-            .map_err(|panic| Setback::Rejected(Rejection::new(Cause::Crash.as_str(), panic)))??;
+            .map_err(|panic| Setback::Rejected(Rejection::new(Cause::Crash.as_str(), panic)))?;
+        if let Err(failure) = &converted
+            && failure.cause != Cause::Unavailable
+        {
+            self.librarian.record_failure(&job.metadata.id, job.inline.as_ref(), failure).await?;
+        }
+        let outputs = converted?;
         for warning in &outputs.warnings {
             tracing::warn!("{subject}: {warning}");
         }
@@ -163,12 +168,12 @@ impl Pipeline {
             cause: rejection.cause.to_owned(),
             message: rejection.message,
             document_id: document_id.to_owned(),
-            processor: self.processor.settings.id.clone(),
+            processor: self.shared.settings.id.clone(),
             queue: self.routes.input.clone(),
             time: now(),
             original: original::describe(input),
         };
-        if wire::encode(&record).len() > self.processor.bus.max_message_bytes() {
+        if wire::encode(&record).len() > self.shared.bus.max_message_bytes() {
             let original = &mut record.original;
             (original.text, original.base64, original.omitted) = (None, None, true);
             original.stored = self.store_original(input, subject).await;
@@ -177,18 +182,14 @@ impl Pipeline {
     }
 
     async fn store_original(&self, input: &Message, subject: &str) -> Option<Stored> {
-        let librarian = match &self.library {
-            Library::TrustGraph(client) => {
-                Some((client.queues.request.clone(), client.queues.response.clone()))
-            }
-            Library::Own(_) => None,
-        };
+        let librarian =
+            self.librarian_queues.clone().map(|queues| (queues.request, queues.response));
         let mut backoff = Backoff::new();
         loop {
             match original::save(
                 &input.body,
-                max_content_bytes(&*self.processor.bus),
-                self.librarian(),
+                max_content_bytes(&*self.shared.bus),
+                &*self.librarian,
             )
             .await
             {
@@ -201,13 +202,6 @@ impl Pipeline {
                     return None;
                 }
             }
-        }
-    }
-
-    fn librarian(&self) -> &dyn Librarian {
-        match &self.library {
-            Library::TrustGraph(client) => &**client,
-            Library::Own(store) => &**store,
         }
     }
 }

@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::future::join_all;
 use quire_engine::{ChunkingMode, Engine, Librarian};
@@ -17,32 +15,13 @@ use crate::config::{CHUNKER, ConfigClient, ConfigError, touched_workspaces};
 use crate::flow::{Ending, RunningFlow};
 use crate::librarian::LibrarianClient;
 use crate::metrics::Metrics;
-use crate::pipeline::{Library, Pipeline};
+use crate::pipeline::Pipeline;
 use crate::routes::{FlowName, Routes, Wiring, standalone_subscription};
+use crate::shared::{Settings, Shared};
 use crate::wire::{self, ConfigPush};
 
-pub struct Settings {
-    /// Names the processor's config, subscriptions and metrics.
-    pub id: String,
-    /// Documents worked on at once, over all flows.
-    pub concurrency: NonZeroUsize,
-    pub config_push_queue: String,
-    pub config_timeout: Duration,
-    /// How often the whole config is read, in case a push was missed.
-    pub config_check: Duration,
-    /// How long the documents in hand may take to finish after a stop.
-    pub grace: Duration,
-    pub librarian_timeout: Duration,
-}
-
-/// What all flows share.
 pub struct Processor {
-    pub(crate) settings: Settings,
-    pub(crate) bus: Arc<dyn Bus>,
-    pub(crate) engine: Arc<Engine>,
-    pub(crate) metrics: Arc<Metrics>,
-    /// One for each document that may be worked on.
-    pub(crate) turns: Semaphore,
+    shared: Arc<Shared>,
 }
 
 impl Processor {
@@ -51,24 +30,24 @@ impl Processor {
         bus: Arc<dyn Bus>,
         engine: Engine,
         metrics: Arc<Metrics>,
-    ) -> Arc<Self> {
+    ) -> Self {
         let turns = Semaphore::new(settings.concurrency.get().min(Semaphore::MAX_PERMITS));
-        Arc::new(Self { settings, bus, engine: Arc::new(engine), metrics, turns })
+        Self {
+            shared: Arc::new(Shared { settings, bus, engine: Arc::new(engine), metrics, turns }),
+        }
     }
 
     /// Runs the flows of TrustGraph's config until `stop`, which keeps their subscriptions.
-    pub async fn run_trustgraph(
-        self: Arc<Self>,
-        stop: impl Future<Output = ()>,
-    ) -> Result<(), BusError> {
-        self.bus.check_queue(&self.settings.config_push_queue)?;
-        let config = ConfigClient::new(self.bus.clone(), self.settings.config_timeout);
-        let mut supervisor = Supervisor { processor: self, config, flows: BTreeMap::new() };
+    pub async fn run_trustgraph(self, stop: impl Future<Output = ()>) -> Result<(), BusError> {
+        let shared = self.shared;
+        shared.bus.check_queue(&shared.settings.config_push_queue)?;
+        let config = ConfigClient::new(shared.bus.clone(), shared.settings.config_timeout);
+        let mut supervisor = Supervisor { shared, config, flows: BTreeMap::new() };
         tokio::select! {
             () = stop => {}
             never = supervisor.follow_config() => match never {},
         }
-        supervisor.processor.metrics.set_serving(false);
+        supervisor.shared.metrics.set_serving(false);
         let running = supervisor.flows.into_values().flatten();
         join_all(running.map(|(_, flow)| flow.stop(Ending::Drain))).await;
         Ok(())
@@ -76,15 +55,16 @@ impl Processor {
 
     /// Runs one flow on `store` until `stop`, which keeps its subscription.
     pub async fn run_standalone(
-        self: Arc<Self>,
+        self,
         routes: Routes,
         store: Box<dyn Librarian>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), BusError> {
-        routes.check(&*self.bus)?;
-        let subscription = standalone_subscription(&self.settings.id);
-        let metrics = self.metrics.clone();
-        let pipeline = Pipeline::new(self, "standalone flow".into(), routes, Library::Own(store));
+        let shared = self.shared;
+        routes.check(&*shared.bus)?;
+        let subscription = standalone_subscription(&shared.settings.id);
+        let metrics = shared.metrics.clone();
+        let pipeline = Pipeline::new(shared, "standalone flow".into(), routes, store, None);
         let flow = RunningFlow::start(pipeline, subscription);
         metrics.set_serving(true);
         stop.await;
@@ -95,7 +75,7 @@ impl Processor {
 }
 
 struct Supervisor {
-    processor: Arc<Processor>,
+    shared: Arc<Shared>,
     config: ConfigClient,
     /// Every configured flow: running, or with the reason why it is not.
     flows: BTreeMap<FlowName, Result<(Wiring, RunningFlow), String>>,
@@ -121,19 +101,19 @@ impl Supervisor {
 
     /// Reads everything after subscribing, so that no change falls between the two.
     async fn follow_pushes(&mut self, backoff: &mut Backoff) -> Result<Infallible, Interruption> {
-        let processor = self.processor.clone();
-        let (queue, name) = (&processor.settings.config_push_queue, uuid::Uuid::new_v4());
-        let mut pushes =
-            processor.bus.subscribe(queue, &name.to_string(), Sharing::Broadcast).await?;
+        let shared = self.shared.clone();
+        let queue = &shared.settings.config_push_queue;
+        let name = uuid::Uuid::new_v4();
+        let mut pushes = shared.bus.subscribe(queue, &name.to_string(), Sharing::Broadcast).await?;
         self.refresh_all().await?;
         tracing::info!("following the config from version {}", self.config.version);
         *backoff = Backoff::new();
-        processor.metrics.set_serving(true);
-        let mut next_check = Instant::now() + processor.settings.config_check;
+        shared.metrics.set_serving(true);
+        let mut next_check = Instant::now() + shared.settings.config_check;
         loop {
             let Ok(delivery) = timeout_at(next_check, pushes.receive()).await else {
                 self.refresh_all().await?;
-                next_check = Instant::now() + processor.settings.config_check;
+                next_check = Instant::now() + shared.settings.config_check;
                 continue;
             };
             let delivery = delivery?;
@@ -149,7 +129,7 @@ impl Supervisor {
         match wire::decode::<ConfigPush>(push) {
             Ok(push) if !push.changes.is_empty() || push.workspace_changes.is_some() => {
                 self.config.version = push.version;
-                self.refresh(touched_workspaces(push, &self.processor.settings.id)).await
+                self.refresh(touched_workspaces(push, &self.shared.settings.id)).await
             }
             // A restarted config service does not say what changed.
             _ => self.refresh_all().await,
@@ -157,7 +137,7 @@ impl Supervisor {
     }
 
     async fn refresh_all(&mut self) -> Result<(), ConfigError> {
-        let mut workspaces = self.config.workspaces(&self.processor.settings.id).await?;
+        let mut workspaces = self.config.workspaces(&self.shared.settings.id).await?;
         workspaces.extend(self.flows.keys().map(|name| name.workspace.clone()));
         self.refresh(workspaces).await
     }
@@ -177,7 +157,7 @@ impl Supervisor {
                 self.rewire(name, wiring).await;
             }
         }
-        self.processor.metrics.config_applied(self.config.version);
+        self.shared.metrics.config_applied(self.config.version);
         Ok(())
     }
 
@@ -185,7 +165,7 @@ impl Supervisor {
         &mut self,
         workspace: &str,
     ) -> Result<BTreeMap<FlowName, Result<Wiring, String>>, ConfigError> {
-        let Processor { settings, engine, bus, .. } = &*self.processor;
+        let Shared { settings, engine, bus, .. } = &*self.shared;
         let ours = self.config.flows(workspace, &settings.id).await?;
         let chunkers = match engine.mode() {
             ChunkingMode::Hybrid => self.config.flows(workspace, CHUNKER).await?,
@@ -225,7 +205,7 @@ impl Supervisor {
     }
 
     fn start(&self, name: &FlowName, wiring: Wiring) -> RunningFlow {
-        let Processor { settings, bus, engine, .. } = &*self.processor;
+        let Shared { settings, bus, engine, .. } = &*self.shared;
         let client = LibrarianClient::new(
             bus.clone(),
             &wiring.librarian,
@@ -233,9 +213,13 @@ impl Supervisor {
             settings.librarian_timeout,
             engine.settings().limits,
         );
-        let library = Library::TrustGraph(Box::new(client));
-        let pipeline =
-            Pipeline::new(self.processor.clone(), name.to_string(), wiring.routes, library);
+        let pipeline = Pipeline::new(
+            self.shared.clone(),
+            name.to_string(),
+            wiring.routes,
+            Box::new(client),
+            Some(wiring.librarian),
+        );
         RunningFlow::start(pipeline, name.subscription(&settings.id, "input"))
     }
 }

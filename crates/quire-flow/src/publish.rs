@@ -7,8 +7,8 @@ use quire_engine::{ChunkingMode, Entity, Outputs, SOURCE_GRAPH};
 
 use crate::bus::{BusError, Properties, Publisher};
 use crate::metrics::Metrics;
-use crate::processor::Processor;
 use crate::routes::Routes;
+use crate::shared::Shared;
 use crate::wire::{self, Chunk, Metadata, TextDocument, Triple, Triples};
 
 /// Entities whose messages await confirmation together. It hides the round trip and bounds memory.
@@ -43,19 +43,19 @@ pub(crate) struct Outlets {
 }
 
 impl Outlets {
-    pub fn new(processor: &Processor, routes: &Routes) -> Self {
+    pub fn new(shared: &Shared, routes: &Routes) -> Self {
         let outlet = |queue: &str| Outlet {
             queue: queue.to_owned(),
-            publisher: processor.bus.publisher(queue),
-            metrics: processor.metrics.clone(),
+            publisher: shared.bus.publisher(queue),
+            metrics: shared.metrics.clone(),
         };
         Self {
             text: outlet(&routes.text),
             triples: outlet(&routes.triples),
             failures: outlet(&routes.failures),
             status: outlet(&routes.status),
-            mode: processor.engine.mode(),
-            max_bytes: processor.bus.max_message_bytes(),
+            mode: shared.engine.mode(),
+            max_bytes: shared.bus.max_message_bytes(),
         }
     }
 
@@ -81,7 +81,8 @@ impl Outlets {
         source: &Metadata,
         started_at: &str,
     ) -> Result<(), BusError> {
-        let (mut provenance, mut texts) = (Vec::new(), Vec::new());
+        let mut provenance = Vec::new();
+        let mut texts = Vec::new();
         for entity in entities {
             let metadata = Metadata { id: entity.id().to_owned(), ..source.clone() };
             let triples = outputs.triples(entity, Some(started_at));
@@ -103,7 +104,8 @@ impl Outlets {
                 Some(if fits { body } else { wire::encode(&TextDocument { text: "", ..message }) })
             }
             (Entity::Chunk(chunk), _) => {
-                let (chunk, attributes) = (&chunk.embed_text, chunk.attributes());
+                let attributes = chunk.attributes();
+                let chunk = &chunk.embed_text;
                 Some(chunk_to_fit(
                     Chunk { metadata, chunk, document_id, attributes },
                     self.max_bytes,

@@ -27,6 +27,13 @@ impl Objects {
         }
     }
 
+    pub async fn size(&self, path: &Path) -> Result<Option<u64>, LibrarianError> {
+        match self.store.head(path).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            found => found.map(|object| Some(object.size)).map_err(unavailable),
+        }
+    }
+
     pub async fn read_json<T: DeserializeOwned>(
         &self,
         path: &Path,

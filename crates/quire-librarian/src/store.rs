@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
-use quire_engine::{Librarian, LibrarianError, Outputs, Recipe, Source};
+use quire_engine::{Failure, Librarian, LibrarianError, OpenSource, Outputs, Recipe, Source};
 
 use crate::layout::{
     DOCUMENTS, FORMAT, MANIFEST, MARKER, Manifest, Marker, SourceEntry, document_folder, key,
@@ -120,12 +120,19 @@ impl Store {
 #[async_trait]
 impl Librarian for Store {
     async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
+        Librarian::open(self, id).await?.read.await
+    }
+
+    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
         let missing = || LibrarianError::NotFound(id.to_owned());
         let manifest = self.manifest(id).await?.ok_or_else(missing)?;
-        let path = Self::source_path(&manifest).ok_or_else(missing)?;
-        let bytes = self.objects.read(&path.into()).await?.ok_or_else(missing)?;
-        let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source;
-        Ok(Source { id: manifest.id, name, title, modified, mime, tags, bytes })
+        let path = Self::source_path(&manifest).ok_or_else(missing)?.into();
+        let size = self.objects.size(&path).await?.ok_or_else(missing)?;
+        Ok(OpenSource::new(size, async move {
+            let bytes = self.objects.read(&path).await?.ok_or_else(missing)?;
+            let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source;
+            Ok(Source { id: manifest.id, name, title, modified, mime, tags, bytes })
+        }))
     }
 
     async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError> {
@@ -136,5 +143,18 @@ impl Librarian for Store {
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
         let revision = Revision { outcome: Some(Ok(outputs)), ..Revision::default() };
         self.revise(&outputs.source.id, revision).await.map(drop)
+    }
+
+    async fn record_failure(
+        &self,
+        id: &str,
+        source: Option<&Source>,
+        failure: &Failure,
+    ) -> Result<(), LibrarianError> {
+        // An earlier edition stays, so the source that it cites must stay too.
+        let has_edition = self.manifest(id).await?.is_some_and(|known| known.edition.is_some());
+        let source = source.filter(|_| !has_edition);
+        let revision = Revision { source, outcome: Some(Err(failure)), ..Revision::default() };
+        self.revise(id, revision).await.map(drop)
     }
 }

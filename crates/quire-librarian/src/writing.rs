@@ -73,7 +73,8 @@ impl Store {
     ) -> Result<Option<Manifest>, LibrarianError> {
         let key = key(id);
         let claim = Claim::take(&self.objects, &key).await?;
-        let (folder, earlier) = (document_folder(&key), self.manifest_at(&key).await?);
+        let folder = document_folder(&key);
+        let earlier = self.manifest_at(&key).await?;
         self.tidy(&key, earlier.as_ref()).await?;
         let mut manifest = earlier
             .clone()
@@ -93,7 +94,8 @@ impl Store {
             Some(Ok(outputs)) => {
                 let edition =
                     self.write_edition(&folder, outputs, recipe, manifest.edition.take()).await?;
-                (manifest.edition, manifest.failure) = (Some(edition), None);
+                manifest.edition = Some(edition);
+                manifest.failure = None;
             }
             Some(Err(failure)) => {
                 manifest.failure =
@@ -181,8 +183,8 @@ impl Store {
             return self.objects.remove(&DOCUMENTS.into(), key).await;
         };
         let edition = manifest.edition.as_ref().map(|edition| edition.folder.as_str());
-        let (folder, named) =
-            (document_folder(key), [Some(MANIFEST), manifest.source.file.as_deref(), edition]);
+        let folder = document_folder(key);
+        let named = [Some(MANIFEST), manifest.source.file.as_deref(), edition];
         for name in self.objects.names_in(&folder).await? {
             if !named.contains(&Some(&name)) {
                 self.objects.remove(&folder, &name).await?;
