@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::{Add, Sub};
 
-use quire_document::{Cause, Failure};
+use quire_document::{Cause, Error};
 use tokenizers::{ModelWrapper, PreTokenizerWrapper, Tokenizer};
 
 use crate::ascii_words::AsciiWords;
@@ -74,9 +74,9 @@ pub struct Counter {
 
 impl Counter {
     /// From the bytes of a Hugging Face `tokenizer.json`.
-    pub fn new(json: &[u8]) -> Result<Self, Failure> {
+    pub fn new(json: &[u8]) -> Result<Self, Error> {
         let unusable = |error| {
-            Failure::new(Cause::Unavailable, format!("the tokenizer cannot be used: {error}"))
+            Error::new(Cause::Unavailable, format!("the tokenizer cannot be used: {error}"))
         };
         let mut tokenizer = Tokenizer::from_bytes(json).map_err(unusable)?;
         // As shipped, a tokenizer may pad and truncate every text to one length.

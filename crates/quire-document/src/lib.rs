@@ -2,9 +2,10 @@
 //!
 //! Nothing here does I/O.
 
-mod failure;
+mod error;
 mod format;
 mod geometry;
+mod hint;
 mod lexicon;
 mod limits;
 mod matrix;
@@ -18,9 +19,10 @@ mod table;
 mod text;
 mod warning;
 
-pub use failure::{Cause, Failure};
+pub use error::{Cause, Error, Failure};
 pub use format::Format;
 pub use geometry::Rect;
+pub use hint::{Hint, Wording};
 pub use lexicon::{Division, Lexicon};
 pub use limits::{Limit, Limits};
 pub use matrix::Matrix;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Failure};
+use crate::{Cause, Error, Failure, Hint};
 
 const MILLION: u64 = 1_000_000;
 
@@ -40,33 +40,45 @@ impl Limits {
         setting.saturating_mul(scale)
     }
 
-    /// Refuses an amount past its limit, naming the limit and the flag that raises it.
-    pub fn check(&self, limit: Limit, amount: u64) -> Result<(), Failure> {
+    /// Refuses an amount past its limit.
+    pub fn enforce(&self, limit: Limit, amount: u64) -> Result<(), Error> {
         if amount <= self.most(limit) {
             return Ok(());
         }
-        let (setting, _, unit, flag) = self.describe(limit);
-        Err(Failure::new(
-            Cause::Limit,
-            format!("past the limit of {setting} {unit}; raise it with {flag}"),
-        ))
+        let (setting, _, unit) = self.describe(limit);
+        let error = Error::new(Cause::Limit, format!("past the limit of {setting} {unit}"));
+        Err(error.with_hint(Hint::Raise(limit)))
     }
 
-    fn describe(&self, limit: Limit) -> (u64, u64, &'static str, &'static str) {
+    /// As [`enforce`](Self::enforce), with the hint in general words.
+    pub fn check(&self, limit: Limit, amount: u64) -> Result<(), Failure> {
+        Ok(self.enforce(limit, amount)?)
+    }
+
+    /// Each limit, or its ceiling if that is lower.
+    #[must_use]
+    pub fn within(self, ceilings: Self) -> Self {
+        Self {
+            file_megabytes: self.file_megabytes.min(ceilings.file_megabytes),
+            inflated_megabytes: self.inflated_megabytes.min(ceilings.inflated_megabytes),
+            depth: self.depth.min(ceilings.depth),
+            attachment_depth: self.attachment_depth.min(ceilings.attachment_depth),
+            pages: self.pages.min(ceilings.pages),
+            cells: self.cells.min(ceilings.cells),
+            megapixels: self.megapixels.min(ceilings.megapixels),
+        }
+    }
+
+    /// The setting, how many bytes or items one of its units is, and the unit's name.
+    fn describe(&self, limit: Limit) -> (u64, u64, &'static str) {
         match limit {
-            Limit::FileBytes => (self.file_megabytes, MILLION, "MB of file size", "--max-file-mb"),
-            Limit::InflatedBytes => {
-                (self.inflated_megabytes, MILLION, "MB when unpacked", "--max-inflated-mb")
-            }
-            Limit::Depth => (self.depth, 1, "levels of nesting", "--max-depth"),
-            Limit::AttachmentDepth => {
-                (self.attachment_depth, 1, "levels of attachments", "--max-attachment-depth")
-            }
-            Limit::Cells => (self.cells, 1, "cells in a table", "--max-cells"),
-            Limit::Pages => (self.pages, 1, "pages", "--max-pages"),
-            Limit::Pixels => {
-                (self.megapixels, MILLION, "megapixels in a picture", "--max-megapixels")
-            }
+            Limit::FileBytes => (self.file_megabytes, MILLION, "MB of file size"),
+            Limit::InflatedBytes => (self.inflated_megabytes, MILLION, "MB when unpacked"),
+            Limit::Depth => (self.depth, 1, "levels of nesting"),
+            Limit::AttachmentDepth => (self.attachment_depth, 1, "levels of attachments"),
+            Limit::Cells => (self.cells, 1, "cells in a table"),
+            Limit::Pages => (self.pages, 1, "pages"),
+            Limit::Pixels => (self.megapixels, MILLION, "megapixels in a picture"),
         }
     }
 }
@@ -77,7 +89,7 @@ impl Default for Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Limit {
     FileBytes,
     InflatedBytes,

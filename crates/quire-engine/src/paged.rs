@@ -89,7 +89,7 @@ impl Lane<'_, '_> {
         for &effort in self.efforts {
             match self.attempt(index, effort)? {
                 Ok(draft) => return Ok(PageOutcome { draft: Some((draft, effort)), trouble }),
-                Err(failure) => trouble = trouble.or(Some(failure)),
+                Err(failure) => trouble = trouble.or(Some(failure.into())),
             }
         }
         Ok(PageOutcome { draft: None, trouble })

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
-use quire_document::{Document, Failure, Warning, WarningKind};
+use quire_document::{Document, Error, Warning, WarningKind};
 
 /// Decodes by the byte order mark, else as UTF-8 if it is that, else by the declared charset, else
 /// by guess. UTF-8 goes first because editors re-save a file and leave its declaration.
@@ -41,8 +41,8 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 pub(crate) fn read_text(
     bytes: &[u8],
     declared: Option<&str>,
-    reader: impl FnOnce(&str) -> Result<Document, Failure>,
-) -> Result<Document, Failure> {
+    reader: impl FnOnce(&str) -> Result<Document, Error>,
+) -> Result<Document, Error> {
     let (text, had_errors) = decode(bytes, declared);
     let text = if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n").into()

@@ -1,6 +1,6 @@
 //! Finds a document's format. Its content decides; a name or mime type only tells text formats apart.
 
-use quire_document::{Cause, Failure, Format, Limits};
+use quire_document::{Cause, Error, Format, Limits};
 use serde::{Deserialize, Serialize};
 
 use crate::decode::decode;
@@ -43,9 +43,9 @@ impl Hints {
     }
 }
 
-pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Failure> {
+pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Error> {
     if bytes.is_empty() {
-        return Err(Failure::new(Cause::Empty, "the file is empty"));
+        return Err(Error::new(Cause::Empty, "the file is empty"));
     }
     // First, so that nothing is inflated past the limit.
     let package =
@@ -119,7 +119,7 @@ fn is_textual(format: Format) -> bool {
 }
 
 /// The format of text that came with no telling name or type.
-fn by_look(sample: &str) -> Result<Format, Failure> {
+fn by_look(sample: &str) -> Result<Format, Error> {
     let lower = sample.trim_start().to_ascii_lowercase();
     let has_html = ["<html", "<body", "<table", "<p>", "<div", "<h1", "<head"]
         .iter()
@@ -169,28 +169,28 @@ fn is_binary(sample: &str) -> bool {
     sample.chars().filter(is_stray).count() * 100 > sample.chars().count() * MOST_CONTROLS_PERCENT
 }
 
-fn refusal_of_binary(bytes: &[u8], hinted: Option<Format>) -> Failure {
+fn refusal_of_binary(bytes: &[u8], hinted: Option<Format>) -> Error {
     let encrypted_package: Vec<u8> =
         "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && holds(bytes, &encrypted_package) {
-        return Failure::encrypted();
+        return Error::encrypted();
     }
     match (file_format::FileFormat::from_bytes(bytes), hinted) {
         (file_format::FileFormat::ArbitraryBinaryData, Some(format)) if is_textual(format) => {
-            Failure::new(
+            Error::new(
                 Cause::UnknownFormat,
                 "the file is binary data and not text; if it is UTF-16 without a byte order mark, save it as UTF-8",
             )
         }
-        (file_format::FileFormat::ArbitraryBinaryData, Some(format)) => Failure::corrupt(
+        (file_format::FileFormat::ArbitraryBinaryData, Some(format)) => Error::corrupt(
             format_args!("it does not start as a {} does", format.name().to_uppercase()),
         ),
         (found, _) => unknown(&format!("{} (.{})", found.name(), found.extension())),
     }
 }
 
-fn unknown(name: &str) -> Failure {
-    Failure::new(
+fn unknown(name: &str) -> Error {
+    Error::new(
         Cause::UnknownFormat,
         format!("the file is {name}, a format that Quire does not read"),
     )

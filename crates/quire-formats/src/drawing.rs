@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use quire_document::{
-    BULLET, Cell, Content, Failure, MarkKind, Text, Warning, WarningKind, superscript,
+    BULLET, Cell, Content, Error, MarkKind, Text, Warning, WarningKind, superscript,
 };
 
 use crate::flow::{Flow, flatten, ordinal};
@@ -100,7 +100,7 @@ impl<'a> Drawings<'a> {
     }
 
     /// What a graphic frame holds.
-    pub fn graphic(&mut self, frame: Element) -> Result<Vec<Content>, Failure> {
+    pub fn graphic(&mut self, frame: Element) -> Result<Vec<Content>, Error> {
         let Some(inner) =
             frame.at(&["graphic", "graphicData"]).and_then(|data| data.elements().next())
         else {
@@ -148,7 +148,7 @@ impl<'a> Drawings<'a> {
         read.map(Content::Picture)
     }
 
-    fn table(&self, table: Element) -> Result<Content, Failure> {
+    fn table(&self, table: Element) -> Result<Content, Error> {
         let mut placer = Placer::new(&self.package.limits);
         for row in table.children("tr") {
             placer.start_row();
@@ -170,7 +170,7 @@ impl<'a> Drawings<'a> {
     }
 
     /// A chart's title, and the values that it keeps a copy of: a row for each category, a column for each series.
-    fn chart(&self, chart: Element) -> Result<Vec<Content>, Failure> {
+    fn chart(&self, chart: Element) -> Result<Vec<Content>, Error> {
         let words = |title: Element| {
             Text::from(
                 title

@@ -2,15 +2,15 @@
 
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use quire_document::{
-    Content, Document, Failure, Format, Limits, Picture, Text, TextBuilder, Warning, WarningKind,
+    Content, Document, Error, Format, Limits, Picture, Text, TextBuilder, Warning, WarningKind,
 };
 
 use crate::{Attachment, Hints, Reading, decode, html, plain_text};
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Failure> {
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Error> {
     let message = MessageParser::default()
         .parse(bytes)
-        .ok_or_else(|| Failure::corrupt("it has no mail headers"))?;
+        .ok_or_else(|| Error::corrupt("it has no mail headers"))?;
     let mut document = Document::new(Format::Eml, "mail");
     let subject = Text::from(message.subject().unwrap_or_default());
     document.metadata.title = Some(subject.to_label()).filter(|title| !title.is_empty());

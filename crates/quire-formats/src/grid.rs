@@ -1,6 +1,6 @@
 //! Tables from cells that know their row and column.
 
-use quire_document::{Cell, Failure, Limit, Limits, Table, Text};
+use quire_document::{Cell, Error, Limit, Limits, Table, Text};
 
 /// A filled cell. Rows and columns count from 0.
 #[derive(Clone, Debug)]
@@ -33,12 +33,12 @@ pub(crate) fn compact(
     cells: Vec<Placed>,
     first_body_row: u32,
     limits: &Limits,
-) -> Result<Table, Failure> {
+) -> Result<Table, Error> {
     let (rows, columns) = (
         distinct(cells.iter().map(|cell| cell.row)),
         distinct(cells.iter().map(|cell| cell.column)),
     );
-    limits.check(Limit::Cells, rows.len() as u64 * columns.len() as u64)?;
+    limits.enforce(Limit::Cells, rows.len() as u64 * columns.len() as u64)?;
     let kept_before = |kept: &[u32], index: u32| kept.partition_point(|other| *other < index);
     let mut table: Vec<Vec<Cell>> = Vec::with_capacity(rows.len());
     // For each column, the first row that no cell so far covers.
@@ -85,14 +85,14 @@ impl<'a> Placer<'a> {
         (self.rows, self.column) = (self.rows + 1, 0);
     }
 
-    pub fn push(&mut self, cell: Cell) -> Result<(), Failure> {
+    pub fn push(&mut self, cell: Cell) -> Result<(), Error> {
         let (row, width, start) =
             (self.rows.saturating_sub(1), cell.column_span.max(1) as usize, self.column);
         while self.free_from.get(self.column).is_some_and(|from| *from > row) {
             self.column += 1;
         }
         self.covered += (self.column - start + width) as u64;
-        self.limits.check(Limit::Cells, self.covered)?;
+        self.limits.enforce(Limit::Cells, self.covered)?;
         let placed = Placed { row, column: self.column as u32, cell };
         self.free_from.resize(self.free_from.len().max(self.column + width), 0);
         self.free_from[self.column..self.column + width].fill(placed.row_end());

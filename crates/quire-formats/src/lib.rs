@@ -22,7 +22,7 @@ mod tally;
 mod word;
 mod xml;
 
-use quire_document::{Cause, Document, Failure, Format, Limits};
+use quire_document::{Cause, Document, Error, Format, Limits};
 use serde::{Deserialize, Serialize};
 
 pub use detect::{Hints, detect};
@@ -52,9 +52,9 @@ pub fn read(
     format: Format,
     hints: &Hints,
     options: &Options,
-) -> Result<Reading, Failure> {
+) -> Result<Reading, Error> {
     let limits = &options.limits;
-    let text = |reader: &dyn Fn(&str) -> Result<Document, Failure>| {
+    let text = |reader: &dyn Fn(&str) -> Result<Document, Error>| {
         decode::read_text(bytes, hints.charset(), reader)
     };
     let document = match format {
@@ -77,12 +77,10 @@ pub fn read(
         Format::Rst => text(&|text| rst::read(text, limits)),
         Format::Text => text(&|text| Ok(plain_text::read(text))),
         Format::Eml => return email::read(bytes, limits),
-        Format::Pdf | Format::Png | Format::Jpeg | Format::Webp | Format::Tiff => {
-            Err(Failure::new(
-                Cause::UnknownFormat,
-                "a PDF or a scan is read page by page, and not here",
-            ))
-        }
+        Format::Pdf | Format::Png | Format::Jpeg | Format::Webp | Format::Tiff => Err(Error::new(
+            Cause::UnknownFormat,
+            "a PDF or a scan is read page by page, and not here",
+        )),
     };
     Ok(Reading { document: document?, attachments: Vec::new() })
 }

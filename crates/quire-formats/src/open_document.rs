@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{
-    BULLET, Cell, Content, Failure, Limits, MarkKind, Text, Warning, WarningKind,
-};
+use quire_document::{BULLET, Cell, Content, Error, Limits, MarkKind, Text, Warning, WarningKind};
 
 use crate::flow::{Flow, ordinal};
 use crate::grid::{Placer, compact};
@@ -15,11 +13,11 @@ use crate::xml::Element;
 const MOST_REPEATS: u32 = 256;
 
 /// An encrypted package is an ordinary ZIP whose manifest says so.
-pub(crate) fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Package<'a>, Failure> {
+pub(crate) fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Package<'a>, Error> {
     let package = Package::open(bytes, limits)?;
     let manifest = package.bytes("META-INF/manifest.xml").unwrap_or_default();
     if String::from_utf8_lossy(&manifest).contains(":encryption-data") {
-        Err(Failure::encrypted())
+        Err(Error::encrypted())
     } else {
         Ok(package)
     }
@@ -48,7 +46,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn contents(&mut self, parent: Element) -> Result<Vec<Content>, Failure> {
+    pub fn contents(&mut self, parent: Element) -> Result<Vec<Content>, Error> {
         let mut flow = Flow::default();
         self.numbers.clear();
         self.blocks(parent, None, &mut flow)?;
@@ -60,7 +58,7 @@ impl<'a> Reader<'a> {
         parent: Element,
         list_style: Option<Element<'a>>,
         flow: &mut Flow,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         for element in parent.elements() {
             match element.name() {
                 "p" | "h" => {
@@ -121,7 +119,7 @@ impl<'a> Reader<'a> {
         list: Element,
         outer_style: Option<Element<'a>>,
         flow: &mut Flow,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let style = list
             .attribute("style-name")
             .and_then(|name| self.styles.get(name).copied())
@@ -190,11 +188,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn text(&mut self, parent: Element) -> Result<Text, Failure> {
+    fn text(&mut self, parent: Element) -> Result<Text, Error> {
         Ok(crate::flow::flatten(self.contents(parent)?, &mut Vec::new()))
     }
 
-    fn table(&mut self, table: Element) -> Result<Content, Failure> {
+    fn table(&mut self, table: Element) -> Result<Content, Error> {
         let limits = self.package.limits;
         let mut placer = Placer::new(&limits);
         for row in table
@@ -216,7 +214,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An embedded chart's title and its own table of values; nothing for any other object.
-    fn chart(&self, folder: &str) -> Result<Vec<Content>, Failure> {
+    fn chart(&self, folder: &str) -> Result<Vec<Content>, Error> {
         let read = |root: Element| {
             let Some(chart) = root.at(&["body", "chart", "chart"]) else { return Ok(Vec::new()) };
             // A chart holds no objects, so only its words and cells are read, and none can name itself.

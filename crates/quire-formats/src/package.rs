@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
-use quire_document::{Failure, Limit, Limits, Picture};
+use quire_document::{Error, Limit, Limits, Picture};
 use zip::ZipArchive;
 
 use crate::xml::{self, Element};
@@ -31,17 +31,17 @@ pub(crate) type Relationships = BTreeMap<String, Relationship>;
 
 impl<'a> Package<'a> {
     /// Refuses by the sizes that the directory states, before anything is inflated.
-    pub fn open(bytes: &'a [u8], limits: &Limits) -> Result<Self, Failure> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Failure::corrupt)?;
+    pub fn open(bytes: &'a [u8], limits: &Limits) -> Result<Self, Error> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Error::corrupt)?;
         let mut inflated = 0u64;
         for index in 0..archive.len() {
             let Ok(part) = archive.by_index_raw(index) else { continue };
             if part.encrypted() {
-                return Err(Failure::encrypted());
+                return Err(Error::encrypted());
             }
             inflated = inflated.saturating_add(part.size());
         }
-        limits.check(Limit::InflatedBytes, inflated)?;
+        limits.enforce(Limit::InflatedBytes, inflated)?;
         Ok(Self { archive, limits: *limits })
     }
 
@@ -61,9 +61,9 @@ impl<'a> Package<'a> {
     }
 
     /// Gives the root element of an XML part to `read`.
-    pub fn xml<T>(&self, name: &str, read: impl FnOnce(Element) -> T) -> Result<T, Failure> {
+    pub fn xml<T>(&self, name: &str, read: impl FnOnce(Element) -> T) -> Result<T, Error> {
         let bytes = self.bytes(name).ok_or_else(|| {
-            Failure::corrupt(format_args!("its part {name} is missing or unreadable"))
+            Error::corrupt(format_args!("its part {name} is missing or unreadable"))
         })?;
         xml::parse(&crate::decode::decode(&bytes, None).0, &self.limits, read)
     }

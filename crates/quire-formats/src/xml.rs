@@ -1,7 +1,7 @@
 //! XML elements by their local names, which is how Office's strict and transitional forms agree.
 
 use quick_xml::events::Event;
-use quire_document::{Failure, Limit, Limits};
+use quire_document::{Error, Limit, Limits};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Element<'a>(pub roxmltree::Node<'a, 'a>);
@@ -11,19 +11,19 @@ pub(crate) fn parse<T>(
     text: &str,
     limits: &Limits,
     read: impl FnOnce(Element) -> T,
-) -> Result<T, Failure> {
+) -> Result<T, Error> {
     // The tree's builder and our readers recurse, so depth is checked by a parser that does not.
     let (mut events, mut depth) = (quick_xml::Reader::from_str(text), 0u64);
     loop {
-        match events.read_event().map_err(Failure::corrupt)? {
+        match events.read_event().map_err(Error::corrupt)? {
             Event::Start(_) => depth += 1,
             Event::End(_) => depth = depth.saturating_sub(1),
             Event::Eof => break,
             _ => {}
         }
-        limits.check(Limit::Depth, depth)?;
+        limits.enforce(Limit::Depth, depth)?;
     }
-    let tree = roxmltree::Document::parse(text).map_err(Failure::corrupt)?;
+    let tree = roxmltree::Document::parse(text).map_err(Error::corrupt)?;
     Ok(read(Element(tree.root_element())))
 }
 

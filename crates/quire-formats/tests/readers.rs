@@ -1,9 +1,9 @@
 //! Text formats, from their source to their Markdown.
 
-use quire_document::{Cause, Failure, Furniture, Limits, render};
+use quire_document::{Cause, Error, Furniture, Limits, render};
 use quire_formats::{Hints, Options, detect, read};
 
-fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Failure> {
+fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Error> {
     let hints = Hints { name: name.to_owned(), mime: None };
     let reading = read(
         bytes,

@@ -1,6 +1,6 @@
 //! A page as far as it can be read alone.
 
-use quire_document::{Failure, Matrix, Page, Picture, Rect, Warning, WarningKind};
+use quire_document::{Error, Matrix, Page, Picture, Rect, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{Style, Tag};
@@ -198,7 +198,7 @@ impl PageDraft {
     /// Gives each picture its pixels and its paragraphs, fetched by its box on the page as shown.
     pub fn fill_pictures(
         &mut self,
-        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<(String, f32)>), Failure>,
+        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<(String, f32)>), Error>,
     ) {
         let mut failures = Vec::new();
         for item in self.items.iter_mut().filter(|item| matches!(item.body, Body::Picture { .. })) {

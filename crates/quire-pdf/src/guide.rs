@@ -1,6 +1,6 @@
 //! Asks the models about a page where geometry is not enough, and lays it out again by their answers.
 
-use quire_document::{Failure, Rect};
+use quire_document::{Error, Rect};
 use quire_layout::{PageDraft, PageInput, Region, RegionKind};
 use quire_vision::{Models, View};
 
@@ -39,7 +39,7 @@ impl Guide<'_> {
         first: &PageDraft,
         view: &View,
         progress: &mut dyn FnMut(),
-    ) -> Result<(PageDraft, Vec<String>), Failure> {
+    ) -> Result<(PageDraft, Vec<String>), Error> {
         let mut names = Vec::new();
         let mut regions = self.models.find_regions(view)?;
         let draft = if self.models.has_layout_model() {

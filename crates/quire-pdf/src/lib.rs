@@ -17,7 +17,7 @@ pub use facts::Facts;
 use images::ImageFile;
 pub use images::shrink;
 use pdf_page::PdfPage;
-use quire_document::{Document, Failure, Format, Limits};
+use quire_document::{Document, Error, Format, Limits};
 pub use quire_layout::PageDraft;
 pub use quire_vision::{Tools, language_codes};
 pub use reader::Reader;
@@ -39,7 +39,7 @@ enum Kind {
 
 impl Paged {
     /// `pdfium` is the library, which is loaded once for the process.
-    pub fn open(bytes: Vec<u8>, format: Format, pdfium: &Path) -> Result<Self, Failure> {
+    pub fn open(bytes: Vec<u8>, format: Format, pdfium: &Path) -> Result<Self, Error> {
         Ok(Self(match format {
             Format::Pdf => {
                 Kind::Pdf { file: pdfium::File::open(pdfium::load(pdfium)?, bytes)?, pages_read: 0 }
@@ -56,8 +56,8 @@ impl Paged {
     }
 
     /// Refuses a file that is past a limit, before any page is read.
-    pub fn check(&self, limits: &Limits) -> Result<(), Failure> {
-        limits.check(quire_document::Limit::Pages, self.page_count().into())?;
+    pub fn check(&self, limits: &Limits) -> Result<(), Error> {
+        limits.enforce(quire_document::Limit::Pages, self.page_count().into())?;
         if let Kind::Images(file) = &self.0 { file.check(limits) } else { Ok(()) }
     }
 
@@ -66,13 +66,13 @@ impl Paged {
     }
 
     /// The page as a PNG, at a size for a screen.
-    pub fn draw_page(&mut self, index: u32) -> Result<Vec<u8>, Failure> {
+    pub fn draw_page(&mut self, index: u32) -> Result<Vec<u8>, Error> {
         let page = self.page(index)?;
         let bounds = page.bounds();
         surface::png(&page.draw(bounds, PAGE_PIXELS / bounds.width().max(bounds.height()))?)
     }
 
-    fn page(&mut self, index: u32) -> Result<Box<dyn Surface + '_>, Failure> {
+    fn page(&mut self, index: u32) -> Result<Box<dyn Surface + '_>, Error> {
         Ok(match &mut self.0 {
             Kind::Pdf { file, pages_read } => {
                 *pages_read += 1;

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use image::{DynamicImage, RgbImage};
-use quire_document::{Failure, Limit, Limits, Picture, Rect};
+use quire_document::{Error, Limit, Limits, Picture, Rect};
 use quire_layout::Shape;
 
 use crate::pdfium::{Drawing, Image, Page};
@@ -35,9 +35,9 @@ impl<'f> PdfPage<'f> {
     }
 
     /// The images that drawing a part would decode.
-    fn images_in(&self, part: Rect, limits: &Limits) -> Result<Vec<&Image>, Failure> {
+    fn images_in(&self, part: Rect, limits: &Limits) -> Result<Vec<&Image>, Error> {
         let inside = self.drawing().images.iter().filter(|image| image.bounds.touches(&part));
-        inside.map(|image| limits.check(Limit::Pixels, pixels(image)).map(|()| image)).collect()
+        inside.map(|image| limits.enforce(Limit::Pixels, pixels(image)).map(|()| image)).collect()
     }
 }
 
@@ -64,7 +64,7 @@ impl Surface for PdfPage<'_> {
         self.drawing().shapes.clone()
     }
 
-    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Failure> {
+    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Error> {
         let [least, most] = [READING_DPI.0, READING_DPI.1].map(|dpi| dpi / 72.0);
         let fitting = |pixels: f32| (pixels / part.area()).sqrt();
         let scans = self
@@ -80,14 +80,14 @@ impl Surface for PdfPage<'_> {
         Ok(scale.min(fitting(MOST_READING_PIXELS)))
     }
 
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Failure> {
+    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error> {
         let [width, height] = pixel_size(part, scale);
         let image = RgbImage::from_raw(width, height, self.page.render(part, width, height)?);
         Ok(image.unwrap_or_default().into())
     }
 
     /// A JPEG as it is embedded, anything else as the page shows it.
-    fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Failure> {
+    fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Error> {
         let same_box = |other: &Rect| {
             other.grown(SAME_BOX, SAME_BOX).contains(&part)
                 && part.grown(SAME_BOX, SAME_BOX).contains(other)

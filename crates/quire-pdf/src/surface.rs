@@ -2,7 +2,7 @@
 
 use image::DynamicImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use quire_document::{Failure, Limits, Picture, Rect};
+use quire_document::{Error, Limits, Picture, Rect};
 use quire_layout::{Glyph, Shape};
 
 /// More than a screen or a vision model takes in.
@@ -27,16 +27,16 @@ pub(crate) trait Surface {
     fn shapes(&self) -> Vec<Shape>;
 
     /// The pixels to a unit at which a part's text is best recognised.
-    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Failure>;
+    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Error>;
 
     /// A part on white, at `scale` pixels to a unit.
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Failure>;
+    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error>;
 
     /// A part as a file to keep.
-    fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Failure>;
+    fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Error>;
 
     /// A part as a PNG, at `scale` or less.
-    fn drawn_picture(&self, part: Rect, scale: f32) -> Result<Picture, Failure> {
+    fn drawn_picture(&self, part: Rect, scale: f32) -> Result<Picture, Error> {
         let image = self.draw(part, scale.min((MOST_PICTURE_PIXELS / part.area()).sqrt()))?;
         Ok(Picture { mime: "image/png".into(), data: png(&image)?, ..Picture::default() })
     }
@@ -46,9 +46,9 @@ pub(crate) fn pixel_size(part: Rect, scale: f32) -> [u32; 2] {
     [part.width(), part.height()].map(|side| (side * scale).round().max(1.0) as u32)
 }
 
-pub(crate) fn png(image: &DynamicImage) -> Result<Vec<u8>, Failure> {
+pub(crate) fn png(image: &DynamicImage) -> Result<Vec<u8>, Error> {
     let mut data = Vec::new();
     let encoder = PngEncoder::new_with_quality(&mut data, CompressionType::Fast, FilterType::Up);
-    image.write_with_encoder(encoder).map_err(Failure::corrupt)?;
+    image.write_with_encoder(encoder).map_err(Error::corrupt)?;
     Ok(data)
 }

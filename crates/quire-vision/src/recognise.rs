@@ -1,6 +1,6 @@
 //! From a sheet to the input of the layout: its words less the dirt, and how far they can be trusted.
 
-use quire_document::{Failure, Matrix};
+use quire_document::{Error, Matrix};
 use quire_layout::{Glyph, Shape, ShapeKind};
 
 use crate::dictionary::Dictionaries;
@@ -68,7 +68,7 @@ impl Recogniser {
         stated_scale: f32,
         languages: &[String],
         progress: &mut dyn FnMut(),
-    ) -> Result<Scan, Failure> {
+    ) -> Result<Scan, Error> {
         let loaded = match self.loaded.take().filter(|loaded| loaded.languages == languages) {
             Some(loaded) => loaded,
             None => Loaded {

@@ -1,7 +1,7 @@
 //! Reads the letters that no word covers. Tesseract's layout analysis passes over lone figures, as in
 //! a table's cells or a page number.
 
-use quire_document::{Failure, Rect};
+use quire_document::{Error, Rect};
 use quire_layout::ShapeKind;
 
 use crate::sheet::{Blobs, Straightened, crop};
@@ -18,7 +18,7 @@ pub(crate) fn read(
     lines: &[TextLine],
     tesseract: &mut Tesseract,
     progress: &mut dyn FnMut(),
-) -> Result<Vec<TextLine>, Failure> {
+) -> Result<Vec<TextLine>, Error> {
     let letter = sheet.letter;
     let pictures = sheet
         .shapes

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use quire_document::{Cause, Failure};
+use quire_document::{Cause, Error, Failure, Hint};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -63,8 +63,13 @@ impl Tools {
         self.tessdata.join(format!("{language}.traineddata"))
     }
 
-    /// Names the packages of the languages that are not installed.
+    /// As [`require_languages`](Self::require_languages), with the hint in general words.
     pub fn check_languages(&self, languages: &[String]) -> Result<(), Failure> {
+        Ok(self.require_languages(languages)?)
+    }
+
+    /// Names the packages of the languages that are not installed.
+    pub fn require_languages(&self, languages: &[String]) -> Result<(), Error> {
         let missing = languages.iter().filter(|language| !self.language_file(language).is_file());
         let packages: Vec<_> = missing
             .map(|language| format!("tesseract-ocr-{}", language.replace('_', "-")))
@@ -72,11 +77,9 @@ impl Tools {
         if packages.is_empty() {
             return Ok(());
         }
-        let (packages, folder) = (packages.join(" "), self.tessdata.display());
-        Err(Failure::new(
-            Cause::Unavailable,
-            format!("an OCR language is not in {folder}; install {packages}, or use --ocr off"),
-        ))
+        let folder = self.tessdata.display();
+        let message = format!("an OCR language is not in {folder}; install {}", packages.join(" "));
+        Err(Error::new(Cause::Unavailable, message).with_hint(Hint::TurnOcrOff))
     }
 
     /// The affix and word files of a language, if they are installed.
@@ -115,7 +118,7 @@ impl Tools {
     }
 }
 
-fn short_hash(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String, Failure> {
+fn short_hash(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String, Error> {
     let mut hash = Sha256::new();
     for file in files {
         let file = file.as_ref();
@@ -123,7 +126,7 @@ fn short_hash(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Strin
             .and_then(|mut content| std::io::copy(&mut content, &mut hash))
             .map_err(|error| {
                 let file = file.display();
-                Failure::new(Cause::Unavailable, format!("cannot read {file}: {error}"))
+                Error::new(Cause::Unavailable, format!("cannot read {file}: {error}"))
             })?;
     }
     Ok(hex::encode(&hash.finalize()[..SHORT_HASH_BYTES]))

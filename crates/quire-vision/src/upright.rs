@@ -2,7 +2,7 @@
 //! asked only when what they suggest reads badly.
 
 use image::imageops::{rotate90, rotate180, rotate270};
-use quire_document::{Failure, Rect};
+use quire_document::{Error, Rect};
 
 use crate::Sheet;
 use crate::sheet::{Straightened, crop};
@@ -21,7 +21,7 @@ pub(crate) fn read(
     sheet: &Sheet,
     tesseract: &mut Tesseract,
     progress: &mut dyn FnMut(),
-) -> Result<(Straightened, Vec<TextLine>), Failure> {
+) -> Result<(Straightened, Vec<TextLine>), Error> {
     let first = sheet.straighten(0);
     let lines = tesseract.read(&first.text, Mode::Page, progress)?;
     let letters: usize =

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use quire_chunk::Budget;
-use quire_document::{Failure, Format, Furniture, Limits};
+use quire_document::{Error, Format, Furniture, Limits};
 pub use quire_formats::{Hints, Spreadsheets};
 pub use quire_pdf::{Effort, Ocr, Reading, TableModel, Tools, language_codes};
 use serde::de::DeserializeOwned;
@@ -67,7 +67,7 @@ pub struct PageOutcome {
     /// With the effort that gave it. `None` when even the plain text could not be read.
     pub draft: Option<(Bytes, Effort)>,
     /// Why the page was not read in full.
-    pub trouble: Option<Failure>,
+    pub trouble: Option<Error>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -84,7 +84,7 @@ pub enum Reply {
     Page(Bytes),
     Tools(Vec<String>),
     Done(Box<Converted>),
-    Failed(Failure),
+    Failed(Error),
 }
 
 pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

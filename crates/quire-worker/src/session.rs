@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use quire_chunk::Counter;
-use quire_document::{Cause, Document, Failure, Format, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Warning, WarningKind};
 use quire_pdf::{Effort, Ocr, PageDraft, Paged, Reader, TableModel};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,7 +34,7 @@ impl Session {
                 .downcast_ref::<String>()
                 .map(String::as_str)
                 .or(panic.downcast_ref::<&str>().copied());
-            Err(Failure::new(
+            Err(Error::new(
                 Cause::Crash,
                 format!("the reader failed: {}", reason.unwrap_or("no reason given")),
             ))
@@ -42,8 +42,8 @@ impl Session {
         outcome.unwrap_or_else(Reply::Failed)
     }
 
-    fn work(&mut self, job: Job, progress: &mut dyn FnMut()) -> Result<Reply, Failure> {
-        let not_open = || Failure::new(Cause::Crash, "no document is open");
+    fn work(&mut self, job: Job, progress: &mut dyn FnMut()) -> Result<Reply, Error> {
+        let not_open = || Error::new(Cause::Crash, "no document is open");
         match job {
             Job::Open { bytes, hints, context } => self.open(bytes, &hints, &context, progress),
             Job::Page { index, effort } => {
@@ -70,7 +70,7 @@ impl Session {
         hints: &Hints,
         context: &Context,
         progress: &mut dyn FnMut(),
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Reply, Error> {
         self.open = None;
         self.reader.languages.clone_from(&context.languages);
         let format = quire_formats::detect(&bytes, hints, &self.setup.limits)?;
@@ -85,14 +85,14 @@ impl Session {
         Ok(Reply::Opened { format, pages: file.page_count(), facts: pack(&file.facts())? })
     }
 
-    fn name_tools(&self, languages: &[String]) -> Result<Vec<String>, Failure> {
+    fn name_tools(&self, languages: &[String]) -> Result<Vec<String>, Error> {
         let (reading, tools) = (&self.setup.reading, &self.setup.reading.tools);
         let names = [
             (reading.ocr != Ocr::Off).then(|| tools.recogniser_name(languages)),
             (reading.table_model != TableModel::Off).then(|| tools.table_model_name()),
             tools.layout_model.as_ref().map(|_| tools.layout_model_name()),
         ];
-        names.into_iter().flatten().collect()
+        Ok(names.into_iter().flatten().collect::<Result<_, _>>()?)
     }
 
     fn finish(
@@ -100,12 +100,12 @@ impl Session {
         document: Document,
         context: &Context,
         progress: &mut dyn FnMut(),
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Reply, Error> {
         progress();
         if self.setup.wanted.chunks && self.counter.is_none() {
             let json = std::fs::read(&self.setup.tokenizer).map_err(|error| {
                 let path = self.setup.tokenizer.display();
-                Failure::new(
+                Error::new(
                     Cause::Unavailable,
                     format!("cannot read the tokenizer {path}: {error}; run `quire setup`"),
                 )
@@ -117,7 +117,7 @@ impl Session {
     }
 }
 
-fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<Document, Failure> {
+fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<Document, Error> {
     // A picture has no plain text to fall back on.
     let is_lost = |outcome: &PageOutcome| {
         outcome
@@ -149,12 +149,12 @@ fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<
     Ok(quire_pdf::assemble(format, unpack(facts)?, drafts))
 }
 
-fn pack(value: &impl Serialize) -> Result<Bytes, Failure> {
+fn pack(value: &impl Serialize) -> Result<Bytes, Error> {
     postcard::to_stdvec(value)
         .map(Bytes::from)
-        .map_err(|error| Failure::new(Cause::Crash, error.to_string()))
+        .map_err(|error| Error::new(Cause::Crash, error.to_string()))
 }
 
-fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Failure> {
-    postcard::from_bytes(bytes).map_err(|error| Failure::new(Cause::Crash, error.to_string()))
+fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    postcard::from_bytes(bytes).map_err(|error| Error::new(Cause::Crash, error.to_string()))
 }

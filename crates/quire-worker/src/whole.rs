@@ -1,6 +1,6 @@
 //! Reads a document in one go, with the files attached to it.
 
-use quire_document::{Cause, Content, Document, Failure, Format, Limit, Warning, WarningKind};
+use quire_document::{Cause, Content, Document, Error, Format, Limit, Warning, WarningKind};
 use quire_formats::{Attachment, Hints, Options, Reading};
 use quire_pdf::{Effort, Paged, Reader};
 
@@ -23,7 +23,7 @@ impl Whole<'_> {
         format: Format,
         hints: &Hints,
         depth: u64,
-    ) -> Result<Document, Failure> {
+    ) -> Result<Document, Error> {
         if format.is_drawn() {
             return self.read_pages(bytes, format);
         }
@@ -37,7 +37,7 @@ impl Whole<'_> {
             let name = if hints.name.is_empty() { "Attachment" } else { &hints.name };
             document.push(Content::Heading { level: ATTACHMENT_LEVEL, text: name.into() });
             let format = limits
-                .check(Limit::AttachmentDepth, depth + 1)
+                .enforce(Limit::AttachmentDepth, depth + 1)
                 .and_then(|()| quire_formats::detect(&bytes, &hints, &limits));
             match format.and_then(|format| self.read(&bytes, format, &hints, depth + 1)) {
                 Ok(mut attached) => {
@@ -59,7 +59,7 @@ impl Whole<'_> {
         Ok(document)
     }
 
-    fn read_pages(&mut self, bytes: &[u8], format: Format) -> Result<Document, Failure> {
+    fn read_pages(&mut self, bytes: &[u8], format: Format) -> Result<Document, Error> {
         let mut file = Paged::open(bytes.to_vec(), format, &self.setup.pdfium)?;
         file.check(&self.setup.limits)?;
         let mut pages = Vec::new();

@@ -115,7 +115,7 @@ impl Lease<'_> {
             .inspect_err(|_| _ = self.pool.deaths.fetch_add(1, Ordering::Relaxed))?;
         self.worker = Some(worker);
         match reply {
-            Reply::Failed(failure) => Err(failure),
+            Reply::Failed(failure) => Err(failure.into()),
             reply => Ok(reply),
         }
     }

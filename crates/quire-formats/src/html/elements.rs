@@ -2,8 +2,8 @@
 
 use base64::Engine;
 use quire_document::{
-    BULLET, Content, Document, Failure, Limit, Limits, MarkKind, Picture, Text, Warning,
-    WarningKind, superscript,
+    BULLET, Content, Document, Error, Limit, Limits, MarkKind, Picture, Text, Warning, WarningKind,
+    superscript,
 };
 use scraper::{ElementRef, Html, Node};
 
@@ -28,7 +28,7 @@ impl<'a> Reader<'a> {
         Self { limits, hidden: Hidden::of(page), depth: 0, has_linked_pictures: false }
     }
 
-    pub fn read(mut self, root: ElementRef, mut document: Document) -> Result<Document, Failure> {
+    pub fn read(mut self, root: ElementRef, mut document: Document) -> Result<Document, Error> {
         let mut flow = Flow::default();
         self.children(root, &mut flow)?;
         flow.finish().into_iter().for_each(|content| document.push(content));
@@ -41,9 +41,9 @@ impl<'a> Reader<'a> {
         Ok(document)
     }
 
-    pub fn children(&mut self, parent: ElementRef, flow: &mut Flow) -> Result<(), Failure> {
+    pub fn children(&mut self, parent: ElementRef, flow: &mut Flow) -> Result<(), Error> {
         self.depth += 1;
-        self.limits.check(Limit::Depth, self.depth)?;
+        self.limits.enforce(Limit::Depth, self.depth)?;
         for child in parent.children() {
             match (child.value(), ElementRef::wrap(child)) {
                 (Node::Text(words), _) => flow.words(words),
@@ -58,13 +58,13 @@ impl<'a> Reader<'a> {
     }
 
     /// An element's words as one text. Its pictures follow the block that `flow` has open.
-    pub fn text_of(&mut self, element: ElementRef, flow: &mut Flow) -> Result<Text, Failure> {
+    pub fn text_of(&mut self, element: ElementRef, flow: &mut Flow) -> Result<Text, Error> {
         let mut inner = Flow { marks: flow.marks.clone(), ..Flow::default() };
         self.children(element, &mut inner)?;
         Ok(inner.into_text(&mut flow.floats))
     }
 
-    fn element(&mut self, element: ElementRef, flow: &mut Flow) -> Result<(), Failure> {
+    fn element(&mut self, element: ElementRef, flow: &mut Flow) -> Result<(), Error> {
         let name = element.value().name();
         let whole: Option<fn(Text) -> Content> = match name {
             _ if name == "nav"
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub fn block(&mut self, element: ElementRef, flow: &mut Flow) -> Result<(), Failure> {
+    pub fn block(&mut self, element: ElementRef, flow: &mut Flow) -> Result<(), Error> {
         flow.end_paragraph();
         self.children(element, flow)?;
         flow.end_paragraph();
@@ -146,14 +146,14 @@ impl<'a> Reader<'a> {
         element: ElementRef,
         mark: MarkKind,
         flow: &mut Flow,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         flow.marks.push(mark);
         self.children(element, flow)?;
         flow.marks.pop();
         Ok(())
     }
 
-    fn list(&mut self, list: ElementRef, flow: &mut Flow) -> Result<(), Failure> {
+    fn list(&mut self, list: ElementRef, flow: &mut Flow) -> Result<(), Error> {
         let number_in = |element: ElementRef, name| {
             element.attr(name).and_then(|number| number.trim().parse::<i64>().ok())
         };
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
                 }
                 (_, Some(other)) => {
                     self.depth += 1;
-                    self.limits.check(Limit::Depth, self.depth)?;
+                    self.limits.enforce(Limit::Depth, self.depth)?;
                     self.element(other, flow)?;
                     self.depth -= 1;
                 }
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn item(&mut self, item: ElementRef, label: String, flow: &mut Flow) -> Result<(), Failure> {
+    fn item(&mut self, item: ElementRef, label: String, flow: &mut Flow) -> Result<(), Error> {
         flow.end_paragraph();
         flow.item_label = Some(label);
         self.block(item, flow)?;

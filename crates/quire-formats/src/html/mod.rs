@@ -7,7 +7,7 @@ mod tables;
 use std::cell::RefCell;
 
 use html5ever::tendril::TendrilSink;
-use quire_document::{Document, Failure, Format, Limit, Limits, Text};
+use quire_document::{Document, Error, Format, Limit, Limits, Text};
 use scraper::{ElementRef, Html, HtmlTreeSink};
 
 use elements::Reader;
@@ -18,7 +18,7 @@ const DECLARATION_BYTES: usize = 8 * 1024;
 /// Depth is checked after each piece of this size: the parser's time grows with the square of it.
 const PIECE_BYTES: usize = 16 * 1024;
 
-pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     let page = parse(text, limits)?;
     let mut document = Reader::new(&page, limits)
         .read(page.root_element(), Document::new(Format::Html, "html"))?;
@@ -39,7 +39,7 @@ pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Failure> {
     Ok(document)
 }
 
-fn parse(mut text: &str, limits: &Limits) -> Result<Html, Failure> {
+fn parse(mut text: &str, limits: &Limits) -> Result<Html, Error> {
     let mut options = html5ever::ParseOpts::default();
     // No script runs here, so what a page shows without one is its content.
     options.tree_builder.scripting_enabled = false;
@@ -49,7 +49,7 @@ fn parse(mut text: &str, limits: &Limits) -> Result<Html, Failure> {
         let (piece, rest) = text.split_at(text.ceil_char_boundary(PIECE_BYTES));
         parser.process(piece.into());
         let page = parser.tokenizer.sink.sink.0.borrow();
-        limits.check(
+        limits.enforce(
             Limit::Depth,
             page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count() as u64),
         )?;

@@ -1,6 +1,6 @@
 //! Tables of data, told from tables that only lay a page out.
 
-use quire_document::{Cell, Content, Failure};
+use quire_document::{Cell, Content, Error};
 use scraper::ElementRef;
 
 use super::elements::Reader;
@@ -14,7 +14,7 @@ const MOST_CELL_PARAGRAPHS: usize = 4;
 const MOST_CELL_BYTES: usize = 1500;
 
 impl Reader<'_> {
-    pub(super) fn table(&mut self, table: ElementRef, flow: &mut Flow) -> Result<(), Failure> {
+    pub(super) fn table(&mut self, table: ElementRef, flow: &mut Flow) -> Result<(), Error> {
         let named = |element: &ElementRef, names: &[&str]| names.contains(&element.value().name());
         let mut parts: Vec<ElementRef> =
             table.child_elements().filter(|part| !self.hidden.covers(*part)).collect();

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use quire_document::{
-    BULLET, Cell, Content, Document, Failure, Format, Limit, Limits, MarkKind, Table, Text,
-    Warning, WarningKind,
+    BULLET, Cell, Content, Document, Error, Format, Limit, Limits, MarkKind, Table, Text, Warning,
+    WarningKind,
 };
 
 use crate::flow::Flow;
@@ -24,7 +24,7 @@ const INLINE_TAGS: [&str; 24] = [
     "code", "img", "ins", "abbr", "p", "div", "li", "ul", "ol", "center", "cite",
 ];
 
-pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Error> {
     let (metadata, body) = front_matter::split(note).unwrap_or((Default::default(), note));
     let document = Document { metadata, ..Document::new(Format::Markdown, "markdown") };
     let mut reader = Reader { document, limits, flow: Flow::default(), open: Open::default() };
@@ -86,7 +86,7 @@ struct Open {
 }
 
 impl Reader<'_> {
-    fn event(&mut self, event: Event, source: &str) -> Result<(), Failure> {
+    fn event(&mut self, event: Event, source: &str) -> Result<(), Error> {
         let flow = &mut self.flow;
         match event {
             Event::Start(tag) => self.start(tag, source),
@@ -114,7 +114,7 @@ impl Reader<'_> {
             Event::HardBreak => flow.text.break_line(),
             Event::Rule | Event::TaskListMarker(_) => flow.end_paragraph(),
         }
-        self.limits.check(
+        self.limits.enforce(
             Limit::Depth,
             (self.flow.list_depth + self.flow.quote_depth + self.flow.marks.len()) as u64,
         )
@@ -192,7 +192,7 @@ impl Reader<'_> {
         format!("{number}{}", if source[digits..].starts_with(')') { ')' } else { '.' })
     }
 
-    fn end(&mut self, tag: TagEnd) -> Result<(), Failure> {
+    fn end(&mut self, tag: TagEnd) -> Result<(), Error> {
         let (flow, open) = (&mut self.flow, &mut self.open);
         match tag {
             TagEnd::Strikethrough | TagEnd::Link => drop(flow.marks.pop()),
@@ -228,7 +228,7 @@ impl Reader<'_> {
             }
             TagEnd::TableCell => {
                 open.cells += 1;
-                self.limits.check(Limit::Cells, open.cells)?;
+                self.limits.enforce(Limit::Cells, open.cells)?;
                 let cell = Cell::from(flow.take_text());
                 open.rows.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
             }

@@ -8,14 +8,14 @@ mod skipped;
 
 use anydoc::ConvertError;
 use quire_document::{
-    Cause, Content, Document, Failure, Format, Limit, Limits, Text, Warning, WarningKind,
+    Cause, Content, Document, Error, Format, Limit, Limits, Text, Warning, WarningKind,
 };
 
 use crate::package::{self, Package};
 use crate::xml::Element;
 pub(crate) use metadata::of_package as metadata;
 
-pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Document, Error> {
     let package =
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
     let mut extras = (format == Format::Doc).then(|| doc::extras(bytes)).flatten();
@@ -35,7 +35,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
             0
         }
     });
-    limits.check(Limit::Cells, cells.max().unwrap_or(0) as u64)?;
+    limits.enforce(Limit::Cells, cells.max().unwrap_or(0) as u64)?;
     document.metadata = match &package {
         Some(package) => metadata::of_package(package),
         None if format == Format::Rtf => metadata::of_rtf(bytes),
@@ -85,14 +85,13 @@ pub(crate) fn comments_left_out() -> Warning {
     Warning::new(WarningKind::SkippedContent, "reviewers' comments were left out")
 }
 
-fn failure(error: ConvertError) -> Failure {
+fn failure(error: ConvertError) -> Error {
     match error {
-        ConvertError::Encrypted => Failure::encrypted(),
-        ConvertError::Unsupported(_) => Failure::new(Cause::UnknownFormat, error.to_string()),
-        ConvertError::ResourceLimit { .. } => Failure::new(
-            Cause::Limit,
-            format!("{error}; this limit is fixed, so split the document"),
-        ),
-        _ => Failure::corrupt(error),
+        ConvertError::Encrypted => Error::encrypted(),
+        ConvertError::Unsupported(_) => Error::new(Cause::UnknownFormat, error.to_string()),
+        ConvertError::ResourceLimit { .. } => {
+            Error::new(Cause::Limit, format!("{error}; this limit is fixed, so split the document"))
+        }
+        _ => Error::corrupt(error),
     }
 }

@@ -1,6 +1,6 @@
 //! What starts with `..`: footnotes, directives, targets and comments.
 
-use quire_document::{Cell, Content, Failure, Warning, WarningKind};
+use quire_document::{Cell, Content, Error, Warning, WarningKind};
 
 use super::{Reader, body_after, list_marker};
 use crate::flow::{Flow, flatten};
@@ -38,11 +38,7 @@ const WITHOUT_CONTENT: [&str; 14] = [
 
 impl Reader<'_> {
     /// `body` starts after the two dots.
-    pub(super) fn explicit_markup(
-        &mut self,
-        body: &[&str],
-        flow: &mut Flow,
-    ) -> Result<(), Failure> {
+    pub(super) fn explicit_markup(&mut self, body: &[&str], flow: &mut Flow) -> Result<(), Error> {
         if let Some((label, rest)) = body[0].strip_prefix('[').and_then(|rest| rest.split_once(']'))
         {
             let label = self.note_label(label, false);
@@ -140,7 +136,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn contents(&mut self, lines: &[&str]) -> Result<Vec<Content>, Failure> {
+    pub(super) fn contents(&mut self, lines: &[&str]) -> Result<Vec<Content>, Error> {
         let mut flow = Flow::default();
         self.blocks(lines, &mut flow)?;
         Ok(flow.finish())
@@ -151,7 +147,7 @@ impl Reader<'_> {
         rows: Vec<Vec<String>>,
         header_rows: u32,
         flow: &mut Flow,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let mut placer = Placer::new(self.limits);
         for row in rows {
             placer.start_row();

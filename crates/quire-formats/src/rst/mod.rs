@@ -6,13 +6,13 @@ mod tables;
 
 use std::collections::HashMap;
 
-use quire_document::{BULLET, Content, Document, Failure, Format, Limit, Limits, Text};
+use quire_document::{BULLET, Content, Document, Error, Format, Limit, Limits, Text};
 
 use crate::flow::{Flow, ordinal};
 
 const TAB_WIDTH: usize = 8;
 
-pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     let expanded: Vec<String> = text.lines().map(expand_tabs).collect();
     let lines: Vec<&str> = expanded.iter().map(|line| line.trim_end()).collect();
     let mut reader = Reader {
@@ -105,9 +105,9 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn blocks(&mut self, mut lines: &[&str], flow: &mut Flow) -> Result<(), Failure> {
+    fn blocks(&mut self, mut lines: &[&str], flow: &mut Flow) -> Result<(), Error> {
         self.depth += 1;
-        self.limits.check(Limit::Depth, self.depth)?;
+        self.limits.enforce(Limit::Depth, self.depth)?;
         while !lines.is_empty() {
             let used = self.block(lines, flow)?;
             flow.end_paragraph();
@@ -118,7 +118,7 @@ impl Reader<'_> {
     }
 
     /// Reads the block that `lines` start with, and says how many of them it took.
-    fn block(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Failure> {
+    fn block(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Error> {
         let (line, next) = (lines[0], lines.get(1).copied().unwrap_or_default());
         if line.is_empty() {
             return Ok(1);
@@ -186,7 +186,7 @@ impl Reader<'_> {
         Some(used)
     }
 
-    fn list(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Failure> {
+    fn list(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Error> {
         let (mut used, mut number) = (0, 0);
         flow.open_list();
         while let Some((marker, rest)) = lines.get(used).and_then(|line| list_marker(line)) {
@@ -206,7 +206,7 @@ impl Reader<'_> {
         Ok(used)
     }
 
-    fn paragraph(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Failure> {
+    fn paragraph(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Error> {
         let is_verse = lines[0].starts_with("| ") || lines[0] == "|";
         let length = lines
             .iter()

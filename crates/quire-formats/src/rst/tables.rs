@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use quire_document::{Cell, Content, Failure, Limit, Warning, WarningKind};
+use quire_document::{Cell, Content, Error, Limit, Warning, WarningKind};
 
 use super::{Reader, dedented};
 use crate::flow::{Flow, flatten};
@@ -20,7 +20,7 @@ impl Reader<'_> {
         &mut self,
         lines: &[&str],
         flow: &mut Flow,
-    ) -> Result<Option<usize>, Failure> {
+    ) -> Result<Option<usize>, Error> {
         let is_grid = lines[0].starts_with("+-") && lines[0].ends_with('+');
         let length = match is_grid {
             true => lines.iter().take_while(|line| line.starts_with(['+', '|'])).count(),
@@ -34,7 +34,7 @@ impl Reader<'_> {
             false => return Ok(None),
         };
         let lines = &lines[..length];
-        self.limits.check(Limit::Cells, (length * lines[0].len() / 4) as u64)?;
+        self.limits.enforce(Limit::Cells, (length * lines[0].len() / 4) as u64)?;
         let drawing: Vec<Vec<char>> = lines.iter().map(|line| line.chars().collect()).collect();
         let Some(areas) = (if is_grid { grid_areas(&drawing) } else { Some(simple_areas(lines)) })
         else {

@@ -3,13 +3,13 @@
 use std::io::Cursor;
 
 use calamine::{Reader, SheetVisible};
-use quire_document::{Content, Document, Failure, Format};
+use quire_document::{Content, Document, Error, Format};
 
 use super::{Sheet, add_sheet, hidden_sheet};
 use crate::Options;
 use crate::grid::Placer;
 
-pub(crate) fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Document, Error> {
     // `anydoc` shows values as they are displayed, but names no lone sheet and no hidden one.
     let mut document = crate::office::read(bytes, format, &options.limits)?;
     let listed = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))

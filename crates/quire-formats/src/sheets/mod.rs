@@ -7,7 +7,7 @@ mod regions;
 mod separated;
 mod xlsx;
 
-use quire_document::{Content, Document, Failure, Warning, WarningKind};
+use quire_document::{Content, Document, Error, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Options;
@@ -35,7 +35,7 @@ struct Sheet {
     extras: Vec<Content>,
 }
 
-fn add_sheet(document: &mut Document, mut sheet: Sheet, options: &Options) -> Result<(), Failure> {
+fn add_sheet(document: &mut Document, mut sheet: Sheet, options: &Options) -> Result<(), Error> {
     sheet.cells.sort_by_key(|cell| (cell.row, cell.column));
     let contents = regions::read(sheet.cells, &options.limits)?;
     if !contents.is_empty() || !sheet.extras.is_empty() {

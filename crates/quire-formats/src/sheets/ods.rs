@@ -4,18 +4,18 @@
 use std::collections::HashSet;
 
 use quick_xml::events::{BytesStart, Event};
-use quire_document::{Cell, Document, Failure, Format, Limit, TextBuilder, Warning, WarningKind};
+use quire_document::{Cell, Document, Error, Format, Limit, TextBuilder, Warning, WarningKind};
 
 use super::{Sheet, add_sheet, hidden_sheet, note};
 use crate::flow::ordinal;
 use crate::grid::Placed;
 use crate::{Options, open_document};
 
-pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
     let package = open_document::open(bytes, &options.limits)?;
     let content = package
         .bytes("content.xml")
-        .ok_or_else(|| Failure::corrupt("its part content.xml is missing or unreadable"))?;
+        .ok_or_else(|| Error::corrupt("its part content.xml is missing or unreadable"))?;
     let (xml, _) = crate::decode::decode(&content, None);
     let mut events = quick_xml::Reader::from_str(&xml);
     events.config_mut().expand_empty_elements = true;
@@ -25,7 +25,7 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure>
     };
     let (mut style, mut hidden_styles) = (None, HashSet::new());
     loop {
-        match events.read_event().map_err(Failure::corrupt)? {
+        match events.read_event().map_err(Error::corrupt)? {
             Event::Start(start) => match start.local_name().as_ref() {
                 b"style" => style = attribute(&start, "name"),
                 b"table-properties" if attribute(&start, "display").as_deref() == Some("false") => {
@@ -85,14 +85,14 @@ struct SheetReader<'a, 'x> {
 }
 
 impl<'x> SheetReader<'_, 'x> {
-    fn next(&mut self) -> Result<Event<'x>, Failure> {
-        match self.events.read_event().map_err(Failure::corrupt)? {
-            Event::Eof => Err(Failure::corrupt("it ends in the middle of a sheet")),
+    fn next(&mut self) -> Result<Event<'x>, Error> {
+        match self.events.read_event().map_err(Error::corrupt)? {
+            Event::Eof => Err(Error::corrupt("it ends in the middle of a sheet")),
             event => Ok(event),
         }
     }
 
-    fn rows(&mut self, options: &Options) -> Result<(), Failure> {
+    fn rows(&mut self, options: &Options) -> Result<(), Error> {
         let (mut row, mut column, mut repeated_rows) = (0u32, 0u32, 0u32);
         loop {
             match self.next()? {
@@ -116,7 +116,7 @@ impl<'x> SheetReader<'_, 'x> {
                                 count(&start, "number-columns-repeated"),
                             );
                             if !text.is_empty() && name == b"table-cell" {
-                                options.limits.check(
+                                options.limits.enforce(
                                     Limit::Cells,
                                     self.sheet.cells.len() as u64
                                         + u64::from(repeats) * u64::from(repeated_rows),
@@ -147,7 +147,7 @@ impl<'x> SheetReader<'_, 'x> {
     }
 
     /// The text up to the end of the cell at `address`. Its note and drawings go to the sheet's extras.
-    fn words(&mut self, address: &str) -> Result<TextBuilder, Failure> {
+    fn words(&mut self, address: &str) -> Result<TextBuilder, Error> {
         let (mut text, mut remark) = (TextBuilder::default(), None);
         let (mut depth, mut paragraphs) = (0usize, 0usize);
         loop {
@@ -180,15 +180,15 @@ impl<'x> SheetReader<'_, 'x> {
                     }
                 }
                 Event::Text(words) if paragraphs > 0 => {
-                    out.push(&words.decode().map_err(Failure::corrupt)?)
+                    out.push(&words.decode().map_err(Error::corrupt)?)
                 }
                 Event::GeneralRef(name) if paragraphs > 0 => {
                     out.push(
                         &quick_xml::escape::unescape(&format!(
                             "&{};",
-                            name.decode().map_err(Failure::corrupt)?
+                            name.decode().map_err(Error::corrupt)?
                         ))
-                        .map_err(Failure::corrupt)?,
+                        .map_err(Error::corrupt)?,
                     );
                 }
                 _ => {}
@@ -197,8 +197,8 @@ impl<'x> SheetReader<'_, 'x> {
     }
 
     /// A drawing is small, and is read as a tree, inside the root element that declares its prefixes.
-    fn drawing(&mut self, start: &BytesStart) -> Result<(), Failure> {
-        let inside = self.events.read_to_end(start.name()).map_err(Failure::corrupt)?;
+    fn drawing(&mut self, start: &BytesStart) -> Result<(), Error> {
+        let inside = self.events.read_to_end(start.name()).map_err(Error::corrupt)?;
         let root = self
             .xml
             .split_inclusive('>')

@@ -1,4 +1,4 @@
-//! `--spreadsheets prose`: a table leaves the text as data, and only its header and commentary stay.
+//! Spreadsheets as prose: a table leaves the text as data, and only its header and commentary stay.
 
 use quire_document::{Cell, Content, Table, Text, TextBuilder};
 use serde_json::Value;

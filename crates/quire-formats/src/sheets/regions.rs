@@ -1,6 +1,6 @@
 //! Finds the titles, tables and notes among a sheet's cells.
 
-use quire_document::{Content, Failure, Limits, Text};
+use quire_document::{Content, Error, Limits, Text};
 
 use crate::grid::{Placed, compact, distinct};
 
@@ -13,7 +13,7 @@ const FEWEST_COLUMN_ROWS: usize = 4;
 const TITLE_LEVEL: u8 = 2;
 
 /// `cells` are in reading order.
-pub(super) fn read(cells: Vec<Placed>, limits: &Limits) -> Result<Vec<Content>, Failure> {
+pub(super) fn read(cells: Vec<Placed>, limits: &Limits) -> Result<Vec<Content>, Error> {
     let mut regions: Vec<Vec<Placed>> = Vec::new();
     // The regions that reach down to the band before.
     let mut open: Vec<usize> = Vec::new();
@@ -134,7 +134,7 @@ pub(super) fn read_region(
     is_whole_file: bool,
     limits: &Limits,
     out: &mut Vec<Content>,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let is_line = |row: &&[Placed]| row.len() == 1 && row[0].cell.row_span <= 1;
     let lines_above = rows(&cells).take_while(is_line).count();
     if lines_above == cells.len() {

@@ -1,6 +1,6 @@
 //! CSV and TSV.
 
-use quire_document::{Document, Failure, Format, Limit, Text, Warning, WarningKind};
+use quire_document::{Document, Error, Format, Limit, Text, Warning, WarningKind};
 
 use super::{add_contents, regions};
 use crate::Options;
@@ -10,7 +10,7 @@ use crate::grid::Placed;
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_RECORDS: usize = 200;
 
-pub(crate) fn read(text: &str, format: Format, options: &Options) -> Result<Document, Failure> {
+pub(crate) fn read(text: &str, format: Format, options: &Options) -> Result<Document, Error> {
     // Excel writes and obeys a first line such as `sep=;`.
     let stated = text.split_once('\n').and_then(|(first, rest)| {
         match first.trim_matches('"').to_ascii_lowercase().as_bytes() {
@@ -41,7 +41,7 @@ pub(crate) fn read(text: &str, format: Format, options: &Options) -> Result<Docu
             cell: value(field).into(),
         });
         cells.extend(filled.filter(|placed| !placed.cell.text.is_empty()));
-        options.limits.check(Limit::Cells, cells.len() as u64)?;
+        options.limits.enforce(Limit::Cells, cells.len() as u64)?;
     }
     let mut contents = Vec::new();
     regions::read_region(cells, true, &options.limits, &mut contents)?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use quire_document::{Cell, Content, Document, Failure, Format, Limit, Text, Warning, WarningKind};
+use quire_document::{Cell, Content, Document, Error, Format, Limit, Text, Warning, WarningKind};
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::{Sheet, add_sheet, hidden_sheet, note};
@@ -21,7 +21,7 @@ const SIGNIFICANT_DIGITS: usize = 15;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
     let package = Package::open(bytes, &options.limits)?;
     let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(failure)?;
     let mut document = Document {
@@ -51,12 +51,8 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Failure>
     Ok(document)
 }
 
-fn failure(error: XlsxError) -> Failure {
-    if matches!(error, XlsxError::Password) {
-        Failure::encrypted()
-    } else {
-        Failure::corrupt(error)
-    }
+fn failure(error: XlsxError) -> Error {
+    if matches!(error, XlsxError::Password) { Error::encrypted() } else { Error::corrupt(error) }
 }
 
 /// The inner error is damage to this sheet alone.
@@ -65,7 +61,7 @@ fn read_cells(
     sheet: &mut Sheet,
     options: &Options,
     document: &mut Document,
-) -> Result<Result<(), XlsxError>, Failure> {
+) -> Result<Result<(), XlsxError>, Error> {
     let date_system =
         if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
     let format_options = FormatOptions { date_system, ..FormatOptions::default() };
@@ -117,7 +113,7 @@ fn read_cells(
                 column,
                 cell: Cell::spanning(text, spans[0], spans[1]),
             });
-            options.limits.check(Limit::Cells, sheet.cells.len() as u64)?;
+            options.limits.enforce(Limit::Cells, sheet.cells.len() as u64)?;
         }
     }
     drop(reader);
@@ -171,11 +167,7 @@ fn sheet_parts(package: &Package) -> HashMap<String, String> {
 }
 
 /// A sheet's notes, text boxes, charts and pictures.
-fn extras(
-    package: &Package,
-    sheet: &str,
-    document: &mut Document,
-) -> Result<Vec<Content>, Failure> {
+fn extras(package: &Package, sheet: &str, document: &mut Document) -> Result<Vec<Content>, Error> {
     let mut contents = Vec::new();
     for link in package
         .relationships(sheet)

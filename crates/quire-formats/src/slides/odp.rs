@@ -1,12 +1,12 @@
 //! OpenDocument presentations.
 
-use quire_document::{Document, Failure, Format, Limit, Limits, Rect};
+use quire_document::{Document, Error, Format, Limit, Limits, Rect};
 
 use super::{Purpose, Shape, add_slide};
 use crate::open_document::{self, Reader};
 use crate::xml::Element;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     let package = open_document::open(bytes, limits)?;
     let page_size = |root: Element| {
         let name = root.descendants("master-page").next()?.attribute("page-layout-name")?;
@@ -25,7 +25,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
     package.xml("content.xml", |root| {
         let slides =
             root.at(&["body", "presentation"]).into_iter().flat_map(|body| body.children("page"));
-        limits.check(Limit::Pages, slides.clone().count() as u64)?;
+        limits.enforce(Limit::Pages, slides.clone().count() as u64)?;
         let mut reader = Reader::new(&package, Some(root));
         for slide in slides {
             let mut shapes = Vec::new();
@@ -42,7 +42,7 @@ fn collect(
     within: Purpose,
     reader: &mut Reader,
     shapes: &mut Vec<Shape>,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     for element in parent.elements() {
         match element.name() {
             "g" | "a" => collect(element, within, reader, shapes)?,

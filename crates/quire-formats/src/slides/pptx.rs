@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Cause, Document, Failure, Format, Limit, Limits, Rect, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Limit, Limits, Rect, Warning, WarningKind};
 
 use super::{Purpose, Shape, add_slide};
 use crate::drawing::Drawings;
@@ -11,7 +11,7 @@ use crate::xml::Element;
 
 const UNITS_PER_POINT: f32 = 12_700.0;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     let package = Package::open(bytes, limits)?;
     let main = package.main_part("ppt/presentation.xml");
     let links = package.relationships(&main);
@@ -24,7 +24,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
             slides.map(part).collect::<Vec<_>>(),
         )
     })?;
-    limits.check(Limit::Pages, parts.len() as u64)?;
+    limits.enforce(Limit::Pages, parts.len() as u64)?;
 
     // A slide takes its placeholders' places and bullets from its layout, and that from its master.
     let linked = |links: &Relationships, kind: &str| {
@@ -42,7 +42,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
             .push(index);
     }
     let mut slides: Vec<_> =
-        parts.iter().map(|_| Err(Failure::corrupt("its part is missing"))).collect();
+        parts.iter().map(|_| Err(Error::corrupt("its part is missing"))).collect();
     for (layout, indices) in by_layout {
         let master = linked(&package.relationships(&layout), "slideMaster").unwrap_or_default();
         with_templates(&package, &[&layout, &master], &[], &mut |templates| {
@@ -95,7 +95,7 @@ fn slide(
     package: &Package,
     part: &str,
     templates: &[Element],
-) -> Result<(Vec<Shape>, Vec<Warning>), Failure> {
+) -> Result<(Vec<Shape>, Vec<Warning>), Error> {
     let mut reader =
         Reader { drawings: Drawings::of(package, part), templates, shapes: Vec::new() };
     package.xml(part, |root| {
@@ -164,7 +164,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// `to_slide` takes a box from the group's own space to the slide's.
-    fn group(&mut self, group: Element, to_slide: &dyn Fn(Rect) -> Rect) -> Result<(), Failure> {
+    fn group(&mut self, group: Element, to_slide: &dyn Fn(Rect) -> Rect) -> Result<(), Error> {
         for shape in group.elements() {
             let inherited = self.inherited(shape);
             let contents = match shape.name() {

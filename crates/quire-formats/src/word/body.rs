@@ -1,6 +1,6 @@
 //! Paragraphs and tables, as blocks with their cues.
 
-use quire_document::{BULLET, Content, Failure, Text};
+use quire_document::{BULLET, Content, Error, Text};
 use quire_outline::{Cues, Stated};
 
 use super::formatting::{Kind, ParagraphFormat};
@@ -115,17 +115,17 @@ impl Story {
 }
 
 impl Reader<'_> {
-    pub(super) fn story(&mut self, parent: Element) -> Result<Story, Failure> {
+    pub(super) fn story(&mut self, parent: Element) -> Result<Story, Error> {
         let mut story = Story::default();
         self.blocks(parent, &mut story)?;
         Ok(story)
     }
 
-    pub(super) fn blocks(&mut self, parent: Element, story: &mut Story) -> Result<(), Failure> {
+    pub(super) fn blocks(&mut self, parent: Element, story: &mut Story) -> Result<(), Error> {
         parent.elements().try_for_each(|element| self.block(element, story))
     }
 
-    pub(super) fn block(&mut self, element: Element, story: &mut Story) -> Result<(), Failure> {
+    pub(super) fn block(&mut self, element: Element, story: &mut Story) -> Result<(), Error> {
         match element.name() {
             "p" => self.paragraph(element, story),
             "tbl" => self.table(element, story),
@@ -143,7 +143,7 @@ impl Reader<'_> {
         }
     }
 
-    fn paragraph(&mut self, element: Element, story: &mut Story) -> Result<(), Failure> {
+    fn paragraph(&mut self, element: Element, story: &mut Story) -> Result<(), Error> {
         let properties = element.at(&["pPr"]);
         let style_id = properties.and_then(|own| value(own, &["pStyle"]));
         let style = self.styles.get(style_id);

@@ -1,6 +1,6 @@
 //! What is drawn in a paragraph: text boxes, pictures, charts, diagrams and embedded objects.
 
-use quire_document::{Content, Failure, Text};
+use quire_document::{Content, Error, Text};
 
 use super::Reader;
 use super::body::without_cues;
@@ -14,7 +14,7 @@ impl Reader<'_> {
         element: Element,
         description: &str,
         out: &mut Paragraph,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let about = element.at(&["docPr"]).or(element.at(&["nvPicPr", "cNvPr"]));
         let own = about.and_then(|about| about.attribute("descr")).or(element.attribute("alt"));
         let description = own.filter(|own| !own.is_empty()).unwrap_or(description);

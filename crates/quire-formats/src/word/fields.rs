@@ -1,6 +1,6 @@
 //! Fields: an instruction, which is not shown, and its last result, which is.
 
-use quire_document::Failure;
+use quire_document::Error;
 
 use super::formatting::RunFormat;
 use super::runs::Paragraph;
@@ -91,7 +91,7 @@ impl Reader<'_> {
         field: Element,
         format: &RunFormat,
         out: &mut Paragraph,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let instruction = field.attribute("instr").unwrap_or_default().to_owned();
         self.fields.begin(Field { instruction, ..Field::default() });
         if field.descendants("t").next().is_some() {

@@ -1,6 +1,6 @@
 //! A whole file within the package that Word shows in its place: an `altChunk`.
 
-use quire_document::{Cause, Content, Document, Failure, Format, Limit, Warning, WarningKind};
+use quire_document::{Cause, Content, Document, Error, Format, Limit, Warning, WarningKind};
 use quire_outline::{Cues, Stated};
 
 use super::Reader;
@@ -9,11 +9,7 @@ use crate::xml::Element;
 use crate::{Hints, Options};
 
 impl Reader<'_> {
-    pub(super) fn inserted_part(
-        &mut self,
-        chunk: Element,
-        story: &mut Story,
-    ) -> Result<(), Failure> {
+    pub(super) fn inserted_part(&mut self, chunk: Element, story: &mut Story) -> Result<(), Error> {
         story.end_carried();
         let read = self.inserted_document(chunk);
         let Some(document) = self.unless_damaged("inserted part", read)? else { return Ok(()) };
@@ -36,17 +32,17 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn inserted_document(&mut self, chunk: Element) -> Result<Document, Failure> {
+    fn inserted_document(&mut self, chunk: Element) -> Result<Document, Error> {
         let package = self.part.package;
         let link = chunk.prefixed_attribute("id").and_then(|id| self.part.links.get(id));
-        let missing = || Failure::corrupt("the part is missing");
+        let missing = || Error::corrupt("the part is missing");
         let name = link.filter(|link| !link.is_external).ok_or_else(missing)?.target.clone();
         let bytes = package.bytes(&name).ok_or_else(missing)?;
         let hints = Hints { name, mime: None };
         let limits = package.limits;
         match crate::detect(&bytes, &hints, &limits)? {
             Format::Docx => {
-                limits.check(Limit::AttachmentDepth, self.nesting + 1)?;
+                limits.enforce(Limit::AttachmentDepth, self.nesting + 1)?;
                 super::read_within(&bytes, &limits, self.nesting + 1)
             }
             format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text) => {
@@ -59,7 +55,7 @@ impl Reader<'_> {
             }
             format => {
                 let detail = format!("Word shows no {} file in place", format.name());
-                Err(Failure::new(Cause::UnknownFormat, detail))
+                Err(Error::new(Cause::UnknownFormat, detail))
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use quire_document::{Content, Failure, Text};
+use quire_document::{Content, Error, Text};
 
 use super::{Reader, is_on};
 use crate::xml::Element;
@@ -15,7 +15,7 @@ pub(super) struct Margins {
 }
 
 impl Reader<'_> {
-    pub(super) fn margins(&mut self, body: Element) -> Result<Margins, Failure> {
+    pub(super) fn margins(&mut self, body: Element) -> Result<Margins, Error> {
         let first_page = self.first_page_header(body);
         let parts: BTreeSet<(String, String)> = self
             .part

@@ -18,7 +18,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use quire_document::{Cause, Document, Failure, Format, Limits, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Limits, Warning, WarningKind};
 
 use crate::drawing::Drawings;
 use crate::package::Package;
@@ -39,12 +39,12 @@ const KNOWN_NAMESPACES: [&str; 8] = [
     ":vml",
 ];
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Failure> {
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     read_within(bytes, limits, 0)
 }
 
 /// `nesting` counts the documents that this one was inserted into.
-fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, Failure> {
+fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, Error> {
     let package = Package::open(bytes, limits)?;
     let (blocks, warnings) = cued_blocks(&package, nesting)?;
     let blocks = blocks.into_iter().map(|(content, cues)| (content.into(), cues));
@@ -56,7 +56,7 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     })
 }
 
-fn cued_blocks(package: &Package, nesting: u64) -> Result<(Vec<Cued>, Vec<Warning>), Failure> {
+fn cued_blocks(package: &Package, nesting: u64) -> Result<(Vec<Cued>, Vec<Warning>), Error> {
     let main = package.main_part("word/document.xml");
     let mut reader = Reader {
         part: Drawings::of(package, &main),
@@ -85,7 +85,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read_definitions(&mut self) -> Result<(), Failure> {
+    fn read_definitions(&mut self) -> Result<(), Error> {
         let package = self.part.package;
         let theme = self.linked("theme").and_then(|part| package.xml(&part, styles::theme).ok());
         if let Some(part) = self.linked_or_usual("styles") {
@@ -99,8 +99,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn document(&mut self, root: Element) -> Result<Vec<Cued>, Failure> {
-        let body = root.at(&["body"]).ok_or_else(|| Failure::corrupt("it has no body"))?;
+    fn document(&mut self, root: Element) -> Result<Vec<Cued>, Error> {
+        let body = root.at(&["body"]).ok_or_else(|| Error::corrupt("it has no body"))?;
         let story = self.story(body)?;
         self.notes.call_the_rest();
         let mut blocks = self.notes.placed_among(story.finish());
@@ -134,8 +134,8 @@ impl Reader<'_> {
     fn in_part<T>(
         &mut self,
         name: &str,
-        read: impl FnOnce(&mut Self, Element) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
+        read: impl FnOnce(&mut Self, Element) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let package = self.part.package;
         let outer = std::mem::replace(&mut self.part, Drawings::of(package, name));
         let result = package.xml(name, |root| read(self, root));
@@ -149,8 +149,8 @@ impl Reader<'_> {
     fn unless_damaged<T>(
         &mut self,
         what: &str,
-        result: Result<T, Failure>,
-    ) -> Result<Option<T>, Failure> {
+        result: Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
         match result {
             Ok(read) => Ok(Some(read)),
             Err(failure) if failure.cause == Cause::Limit => Err(failure),

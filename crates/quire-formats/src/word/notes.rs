@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use quire_document::{Content, Failure, MarkKind, Text};
+use quire_document::{Content, Error, MarkKind, Text};
 
 use super::Reader;
 use super::body::{Cued, without_cues};
@@ -93,7 +93,7 @@ fn highest_reference(content: &Content) -> usize {
 }
 
 impl Reader<'_> {
-    pub(super) fn read_notes(&mut self) -> Result<(), Failure> {
+    pub(super) fn read_notes(&mut self) -> Result<(), Error> {
         for kind in ["footnotes", "endnotes"] {
             if let Some(part) = self.linked_or_usual(kind) {
                 let read = self.in_part(&part, Self::notes_of);
@@ -103,7 +103,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn notes_of(&mut self, root: Element) -> Result<(), Failure> {
+    fn notes_of(&mut self, root: Element) -> Result<(), Error> {
         // The other types are the rules above the notes.
         let is_note = |note: &Element| matches!(note.attribute("type"), None | Some("normal"));
         for element in root.elements().filter(is_note) {

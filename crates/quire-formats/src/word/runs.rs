@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use quire_document::{Content, Failure, MarkKind, SymbolFont, TextBuilder, push_raised};
+use quire_document::{Content, Error, MarkKind, SymbolFont, TextBuilder, push_raised};
 
 use super::body::{Cued, Story, without_cues};
 use super::formatting::{Font, RunFormat, Shift};
@@ -82,7 +82,7 @@ impl Reader<'_> {
         parent: Element,
         format: &RunFormat,
         out: &mut Paragraph,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         parent.elements().try_for_each(|element| self.inline(element, format, out))
     }
 
@@ -91,7 +91,7 @@ impl Reader<'_> {
         element: Element,
         format: &RunFormat,
         out: &mut Paragraph,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         match element.name() {
             "r" => {
                 let format = self.styles.run(format, element.at(&["rPr"]));
@@ -229,7 +229,7 @@ impl Reader<'_> {
         ruby: Element,
         format: &RunFormat,
         out: &mut Paragraph,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         let mut guide = Paragraph::default();
         for part in ruby.elements() {
             match part.name() {

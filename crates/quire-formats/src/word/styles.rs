@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::Failure;
+use quire_document::Error;
 use quire_outline::Stated;
 
 use super::formatting::{Font, Kind, ParagraphFormat, RunFormat, Theme};
@@ -30,8 +30,8 @@ pub(super) struct Styles {
 }
 
 impl Styles {
-    pub fn read(package: &Package, part: &str, theme: Theme) -> Result<Self, Failure> {
-        let bytes = package.bytes(part).ok_or_else(|| Failure::corrupt("the part is damaged"))?;
+    pub fn read(package: &Package, part: &str, theme: Theme) -> Result<Self, Error> {
+        let bytes = package.bytes(part).ok_or_else(|| Error::corrupt("the part is damaged"))?;
         let text = crate::decode::decode(&bytes, None).0;
         let text = without(&text, "<w:latentStyles ", "</w:latentStyles>");
         let text = without(&text, r#"<w:style w:type="table""#, "</w:style>");

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Cell, Content, Failure, Limit, Table, Text, TextBuilder};
+use quire_document::{Cell, Content, Error, Limit, Table, Text, TextBuilder};
 use quire_outline::Cues;
 
 use super::body::{Story, without_cues};
@@ -22,7 +22,7 @@ struct Grid {
 }
 
 impl Reader<'_> {
-    pub(super) fn table(&mut self, table: Element, story: &mut Story) -> Result<(), Failure> {
+    pub(super) fn table(&mut self, table: Element, story: &mut Story) -> Result<(), Error> {
         story.end_carried();
         let mut rows = self.members(table, "tr");
         rows.retain(|row| row.at(&["trPr", "del"]).is_none());
@@ -52,7 +52,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn row(&mut self, row: Element, grid: &mut Grid) -> Result<(), Failure> {
+    fn row(&mut self, row: Element, grid: &mut Grid) -> Result<(), Error> {
         let above = std::mem::take(&mut grid.open);
         let mut column = number(row, &["trPr", "gridBefore"]).unwrap_or(0).min(WIDEST_SPAN);
         let mut cells: Vec<Cell> = (0..column).map(|_| Text::default().into()).collect();
@@ -85,7 +85,7 @@ impl Reader<'_> {
         grid.rows.push(cells);
         grid.columns = grid.columns.max(column);
         let positions = grid.rows.len() as u64 * u64::from(grid.columns);
-        self.part.package.limits.check(Limit::Cells, positions)
+        self.part.package.limits.enforce(Limit::Cells, positions)
     }
 
     /// A cell that continues another is mostly empty, and then takes no number from a list.
@@ -94,7 +94,7 @@ impl Reader<'_> {
         origin: &mut Cell,
         element: Element,
         floats: &mut Vec<Content>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         if element.descendants("r").next().is_none() {
             return Ok(());
         }

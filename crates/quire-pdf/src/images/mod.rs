@@ -8,7 +8,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
-use quire_document::{Failure, Format, Limit, Limits, Picture, Rect};
+use quire_document::{Error, Format, Limit, Limits, Picture, Rect};
 use quire_layout::{Shape, ShapeKind};
 use tiff::Tiff;
 
@@ -20,7 +20,7 @@ pub(crate) enum ImageFile {
 }
 
 impl ImageFile {
-    pub fn open(bytes: Vec<u8>, format: Format) -> Result<Self, Failure> {
+    pub fn open(bytes: Vec<u8>, format: Format) -> Result<Self, Error> {
         Ok(if format == Format::Tiff {
             Self::Tiff(Tiff::open(&bytes)?)
         } else {
@@ -32,9 +32,9 @@ impl ImageFile {
         if let Self::Tiff(file) = self { file.pages.len() as u32 } else { 1 }
     }
 
-    pub fn check(&self, limits: &Limits) -> Result<(), Failure> {
+    pub fn check(&self, limits: &Limits) -> Result<(), Error> {
         let check = |(width, height): (u32, u32)| {
-            limits.check(Limit::Pixels, u64::from(width) * u64::from(height))
+            limits.enforce(Limit::Pixels, u64::from(width) * u64::from(height))
         };
         match self {
             Self::Single(bytes, _) => check(decoder(bytes)?.dimensions()),
@@ -42,12 +42,12 @@ impl ImageFile {
         }
     }
 
-    pub fn page(&mut self, index: u32) -> Result<ImagePage<'_>, Failure> {
+    pub fn page(&mut self, index: u32) -> Result<ImagePage<'_>, Error> {
         let (image, orientation, original) = match self {
             Self::Single(bytes, format) => {
                 let mut decoder = decoder(bytes)?;
                 let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-                let image = DynamicImage::from_decoder(decoder).map_err(Failure::corrupt)?;
+                let image = DynamicImage::from_decoder(decoder).map_err(Error::corrupt)?;
                 (image, orientation, Some((&bytes[..], *format)))
             }
             Self::Tiff(file) => {
@@ -80,12 +80,12 @@ pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Opt
     None
 }
 
-fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Failure> {
+fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Error> {
     let mut reader =
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Failure::corrupt)?;
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Error::corrupt)?;
     // Our own limit is checked instead, since it can be raised.
     reader.no_limits();
-    reader.into_decoder().map_err(Failure::corrupt)
+    reader.into_decoder().map_err(Error::corrupt)
 }
 
 fn on_white(image: DynamicImage) -> DynamicImage {
@@ -118,11 +118,11 @@ impl Surface for ImagePage<'_> {
         vec![Shape { bounds: self.bounds(), kind: ShapeKind::Image }]
     }
 
-    fn reading_scale(&self, _: Rect, _: &Limits) -> Result<f32, Failure> {
+    fn reading_scale(&self, _: Rect, _: &Limits) -> Result<f32, Error> {
         Ok(1.0)
     }
 
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Failure> {
+    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error> {
         let ([width, height], [own_width, own_height]) =
             (pixel_size(part, scale), pixel_size(part, 1.0));
         let cut = match part == self.bounds() {
@@ -132,7 +132,7 @@ impl Surface for ImagePage<'_> {
         Ok(if scale == 1.0 { cut } else { cut.resize_exact(width, height, FilterType::Triangle) })
     }
 
-    fn picture(&self, part: Rect, _: &Limits) -> Result<Picture, Failure> {
+    fn picture(&self, part: Rect, _: &Limits) -> Result<Picture, Error> {
         match self.original.filter(|_| part == self.bounds()) {
             Some((bytes, format)) => Ok(Picture {
                 mime: format.mime().into(),

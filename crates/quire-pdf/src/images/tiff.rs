@@ -14,7 +14,7 @@ use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, RgbImage};
 use libloading::Library;
-use quire_document::{Cause, Failure};
+use quire_document::{Cause, Error};
 
 const LIBRARIES: [&str; 2] = ["libtiff.so.6", "libtiff.so.5"];
 const SUBFILE_TYPE: u32 = 254;
@@ -81,10 +81,10 @@ impl Directory {
 }
 
 impl Tiff {
-    pub fn open(bytes: &[u8]) -> Result<Self, Failure> {
+    pub fn open(bytes: &[u8]) -> Result<Self, Error> {
         static API: LazyLock<Option<Api>> =
             LazyLock::new(|| LIBRARIES.iter().find_map(|name| load(name).ok()));
-        let unavailable = |message: String| Failure::new(Cause::Unavailable, message);
+        let unavailable = |message: String| Error::new(Cause::Unavailable, message);
         let api = API
             .as_ref()
             .ok_or_else(|| unavailable("cannot load libtiff; install libtiff6".into()))?;
@@ -92,9 +92,7 @@ impl Tiff {
             .map_err(|error| unavailable(format!("cannot hold a TIFF: {error}")))?;
         let handle = unsafe { (api.open)(memory.as_raw_fd(), c"document".as_ptr(), c"r".as_ptr()) };
         if handle.is_null() {
-            return Err(Failure::corrupt(
-                "it starts as a TIFF, but its first page cannot be found",
-            ));
+            return Err(Error::corrupt("it starts as a TIFF, but its first page cannot be found"));
         }
         // libtiff closes it from now on.
         let _ = memory.into_raw_fd();
@@ -126,7 +124,7 @@ impl Tiff {
     }
 
     /// A page with square pixels, and the turn that it still needs.
-    pub fn decode(&mut self, index: u32) -> Result<(DynamicImage, Orientation), Failure> {
+    pub fn decode(&mut self, index: u32) -> Result<(DynamicImage, Orientation), Error> {
         let page @ Directory { offset, width, height, orientation, .. } =
             self.pages[index as usize];
         let mut raster = vec![0u32; width as usize * height as usize];
@@ -143,7 +141,7 @@ impl Tiff {
                 ) == 1
         };
         if !is_read {
-            return Err(Failure::corrupt("the page's pixels cannot be decoded"));
+            return Err(Error::corrupt("the page's pixels cannot be decoded"));
         }
         // libtiff gives colours already multiplied by their opacity.
         let over_white = |[red, green, blue, alpha]: [u8; 4]| {

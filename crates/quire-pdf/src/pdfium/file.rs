@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ptr::null_mut;
 
 use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
-use quire_document::{Failure, Text};
+use quire_document::{Error, Text};
 use quire_layout::OutlineEntry;
 
 use super::{Api, Page, string_from};
@@ -23,18 +23,18 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub fn open(api: Api, bytes: Vec<u8>) -> Result<Self, Failure> {
+    pub fn open(api: Api, bytes: Vec<u8>) -> Result<Self, Error> {
         let mut file = Self { api, handle: null_mut(), bytes, form: None };
         file.reopen().map(|()| file)
     }
 
     /// Frees all that PDFium has cached.
-    pub fn reopen(&mut self) -> Result<(), Failure> {
+    pub fn reopen(&mut self) -> Result<(), Error> {
         let handle = unsafe { self.api.FPDF_LoadMemDocument64(&self.bytes, None) };
         if handle.is_null() {
             return Err(match unsafe { self.api.FPDF_GetLastError() } {
-                NEEDS_PASSWORD | UNKNOWN_SECURITY => Failure::encrypted(),
-                _ => Failure::corrupt("it starts as a PDF, but its structure cannot be read"),
+                NEEDS_PASSWORD | UNKNOWN_SECURITY => Error::encrypted(),
+                _ => Error::corrupt("it starts as a PDF, but its structure cannot be read"),
             });
         }
         self.close();
@@ -70,7 +70,7 @@ impl File {
         unsafe { self.api.FPDFDoc_GetAttachmentCount(self.handle) }.max(0) as u32
     }
 
-    pub fn page(&self, index: u32) -> Result<Page<'_>, Failure> {
+    pub fn page(&self, index: u32) -> Result<Page<'_>, Error> {
         Page::load(self, index)
     }
 

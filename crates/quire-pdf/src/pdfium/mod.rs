@@ -22,15 +22,17 @@ pub(crate) use drawing::{Drawing, Image};
 pub(crate) use file::File;
 pub(crate) use page::Page;
 use pdfium_render::prelude::{FS_MATRIX, Pdfium, PdfiumLibraryBindings};
-use quire_document::{Cause, Failure, Matrix};
+use quire_document::{Cause, Error, Hint, Matrix};
 
 type Api = &'static dyn PdfiumLibraryBindings;
 
-pub(crate) fn load(library: &Path) -> Result<Api, Failure> {
+pub(crate) fn load(library: &Path) -> Result<Api, Error> {
     static LOADED: OnceLock<Option<(Box<dyn PdfiumLibraryBindings>, ThreadId)>> = OnceLock::new();
-    let unavailable = |message: String| Failure::new(Cause::Unavailable, message);
-    let missing =
-        || unavailable(format!("cannot load PDFium from {}; run `quire setup`", library.display()));
+    let unavailable = |message: String| Error::new(Cause::Unavailable, message);
+    let missing = || {
+        unavailable(format!("cannot load PDFium from {}", library.display()))
+            .with_hint(Hint::FetchAssets)
+    };
     if !library.is_file() {
         return Err(missing());
     }

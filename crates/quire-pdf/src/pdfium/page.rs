@@ -1,7 +1,7 @@
 //! A loaded page, and its pixels.
 
 use pdfium_render::prelude::{FPDF_PAGE, FS_RECTF};
-use quire_document::{Failure, Rect};
+use quire_document::{Error, Rect};
 
 use super::{Api, File};
 use quire_document::Matrix;
@@ -22,11 +22,11 @@ pub(crate) struct Page<'f> {
 }
 
 impl<'f> Page<'f> {
-    pub(super) fn load(file: &'f File, index: u32) -> Result<Self, Failure> {
+    pub(super) fn load(file: &'f File, index: u32) -> Result<Self, Error> {
         let api = file.api;
         let handle = unsafe { api.FPDF_LoadPage(file.handle, index as i32) };
         if handle.is_null() {
-            return Err(Failure::corrupt("the page cannot be loaded"));
+            return Err(Error::corrupt("the page cannot be loaded"));
         }
         let mut crop = FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 };
         unsafe { api.FPDF_GetPageBoundingBox(handle, &raw mut crop) };
@@ -46,7 +46,7 @@ impl<'f> Page<'f> {
     }
 
     /// A part of the page on white, as RGB rows without padding.
-    pub fn render(&self, part: Rect, width: u32, height: u32) -> Result<Vec<u8>, Failure> {
+    pub fn render(&self, part: Rect, width: u32, height: u32) -> Result<Vec<u8>, Error> {
         let stride = width as usize * 3;
         let mut pixels = vec![u8::MAX; stride * height as usize];
         let (scale_x, scale_y) = (width as f32 / part.width(), height as f32 / part.height());
@@ -66,7 +66,7 @@ impl<'f> Page<'f> {
                 stride as i32,
             );
             if bitmap.is_null() {
-                return Err(Failure::corrupt("the page cannot be drawn"));
+                return Err(Error::corrupt("the page cannot be drawn"));
             }
             self.api.FPDF_RenderPageBitmap(
                 bitmap,

@@ -1,7 +1,7 @@
 //! Hands a page's glyphs to the layout, and to the models where geometry is not enough.
 
 use image::DynamicImage;
-use quire_document::{Failure, Page, WarningKind};
+use quire_document::{Error, Page, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Scan, View};
 
@@ -63,7 +63,7 @@ impl Reader {
         input: PageInput,
         recogniser: Option<&str>,
         effort: Effort,
-        view: impl FnOnce(&PageDraft) -> Result<View, Failure>,
+        view: impl FnOnce(&PageDraft) -> Result<View, Error>,
         progress: &mut dyn FnMut(),
     ) -> PageDraft {
         let kept = (self.reading.uses_models() && effort == Effort::Full).then(|| input.clone());
@@ -95,7 +95,7 @@ impl Reader {
     }
 }
 
-pub(super) fn view_of(surface: &dyn Surface, draft: &PageDraft) -> Result<View, Failure> {
+pub(super) fn view_of(surface: &dyn Surface, draft: &PageDraft) -> Result<View, Error> {
     let page = surface.bounds();
     let scale = VIEW_PIXELS / page.width().max(page.height());
     Ok(View { image: upright(surface.draw(page, scale)?, draft), scale: scale.recip() })

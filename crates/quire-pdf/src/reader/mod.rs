@@ -5,7 +5,7 @@ mod picture_text;
 mod recognition;
 
 use laying_out::view_of;
-use quire_document::{Failure, Limits, Page, Picture, WarningKind};
+use quire_document::{Error, Limits, Page, Picture, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Models, Recogniser};
 
@@ -42,7 +42,7 @@ impl Reader {
         index: u32,
         effort: Effort,
         progress: &mut dyn FnMut(),
-    ) -> Result<PageDraft, Failure> {
+    ) -> Result<PageDraft, Error> {
         let surface = &*file.page(index)?;
         let page = Page::new(index + 1, surface.bounds().width(), surface.bounds().height());
         let layer = surface.text_layer(effort != Effort::Plain);

@@ -1,8 +1,7 @@
 //! Reads the text in pictures.
 
 use quire_document::{
-    Block, Cause, Cell, Content, Document, Failure, Format, Page, Picture, Rect, Warning,
-    WarningKind,
+    Block, Cause, Cell, Content, Document, Error, Format, Page, Picture, Rect, Warning, WarningKind,
 };
 use quire_layout::{Glyph, PageInput};
 use quire_vision::Scan;
@@ -13,12 +12,12 @@ use crate::surface::Surface;
 use crate::{Facts, Ocr};
 
 impl Reader {
-    /// With `--ocr pictures`, puts the text of each of a document's pictures after it.
+    /// With [`Ocr::Pictures`], puts the text of each of a document's pictures after it.
     pub fn read_pictures(
         &mut self,
         document: &mut Document,
         progress: &mut dyn FnMut(),
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Error> {
         if self.reading.ocr != Ocr::Pictures {
             return Ok(());
         }
@@ -51,10 +50,10 @@ impl Reader {
         &mut self,
         picture: &Picture,
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<(String, f32)>, Failure> {
+    ) -> Result<Vec<(String, f32)>, Error> {
         let format = Format::named(&picture.mime).filter(|format| format.is_image());
         let format = format
-            .ok_or_else(|| Failure::new(Cause::UnknownFormat, format!("it is {}", picture.mime)))?;
+            .ok_or_else(|| Error::new(Cause::UnknownFormat, format!("it is {}", picture.mime)))?;
         let mut file = crate::ImageFile::open(picture.data.clone(), format)?;
         file.check(&self.limits)?;
         let surface = file.page(0)?;
@@ -67,7 +66,7 @@ impl Reader {
         part: Rect,
         known: &[Glyph],
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<(String, f32)>, Failure> {
+    ) -> Result<Vec<(String, f32)>, Error> {
         let scan = self
             .scan(surface, part, known, 0, progress)?
             .filter(|scan| scan.quality >= USEFUL_QUALITY);

@@ -1,7 +1,7 @@
 //! Recognises a page, or the part of it that its text layer does not cover.
 
 use image::GrayImage;
-use quire_document::{Failure, Matrix, Rect};
+use quire_document::{Error, Matrix, Rect};
 use quire_layout::Glyph;
 use quire_vision::{Scan, Sheet};
 
@@ -27,7 +27,7 @@ impl Reader {
         layer: &TextLayer,
         state: Layer,
         progress: &mut dyn FnMut(),
-    ) -> Result<(Layer, Option<Scan>), Failure> {
+    ) -> Result<(Layer, Option<Scan>), Error> {
         let known = (state == Layer::Suspect)
             .then(|| self.recogniser.known_share(&route::text(&layer.glyphs), &self.languages))
             .flatten();
@@ -73,7 +73,7 @@ impl Reader {
         known: &[Glyph],
         fewest: usize,
         progress: &mut dyn FnMut(),
-    ) -> Result<Option<Scan>, Failure> {
+    ) -> Result<Option<Scan>, Error> {
         let scale = surface.reading_scale(part, &self.limits)?;
         let to_pixels = Matrix::shift(-part.left, -part.top).then(&Matrix::scale(scale, scale));
         let mut picture = surface.draw(part, scale)?.into_luma8();

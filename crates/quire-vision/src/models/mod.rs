@@ -8,7 +8,7 @@ use image::{DynamicImage, RgbImage};
 use ort::environment::Environment;
 use ort::session::Session;
 use ort::session::builder::SessionBuilder;
-use quire_document::{Cause, Failure, Rect};
+use quire_document::{Cause, Error, Rect};
 use quire_layout::{Lattice, Region};
 
 use crate::Tools;
@@ -85,16 +85,16 @@ impl Models {
         self.tools.layout_model.is_some()
     }
 
-    pub fn table_model_name(&mut self) -> Result<String, Failure> {
-        cached(&mut self.table_model_name, || self.tools.table_model_name()).cloned()
+    pub fn table_model_name(&mut self) -> Result<String, Error> {
+        cached(&mut self.table_model_name, || Ok(self.tools.table_model_name()?)).cloned()
     }
 
-    pub fn layout_model_name(&mut self) -> Result<String, Failure> {
-        cached(&mut self.layout_model_name, || self.tools.layout_model_name()).cloned()
+    pub fn layout_model_name(&mut self) -> Result<String, Error> {
+        cached(&mut self.layout_model_name, || Ok(self.tools.layout_model_name()?)).cloned()
     }
 
     /// The boxes of a page's tables.
-    pub fn find_tables(&mut self, view: &View) -> Result<Vec<Rect>, Failure> {
+    pub fn find_tables(&mut self, view: &View) -> Result<Vec<Rect>, Error> {
         let load = || {
             tables::load(
                 builder(&mut self.runtime, &self.tools)?,
@@ -108,7 +108,7 @@ impl Models {
     }
 
     /// The grid of the table in a box; `None` if the model sees no rows and columns there.
-    pub fn table_lattice(&mut self, view: &View, bounds: Rect) -> Result<Option<Lattice>, Failure> {
+    pub fn table_lattice(&mut self, view: &View, bounds: Rect) -> Result<Option<Lattice>, Error> {
         let load = || {
             tables::load(
                 builder(&mut self.runtime, &self.tools)?,
@@ -121,7 +121,7 @@ impl Models {
             .map_err(failure)
     }
 
-    pub fn find_regions(&mut self, view: &View) -> Result<Vec<Region>, Failure> {
+    pub fn find_regions(&mut self, view: &View) -> Result<Vec<Region>, Error> {
         let Some(file) = &self.tools.layout_model else { return Ok(Vec::new()) };
         let load = || Ok(builder(&mut self.runtime, &self.tools)?.commit_from_file(file)?);
         cached(&mut self.layout, load)
@@ -145,6 +145,6 @@ fn builder(runtime: &mut Option<Environment>, tools: &Tools) -> Outcome<SessionB
     Ok(builder.with_memory_pattern(false).map_err(|e| e.to_string())?)
 }
 
-fn failure(error: Box<dyn std::error::Error>) -> Failure {
-    Failure::new(Cause::Crash, format!("a model failed: {error}"))
+fn failure(error: Box<dyn std::error::Error>) -> Error {
+    Error::new(Cause::Crash, format!("a model failed: {error}"))
 }

@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 pub(crate) use hocr::{TextLine, Word, confidence};
 use image::GrayImage;
 use libloading::Library;
-use quire_document::{Cause, Failure};
+use quire_document::{Cause, Error, Hint};
 
 const LIBRARY: &str = "libtesseract.so.5";
 const LSTM_ONLY: c_int = 1;
@@ -74,16 +74,16 @@ functions! {
     delete_monitor "TessMonitorDelete" (Handle);
 }
 
-fn api() -> Result<&'static Api, Failure> {
+fn api() -> Result<&'static Api, Error> {
     static API: LazyLock<Result<Api, libloading::Error>> = LazyLock::new(load);
     API.as_ref().map_err(|_| {
-        let advice = "install tesseract-ocr (version 5), or use --ocr off";
-        Failure::new(Cause::Unavailable, format!("cannot load {LIBRARY}; {advice}"))
+        let message = format!("cannot load {LIBRARY}; install tesseract-ocr (version 5)");
+        Error::new(Cause::Unavailable, message).with_hint(Hint::TurnOcrOff)
     })
 }
 
 /// Loads the library, but no language.
-pub fn version() -> Result<String, Failure> {
+pub fn version() -> Result<String, Error> {
     Ok(unsafe { CStr::from_ptr((api()?.version)()) }.to_string_lossy().into_owned())
 }
 
@@ -94,7 +94,7 @@ pub(crate) struct Tesseract {
 
 impl Tesseract {
     /// Tesseract starts if any one of the languages loads, so the caller checks that all are there.
-    pub fn new(tessdata: &Path, languages: &[String]) -> Result<Self, Failure> {
+    pub fn new(tessdata: &Path, languages: &[String]) -> Result<Self, Error> {
         let api = api()?;
         let tesseract = Self { api, handle: unsafe { (api.create)() } };
         let names = languages.join("+");
@@ -102,7 +102,7 @@ impl Tesseract {
         let list = CString::new(names.as_str()).unwrap_or_default();
         if unsafe { (api.init)(tesseract.handle, folder.as_ptr(), list.as_ptr(), LSTM_ONLY) } != 0 {
             let message = format!("Tesseract cannot load {names} from {}", tessdata.display());
-            return Err(Failure::new(Cause::Unavailable, message));
+            return Err(Error::new(Cause::Unavailable, message));
         }
         for (name, value) in VARIABLES {
             unsafe { (api.set_variable)(tesseract.handle, name.as_ptr(), value.as_ptr()) };
@@ -116,7 +116,7 @@ impl Tesseract {
         image: &GrayImage,
         mode: Mode,
         mut progress: &mut dyn FnMut(),
-    ) -> Result<Vec<TextLine>, Failure> {
+    ) -> Result<Vec<TextLine>, Error> {
         unsafe extern "C" fn never_cancel(progress: Handle, _words: c_int) -> bool {
             unsafe { (*progress.cast::<&mut dyn FnMut()>())() };
             false
@@ -141,7 +141,7 @@ impl Tesseract {
         };
         markup
             .and_then(|markup| hocr::parse(&markup))
-            .ok_or_else(|| Failure::new(Cause::Crash, "Tesseract could not read the page"))
+            .ok_or_else(|| Error::new(Cause::Crash, "Tesseract could not read the page"))
     }
 }
 

@@ -1,0 +1,123 @@
+//! Why nothing useful came out of a document.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Hint, Wording};
+
+const CANCELLED: &str = "the conversion was cancelled";
+
+/// The kinds of failure. Their names appear in failure records and metrics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Corrupt,
+    Encrypted,
+    Empty,
+    UnknownFormat,
+    Limit,
+    Crash,
+    Timeout,
+    OutOfMemory,
+    /// Our fault and not the document's, so worth another try.
+    Unavailable,
+}
+
+impl Cause {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Corrupt => "corrupt",
+            Self::Encrypted => "encrypted",
+            Self::Empty => "empty",
+            Self::UnknownFormat => "unknown-format",
+            Self::Limit => "limit",
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::OutOfMemory => "out-of-memory",
+            Self::Unavailable => "unavailable",
+        }
+    }
+}
+
+/// A cause, a message, and a hint that each face words in its own terms.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Error {
+    pub cause: Cause,
+    pub message: String,
+    pub hint: Option<Hint>,
+}
+
+impl Error {
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into(), hint: None }
+    }
+
+    #[must_use]
+    pub fn with_hint(self, hint: Hint) -> Self {
+        Self { hint: Some(hint), ..self }
+    }
+
+    pub fn corrupt(detail: impl fmt::Display) -> Self {
+        Self::new(Cause::Corrupt, format!("the file is damaged: {detail}"))
+    }
+
+    pub fn encrypted() -> Self {
+        Self::new(
+            Cause::Encrypted,
+            "the file is encrypted and needs a password; save a copy without one",
+        )
+    }
+
+    /// The caller gave the document up, so there is nothing to record against it.
+    pub fn cancelled() -> Self {
+        Self::new(Cause::Unavailable, CANCELLED)
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cause == Cause::Unavailable && self.message == CANCELLED
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&Wording::default().describe(self))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An [`Error`] whose hint has been put into words, as failure records keep it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self { cause, message: message.into() }
+    }
+
+    pub fn corrupt(detail: impl fmt::Display) -> Self {
+        Error::corrupt(detail).into()
+    }
+
+    pub fn encrypted() -> Self {
+        Error::encrypted().into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Wording::default().failure(&error)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::new(failure.cause, failure.message)
+    }
+}
