@@ -64,6 +64,11 @@ impl Document {
             .for_each(|warning| self.warn_once(Warning { page: None, ..warning }));
     }
 
+    /// Adds an attachment's blocks and warnings, with its headings this many levels deeper.
+    pub fn attach(&mut self, attached: Self, _name: &str, levels: u8) {
+        self.absorb(attached, levels);
+    }
+
     pub fn page(&self, number: u32) -> Option<&Page> {
         self.pages.get((number as usize).checked_sub(1)?)
     }
