@@ -3,6 +3,7 @@
 //! Nothing here does I/O.
 
 mod error;
+mod flatten;
 mod format;
 mod geometry;
 mod hint;
@@ -21,6 +22,7 @@ mod text;
 mod warning;
 
 pub use error::{Cause, Error, Failure};
+pub use flatten::flatten;
 pub use format::Format;
 pub use geometry::Rect;
 pub use hint::{Hint, Wording};

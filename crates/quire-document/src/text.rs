@@ -68,6 +68,22 @@ impl Text {
         label.finish().plain
     }
 
+    /// The text as it reads after a list item's label.
+    #[must_use]
+    pub fn after_label(&self, label: &str) -> Self {
+        Self::from(label).joined(" ", self)
+    }
+
+    /// Both texts, with a space or a line end between them.
+    #[must_use]
+    pub fn joined(&self, separator: &str, next: &Self) -> Self {
+        let mut whole = TextBuilder::default();
+        whole.append(self);
+        whole.push_lines(separator);
+        whole.append(next);
+        whole.finish()
+    }
+
     /// The first words, counted between spaces, and the rest.
     pub fn split_after_words(&self, words: usize) -> (Self, Self) {
         let mut gaps = self.plain.match_indices(char::is_whitespace);

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use quire_document::{
-    BULLET, Cell, Content, Error, MarkKind, Text, Warning, WarningKind, superscript,
+    BULLET, Cell, Content, Error, MarkKind, Text, Warning, WarningKind, flatten, superscript,
 };
 
-use crate::flow::{Flow, flatten, ordinal};
+use crate::flow::{Flow, ordinal};
 use crate::grid::{Placed, Placer, compact};
 use crate::package::{Package, Relationships};
 use crate::xml::Element;

@@ -1,7 +1,7 @@
 //! Builds flat blocks from nested markup: words gather into a paragraph, which becomes a list item,
 //! a quote or a footnote by what is open around it.
 
-use quire_document::{BULLET, Cell, Content, MarkKind, Text, TextBuilder};
+use quire_document::{BULLET, Content, MarkKind, Text, TextBuilder, flatten};
 
 #[derive(Default)]
 pub(crate) struct Flow {
@@ -65,7 +65,7 @@ impl Flow {
         let content = match (content, self.item_label.take().filter(|label| label != BULLET)) {
             // A numbered item is cited by its number, whatever it starts with.
             (Content::Heading { level, text }, Some(label)) => {
-                Content::Heading { level, text: labelled(&label, &text) }
+                Content::Heading { level, text: text.after_label(&label) }
             }
             (content, label) => {
                 self.contents.extend(label.map(|label| Content::Paragraph(label.as_str().into())));
@@ -99,55 +99,6 @@ impl Flow {
             return self.take_text();
         }
         flatten(self.finish(), floats)
-    }
-}
-
-pub(crate) fn labelled(label: &str, text: &Text) -> Text {
-    let mut whole = TextBuilder::default();
-    whole.push(&format!("{label} "));
-    whole.append(text);
-    whole.finish()
-}
-
-/// Blocks as one text, a line each.
-pub(crate) fn flatten(contents: Vec<Content>, floats: &mut Vec<Content>) -> Text {
-    let mut out = TextBuilder::default();
-    for content in contents {
-        match &content {
-            Content::ListItem { label, text, .. } => out.append(&labelled(label, text)),
-            Content::Code { text, .. } => out.push_marked(text, MarkKind::Code),
-            Content::Formula(tex) => out.push_marked(tex, MarkKind::Formula),
-            Content::Table(table) => {
-                let texts = |row: &Vec<Cell>| row.iter().map(|cell| cell.text.clone()).collect();
-                write_rows(table.rows().iter().map(texts).collect(), &mut out);
-            }
-            Content::Picture(_)
-            | Content::Data(_)
-            | Content::Furniture(_)
-            | Content::Footnote { .. } => floats.push(content),
-            other => other.text().into_iter().for_each(|text| out.append(text)),
-        }
-        out.break_line();
-    }
-    out.finish()
-}
-
-/// A table within a cell or a note: `(hour; 15) (day; 60)`. A cell's line breaks may be written as
-/// spaces, and without brackets one row's last figure would then run into the next row's label.
-pub(crate) fn write_rows(mut rows: Vec<Vec<Text>>, out: &mut TextBuilder) {
-    for row in &mut rows {
-        row.retain(|text| !text.is_empty());
-    }
-    rows.retain(|row| !row.is_empty());
-    let is_grid = rows.len() > 1 && rows.iter().any(|row| row.len() > 1);
-    for row in rows {
-        out.push(if is_grid { "(" } else { "" });
-        for (index, text) in row.iter().enumerate() {
-            out.push(if index > 0 { "; " } else { "" });
-            out.append(text);
-        }
-        out.push(if is_grid { ")" } else { "" });
-        out.break_line();
     }
 }
 

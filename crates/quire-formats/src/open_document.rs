@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use quire_document::{BULLET, Cell, Content, Error, Limits, MarkKind, Text, Warning, WarningKind};
+use quire_document::{
+    BULLET, Cell, Content, Error, Limits, MarkKind, Text, Warning, WarningKind, flatten,
+};
 
 use crate::flow::{Flow, ordinal};
 use crate::grid::{Placer, compact};
@@ -189,7 +191,7 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&mut self, parent: Element) -> Result<Text, Error> {
-        Ok(crate::flow::flatten(self.contents(parent)?, &mut Vec::new()))
+        Ok(flatten(self.contents(parent)?, &mut Vec::new()))
     }
 
     fn table(&mut self, table: Element) -> Result<Content, Error> {

@@ -1,6 +1,6 @@
 //! The outline of a document whose reader has already made its blocks.
 
-use quire_document::{BULLET, Block, Content, Text, TextBuilder};
+use quire_document::{BULLET, Block, Content, Text};
 
 use crate::{Cues, Extent, Kind, Label, Manuscript, Passage, Stated, Typeface, outline};
 
@@ -33,7 +33,7 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
         let last = out.last_mut().map(|last| &mut last.content);
         match (outline.headings.remove(&index), last) {
             (_, Some(Content::Heading { text, .. })) if owed > 0 => {
-                *text = joined(text, " ", &words(&block.content));
+                *text = text.joined(" ", &words(&block.content));
                 owed -= 1;
             }
             (Some(heading), _) => {
@@ -56,7 +56,7 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
             (None, Some(Content::Paragraph(text) | Content::ListItem { text, .. }))
                 if is_further_line =>
             {
-                *text = joined(text, "\n", &words(&block.content));
+                *text = text.joined("\n", &words(&block.content));
             }
             (None, _) => {
                 block.reason = outline.refused.get(&index).map(ToString::to_string);
@@ -138,17 +138,7 @@ fn body_typeface(passages: &[Passage]) -> Typeface {
 /// A paragraph's text, or a list item's after its number.
 fn words(content: &Content) -> Text {
     match content {
-        Content::ListItem { label, text, .. } if label != BULLET => {
-            joined(&label.as_str().into(), " ", text)
-        }
+        Content::ListItem { label, text, .. } if label != BULLET => text.after_label(label),
         other => other.text().cloned().unwrap_or_default(),
     }
-}
-
-fn joined(first: &Text, separator: &str, second: &Text) -> Text {
-    let mut text = TextBuilder::default();
-    text.append(first);
-    text.push_lines(separator);
-    text.append(second);
-    text.finish()
 }

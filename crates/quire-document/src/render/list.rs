@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::{BULLET, Text, TextBuilder};
+use crate::{BULLET, Text};
 
 /// CommonMark reads no longer number as a marker.
 const MOST_MARKER_DIGITS: usize = 9;
@@ -46,11 +46,7 @@ pub(super) fn item_text<'a>(label: &str, text: &'a Text) -> Cow<'a, Text> {
     if label.is_empty() || is_marker(label) {
         return Cow::Borrowed(text);
     }
-    let mut labelled = TextBuilder::default();
-    labelled.push(label);
-    labelled.push(" ");
-    labelled.append(text);
-    Cow::Owned(labelled.finish())
+    Cow::Owned(text.after_label(label))
 }
 
 pub(super) fn is_marker(label: &str) -> bool {

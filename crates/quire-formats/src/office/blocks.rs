@@ -5,11 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use anydoc::model::{self as source, CellSlot, ImageSource, Inline, LinkTarget, TableKind};
 use quire_document::{
     BULLET, Block, Cell, Content, Document, Format, MarkKind, Picture, Table, Text, TextBuilder,
-    Warning, WarningKind,
+    Warning, WarningKind, flatten,
 };
 use quire_outline::{Cues, Stated, Typeface};
 
-use crate::flow::write_rows;
 use crate::tally::Tally;
 
 pub(super) fn convert(source: &source::Document, document: &mut Document) {
@@ -121,7 +120,10 @@ impl Converter<'_> {
                     .flat_map(|cell| &cell.blocks)
                     .for_each(|block| self.block(block, place));
             }
-            source::Block::Table(table) => self.table(table),
+            source::Block::Table(table) => {
+                let table = self.table(table);
+                self.push(table);
+            }
             source::Block::BlockQuote(blocks) => {
                 blocks.iter().for_each(|block| self.block(block, Place::Quote))
             }
@@ -167,47 +169,41 @@ impl Converter<'_> {
         }
     }
 
-    fn table(&mut self, table: &source::Table) {
+    fn table(&mut self, table: &source::Table) -> Content {
         let mut cell = |cell: &source::Cell| {
-            let mut text = TextBuilder::default();
-            self.flatten(&cell.blocks, &mut text);
-            Cell::spanning(text.finish(), cell.row_span, cell.col_span)
+            Cell::spanning(self.flattened(&cell.blocks), cell.row_span, cell.col_span)
         };
         let rows =
             table.grid.iter().map(|row| cells(row.iter()).map(&mut cell).collect()).collect();
-        self.push(Content::Table(Table::new(rows, table.header_rows.max(1))));
+        Content::Table(Table::new(rows, table.header_rows.max(1)))
     }
 
-    /// Blocks as the one text of a cell or a note.
-    fn flatten(&mut self, blocks: &[source::Block], text: &mut TextBuilder) {
+    /// Blocks as the one text of a cell or a note. Their pictures wait in `self.pictures`.
+    fn flattened(&mut self, blocks: &[source::Block]) -> Text {
+        let mut contents = Vec::new();
         for block in blocks {
             match block {
                 source::Block::Heading { content, .. } | source::Block::Paragraph(content) => {
-                    self.inlines(content, None, text)
+                    contents.push(Content::Paragraph(self.text(content)))
                 }
-                source::Block::List(list) => labelled(list).for_each(|(label, item)| {
-                    text.push(&format!("{label} "));
-                    self.flatten(&item.blocks, text);
-                }),
-                source::Block::Table(table) => {
-                    let mut words = |cell: &source::Cell| {
-                        let mut words = TextBuilder::default();
-                        self.flatten(&cell.blocks, &mut words);
-                        words.finish()
-                    };
-                    let rows =
-                        table.grid.iter().map(|row| cells(row.iter()).map(&mut words).collect());
-                    write_rows(rows.collect(), text);
+                source::Block::List(list) => {
+                    for (label, item) in labelled(list) {
+                        let text = self.flattened(&item.blocks);
+                        contents.push(Content::ListItem { depth: 0, label, text });
+                    }
                 }
-                source::Block::BlockQuote(blocks) => self.flatten(blocks, text),
-                source::Block::CodeBlock { text: code, .. } => {
-                    text.push_marked(code, MarkKind::Code)
+                source::Block::Table(table) => contents.push(self.table(table)),
+                source::Block::BlockQuote(blocks) => {
+                    contents.push(Content::Quote(self.flattened(blocks)))
                 }
-                source::Block::Math(tex) => text.push_marked(&plain_tex(tex), MarkKind::Formula),
+                source::Block::CodeBlock { text, .. } => {
+                    contents.push(Content::Code { language: String::new(), text: text.clone() })
+                }
+                source::Block::Math(tex) => contents.push(Content::Formula(plain_tex(tex))),
                 source::Block::Rule => {}
             }
-            text.break_line();
         }
+        flatten(contents, &mut Vec::new())
     }
 
     fn text(&mut self, inlines: &[Inline]) -> Text {
@@ -275,9 +271,8 @@ impl Converter<'_> {
 
     fn write_due_notes(&mut self) {
         while let Some((label, note)) = self.due_notes.pop_front() {
-            let mut text = TextBuilder::default();
-            self.flatten(&note.blocks, &mut text);
-            self.push(Content::Footnote { label: label.to_string(), text: text.finish() });
+            let text = self.flattened(&note.blocks);
+            self.push(Content::Footnote { label: label.to_string(), text });
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What starts with `..`: footnotes, directives, targets and comments.
 
-use quire_document::{Cell, Content, Error, Warning, WarningKind};
+use quire_document::{Cell, Content, Error, Warning, WarningKind, flatten};
 
 use super::{Reader, body_after, list_marker};
-use crate::flow::{Flow, flatten};
+use crate::flow::Flow;
 use crate::grid::{Placer, compact};
 
 const ADMONITIONS: [&str; 10] = [

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use quire_document::{Cell, Content, Error, Limit, Warning, WarningKind};
+use quire_document::{Cell, Content, Error, Limit, Warning, WarningKind, flatten};
 
 use super::{Reader, dedented};
-use crate::flow::{Flow, flatten};
+use crate::flow::Flow;
 use crate::grid::{Placed, compact};
 
 /// A cell's place in the drawing: the lines and the character columns inside its borders.

@@ -3,9 +3,8 @@
 mod odp;
 mod pptx;
 
-use quire_document::{Block, Content, Document, Page, Rect, Warning};
+use quire_document::{Block, Content, Document, Page, Rect, Warning, flatten};
 
-use crate::flow::flatten;
 pub(crate) use odp::read as read_odp;
 pub(crate) use pptx::read as read_pptx;
 

@@ -1,13 +1,12 @@
 //! Paragraphs and tables, as blocks with their cues.
 
-use quire_document::{BULLET, Content, Error, Text};
+use quire_document::{BULLET, Content, Error, Text, flatten};
 use quire_outline::{Cues, Stated};
 
 use super::formatting::{Kind, ParagraphFormat};
 use super::numbering::Item;
 use super::runs::Paragraph;
 use super::{Reader, branch, is_unshown, value};
-use crate::flow::flatten;
 use crate::xml::Element;
 
 /// The height of an empty paragraph, as a multiple of its type size.
@@ -62,11 +61,7 @@ impl Story {
 
     /// All the words as the one text of a cell or a note. Pictures and notes go to `floats`.
     pub fn into_text(self, floats: &mut Vec<Content>) -> Text {
-        let mut contents: Vec<_> = self.finish().into_iter().map(|(content, _)| content).collect();
-        match contents.as_mut_slice() {
-            [Content::Paragraph(text)] => std::mem::take(text),
-            _ => flatten(contents, floats),
-        }
+        flatten(self.finish().into_iter().map(|(content, _)| content).collect(), floats)
     }
 
     fn add_paragraph(
