@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use quire_document::{Document, Rect, Rendered};
+use quire_document::{AttachmentIndex, Document, Rect, Rendered};
 use serde::{Deserialize, Serialize};
 
 use crate::atoms::Splitter;
@@ -46,6 +46,8 @@ pub struct Chunk {
     pub heading_path: Vec<String>,
     /// The labels in force at the first word, outermost first.
     pub clause: Vec<String>,
+    /// The attachment that all of it comes from, whose pages `pages` and `boxes` then name.
+    pub attachment: Option<AttachmentIndex>,
     pub pages: Vec<u32>,
     pub boxes: Vec<PageBox>,
 }
@@ -130,6 +132,7 @@ impl Cutter<'_> {
                 heading_path: heading_path.clone(),
                 // A clause says nothing without its own heading, which a merged path lacks.
                 clause: if section.is_merged { Vec::new() } else { self.clause(spans) },
+                attachment: section.attachment,
                 pages,
                 boxes,
             }

@@ -1,6 +1,6 @@
 //! Tiles the text with pages. White space between two pages belongs to the first.
 
-use quire_document::{Content, Document, Rendered};
+use quire_document::{AttachmentIndex, Content, Document, Rendered, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::slice::{Slice, Slicer};
@@ -12,6 +12,8 @@ pub const MAX_PAGE_BYTES: usize = 2_000_000;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PageCut {
     pub slice: Slice,
+    /// The attachment that it comes from, whose page `number` then is.
+    pub attachment: Option<AttachmentIndex>,
     pub number: Option<u32>,
 }
 
@@ -26,28 +28,21 @@ enum Seam {
 
 pub fn cut_pages(document: &Document, rendered: &Rendered, max_bytes: usize) -> Vec<PageCut> {
     let text = &rendered.text;
-    let page_of = |block: usize| document.blocks[block].page;
+    let block = |span: &Span| &document.blocks[span.block];
+    let share_a_page = |span: &Span, next: &Span| {
+        let (earlier, later) = (block(span), block(next));
+        // The heading that names an attachment is on none of its pages, and goes with the first.
+        let is_name = earlier.attachment.is_some() && earlier.page.is_none();
+        earlier.attachment == later.attachment && (earlier.page == later.page || is_name)
+    };
     let mut slicer = Slicer::new(text);
     let mut cuts = Vec::new();
-    let mut pages = rendered.spans.chunk_by(|a, b| page_of(a.block) == page_of(b.block)).peekable();
+    let mut pages = rendered.spans.chunk_by(share_a_page).peekable();
     while let Some(spans) = pages.next() {
         let page_end = pages.peek().map_or(text.len(), |next| next[0].range.start);
-        let mut seams = Vec::new();
-        for span in spans {
-            let seam = match document.blocks[span.block].content {
-                Content::Heading { .. } => Seam::Heading,
-                Content::RunOn(_) => Seam::RunOn,
-                _ => Seam::Block,
-            };
-            seams.push((span.range.start, seam));
-            seams.extend(
-                span.table
-                    .iter()
-                    .flat_map(|table| &table.rows)
-                    .skip(1)
-                    .map(|row| (row.start, Seam::Row)),
-            );
-        }
+        let attachment = block(&spans[0]).attachment;
+        let number = spans.iter().find_map(|span| block(span).page);
+        let seams = seams(document, spans);
         let mut start = spans[0].range.start;
         while start < page_end {
             let end = if page_end - start <= max_bytes {
@@ -55,22 +50,38 @@ pub fn cut_pages(document: &Document, rendered: &Rendered, max_bytes: usize) -> 
             } else {
                 best_cut(text, &seams, start, max_bytes)
             };
-            cuts.push(PageCut { slice: slicer.slice(start..end), number: page_of(spans[0].block) });
+            cuts.push(PageCut { slice: slicer.slice(start..end), attachment, number });
             start = end;
         }
     }
     cuts
 }
 
+/// Each with the byte that it lies before, in order.
+fn seams(document: &Document, spans: &[Span]) -> Vec<(usize, Seam)> {
+    let mut seams = Vec::new();
+    for span in spans {
+        let seam = match document.blocks[span.block].content {
+            Content::Heading { .. } => Seam::Heading,
+            Content::RunOn(_) => Seam::RunOn,
+            _ => Seam::Block,
+        };
+        seams.push((span.range.start, seam));
+        if let Some(table) = &span.table {
+            seams.extend(table.rows.iter().skip(1).map(|row| (row.start, Seam::Row)));
+        }
+    }
+    seams
+}
+
 /// The best seam in the second half of what fits, else the last space there, else the last letter.
 fn best_cut(text: &str, seams: &[(usize, Seam)], start: usize, max_bytes: usize) -> usize {
-    let (earliest, latest) = (
-        text.ceil_char_boundary(start + max_bytes / 2),
-        text.floor_char_boundary(start + max_bytes),
-    );
-    let within = &seams[seams.partition_point(|(at, _)| *at < earliest)
-        ..seams.partition_point(|(at, _)| *at <= latest)];
-    let seam = within.iter().max_by_key(|(_, seam)| *seam).map(|(at, _)| *at);
-    seam.or_else(|| text[earliest..latest].rfind([' ', '\n']).map(|space| earliest + space + 1))
-        .unwrap_or(latest)
+    let earliest = text.ceil_char_boundary(start + max_bytes / 2);
+    let latest = text.floor_char_boundary(start + max_bytes);
+    let first = seams.partition_point(|(at, _)| *at < earliest);
+    let end = seams.partition_point(|(at, _)| *at <= latest);
+    if let Some((at, _)) = seams[first..end].iter().max_by_key(|(_, seam)| *seam) {
+        return *at;
+    }
+    text[earliest..latest].rfind([' ', '\n']).map_or(latest, |space| earliest + space + 1)
 }

@@ -1,8 +1,9 @@
-//! Parts the text into sections, each of which lies under one heading path.
+//! Parts the text into sections, each of which lies under one heading path and in one attachment
+//! or none.
 
 use std::ops::Range;
 
-use quire_document::{Content, Document, Rendered};
+use quire_document::{AttachmentIndex, Content, Document, Rendered};
 
 use crate::counter::{Counter, Size};
 
@@ -16,6 +17,7 @@ pub(crate) struct Section {
     pub headings: Vec<usize>,
     /// Whether it is several siblings, whose own headings are therefore not in `headings`.
     pub is_merged: bool,
+    pub attachment: Option<AttachmentIndex>,
 }
 
 pub(crate) struct Sections<'a> {
@@ -32,8 +34,14 @@ impl Sections<'_> {
         let mut starts = Vec::new();
         let mut nearest = 0;
         for span in (0..count).rev() {
-            let Some(level) = self.level(span) else { continue };
+            let Some(level) = self.level(span) else {
+                if span > 0 && self.attachment(span - 1) != self.attachment(span) {
+                    starts.push(span);
+                }
+                continue;
+            };
             let leads_next = self.level(span + 1).is_some_and(|next| next > level)
+                && self.attachment(span) == self.attachment(span + 1)
                 && self.size_within(span..nearest + 1, heading_room).is_some();
             if leads_next {
                 starts.pop();
@@ -55,7 +63,8 @@ impl Sections<'_> {
                 above.retain(|outer| self.level(*outer) < self.level(span));
                 above.push(span);
             }
-            sections.push(Section { spans, headings: above.clone(), is_merged: false });
+            let attachment = self.attachment(spans.start);
+            sections.push(Section { spans, headings: above.clone(), is_merged: false, attachment });
         }
         sections
     }
@@ -78,6 +87,7 @@ impl Sections<'_> {
                 let room = room_under(parents);
                 while size.fits(short)
                     && let Some(next) = sections.peek()
+                    && next.attachment == section.attachment
                     && next.headings.split_last().is_some_and(|(_, outer)| outer == parents)
                     && let Some(added) = self.size_within(next.spans.clone(), short)
                 {
@@ -86,7 +96,8 @@ impl Sections<'_> {
                         break;
                     }
                     let spans = section.spans.start..next.spans.end;
-                    section = Section { spans, headings: parents.to_vec(), is_merged: true };
+                    section =
+                        Section { spans, headings: parents.to_vec(), is_merged: true, ..section };
                     sections.next();
                 }
             }
@@ -109,6 +120,10 @@ impl Sections<'_> {
             Content::Heading { level, .. } => Some(*level),
             _ => None,
         }
+    }
+
+    fn attachment(&self, span: usize) -> Option<AttachmentIndex> {
+        self.document.blocks[self.rendered.spans.get(span)?.block].attachment
     }
 
     fn content(&self, span: usize) -> Option<&Content> {

@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O.
 
+mod attachment;
 mod error;
 mod flatten;
 mod format;
@@ -21,6 +22,7 @@ mod table;
 mod text;
 mod warning;
 
+pub use attachment::{Attachment, AttachmentIndex};
 pub use error::{Cause, Error, Failure};
 pub use flatten::flatten;
 pub use format::Format;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Rect, Table, Text, Warning};
+use crate::{Attachment, AttachmentIndex, Format, PageNumber, Rect, Table, Text, Warning};
 
 /// The label of every unnumbered list item, whatever symbol its author chose.
 pub const BULLET: &str = "-";
@@ -15,7 +15,7 @@ pub struct Document {
     pub metadata: Metadata,
     /// Every page, numbered from 1 without gaps. Empty for a format without pages.
     pub pages: Vec<Page>,
-    /// In reading order, so their pages never go backwards.
+    /// In reading order, so their pages never go backwards within one attachment, or outside them.
     pub blocks: Vec<Block>,
     pub warnings: Vec<Warning>,
 }
@@ -47,30 +47,25 @@ impl Document {
     /// Adds another document's blocks and warnings, with its headings this many levels deeper.
     /// Its pages are not this document's, so its blocks lose their places.
     pub fn absorb(&mut self, other: Self, levels: u8) {
-        for Block { content, page, ocr_quality, .. } in other.blocks {
-            let page = page.and_then(|number| other.pages.get(number as usize - 1));
-            let content = match content {
-                Content::Heading { level, text } => {
-                    Content::Heading { level: level.saturating_add(levels), text }
-                }
-                content => content,
-            };
-            let ocr_quality = page.filter(|page| page.ocr).map(|page| page.quality).or(ocr_quality);
-            self.blocks.push(Block { ocr_quality, ..content.into() });
+        let ocr_qualities: Vec<_> = other
+            .blocks
+            .iter()
+            .map(|block| {
+                let recognised = other.page_of(block).filter(|page| page.ocr);
+                recognised.map(|page| page.quality).or(block.ocr_quality)
+            })
+            .collect();
+        for (block, ocr_quality) in other.blocks.into_iter().zip(ocr_qualities) {
+            self.blocks.push(Block { ocr_quality, ..block.content.deeper(levels).into() });
         }
-        other
-            .warnings
-            .into_iter()
-            .for_each(|warning| self.warn_once(Warning { page: None, ..warning }));
+        for warning in other.warnings {
+            self.warn_once(Warning { page: None, ..warning });
+        }
     }
 
-    /// Adds an attachment's blocks and warnings, with its headings this many levels deeper.
-    pub fn attach(&mut self, attached: Self, _name: &str, levels: u8) {
-        self.absorb(attached, levels);
-    }
-
+    /// One of the document's own pages, and never an attachment's.
     pub fn page(&self, number: u32) -> Option<&Page> {
-        self.pages.get((number as usize).checked_sub(1)?)
+        self.pages.get(PageNumber::new(number)?.index().position())
     }
 }
 
@@ -86,6 +81,9 @@ pub struct Metadata {
     pub links: Vec<String>,
     /// A note's other front matter, as name and value.
     pub properties: Vec<(String, String)>,
+    /// The files attached to it that were read, each followed by those attached to it in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +109,9 @@ impl Page {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
+    /// The attachment that it comes from, whose page `page` then is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<AttachmentIndex>,
     pub page: Option<u32>,
     pub bounds: Option<Rect>,
     pub content: Content,
@@ -130,7 +131,14 @@ impl Block {
 
 impl From<Content> for Block {
     fn from(content: Content) -> Self {
-        Self { page: None, bounds: None, content, ocr_quality: None, reason: None }
+        Self {
+            attachment: None,
+            page: None,
+            bounds: None,
+            content,
+            ocr_quality: None,
+            reason: None,
+        }
     }
 }
 
@@ -176,6 +184,16 @@ pub enum Content {
 }
 
 impl Content {
+    /// A heading this many levels deeper; anything else as it is.
+    pub(crate) fn deeper(self, levels: u8) -> Self {
+        match self {
+            Self::Heading { level, text } => {
+                Self::Heading { level: level.saturating_add(levels), text }
+            }
+            other => other,
+        }
+    }
+
     /// The words of a block that is one run of prose.
     pub fn text(&self) -> Option<&Text> {
         match self {

@@ -3,8 +3,8 @@
 use prost::Message;
 
 use crate::{
-    Block, Cell, Content, Document, Failure, Format, Mark, MarkKind, Metadata, Page, Picture, Rect,
-    Table, Text, Warning, WarningKind,
+    Attachment, AttachmentIndex, Block, Cell, Content, Document, Failure, Format, Mark, MarkKind,
+    Metadata, Page, Picture, Rect, Table, Text, Warning, WarningKind,
 };
 
 mod wire {
@@ -14,17 +14,6 @@ use wire::{block::Content as WireContent, mark::Kind};
 
 impl Document {
     pub fn into_protobuf(self) -> Vec<u8> {
-        let Metadata { title, modified, doc_type, tags, links, properties } = self.metadata;
-        let properties =
-            properties.into_iter().map(|(name, value)| wire::Property { name, value }).collect();
-        let page = |Page { number, width, height, ocr, quality, parser }| wire::Page {
-            number,
-            width,
-            height,
-            ocr,
-            quality,
-            parser,
-        };
         let warning = |Warning { kind, page, detail }| wire::Warning {
             kind: kind.as_str().into(),
             page,
@@ -33,8 +22,8 @@ impl Document {
         let document = wire::Document {
             format: self.format.name().into(),
             parser: self.parser,
-            metadata: Some(wire::Metadata { title, modified, doc_type, tags, links, properties }),
-            pages: self.pages.into_iter().map(page).collect(),
+            metadata: Some(write_metadata(self.metadata)),
+            pages: self.pages.into_iter().map(write_page).collect(),
             blocks: self.blocks.into_iter().map(write_block).collect(),
             warnings: self.warnings.into_iter().map(warning).collect(),
         };
@@ -44,33 +33,59 @@ impl Document {
     pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Failure> {
         let document = wire::Document::decode(bytes).map_err(Failure::corrupt)?;
         read_document(document)
+            .filter(Self::lists_its_attachments)
             .ok_or_else(|| Failure::corrupt("its parsed form is not one that this version knows"))
     }
 }
 
 fn read_document(document: wire::Document) -> Option<Document> {
-    let wire::Metadata { title, modified, doc_type, tags, links, properties } = document.metadata?;
-    let properties =
-        properties.into_iter().map(|property| (property.name, property.value)).collect();
-    let page = |wire::Page { number, width, height, ocr, quality, parser }| Page {
-        number,
-        width,
-        height,
-        ocr,
-        quality,
-        parser,
-    };
     let warning = |wire::Warning { kind, page, detail }| {
         Some(Warning { kind: WarningKind::named(&kind)?, page, detail })
     };
     Some(Document {
         format: Format::named(&document.format)?,
         parser: document.parser,
-        metadata: Metadata { title, modified, doc_type, tags, links, properties },
-        pages: document.pages.into_iter().map(page).collect(),
+        metadata: read_metadata(document.metadata?),
+        pages: document.pages.into_iter().map(read_page).collect(),
         blocks: document.blocks.into_iter().map(read_block).collect::<Option<_>>()?,
         warnings: document.warnings.into_iter().map(warning).collect::<Option<_>>()?,
     })
+}
+
+fn write_metadata(metadata: Metadata) -> wire::Metadata {
+    let Metadata { title, modified, doc_type, tags, links, properties, attachments } = metadata;
+    let properties =
+        properties.into_iter().map(|(name, value)| wire::Property { name, value }).collect();
+    let attachments = attachments.into_iter().map(write_attachment).collect();
+    wire::Metadata { title, modified, doc_type, tags, links, properties, attachments }
+}
+
+fn read_metadata(metadata: wire::Metadata) -> Metadata {
+    let wire::Metadata { title, modified, doc_type, tags, links, properties, attachments } =
+        metadata;
+    let properties =
+        properties.into_iter().map(|property| (property.name, property.value)).collect();
+    let attachments = attachments.into_iter().map(read_attachment).collect();
+    Metadata { title, modified, doc_type, tags, links, properties, attachments }
+}
+
+fn write_attachment(Attachment { name, parent, parser, pages }: Attachment) -> wire::Attachment {
+    let pages = pages.into_iter().map(write_page).collect();
+    wire::Attachment { name, parent: parent.map(|index| index.0), parser, pages }
+}
+
+fn read_attachment(attachment: wire::Attachment) -> Attachment {
+    let wire::Attachment { name, parent, parser, pages } = attachment;
+    let pages = pages.into_iter().map(read_page).collect();
+    Attachment { name, parent: parent.map(AttachmentIndex), parser, pages }
+}
+
+fn write_page(Page { number, width, height, ocr, quality, parser }: Page) -> wire::Page {
+    wire::Page { number, width, height, ocr, quality, parser }
+}
+
+fn read_page(wire::Page { number, width, height, ocr, quality, parser }: wire::Page) -> Page {
+    Page { number, width, height, ocr, quality, parser }
 }
 
 fn write_block(block: Block) -> wire::Block {
@@ -103,7 +118,8 @@ fn write_block(block: Block) -> wire::Block {
     };
     let bounds = block.bounds.map(write_rect);
     let Block { page, ocr_quality, reason, .. } = block;
-    wire::Block { page, bounds, content: Some(content), ocr_quality, reason }
+    let attachment = block.attachment.map(|index| index.0);
+    wire::Block { attachment, page, bounds, content: Some(content), ocr_quality, reason }
 }
 
 fn read_block(block: wire::Block) -> Option<Block> {
@@ -134,6 +150,7 @@ fn read_block(block: wire::Block) -> Option<Block> {
     };
     let bounds = block.bounds.map(read_rect);
     Some(Block {
+        attachment: block.attachment.map(AttachmentIndex),
         page: block.page,
         bounds,
         content,

@@ -39,7 +39,7 @@ impl Trust {
         let (mut ocr, mut quality) = (false, 1f32);
         for span in rendered.spans[first..].iter().take_while(|span| span.range.start < bytes.end) {
             let block = &document.blocks[span.block];
-            let page = block.page.and_then(|number| document.page(number));
+            let page = document.page_of(block);
             ocr |= block.ocr_quality.is_some() || page.is_some_and(|page| page.ocr);
             quality = block
                 .ocr_quality
