@@ -45,12 +45,14 @@ fn pieces(mut run: &str, model: &WordPiece) -> Option<usize> {
     if run.len() > model.max_input_chars_per_word {
         return None;
     }
-    let (mut count, mut prefix) = (0, "");
+    let mut count = 0;
+    let mut prefix = "";
     while !run.is_empty() {
         let rest = [prefix, run].concat();
         let is_known = |length: &usize| model.token_to_id(&rest[..prefix.len() + length]).is_some();
         run = &run[(1..=run.len()).rfind(is_known)?..];
-        (count, prefix) = (count + 1, &model.continuing_subword_prefix);
+        count += 1;
+        prefix = &model.continuing_subword_prefix;
     }
     Some(count)
 }

@@ -64,7 +64,7 @@ impl Splitter<'_> {
             |first: &[Span], last: &[Span]| first[0].range.start..last[last.len() - 1].range.end;
 
         let room = self.budget - self.path_size;
-        let mut out = Output {
+        let mut out = AtomWriter {
             text: self.text,
             counter: self.counter,
             atoms: Atoms::default(),
@@ -89,13 +89,17 @@ impl Splitter<'_> {
                 (Content::Table(table), Some(parts)) => {
                     self.split_table(&mut out, table, parts, span.range.end)
                 }
-                _ => group.iter().for_each(|unit| out.push(extent(unit, unit), role)),
+                _ => {
+                    for unit in group {
+                        out.push(extent(unit, unit), role);
+                    }
+                }
             }
         }
         out.atoms
     }
 
-    fn split_table(&self, out: &mut Output, table: &Table, parts: &TableSpans, end: usize) {
+    fn split_table(&self, out: &mut AtomWriter, table: &Table, parts: &TableSpans, end: usize) {
         let closing = self.counter.size(parts.closing);
         let head = &self.text[parts.head.clone()];
         let context =
@@ -107,10 +111,7 @@ impl Splitter<'_> {
             out.push(parts.head.clone(), Role::Lead);
         }
 
-        let widest = Size {
-            tokens: context.size.tokens.max(self.path_size.tokens),
-            chars: context.size.chars.max(self.path_size.chars),
-        };
+        let widest = context.size.max(self.path_size);
         // The first rows follow the header itself, and so need no room for its copy.
         out.lead = out.lead - (widest - self.path_size);
         out.room = self.budget - widest - closing;
@@ -121,16 +122,22 @@ impl Splitter<'_> {
         });
         let tied = table.tied_rows().skip(table.rows().len() - parts.rows.len());
         let rows: Vec<_> = parts.rows.iter().zip(tied).collect();
-        for joined in rows.chunk_by(|_, (_, tied)| *tied) {
-            if !out.try_push(joined[0].0.start..joined[joined.len() - 1].0.end, Role::Other) {
-                joined.iter().for_each(|(row, _)| out.push((*row).clone(), Role::Other));
+        for tied_rows in rows.chunk_by(|_, (_, is_tied)| *is_tied) {
+            let (first, _) = tied_rows[0];
+            let (last, _) = tied_rows[tied_rows.len() - 1];
+            if out.try_push(first.start..last.end, Role::Other) {
+                continue;
+            }
+            for &(row, _) in tied_rows {
+                out.push(row.clone(), Role::Other);
             }
         }
-        (out.room, out.table) = (section_room, None);
+        out.room = section_room;
+        out.table = None;
     }
 }
 
-struct Output<'a> {
+struct AtomWriter<'a> {
     text: &'a str,
     counter: &'a Counter,
     atoms: Atoms,
@@ -140,7 +147,7 @@ struct Output<'a> {
     table: Option<usize>,
 }
 
-impl Output<'_> {
+impl AtomWriter<'_> {
     fn push(&mut self, range: Range<usize>, role: Role) {
         if self.try_push(range.clone(), role) {
             return;
@@ -179,10 +186,11 @@ impl Output<'_> {
 
     fn try_push(&mut self, range: Range<usize>, role: Role) -> bool {
         let room = if role == Role::Lead { self.room } else { self.room - self.lead };
-        self.counter
-            .size_within(&self.text[range.clone()], room)
-            .map(|size| self.add(range, size, role))
-            .is_some()
+        let Some(size) = self.counter.size_within(&self.text[range.clone()], room) else {
+            return false;
+        };
+        self.add(range, size, role);
+        true
     }
 
     fn add(&mut self, range: Range<usize>, size: Size, role: Role) {

@@ -117,22 +117,21 @@ fn shorten(text: &str, room: Size, counter: &Counter) -> String {
         return text.to_owned();
     }
     let keeping = |bytes: usize| {
-        let (start, end) = (
-            &text[..text.floor_char_boundary(bytes)],
-            &text[text.ceil_char_boundary(text.len() - bytes)..],
-        );
+        let start = &text[..text.floor_char_boundary(bytes)];
+        let end = &text[text.ceil_char_boundary(text.len() - bytes)..];
         let start = start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words);
         let end = end.split_once(' ').map_or(end, |(_, whole_words)| whole_words);
         format!("{start} {ELLIPSIS} {end}")
     };
-    let (mut fitting, mut too_many) = (0, (text.len() / 2).min(room.chars) + 1);
+    let mut fitting = 0;
+    let mut too_many = (text.len() / 2).min(room.chars) + 1;
     while too_many - fitting > 1 {
         let bytes = fitting.midpoint(too_many);
-        *(if counter.size_within(&keeping(bytes), room).is_some() {
-            &mut fitting
+        if counter.size_within(&keeping(bytes), room).is_some() {
+            fitting = bytes;
         } else {
-            &mut too_many
-        }) = bytes;
+            too_many = bytes;
+        }
     }
     if fitting == 0 { String::new() } else { keeping(fitting) }
 }

@@ -39,6 +39,10 @@ impl Size {
         self.half().half()
     }
 
+    pub fn max(self, other: Self) -> Self {
+        Self { tokens: self.tokens.max(other.tokens), chars: self.chars.max(other.chars) }
+    }
+
     pub fn min(self, other: Self) -> Self {
         Self { tokens: self.tokens.min(other.tokens), chars: self.chars.min(other.chars) }
     }
@@ -121,25 +125,29 @@ impl Counter {
         if !self.counts_by_word {
             return self.encode(text);
         }
-        let mut words = self.words.borrow_mut();
-        let count = |word: &str| {
-            words.get(word).copied().unwrap_or_else(|| {
-                let quickly = |ascii: &AsciiWords| ascii.tokens(word, &self.tokenizer);
-                let tokens = self
-                    .ascii_words
-                    .as_ref()
-                    .and_then(quickly)
-                    .unwrap_or_else(|| self.encode(word));
-                if words.len() == MOST_REMEMBERED_WORDS {
-                    words.clear();
-                }
-                if word.len() <= LONGEST_REMEMBERED_BYTES {
-                    words.insert(word.into(), tokens);
-                }
-                tokens
-            })
-        };
-        text.split([' ', '\n']).map(count).sum()
+        let mut remembered = self.words.borrow_mut();
+        let mut total = 0;
+        for word in text.split([' ', '\n']) {
+            if let Some(tokens) = remembered.get(word) {
+                total += tokens;
+                continue;
+            }
+            let tokens = self.tokens_of_word(word);
+            total += tokens;
+            if remembered.len() == MOST_REMEMBERED_WORDS {
+                remembered.clear();
+            }
+            if word.len() <= LONGEST_REMEMBERED_BYTES {
+                remembered.insert(word.into(), tokens);
+            }
+        }
+        total
+    }
+
+    fn tokens_of_word(&self, word: &str) -> usize {
+        let counted =
+            self.ascii_words.as_ref().and_then(|ascii| ascii.tokens(word, &self.tokenizer));
+        counted.unwrap_or_else(|| self.encode(word))
     }
 
     /// Text that the tokenizer cannot encode counts a token a byte, which no tokenizer exceeds.

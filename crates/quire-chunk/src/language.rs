@@ -34,7 +34,7 @@ impl<'text> Languages<'text> {
     pub fn detect(&self, text: &'text str) -> &'static str {
         let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
         self.answers.borrow_mut().entry(sample).or_insert_with(|| {
-            let clear = is_open_question(sample).then(|| whatlang::detect(sample)).flatten();
+            let clear = needs_every_language(sample).then(|| whatlang::detect(sample)).flatten();
             let found =
                 clear.filter(whatlang::Info::is_reliable).or_else(|| self.expected.detect(sample));
             found.map_or(UNDETERMINED, |found| found.lang().code())
@@ -43,8 +43,9 @@ impl<'text> Languages<'text> {
 }
 
 /// Whether it is worth trying every language, which costs far more than trying those expected.
-fn is_open_question(sample: &str) -> bool {
-    let (mut words, mut english) = (0, 0);
+fn needs_every_language(sample: &str) -> bool {
+    let mut words = 0;
+    let mut english = 0;
     for word in sample.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty())
     {
         words += 1;

@@ -37,7 +37,7 @@ impl Packer<'_> {
             // Sizes add up only roughly, so the exact count has the last word.
             let piece = loop {
                 let (piece, fits) = self.piece(first, last, start);
-                let atom = &mut self.atoms.list[first];
+                let atom = &self.atoms.list[first];
                 let middle =
                     self.text.floor_char_boundary(atom.range.start.midpoint(atom.range.end));
                 if fits {
@@ -47,11 +47,7 @@ impl Packer<'_> {
                 } else if start < atom.range.start {
                     start = atom.range.start;
                 } else if middle > start {
-                    atom.role = Role::Other;
-                    let range = middle..std::mem::replace(&mut atom.range.end, middle);
-                    let rest =
-                        Atom { size: self.counter.size(&self.text[range.clone()]), range, ..*atom };
-                    self.atoms.list.insert(first + 1, rest);
+                    self.split_atom(first, middle);
                 } else {
                     let tokens = self.counter.embedded_tokens(&self.text[piece.range.clone()]);
                     break Piece { before: String::new(), after: String::new(), tokens, ..piece };
@@ -61,6 +57,15 @@ impl Packer<'_> {
             first = last + 1;
         }
         pieces
+    }
+
+    fn split_atom(&mut self, index: usize, at: usize) {
+        let atom = &mut self.atoms.list[index];
+        let range = at..atom.range.end;
+        atom.range.end = at;
+        atom.role = Role::Other;
+        let rest = Atom { size: self.counter.size(&self.text[range.clone()]), range, ..*atom };
+        self.atoms.list.insert(index + 1, rest);
     }
 
     fn table_of(&self, atom: usize) -> Option<&CutTable> {
@@ -116,14 +121,13 @@ impl Packer<'_> {
         starts.take_while(|start| *start > previous_start && fits(start)).last()
     }
 
+    /// The piece from the byte `start` to the end of the atom `last`, and whether it fits.
     fn piece(&self, first: usize, last: usize, start: usize) -> (Piece, bool) {
         let range = start..self.atoms.list[last].range.end;
-        let (before, after) =
-            (self.context_at(first).text.clone(), self.closing_after(last).to_owned());
+        let before = self.context_at(first).text.clone();
+        let after = self.closing_after(last).to_owned();
         let size = self.counter.size(&format!("{before}{}{after}", &self.text[range.clone()]));
-        (
-            Piece { range, before, after, tokens: size.tokens + self.counter.special().tokens },
-            size.fits(self.room),
-        )
+        let tokens = size.tokens + self.counter.special().tokens;
+        (Piece { range, before, after, tokens }, size.fits(self.room))
     }
 }

@@ -13,22 +13,28 @@ const WIDE_STOPS: [char; 3] = ['。', '！', '？'];
 /// The sentences of `text[range]`, without the white space between them. A line end ends one too.
 pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let (mut open, mut position): (Option<usize>, usize) = (None, 0);
+    let mut open_start = None;
+    let mut words_before = 0;
     let mut words = words(text, range).peekable();
     while let Some(word) = words.next() {
-        position = if open.is_some() { position + 1 } else { 0 };
-        let mut start = *open.get_or_insert(word.start);
+        words_before = if open_start.is_some() { words_before + 1 } else { 0 };
+        let mut start = open_start.unwrap_or(word.start);
         for (at, stop) in text[word.clone()].match_indices(WIDE_STOPS) {
             let end = word.start + at + stop.len();
             if end < word.end {
-                found.push(std::mem::replace(&mut start, end)..end);
+                found.push(start..end);
+                start = end;
             }
         }
         let ends = words.peek().is_none_or(|next| {
             text[word.end..next.start].contains('\n')
-                || ends_sentence(&text[word.clone()], &text[next.clone()], position < LABEL_WORDS)
+                || ends_sentence(
+                    &text[word.clone()],
+                    &text[next.clone()],
+                    words_before < LABEL_WORDS,
+                )
         });
-        open = (!ends).then_some(start);
+        open_start = (!ends).then_some(start);
         if ends {
             found.push(start..word.end);
         }

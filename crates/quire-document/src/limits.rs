@@ -36,8 +36,8 @@ impl Limits {
 
     /// The largest amount allowed.
     pub fn most(&self, limit: Limit) -> u64 {
-        let (setting, scale, ..) = self.describe(limit);
-        setting.saturating_mul(scale)
+        let Ceiling { value, scale, .. } = self.ceiling(limit);
+        value.saturating_mul(scale)
     }
 
     /// Refuses an amount past its limit.
@@ -45,8 +45,8 @@ impl Limits {
         if amount <= self.most(limit) {
             return Ok(());
         }
-        let (setting, _, unit) = self.describe(limit);
-        let error = Error::new(Cause::Limit, format!("past the limit of {setting} {unit}"));
+        let Ceiling { value, unit, .. } = self.ceiling(limit);
+        let error = Error::new(Cause::Limit, format!("past the limit of {value} {unit}"));
         Err(error.with_hint(Hint::Raise(limit)))
     }
 
@@ -69,9 +69,8 @@ impl Limits {
         }
     }
 
-    /// The setting, how many bytes or items one of its units is, and the unit's name.
-    fn describe(&self, limit: Limit) -> (u64, u64, &'static str) {
-        match limit {
+    fn ceiling(&self, limit: Limit) -> Ceiling {
+        let (value, scale, unit) = match limit {
             Limit::FileBytes => (self.file_megabytes, MILLION, "MB of file size"),
             Limit::InflatedBytes => (self.inflated_megabytes, MILLION, "MB when unpacked"),
             Limit::Depth => (self.depth, 1, "levels of nesting"),
@@ -79,8 +78,17 @@ impl Limits {
             Limit::Cells => (self.cells, 1, "cells in a table"),
             Limit::Pages => (self.pages, 1, "pages"),
             Limit::Pixels => (self.megapixels, MILLION, "megapixels in a picture"),
-        }
+        };
+        Ceiling { value, scale, unit }
     }
+}
+
+/// One limit as its user states it.
+struct Ceiling {
+    value: u64,
+    /// How many bytes or items one unit is.
+    scale: u64,
+    unit: &'static str,
 }
 
 impl Default for Limits {

@@ -45,7 +45,8 @@ impl Matrix {
     /// This transform, followed by `next`.
     #[must_use]
     pub fn then(&self, next: &Self) -> Self {
-        let ([a, b, c, d, e, f], [na, nb, nc, nd, ..]) = (self.0, next.0);
+        let [a, b, c, d, e, f] = self.0;
+        let [na, nb, nc, nd, ..] = next.0;
         let (e, f) = next.point(e, f);
         Self([a * na + b * nc, a * nb + b * nd, c * na + d * nc, c * nb + d * nd, e, f])
     }

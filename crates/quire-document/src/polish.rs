@@ -10,20 +10,29 @@ const FEWEST_WORDS: usize = 30;
 /// Half of what running Polish has of each of the two signs.
 const LEAST_SIGN_PERCENT: usize = 7;
 /// A name or two may have kept theirs.
-const MOST_SPELT_PERCENT: usize = 2;
+const MOST_ACCENTED_PERCENT: usize = 2;
+
+/// How many words of a text show each sign.
+#[derive(Default)]
+struct WordCounts {
+    all: usize,
+    with_digraph: usize,
+    telling: usize,
+    accented: usize,
+}
 
 pub fn lacks_polish_letters(text: &str) -> bool {
-    let (mut words, mut digraphs, mut small, mut spelt) = (0, 0, 0, 0);
+    let mut counts = WordCounts::default();
     for word in text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()) {
-        words += 1;
-        digraphs +=
-            usize::from(word.contains('z') && DIGRAPHS.iter().any(|pair| word.contains(pair)));
-        small += usize::from(Lexicon::POLISH.telling_words.contains(&word));
-        spelt += usize::from(
-            !word.is_ascii() && word.contains(|letter| POLISH_LETTERS.contains(letter)),
-        );
+        let has_digraph = word.contains('z') && DIGRAPHS.iter().any(|pair| word.contains(pair));
+        let is_accented =
+            !word.is_ascii() && word.contains(|letter| POLISH_LETTERS.contains(letter));
+        counts.all += 1;
+        counts.with_digraph += usize::from(has_digraph);
+        counts.telling += usize::from(Lexicon::POLISH.telling_words.contains(&word));
+        counts.accented += usize::from(is_accented);
     }
-    words >= FEWEST_WORDS
-        && digraphs.min(small) * 100 >= words * LEAST_SIGN_PERCENT
-        && spelt * 100 <= words * MOST_SPELT_PERCENT
+    counts.all >= FEWEST_WORDS
+        && counts.with_digraph.min(counts.telling) * 100 >= counts.all * LEAST_SIGN_PERCENT
+        && counts.accented * 100 <= counts.all * MOST_ACCENTED_PERCENT
 }

@@ -1,16 +1,16 @@
-//! Raised figures keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
+//! Raised digits keep their height, since 10³ is not 103 and Art. 12¹ is not Art. 121.
 
-const FIGURES: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 /// From a to z. Few fonts have Unicode's raised q.
 const LETTERS: [char; 26] = [
     'ᵃ', 'ᵇ', 'ᶜ', 'ᵈ', 'ᵉ', 'ᶠ', 'ᵍ', 'ʰ', 'ⁱ', 'ʲ', 'ᵏ', 'ˡ', 'ᵐ', 'ⁿ', 'ᵒ', 'ᵖ', 'q', 'ʳ', 'ˢ',
     'ᵗ', 'ᵘ', 'ᵛ', 'ʷ', 'ˣ', 'ʸ', 'ᶻ',
 ];
 
-/// A raised figure or sign; anything else as it is.
+/// A raised digit or sign; anything else as it is.
 pub fn superscript(letter: char) -> char {
     match letter {
-        '0'..='9' => FIGURES[letter as usize - '0' as usize],
+        '0'..='9' => DIGITS[letter as usize - '0' as usize],
         '-' | '−' => '⁻',
         '+' => '⁺',
         other => other,
@@ -27,7 +27,7 @@ pub fn push_raised(text: &mut String, letter: char) {
     });
 }
 
-/// The ordinary form of a raised figure or letter.
+/// The ordinary form of a raised digit or letter.
 pub fn unraised(letter: char) -> char {
     if letter.is_ascii() {
         return letter;
@@ -35,5 +35,5 @@ pub fn unraised(letter: char) -> char {
     let in_row = |row: &[char], first: u8| {
         row.iter().position(|raised| *raised == letter).map(|at| char::from(first + at as u8))
     };
-    in_row(&FIGURES, b'0').or_else(|| in_row(&LETTERS, b'a')).unwrap_or(letter)
+    in_row(&DIGITS, b'0').or_else(|| in_row(&LETTERS, b'a')).unwrap_or(letter)
 }

@@ -57,7 +57,8 @@ impl Table {
                 let wanted = cell.column_span.max(1) as usize;
                 let width = (column..column + wanted).take_while(|next| is_free(*next)).count();
                 let height = (cell.row_span as usize).clamp(1, row_count - index);
-                (cell.column_span, cell.row_span) = (width as u32, height as u32);
+                cell.column_span = width as u32;
+                cell.row_span = height as u32;
                 free_from.resize(free_from.len().max(column + width), 0);
                 free_from[column..column + width].fill(index + height);
                 column += width;

@@ -51,19 +51,25 @@ impl Text {
     pub fn pieces(&self) -> impl Iterator<Item = (Range<usize>, Option<&MarkKind>)> {
         let mut done = 0;
         let marked = self.marks.iter().flat_map(move |mark| {
-            let before = std::mem::replace(&mut done, mark.range.end)..mark.range.start;
+            let before = done..mark.range.start;
+            done = mark.range.end;
             [(before, None), (mark.range.clone(), Some(&mark.kind))]
         });
         let rest = self.marks.last().map_or(0, |mark| mark.range.end)..self.plain.len();
         marked.chain([(rest, None)]).filter(|(range, _)| !range.is_empty())
     }
 
+    /// The whole text in order, less its footnote labels.
+    pub fn pieces_without_notes(&self) -> impl Iterator<Item = &str> {
+        let pieces = self.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference));
+        pieces.map(|(range, _)| &self.plain[range])
+    }
+
     /// The words on one line and without footnote labels, as a title or heading path shows them.
     pub fn to_label(&self) -> String {
         let mut label = TextBuilder::default();
-        for (range, _) in self.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference))
-        {
-            label.push(&self.plain[range]);
+        for words in self.pieces_without_notes() {
+            label.push(words);
         }
         label.finish().plain
     }
@@ -155,22 +161,23 @@ impl TextBuilder {
     /// Adds words. Any white space in them, line ends included, is one space.
     pub fn push(&mut self, words: &str) {
         if words.is_ascii() {
-            return words.chars().for_each(|letter| self.push_char(letter));
+            self.push_chars(words.chars());
+            return;
         }
         // Word processors split runs anywhere, also between a letter and its accent.
         let unmarked =
             self.text.marks.last().is_none_or(|mark| mark.range.end < self.text.plain.len());
         let rejoins = unmarked && self.separator.is_none() && words.starts_with(is_combining_mark);
         let base = if rejoins { self.text.plain.pop() } else { None };
-        base.into_iter().chain(words.chars()).nfc().for_each(|letter| self.push_char(letter));
+        self.push_chars(base.into_iter().chain(words.chars()).nfc());
     }
 
     pub fn push_marked(&mut self, words: &str, kind: MarkKind) {
         let end_before = self.text.plain.len();
         if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_)) {
-            self.part_from_note();
+            self.separate_from_note();
         }
-        words.nfc().for_each(|letter| self.push_char(letter));
+        self.push_chars(words.nfc());
         let Text { plain, marks } = &mut self.text;
         let range = plain.len() - plain[end_before..].trim_start().len()..plain.len();
         if range.is_empty() {
@@ -216,7 +223,7 @@ impl TextBuilder {
     }
 
     /// Markdown reads a footnote reference and a bracket that touches it as one link.
-    fn part_from_note(&mut self) {
+    fn separate_from_note(&mut self) {
         let Text { plain, marks } = &self.text;
         if marks.last().is_some_and(|last| {
             last.kind == MarkKind::NoteReference && last.range.end == plain.len()
@@ -225,12 +232,18 @@ impl TextBuilder {
         }
     }
 
+    fn push_chars(&mut self, letters: impl Iterator<Item = char>) {
+        for letter in letters {
+            self.push_char(letter);
+        }
+    }
+
     fn push_char(&mut self, letter: char) {
         if letter.is_whitespace() {
             self.separator.get_or_insert(' ');
         } else if !is_invisible(letter) {
             if letter == '[' {
-                self.part_from_note();
+                self.separate_from_note();
             }
             if let Some(separator) = self.separator.take().filter(|_| !self.text.is_empty()) {
                 self.text.plain.push(separator);

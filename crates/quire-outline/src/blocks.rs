@@ -24,7 +24,7 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
     let mut out: Vec<Block> = Vec::with_capacity(pieces.len());
     let mut index = 0;
     // The passages that the last heading has yet to take in.
-    let mut owed = 0;
+    let mut passages_left = 0;
     for Piece { mut block, is_further_line, .. } in pieces {
         if matches!(block.content, Content::Furniture(_)) {
             out.push(block);
@@ -32,14 +32,15 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
         }
         let last = out.last_mut().map(|last| &mut last.content);
         match (outline.headings.remove(&index), last) {
-            (_, Some(Content::Heading { text, .. })) if owed > 0 => {
+            (_, Some(Content::Heading { text, .. })) if passages_left > 0 => {
                 *text = text.joined(" ", &words(&block.content));
-                owed -= 1;
+                passages_left -= 1;
             }
             (Some(heading), _) => {
-                let (mut text, mut rest) = (words(&block.content), Text::default());
+                let mut text = words(&block.content);
+                let mut rest = Text::default();
                 match heading.extent {
-                    Extent::Passages(count) => owed = count - 1,
+                    Extent::Passages(count) => passages_left = count - 1,
                     Extent::Words(count) => (text, rest) = text.split_after_words(count),
                     Extent::Cell(_) => {}
                 }
@@ -117,22 +118,23 @@ fn passage(piece: &Piece) -> Passage {
         _ => (Kind::Aside, String::new()),
     };
     let kind = if kind == Kind::Prose && text.is_empty() { Kind::Aside } else { kind };
-    Passage { text, kind, page: 0, cues: piece.cues }
+    Passage { text, kind, page: None, cues: piece.cues }
 }
 
 /// The type of most of the text.
 fn body_typeface(passages: &[Passage]) -> Typeface {
-    let mut census: Vec<(Typeface, usize)> = Vec::new();
+    let mut lengths: Vec<(Typeface, usize)> = Vec::new();
     for passage in passages {
         let typeface = passage.cues.typeface;
-        let is_full = census.len() == MOST_TYPEFACES;
-        match census.iter_mut().find(|(known, _)| *known == typeface) {
+        let is_full = lengths.len() == MOST_TYPEFACES;
+        match lengths.iter_mut().find(|(known, _)| *known == typeface) {
             Some((_, length)) => *length += passage.text.len(),
             None if is_full => {}
-            None => census.push((typeface, passage.text.len())),
+            None => lengths.push((typeface, passage.text.len())),
         }
     }
-    census.into_iter().max_by_key(|(_, length)| *length).unwrap_or_default().0
+    let commonest = lengths.into_iter().max_by_key(|(_, length)| *length);
+    commonest.map(|(typeface, _)| typeface).unwrap_or_default()
 }
 
 /// A paragraph's text, or a list item's after its number.

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use quire_document::PageNumber;
+
 use crate::draft::Draft;
 use crate::label::{Label, Scheme};
 use crate::look::Look;
@@ -24,7 +26,7 @@ struct Entry<'a> {
 
 pub(crate) fn pointers<'a>(draft: &Draft<'a>) -> Vec<Pointer<'a>> {
     let listed = draft.passages.iter().filter(|passage| passage.cues.stated == Stated::Contents);
-    let entries: Vec<Entry> = listed.filter(|passage| passage.page > 0).map(entry).collect();
+    let entries: Vec<Entry> = listed.filter(|passage| passage.page.is_some()).map(entry).collect();
     let Some(offset) = page_offset(draft, &entries) else { return Vec::new() };
     let levels = levels(&entries);
     let is_flat = levels.iter().all(|level| *level == 1);
@@ -33,9 +35,11 @@ pub(crate) fn pointers<'a>(draft: &Draft<'a>) -> Vec<Pointer<'a>> {
     // A part's title has no page number of its own, and stands where its first entry does.
     for (entry, level) in entries.iter().zip(levels).rev() {
         next_page = entry.printed_page.or(next_page);
-        let page = next_page.and_then(|page| page.checked_add_signed(offset));
+        let Some(page) = next_page.and_then(|printed| printed.checked_add_signed(offset)) else {
+            continue;
+        };
         let level = Some(level).filter(|_| !is_flat);
-        pointers.extend(page.map(|page| Pointer { title: entry.title, page, level }));
+        pointers.push(Pointer { title: entry.title, page: PageNumber::new(page), level });
     }
     pointers.reverse();
     pointers
@@ -63,17 +67,19 @@ fn entry(passage: &Passage) -> Entry<'_> {
 
 /// What most printed page numbers lack of their pages' places in the file.
 fn page_offset(draft: &Draft, entries: &[Entry]) -> Option<i32> {
-    entries.first()?;
-    let mut pages: HashMap<String, Vec<u32>> = HashMap::new();
+    if entries.is_empty() {
+        return None;
+    }
+    let mut pages: HashMap<String, Vec<PageNumber>> = HashMap::new();
     for (first, found) in &draft.found {
         pages
             .entry(Name::of(&found.text).unlabelled)
             .or_default()
-            .push(draft.passages[*first].page);
+            .extend(draft.passages[*first].page);
     }
     for table in draft.passages.iter().filter(|passage| passage.kind == Kind::Table) {
         for cell in names_in(table) {
-            pages.entry(Name::of(cell).unlabelled).or_default().push(table.page);
+            pages.entry(Name::of(cell).unlabelled).or_default().extend(table.page);
         }
     }
     let mut votes: BTreeMap<i32, usize> = BTreeMap::new();
@@ -81,7 +87,7 @@ fn page_offset(draft: &Draft, entries: &[Entry]) -> Option<i32> {
         let found = pages.get(&Name::of(entry.title).unlabelled);
         let found = found.filter(|pages| pages.len() <= MOST_NAMESAKES);
         if let (Some(printed), Some(found)) = (entry.printed_page, found) {
-            for offset in found.iter().filter_map(|page| page.checked_signed_diff(printed)) {
+            for offset in found.iter().filter_map(|page| page.get().checked_signed_diff(printed)) {
                 *votes.entry(offset).or_default() += 1;
             }
         }

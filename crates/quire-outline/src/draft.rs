@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use quire_document::Lexicon;
+use quire_document::{Lexicon, PageNumber};
 
 use crate::features::Features;
 use crate::label::{Label, Scheme};
@@ -126,6 +126,15 @@ impl<'a> Draft<'a> {
         (index < first + found.passages()).then_some(*first)
     }
 
+    /// The last page that has text; `None` in a format without pages.
+    pub fn last_page(&self) -> Option<PageNumber> {
+        self.passages.last()?.page
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.last_page().map_or(0, |last| last.get() as usize)
+    }
+
     pub fn before(&self, index: usize) -> Option<&'a Passage> {
         self.passages.get(index.checked_sub(1)?)
     }
@@ -137,23 +146,8 @@ impl<'a> Draft<'a> {
     /// Makes a loose heading, in place of any that starts within it.
     pub fn add(&mut self, first: usize, extent: Extent, reason: Reason) -> &mut Found {
         let opening = &self.passages[first];
-        let (words, typeface): (Vec<&str>, _) = match &extent {
-            Extent::Passages(count) => {
-                let passages = &self.passages[first..first + count];
-                // "Chapter 2" is often set smaller than the title under it.
-                let typefaces = passages.iter().map(|passage| passage.cues.typeface);
-                let largest = typefaces.max_by(|a, b| a.size.total_cmp(&b.size));
-                let words = passages.iter().flat_map(|passage| passage.text.split_whitespace());
-                (words.collect(), largest.unwrap_or_default())
-            }
-            Extent::Words(count) => {
-                let lead = opening.cues.lead.map(|lead| lead.typeface);
-                let words = opening.text.split_whitespace().take(*count);
-                (words.collect(), lead.unwrap_or(opening.cues.typeface))
-            }
-            Extent::Cell(name) => (name.split_whitespace().collect(), opening.cues.typeface),
-        };
-        let text = words.join(" ");
+        let text = self.text_of(first, &extent);
+        let typeface = self.typeface_of(first, &extent);
         let label = Label::of(&text);
         let title = label.map(|label| label.rest).filter(|rest| !rest.is_empty());
         let look = Look::of(title.unwrap_or(&text), typeface, opening.cues.is_centered, &self.body);
@@ -178,13 +172,42 @@ impl<'a> Draft<'a> {
         self.found.entry(first).or_insert(found)
     }
 
+    /// On one line.
+    fn text_of(&self, first: usize, extent: &Extent) -> String {
+        let words: Vec<&str> = match extent {
+            Extent::Passages(count) => {
+                let passages = &self.passages[first..first + count];
+                passages.iter().flat_map(|passage| passage.text.split_whitespace()).collect()
+            }
+            Extent::Words(count) => {
+                self.passages[first].text.split_whitespace().take(*count).collect()
+            }
+            Extent::Cell(name) => name.split_whitespace().collect(),
+        };
+        words.join(" ")
+    }
+
+    fn typeface_of(&self, first: usize, extent: &Extent) -> Typeface {
+        let cues = &self.passages[first].cues;
+        match extent {
+            // "Chapter 2" is often set smaller than the title under it.
+            Extent::Passages(count) => {
+                let passages = &self.passages[first..first + count];
+                let typefaces = passages.iter().map(|passage| passage.cues.typeface);
+                typefaces.max_by(|a, b| a.size.total_cmp(&b.size)).unwrap_or_default()
+            }
+            Extent::Words(_) => cues.lead.map_or(cues.typeface, |lead| lead.typeface),
+            Extent::Cell(_) => cues.typeface,
+        }
+    }
+
     pub fn refuse(&mut self, index: usize, reason: Reason) {
         self.found.remove(&index);
         self.refused.insert(index, reason);
     }
 }
 
-/// A title's letters and figures alone, in lower case and without accents, which bookmarks often lack.
+/// A title's letters and digits alone, in lower case and without accents, which bookmarks often lack.
 pub(crate) fn letters(title: &str) -> String {
     use unicode_normalization::UnicodeNormalization;
     title.nfkd().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -96,7 +96,8 @@ impl Features {
         next: Option<&Passage>,
         body: &Typeface,
     ) -> Self {
-        let (text, cues) = (passage.text.as_str(), &passage.cues);
+        let text = passage.text.as_str();
+        let cues = &passage.cues;
         let typeface = &cues.typeface;
         let ratio = typeface.ratio_to(body);
         let label = Label::of(text).filter(|label| !matches!(label.scheme, Scheme::Named(_)));

@@ -33,7 +33,7 @@ pub(crate) fn settle(draft: &mut Draft, stated_title: Option<&str>) -> Option<St
     let numbered_start = numbered_start(draft);
     let before_body = draft.found.range(..numbered_start);
     let authors = before_body.filter(|(first, found)| {
-        (1..=FRONT_PAGES).contains(&draft.passages[**first].page)
+        draft.passages[**first].page.is_some_and(|page| page.get() <= FRONT_PAGES)
             && is_free(found)
             && is_affiliated(&found.text)
     });
@@ -96,15 +96,15 @@ impl Front {
         let passages = draft.passages;
         let is_body = |passage: &Passage| {
             passage.is_running_text() && !passage.cues.typeface.is_larger_than(&draft.body)
-                || passage.page > FRONT_PAGES
+                || passage.is_past_page(FRONT_PAGES)
                 || passage.cues.stated == Stated::Contents
         };
         let text_start = passages.iter().position(is_body);
         let end = text_start.unwrap_or(passages.len()).min(numbered_start);
-        let first_page = passages.iter().take_while(|passage| passage.page == 1);
-        let has_cover = passages.get(end).is_some_and(|start| start.page > 1)
+        let first_page = passages.iter().take_while(|passage| passage.is_on_first_page());
+        let has_cover = passages.get(end).is_some_and(|start| start.is_past_page(1))
             && first_page.map(|passage| passage.text.len()).sum::<usize>() <= MOST_COVER_TEXT
-            && passages.last().is_some_and(|last| last.page > FRONT_PAGES);
+            && passages.last().is_some_and(|last| last.is_past_page(FRONT_PAGES));
 
         // A heading whose look comes back is the first of its kind, unless it is on the cover.
         let has_peer = |first: usize, found: &Found| {
@@ -112,7 +112,7 @@ impl Front {
             draft.found.range(from..).any(|(_, later)| later.look.is_like(&found.look))
         };
         let is_front = |(first, found): &(&usize, &Found)| {
-            has_cover && passages[**first].page == 1 || !has_peer(**first, found)
+            has_cover && passages[**first].is_on_first_page() || !has_peer(**first, found)
         };
         let free = draft.found.range(..end).filter(|(_, found)| is_free(found));
         let headings = free.take_while(is_front).map(|(first, _)| *first).collect();
@@ -122,9 +122,9 @@ impl Front {
     /// A cover's other lines and the authors become text, and the rest hold no heading.
     fn set_aside_all_but(&self, draft: &mut Draft, title: Option<usize>) {
         // One page may be any page of a longer work.
-        let is_one_page = draft.passages.last().is_some_and(|last| last.page == 1);
+        let is_one_page = draft.page_count() == 1;
         for &first in self.headings.iter().filter(|first| Some(**first) != title) {
-            let is_on_cover = self.has_cover && draft.passages[first].page == 1;
+            let is_on_cover = self.has_cover && draft.passages[first].is_on_first_page();
             let is_under_title = title.is_some_and(|title| title < first) && !is_one_page;
             if is_on_cover || is_under_title && is_credit(&draft.found[&first].text) {
                 draft.refuse(first, Reason::FrontMatter);

@@ -1,5 +1,7 @@
 //! What a reader knows of a document's blocks.
 
+use quire_document::PageNumber;
+
 /// All that the outline is decided from.
 #[derive(Clone, Copy, Debug)]
 pub struct Manuscript<'a> {
@@ -21,8 +23,8 @@ pub struct Passage {
     /// cells of its first rows, one a line.
     pub text: String,
     pub kind: Kind,
-    /// From 1; 0 in a format without pages.
-    pub page: u32,
+    /// `None` in a format without pages.
+    pub page: Option<PageNumber>,
     pub cues: Cues,
 }
 
@@ -102,8 +104,8 @@ pub struct Cues {
 /// A PDF's bookmark.
 #[derive(Clone, Copy, Debug)]
 pub struct Bookmark<'a> {
-    /// From 1.
-    pub page: u32,
+    /// `None` for one that points to no page.
+    pub page: Option<PageNumber>,
     /// From 1.
     pub level: u8,
     pub title: &'a str,

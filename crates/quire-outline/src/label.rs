@@ -40,7 +40,7 @@ impl<'a> Label<'a> {
             .or_else(|| Self::named(first, rest))
     }
 
-    /// Whether it is a heading's number, rather than a list item's or any word before a figure.
+    /// Whether it is a heading's number, rather than a list item's or any word before a number.
     pub fn is_numbering(&self) -> bool {
         matches!(self.scheme, Scheme::Division(_) | Scheme::Decimal | Scheme::Roman)
     }
@@ -59,8 +59,8 @@ impl<'a> Label<'a> {
         let mut names = Lexicon::ALL.iter().flat_map(|lexicon| lexicon.divisions);
         let &(_, division) = names.find(|(known, _)| *known == name)?;
         let scheme = Scheme::Division(division);
-        let (mut words, (mut word, mut after)) =
-            if glued.is_empty() { (2, split_word(rest)) } else { (1, (glued, rest)) };
+        let (mut word, mut after) = if glued.is_empty() { split_word(rest) } else { (glued, rest) };
+        let mut words = if glued.is_empty() { 2 } else { 1 };
         if Lexicon::has(|lexicon| lexicon.number_signs, &word.to_lowercase()) {
             (word, after) = split_word(after);
             words += 1;
@@ -112,8 +112,8 @@ impl<'a> Label<'a> {
             first.starts_with(char::is_uppercase) && first.chars().all(char::is_alphabetic);
         let (word, rest) = split_word(rest);
         let word = without_stop(word);
-        let figures = word.chars().take_while(char::is_ascii_digit).count();
-        if !is_name || !(1..=2).contains(&figures) {
+        let digits = word.chars().take_while(char::is_ascii_digit).count();
+        if !is_name || !(1..=2).contains(&digits) {
             return None;
         }
         let hash = |hash: u32, letter: char| hash.wrapping_mul(31).wrapping_add(letter.into());

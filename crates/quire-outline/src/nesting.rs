@@ -65,7 +65,8 @@ fn holders_of_loose(
     next_placed: Option<&Node>,
     ranks: &Ranks,
 ) -> usize {
-    let (look, is_leaf) = (&node.found.look, node.found.standing == Standing::Leaf);
+    let look = &node.found.look;
+    let is_leaf = node.found.standing == Standing::Leaf;
     // Between two numbers that follow each other stands only what the first holds, or its peer.
     let goes_on = |outer: &&Node| {
         let next = next_placed.filter(|next| !ranks.leads(node, next));

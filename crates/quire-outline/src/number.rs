@@ -17,10 +17,10 @@ pub(crate) struct Number {
 
 impl Number {
     pub fn of(part: u16) -> Self {
-        Self::default().then(part)
+        Self::default().with_part(part)
     }
 
-    fn then(mut self, part: u16) -> Self {
+    fn with_part(mut self, part: u16) -> Self {
         if let Some(place) = self.parts.get_mut(usize::from(self.depth)) {
             *place = part;
             self.depth += 1;
@@ -40,13 +40,13 @@ impl Number {
     pub fn decimal(word: &str) -> Option<Self> {
         let mut number = Self::default();
         for part in word.split('.') {
-            let is_figures = (1..=3).contains(&part.len()) && is_digits(part);
+            let is_numeric = (1..=3).contains(&part.len()) && is_digits(part);
             number = match capital(part) {
-                _ if number.depth == 0 && word.contains('.') && part.len() > 1 && !is_figures => {
-                    number.then(roman(part)?)
+                _ if number.depth == 0 && word.contains('.') && part.len() > 1 && !is_numeric => {
+                    number.with_part(roman(part)?)
                 }
-                Some(letter) if number.depth == 0 && word.len() > 1 => number.then(letter),
-                _ if is_figures => number.then(part.parse().ok()?),
+                Some(letter) if number.depth == 0 && word.len() > 1 => number.with_part(letter),
+                _ if is_numeric => number.with_part(part.parse().ok()?),
                 _ => return None,
             };
         }
@@ -63,12 +63,12 @@ impl Number {
 
     /// As laws write them: `29`, `18³ᵃ`, `12a`, `1.01`, `IIa`, `B`, `pierwszy`.
     pub fn legal(word: &str) -> Option<Self> {
-        let is_main = |letter: char| letter.is_ascii_digit();
+        let is_digit = |letter: char| letter.is_ascii_digit();
         let is_roman = |letter: char| "IVXL".contains(letter);
-        let figures = word.len() - word.trim_start_matches(is_main).len();
+        let digits = word.len() - word.trim_start_matches(is_digit).len();
         let numerals = word.len() - word.trim_start_matches(is_roman).len();
-        let inserted = match (figures, numerals) {
-            (1..=4, _) => Self::of(word[..figures].parse().ok()?).with_insertions(&word[figures..]),
+        let inserted = match (digits, numerals) {
+            (1..=4, _) => Self::of(word[..digits].parse().ok()?).with_insertions(&word[digits..]),
             (0, 1..) => Self::roman(&word[..numerals])
                 .and_then(|number| number.with_insertions(&word[numerals..])),
             _ => None,
@@ -83,11 +83,11 @@ impl Number {
         for piece in pieces {
             match piece[0] {
                 '.' | '-' | '(' | ')' | '[' | ']' | '^' => {}
-                '0'..='9' => self = self.then(String::from_iter(piece).parse().ok()?),
+                '0'..='9' => self = self.with_part(String::from_iter(piece).parse().ok()?),
                 letter if letter.is_ascii_alphabetic() || letter == 'ł' => {
                     letters += 1;
                     let letter = if letter == 'ł' { 'l' } else { letter.to_ascii_lowercase() };
-                    self = self.then(letter as u16 - u16::from(b'a') + 1);
+                    self = self.with_part(letter as u16 - u16::from(b'a') + 1);
                 }
                 _ => return None,
             }

@@ -1,5 +1,7 @@
 //! What a passage's length and ending tell.
 
+use quire_document::PageNumber;
+
 use crate::features::MOST_LINES;
 use crate::marks::{ends_sentence, is_bullet, starts_caption};
 use crate::{Kind, Passage, Stated, Typeface};
@@ -12,10 +14,19 @@ const MOST_DISPLAY_LINES: usize = 5;
 const DISPLAY_SIZE: f32 = 18.0;
 
 impl Passage {
+    pub(crate) fn is_on_first_page(&self) -> bool {
+        self.page == Some(PageNumber::FIRST)
+    }
+
+    /// Whether so many pages, or more, come before its own.
+    pub(crate) fn is_past_page(&self, pages: u32) -> bool {
+        self.page.is_some_and(|page| page.get() > pages)
+    }
+
     /// As the page has them, or would if it had any.
     pub(crate) fn lines(&self) -> usize {
         const LINE_BYTES: usize = 100;
-        if self.page > 0 {
+        if self.page.is_some() {
             return self.text.lines().count();
         }
         self.text.lines().map(|line| line.len().div_ceil(LINE_BYTES)).sum()

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use quire_document::PageNumber;
+
 use crate::draft::{Draft, Extent, Found, Reason, Standing, letters};
 use crate::features::{Features, MOST_LINES};
 use crate::label::{Label, Scheme};
@@ -16,13 +18,19 @@ const LONGEST_COMPARED: usize = 300;
 const LEAST_MATCHED_SHARE: f32 = 0.4;
 /// Where more of them are sentences, they were not made from headings.
 const MOST_SENTENCE_SHARE: f32 = 0.3;
+/// The likeness of titles that differ only in a label, and the most for those that differ in letters.
+const SAME_BUT_FOR_LABEL: f32 = 0.99;
+const MOST_FOR_OTHER_LETTERS: f32 = 0.98;
+/// With more evidence for a heading than this, a passage may differ from its pointer in a few letters.
+const LENIENT_EVIDENCE: f32 = 1.5;
 const FEWEST_SENTENCE_WORDS: usize = 8;
 /// Bounds the work on a page of countless fragments.
 const MOST_PASSAGES_A_PAGE: usize = 400;
 
 pub(crate) struct Pointer<'a> {
     pub title: &'a str,
-    pub page: u32,
+    /// `None` where it points before the first page.
+    pub page: Option<PageNumber>,
     /// `None` where it only says that a heading is there.
     pub level: Option<u8>,
 }
@@ -54,9 +62,9 @@ impl Name {
             || self.whole == other.unlabelled
             || self.unlabelled == other.whole
         {
-            0.99
+            SAME_BUT_FOR_LABEL
         } else if is_lenient {
-            0.98 * shared_share(&self.unlabelled, &other.unlabelled)
+            MOST_FOR_OTHER_LETTERS * shared_share(&self.unlabelled, &other.unlabelled)
         } else {
             0.0
         }
@@ -65,7 +73,8 @@ impl Name {
 
 /// The longest common subsequence, as a share of the mean length.
 fn shared_share(a: &str, b: &str) -> f32 {
-    let (shorter, longer) = (a.len().min(b.len()), a.len().max(b.len()));
+    let shorter = a.len().min(b.len());
+    let longer = a.len().max(b.len());
     let share = |shared: usize| 2.0 * shared as f32 / (shorter + longer) as f32;
     if longer > LONGEST_COMPARED || share(shorter) < ALIKE {
         return 0.0;
@@ -75,7 +84,8 @@ fn shared_share(a: &str, b: &str) -> f32 {
         let mut diagonal = 0;
         for (at, other) in b.bytes().enumerate() {
             let best = if own == other { diagonal + 1 } else { row[at].max(row[at + 1]) };
-            diagonal = std::mem::replace(&mut row[at + 1], best);
+            diagonal = row[at + 1];
+            row[at + 1] = best;
         }
     }
     share(row[b.len()])
@@ -100,7 +110,7 @@ struct Match {
 
 /// Says whether the pointers matched the text.
 pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) -> bool {
-    let last_page = draft.passages.last().map_or(0, |last| last.page);
+    let last_page = draft.last_page();
     let is_of_use =
         |pointer: &&Pointer| pointer.page <= last_page && !starts_caption(pointer.title);
     let pointers: Vec<&Pointer> = pointers.iter().filter(is_of_use).collect();
@@ -109,40 +119,11 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
     if sentences as f32 > MOST_SENTENCE_SHARE * pointers.len() as f32 {
         return false;
     }
-    let mut matches: Vec<Match> = Vec::new();
-    let mut taken = BTreeSet::new();
-    let by_name = by_name(draft);
-    for on_page in pointers.chunk_by(|a, b| a.page == b.page) {
-        let page = on_page[0].page;
-        // A bookmark often points to the foot of the page before its heading.
-        let mut nearby: [Option<Vec<Target>>; 3] = [None, None, None];
-        for pointer in on_page {
-            let name = Name::of(pointer.title);
-            let pages = [page, page + 1, page.saturating_sub(1)];
-            let near = nearby.iter_mut().zip(pages).find_map(|(targets_there, there)| {
-                let targets = targets_there.get_or_insert_with(|| targets(draft, there));
-                let may_be_named = |target: &&Target| {
-                    target.is_heading
-                        || there == page && (target.evidence > 0.0 || !is_sentence(pointer.title))
-                };
-                let free = targets.iter().filter(|target| !taken.contains(&target.first));
-                best_match(&name, free.filter(may_be_named))
-                    .map(|target| (target.first, target.extent.clone()))
-            });
-            let only =
-                by_name.get(&name.whole).copied().flatten().filter(|first| !taken.contains(first));
-            let anywhere = only.map(|first| (first, draft.found[&first].extent.clone()));
-            if let Some((first, extent)) = near.or(anywhere) {
-                taken.insert(first);
-                matches.push(Match { first, extent, level: pointer.level, name: name.whole });
-            }
-        }
-    }
-    keep_order(&mut matches);
+    let matches = find_matches(draft, &pointers);
     if matches.len() < 2 || (matches.len() as f32) < LEAST_MATCHED_SHARE * pointers.len() as f32 {
         return false;
     }
-    if passes_over_divisions(draft, &taken) {
+    if passes_over_divisions(draft, &matches) {
         return false;
     }
     for Match { first, extent, level, .. } in matches {
@@ -166,8 +147,48 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
     true
 }
 
+fn find_matches(draft: &Draft, pointers: &[&Pointer]) -> Vec<Match> {
+    let mut matches: Vec<Match> = Vec::new();
+    let mut taken = BTreeSet::new();
+    let by_name = by_name(draft);
+    for on_page in pointers.chunk_by(|a, b| a.page == b.page) {
+        let page = on_page[0].page;
+        let pages = pages_near(page);
+        let mut nearby: [Option<Vec<Target>>; 3] = [None, None, None];
+        for pointer in on_page {
+            let name = Name::of(pointer.title);
+            let near = nearby.iter_mut().zip(pages).find_map(|(targets_there, there)| {
+                let targets = targets_there.get_or_insert_with(|| targets(draft, there));
+                let may_be_named = |target: &&Target| {
+                    target.is_heading
+                        || there == page && (target.evidence > 0.0 || !is_sentence(pointer.title))
+                };
+                let free = targets.iter().filter(|target| !taken.contains(&target.first));
+                best_match(&name, free.filter(may_be_named))
+                    .map(|target| (target.first, target.extent.clone()))
+            });
+            let only =
+                by_name.get(&name.whole).copied().flatten().filter(|first| !taken.contains(first));
+            let anywhere = only.map(|first| (first, draft.found[&first].extent.clone()));
+            if let Some((first, extent)) = near.or(anywhere) {
+                taken.insert(first);
+                matches.push(Match { first, extent, level: pointer.level, name: name.whole });
+            }
+        }
+    }
+    keep_order(&mut matches);
+    matches
+}
+
+/// The page, the next and the one before. A bookmark often points to the foot of the page before its heading.
+fn pages_near(page: Option<PageNumber>) -> [Option<PageNumber>; 3] {
+    let Some(own) = page else { return [None, Some(PageNumber::FIRST), None] };
+    [page, PageNumber::new(own.get() + 1), PageNumber::new(own.get() - 1)]
+}
+
 /// Pointers that name none of a law's chapters are strays.
-fn passes_over_divisions(draft: &Draft, named: &BTreeSet<usize>) -> bool {
+fn passes_over_divisions(draft: &Draft, matches: &[Match]) -> bool {
+    let named: BTreeSet<usize> = matches.iter().map(|found| found.first).collect();
     let divisions = draft.found.iter().filter(|(_, found)| found.reason == Reason::Division);
     let divisions: Vec<usize> = divisions.map(|(first, _)| *first).collect();
     divisions.len() > named.len() && !divisions.iter().any(|first| named.contains(first))
@@ -212,11 +233,27 @@ pub(crate) fn names_in(table: &Passage) -> impl Iterator<Item = &str> {
     table.text.lines().chain(values)
 }
 
+/// What decides between matches, the weightiest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Merit {
+    is_heading_of_that_name: bool,
+    likeness: f32,
+    evidence: f32,
+}
+
 fn best_match<'a>(name: &Name, targets: impl Iterator<Item = &'a Target>) -> Option<&'a Target> {
-    let mut best: Option<((bool, f32, f32), &Target)> = None;
-    for target in targets.filter(|_| !name.whole.is_empty()) {
-        let likeness = name.likeness(&target.name, target.is_heading || target.evidence > 1.5);
-        let merit = (target.is_heading && likeness > 0.98, likeness, target.evidence);
+    if name.whole.is_empty() {
+        return None;
+    }
+    let mut best: Option<(Merit, &Target)> = None;
+    for target in targets {
+        let is_lenient = target.is_heading || target.evidence > LENIENT_EVIDENCE;
+        let likeness = name.likeness(&target.name, is_lenient);
+        let merit = Merit {
+            is_heading_of_that_name: target.is_heading && likeness > MOST_FOR_OTHER_LETTERS,
+            likeness,
+            evidence: target.evidence,
+        };
         if likeness >= ALIKE && best.is_none_or(|(known, _)| merit > known) {
             best = Some((merit, target));
         }
@@ -224,7 +261,7 @@ fn best_match<'a>(name: &Name, targets: impl Iterator<Item = &'a Target>) -> Opt
     best.map(|(_, target)| target)
 }
 
-fn targets(draft: &Draft, page: u32) -> Vec<Target> {
+fn targets(draft: &Draft, page: Option<PageNumber>) -> Vec<Target> {
     let passages = draft.passages;
     let start = passages.partition_point(|passage| passage.page < page);
     let on_page = passages[start..].iter().take_while(|passage| passage.page == page);

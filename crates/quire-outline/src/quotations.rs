@@ -14,8 +14,10 @@ pub(crate) fn quoted(passages: &[Passage]) -> Vec<bool> {
     let mut is_announced = false;
     let mut index = 0;
     while let Some(passage) = passages.get(index) {
-        let length = is_announced.then(|| length_of_quotation(&passages[index..])).flatten();
-        quoted[index..index + length.unwrap_or(0)].fill(true);
+        let length = if is_announced { length_of_quotation(&passages[index..]) } else { None };
+        if let Some(length) = length {
+            quoted[index..index + length].fill(true);
+        }
         if passage.is_prose() {
             is_announced = passage.text.ends_with(':');
         }

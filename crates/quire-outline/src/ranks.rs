@@ -133,7 +133,8 @@ impl Ranks {
 
     /// Dictated levels stand, but for the slips that labels and names show.
     fn holds_as_dictated(&self, outer: &Node, inner: &Node, levels: Ordering) -> bool {
-        let (above, below) = (outer.found, inner.found);
+        let above = outer.found;
+        let below = inner.found;
         let has_annex = outer.is_annex() || inner.is_annex();
         let numbers = above.number.zip(below.number);
         match (outer.class, inner.class) {
@@ -153,7 +154,8 @@ impl Ranks {
     }
 
     fn holds_by_class(&self, outer: &Node, inner: &Node) -> bool {
-        let (above, below) = (outer.found, inner.found);
+        let above = outer.found;
+        let below = inner.found;
         let by_size = above.look.by_size(&below.look);
         match (outer.class, inner.class) {
             (Class::Division(a), Class::Division(b)) => self.is_wider(a, b),
@@ -197,8 +199,10 @@ impl Ranks {
         {
             return Ordering::Equal;
         }
-        let (above, below) = (&outer.found.look, &inner.found.look);
-        let (first, second) = (&self.tallies[&outer.class], &self.tallies[&inner.class]);
+        let above = &outer.found.look;
+        let below = &inner.found.look;
+        let first = &self.tallies[&outer.class];
+        let second = &self.tallies[&inner.class];
         let is_centered = |tally: &Tally| tally.centered * 2 > tally.count;
         let is_series = |node: &Node| !matches!(node.class, Class::Look(_, None));
         let stacked = Self::habit(&self.stacked, outer.class, inner.class);
@@ -230,7 +234,8 @@ impl Ranks {
 
     /// Whether a loose heading may stand over one that its number or a pointer has placed.
     pub fn leads(&self, loose: &Node, placed: &Node) -> bool {
-        let (own, other) = (&self.tallies[&loose.class], &self.tallies[&placed.class]);
+        let own = &self.tallies[&loose.class];
+        let other = &self.tallies[&placed.class];
         let stacked = self.stacked.get(&(loose.class, placed.class)).copied().unwrap_or(0);
         let is_habit = stacked >= HABIT && stacked * 2 >= own.count;
         let starts_count = placed.found.number.is_some_and(|number| number.is_first());

@@ -19,7 +19,7 @@ pub(crate) fn refuse(draft: &mut Draft) {
         let beside =
             draft.before(first).filter(|before| before.cues.opens_page && before.is_short());
         let passage = &draft.passages[first];
-        passage.page > 0
+        passage.page.is_some()
             && (passage.cues.opens_page
                 || beside.is_some_and(|before| {
                     before.page == passage.page
@@ -50,18 +50,23 @@ pub(crate) fn refuse(draft: &mut Draft) {
             _ => repeated.entry((name, looks.id(&found.look))).or_default().push(*first),
         }
     }
-    let page = |first: &usize| draft.passages[*first].page as usize;
-    let pages = draft.passages.last().map_or(0, |last| last.page as usize);
+    let page = |first: &usize| draft.passages[*first].page;
+    let are_apart = |earlier: &usize, later: &usize, distance: u32| {
+        page(earlier)
+            .zip(page(later))
+            .is_some_and(|(earlier, later)| later.get() == earlier.get() + distance)
+    };
+    let pages = draft.page_count();
     for uses in repeated.into_values().filter(|uses| uses.len() >= FEWEST_PAGES && pages > 0) {
         let at_top: Vec<usize> = uses.iter().copied().filter(|first| opens_page(*first)).collect();
         let is_large = draft.found[&uses[0]].look.typeface.ratio_to(&draft.body) >= MUCH_LARGER;
-        let alternates = uses.windows(2).all(|pair| page(&pair[1]) == page(&pair[0]) + 2);
+        let alternates = uses.windows(2).all(|pair| are_apart(&pair[0], &pair[1], 2));
         let is_on_most_pages = uses.len() * 3 > pages * 2
             && uses.windows(2).all(|pair| page(&pair[0]) < page(&pair[1]));
         // A heading that many sections have, such as "Examples", opens a page now and then by chance.
         if at_top.len() >= FEWEST_PAGES && at_top.len() * 2 > uses.len() {
             // One that is repeated over the next pages still heads the first of them.
-            let is_continued = page(&at_top[1]) == page(&at_top[0]) + 1;
+            let is_continued = are_apart(&at_top[0], &at_top[1], 1);
             heads.extend(&at_top[usize::from(is_continued)..]);
         } else if is_large && (alternates || is_on_most_pages) {
             heads.extend(uses);

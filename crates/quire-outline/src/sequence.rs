@@ -18,25 +18,34 @@ pub(crate) struct Step {
     pub worth: f32,
 }
 
+/// The best sequence that ends with some step.
+struct Ending {
+    worth: f32,
+    step_before: Option<usize>,
+}
+
 /// The indices of the steps that are worth most together, in order.
 pub(crate) fn best(steps: &[Step], may_repeat: bool) -> Vec<usize> {
-    // For each step, the worth of the best sequence that ends with it, and the step before it there.
-    let mut ending: Vec<(f32, Option<usize>)> = Vec::with_capacity(steps.len());
+    let mut endings: Vec<Ending> = Vec::with_capacity(steps.len());
     let mut best_end: Option<usize> = None;
     for (index, step) in steps.iter().enumerate() {
-        let mut chosen = (if step.number.is_first() { 0.0 } else { -GAP_COST }, None);
+        let worth_as_start = if step.number.is_first() { 0.0 } else { -GAP_COST };
+        let mut ending = Ending { worth: worth_as_start, step_before: None };
         for before in best_end.into_iter().chain(index.saturating_sub(MOST_SKIPPED)..index) {
-            let worth = ending[before].0 - cost(&steps[before].number, &step.number, may_repeat);
-            if worth > chosen.0 {
-                chosen = (worth, Some(before));
+            let worth =
+                endings[before].worth - cost(&steps[before].number, &step.number, may_repeat);
+            if worth > ending.worth {
+                ending = Ending { worth, step_before: Some(before) };
             }
         }
-        ending.push((chosen.0 + step.worth, chosen.1));
-        if best_end.is_none_or(|best| ending[index].0 > ending[best].0) {
+        ending.worth += step.worth;
+        if best_end.is_none_or(|best| ending.worth > endings[best].worth) {
             best_end = Some(index);
         }
+        endings.push(ending);
     }
-    let mut chosen: Vec<usize> = std::iter::successors(best_end, |at| ending[*at].1).collect();
+    let mut chosen: Vec<usize> =
+        std::iter::successors(best_end, |at| endings[*at].step_before).collect();
     chosen.reverse();
     chosen
 }

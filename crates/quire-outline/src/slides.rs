@@ -10,8 +10,8 @@ const MOST_SLIDE_TEXT: usize = 1200;
 const LEAST_TITLED_SHARE: f32 = 0.5;
 
 pub(crate) fn find(draft: &mut Draft) {
-    let (passages, body) = (draft.passages, draft.body);
-    let pages = passages.last().map_or(0, |last| last.page as usize);
+    let Draft { passages, body, .. } = *draft;
+    let pages = draft.page_count();
     let text: usize = passages.iter().map(|passage| passage.text.len()).sum();
     let is_title = |first: usize, found: &Found| {
         passages[first].cues.opens_page && found.look.typeface.ratio_to(&body) > LARGER

@@ -14,8 +14,12 @@ use crate::{Kind, Passage, Stated, divisions};
 const FEWEST_STYLED: usize = 3;
 /// A style is judged once it has this many uses.
 const FEWEST_USES: usize = 3;
-/// A candidate with less evidence than this is no part of a sequence or of a style's record.
+/// A candidate with less evidence than this is no part of a sequence or of a style's usage.
 const PLAUSIBLE: f32 = 1.5;
+/// A candidate with this much evidence came close, and its refusal is given a reason.
+const NEARLY_ENOUGH: f32 = ENOUGH - 1.0;
+/// With this much, it counts for its style although no space stands above it.
+const NEARLY_ENOUGH_UNSPACED: f32 = ENOUGH - 0.5;
 /// How many other numbered candidates may stand between two that follow each other.
 const MOST_SKIPPED: usize = 24;
 /// Type this many times the body's size is that of a title, whose lines may differ.
@@ -62,7 +66,7 @@ pub(crate) fn find(draft: &mut Draft) {
     for Candidate { first, extent, features, .. } in candidates {
         if features.evidence() >= ENOUGH {
             draft.add(first, extent, Reason::Evidence(features));
-        } else if features.evidence() >= ENOUGH - 1.0 {
+        } else if features.evidence() >= NEARLY_ENOUGH {
             draft.refused.insert(first, Reason::Evidence(features));
         }
     }
@@ -148,11 +152,12 @@ fn numbered_lead(draft: &Draft, passage: &Passage) -> Option<(usize, Passage)> {
 
 /// Whether two passages are a number and its words, or the widely spaced lines of one title.
 fn joins(draft: &Draft, upper: &Passage, lower: &Passage) -> bool {
-    let (first, second) = (&upper.cues.typeface, &lower.cues.typeface);
+    let first = &upper.cues.typeface;
+    let second = &lower.cues.typeface;
     let ratio = first.ratio_to(&draft.body);
     let is_label = Label::of(&upper.text).is_some_and(|label| label.rest.is_empty());
     let is_title = ratio > MUCH_LARGER && !ends_sentence(&upper.text);
-    let is_broken = upper.page > 0
+    let is_broken = upper.page.is_some()
         && !ends_sentence(&upper.text)
         && lower.text.starts_with(char::is_lowercase)
         && !upper.cues.is_mixed
@@ -243,9 +248,8 @@ fn mark_sequences(draft: &Draft, candidates: &mut [Candidate]) {
     }
     for members in series.values() {
         for (position, (at, number)) in members.iter().enumerate() {
-            let earlier = members[position.saturating_sub(MOST_SKIPPED)..position].iter().rev();
-            let Some((before, _)) = earlier.into_iter().find(|(_, before)| number.follows(before))
-            else {
+            let mut earlier = members[position.saturating_sub(MOST_SKIPPED)..position].iter().rev();
+            let Some((before, _)) = earlier.find(|(_, before)| number.follows(before)) else {
                 continue;
             };
             // The items of a list follow each other too, but with nothing between them.
@@ -286,7 +290,7 @@ fn is_named_section(candidate: &Candidate) -> bool {
 
 /// What a document does with one look.
 #[derive(Default)]
-struct Record {
+struct Usage {
     /// Passages in it that are headings by their own evidence.
     headings: usize,
     /// Those of them that text follows.
@@ -297,39 +301,39 @@ struct Record {
 
 fn judge_styles(draft: &Draft, candidates: &mut [Candidate]) {
     let mut looks = Looks::default();
-    let mut records: BTreeMap<usize, Record> = BTreeMap::new();
+    let mut usages: BTreeMap<usize, Usage> = BTreeMap::new();
     for candidate in candidates.iter() {
-        let record = records.entry(looks.id(&candidate.look)).or_default();
+        let usage = usages.entry(looks.id(&candidate.look)).or_default();
         let features = &candidate.features;
         // A style may make headings of whole sentences, and one that is only a font or italics needs its habit to be known.
-        let is_plausible = features.evidence() >= ENOUGH - 1.0
-            && (features.spaced_above || features.evidence() >= ENOUGH - 0.5)
+        let is_plausible = features.evidence() >= NEARLY_ENOUGH
+            && (features.spaced_above || features.evidence() >= NEARLY_ENOUGH_UNSPACED)
             || features.italic
                 && features.spaced_above
                 && features.opens_text
                 && !features.punctuated
                 && !features.lower_case;
-        record.headings += usize::from(is_plausible);
-        record.opening += usize::from(is_plausible && features.opens_text);
+        usage.headings += usize::from(is_plausible);
+        usage.opening += usize::from(is_plausible && features.opens_text);
         // What is ruled out for where it stands says nothing of its style.
-        record.others += usize::from(!is_plausible && features.evidence() > -ENOUGH);
+        usage.others += usize::from(!is_plausible && features.evidence() > -ENOUGH);
     }
     for passage in draft.passages.iter().filter(|passage| passage.is_prose() && !passage.is_short())
     {
         let cues = &passage.cues;
         let look = Look::of(&passage.text, cues.typeface, false, &draft.body);
-        records.entry(looks.id(&look)).or_default().others += 1;
+        usages.entry(looks.id(&look)).or_default().others += 1;
     }
     for candidate in candidates {
-        let record = &records[&looks.id(&candidate.look)];
+        let usage = &usages[&looks.id(&candidate.look)];
         let is_body = candidate.look.typeface.looks_like(&draft.body)
             && !candidate.look.capitals
             && candidate.look.telling_font.is_none();
         let features = &mut candidate.features;
         features.heading_style = !is_body
-            && record.opening >= FEWEST_USES
-            && record.opening * 2 >= record.headings
-            && record.headings >= 2 * record.others;
+            && usage.opening >= FEWEST_USES
+            && usage.opening * 2 >= usage.headings
+            && usage.headings >= 2 * usage.others;
         // Italics are all that such a style has.
         features.lone_sign = features.heading_style
             && features.italic
@@ -340,8 +344,8 @@ fn judge_styles(draft: &Draft, candidates: &mut [Candidate]) {
         features.text_style = !is_body
             && !features.in_sequence
             && !features.opens_text
-            && record.others >= 2 * FEWEST_USES
-            && record.others > 2 * record.headings;
+            && usage.others >= 2 * FEWEST_USES
+            && usage.others > 2 * usage.headings;
     }
 }
 

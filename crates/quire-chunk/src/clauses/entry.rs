@@ -1,6 +1,6 @@
 //! A block of a section's body, with what it shows of clauses.
 
-use quire_document::{Block, Content, MarkKind, Text};
+use quire_document::{Block, Content, PageNumber, Text};
 
 use super::label::Label;
 
@@ -14,13 +14,18 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     pub fn new(position: usize, block: &'a Block) -> Self {
-        let words = block.content.text().map(without_note_marks).unwrap_or_default();
+        let words: String =
+            block.content.text().into_iter().flat_map(Text::pieces_without_notes).collect();
         let labels = match &block.content {
-            Content::ListItem { label, .. } => Label::readings(label),
-            Content::Paragraph(_) => Label::readings(&words),
+            Content::ListItem { label, .. } => Label::candidates(label),
+            Content::Paragraph(_) => Label::candidates(&words),
             _ => Vec::new(),
         };
         Self { position, block, words, labels }
+    }
+
+    pub fn page(&self) -> Option<PageNumber> {
+        self.block.page.and_then(PageNumber::new)
     }
 
     /// A list item's depth and label.
@@ -32,16 +37,12 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn without_note_marks(text: &Text) -> String {
-    let pieces = text.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference));
-    pieces.map(|(range, _)| &text.as_str()[range]).collect()
-}
-
 /// Which blocks are quoted whole, as in an amendment. Their labels are another document's.
 pub(super) fn quoted(section: &[Entry]) -> Vec<bool> {
     const OPENING: [char; 2] = ['„', '“'];
     let mut quoted = vec![false; section.len()];
-    let (mut start, mut open_marks) = (0, 0);
+    let mut start = 0;
+    let mut open_marks = 0;
     for (index, entry) in section.iter().enumerate() {
         if open_marks == 0 {
             if !entry.labels.is_empty() || !entry.words.starts_with(OPENING) {

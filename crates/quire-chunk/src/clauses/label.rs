@@ -27,11 +27,18 @@ pub(super) enum Punctuation {
     Brackets,
 }
 
+/// Outermost first, by numbering and then by punctuation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Kind {
+    pub numbering: Numbering,
+    pub punctuation: Punctuation,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Label {
     /// As printed, less a final full stop.
     pub cited: String,
-    pub kind: (Numbering, Punctuation),
+    pub kind: Kind,
     /// The 3 of `3.2`.
     pub outer_numbers: Vec<u32>,
     pub number: u32,
@@ -41,7 +48,7 @@ pub(super) struct Label {
 
 impl Label {
     /// The ways to read the label that `text` starts with: `(i)` is a letter or a Roman number.
-    pub fn readings(text: &str) -> Vec<Self> {
+    pub fn candidates(text: &str) -> Vec<Self> {
         // The footnote mark of a run-in heading may be left before the first label.
         let after_mark = text.trim_start_matches(is_raised).strip_prefix([')', '⁾']);
         let text = after_mark.map_or(text, str::trim_start);
@@ -68,7 +75,7 @@ impl Label {
         let cited = word.trim_end_matches('.');
         let label = |numbering, number, insert: &str| Self {
             cited: if signed.is_some() { format!("§ {cited}") } else { cited.to_owned() },
-            kind: (numbering, punctuation),
+            kind: Kind { numbering, punctuation },
             outer_numbers: Vec::new(),
             number,
             insert: insert.to_owned(),
@@ -125,7 +132,7 @@ impl Label {
 
     /// Whether it could be a person's initial.
     pub fn is_like_an_initial(&self) -> bool {
-        let (numbering, punctuation) = self.kind;
+        let Kind { numbering, punctuation } = self.kind;
         punctuation == Punctuation::Stop
             && !matches!(numbering, Numbering::SectionSign | Numbering::Number)
     }

@@ -11,7 +11,7 @@ mod tests;
 
 use std::ops::Range;
 
-use quire_document::{BULLET, Block, Content};
+use quire_document::{BULLET, Block, Content, PageNumber};
 
 use crate::sentences::is_abbreviation;
 use entry::{Entry, quoted};
@@ -35,7 +35,7 @@ struct Clause {
     start: usize,
     /// Of a list item.
     depth: Option<u8>,
-    page: Option<u32>,
+    page: Option<PageNumber>,
     /// The first block that may lie outside the clause.
     sure_until: usize,
     /// Another clause seems to start within it, so the next label proves nothing.
@@ -48,7 +48,10 @@ impl Clauses {
         let mut section = Vec::new();
         for (position, block) in blocks.enumerate() {
             match block.content {
-                Content::Heading { .. } => clauses.read(&std::mem::take(&mut section)),
+                Content::Heading { .. } => {
+                    clauses.read(&section);
+                    section.clear();
+                }
                 Content::Footnote { .. } | Content::Furniture(_) => {}
                 _ => section.push(Entry::new(position, block)),
             }
@@ -112,7 +115,7 @@ impl Clauses {
             parent: self.open.last().copied(),
             start: entry.position,
             depth: entry.item().map(|(depth, _)| depth),
-            page: entry.block.page,
+            page: entry.page(),
             sure_until: if is_sure { TO_ITS_END } else { entry.position },
             hides_a_label: false,
         });
@@ -155,11 +158,12 @@ impl Clauses {
     fn levels_around(&self, label: &Label, entry: &Entry, introduced: bool) -> usize {
         let innermost = self.open.len().saturating_sub(1);
         let holds = |(level, clause): &(usize, &Clause)| {
-            if label.kind.0 == Numbering::SectionSign {
+            if label.kind.numbering == Numbering::SectionSign {
                 return false;
             }
             if !label.outer_numbers.is_empty() {
-                return label.extends(&clause.label) || clause.label.kind.0 < label.kind.0;
+                return label.extends(&clause.label)
+                    || clause.label.kind.numbering < label.kind.numbering;
             }
             let leads_in = introduced && *level == innermost && entry.position < clause.sure_until;
             clause.label.kind < label.kind
@@ -175,7 +179,7 @@ impl Clauses {
                 self.levels().take_while(|(_, clause)| clause.depth <= Some(depth)).count()
             }
             // On a page, a bullet may be the dash before a list's closing words.
-            Some((depth, BULLET)) if entry.block.page.is_none() => {
+            Some((depth, BULLET)) if entry.page().is_none() => {
                 let holds = |clause: &Clause| clause.depth.is_some_and(|outer| outer < depth);
                 self.levels().rfind(|(_, clause)| holds(clause)).map_or(0, |(level, _)| level + 1)
             }
@@ -202,7 +206,7 @@ impl Clauses {
         });
         let own_start = entry.labels.is_empty().then_some(0);
         for start in own_start.into_iter().chain(breaks.map(|(at, _)| at + 1)) {
-            for label in Label::readings(&words[start..]) {
+            for label in Label::candidates(&words[start..]) {
                 if let Some(level) = self.level_continued(&label, entry) {
                     self.hide_label(level, entry.position);
                 }
@@ -241,7 +245,7 @@ impl Clause {
     /// Depths compare only within a page.
     fn is_outdented_from(&self, entry: &Entry) -> bool {
         let depths = self.depth.zip(entry.item());
-        self.page == entry.block.page && depths.is_some_and(|(outer, (inner, _))| outer < inner)
+        self.page == entry.page() && depths.is_some_and(|(outer, (inner, _))| outer < inner)
     }
 }
 

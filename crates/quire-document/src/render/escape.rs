@@ -45,7 +45,8 @@ impl Hazards {
     /// Whether `letter`, at byte `at` of `text`, could start or end inline markup.
     pub fn is_inline_markup(&self, text: &str, at: usize, letter: char) -> bool {
         let rest = &text[at + letter.len_utf8()..];
-        let (before, after) = (text[..at].chars().next_back(), rest.chars().next());
+        let before = text[..at].chars().next_back();
+        let after = rest.chars().next();
         let stands_free = before == Some(' ') && after == Some(' ');
         match letter {
             '*' => self.star && !stands_free,

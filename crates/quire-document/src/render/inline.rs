@@ -11,7 +11,7 @@ const LINK_SCHEMES: [&str; 5] = ["http", "https", "ftp", "mailto", "tel"];
 
 /// Where a text stands in the Markdown.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Setting {
+pub(super) struct Placement {
     /// Line breaks are kept; otherwise each is a space.
     pub line_breaks: bool,
     /// No block can start where the text starts.
@@ -22,23 +22,26 @@ pub(super) struct Setting {
     pub furniture: Furniture,
 }
 
-pub(super) fn write(out: &mut String, text: &Text, setting: Setting) {
+pub(super) fn write(out: &mut String, text: &Text, placement: Placement) {
     let plain = text.as_str();
-    let plain = if setting.line_breaks || !plain.contains('\n') {
+    let plain = if placement.line_breaks || !plain.contains('\n') {
         plain
     } else {
         &plain.replace('\n', " ")
     };
-    let alone = text.marks().is_empty() && !setting.shares_paragraph;
-    let words =
-        Words { plain, setting, hazards: if alone { Hazards::of(plain) } else { Hazards::all() } };
+    let alone = text.marks().is_empty() && !placement.shares_paragraph;
+    let words = Words {
+        plain,
+        placement,
+        hazards: if alone { Hazards::of(plain) } else { Hazards::all() },
+    };
     let mut previous = None;
     for (range, kind) in text.pieces() {
         let piece = &plain[range.clone()];
         match kind {
-            Some(MarkKind::Leader) if setting.furniture == Furniture::Drop => out.push('…'),
-            Some(MarkKind::Code) => write_code(out, piece, setting),
-            Some(MarkKind::Formula) if setting.pipe_cell => {
+            Some(MarkKind::Leader) if placement.furniture == Furniture::Drop => out.push('…'),
+            Some(MarkKind::Code) => write_code(out, piece, placement),
+            Some(MarkKind::Formula) if placement.pipe_cell => {
                 out.push_str(&format!("${}$", inert_tex(piece).replace('|', "\\|")))
             }
             Some(MarkKind::Formula) => out.push_str(&format!("${}$", inert_tex(piece))),
@@ -63,7 +66,7 @@ pub(super) fn write(out: &mut String, text: &Text, setting: Setting) {
 
 struct Words<'a> {
     plain: &'a str,
-    setting: Setting,
+    placement: Placement,
     hazards: Hazards,
 }
 
@@ -75,47 +78,56 @@ impl Words<'_> {
         after: Option<&MarkKind>,
         in_link: bool,
     ) {
-        let Self { plain, setting, hazards } = self;
+        let Self { plain, placement, hazards } = self;
         let mut block_markup = None;
         for (offset, letter) in plain[range.clone()].char_indices() {
             let at = range.start + offset;
-            if (at == 0 && !setting.mid_line) || plain[..at].ends_with('\n') {
+            if (at == 0 && !placement.mid_line) || plain[..at].ends_with('\n') {
                 let line = plain[at..].split('\n').next().unwrap_or_default();
                 block_markup = hazards.block_markup(line).map(|byte| at + byte);
             }
-            if letter.is_ascii_punctuation() {
-                // Markup of ours may stand next to the first and the last character of a piece.
-                let (first, last) = (offset == 0, at + 1 == range.end);
-                let touches_markup = (first && at > 0) || (last && range.end < plain.len());
-                let escaped = block_markup == Some(at)
+            if letter.is_ascii_punctuation()
+                && (block_markup == Some(at)
                     || hazards.is_inline_markup(plain, at, letter)
-                    || match letter {
-                        '*' | '_' | '~' | '\\' | '<' => touches_markup,
-                        '!' => last && range.end < plain.len(),
-                        '[' | ']' => in_link || touches_markup,
-                        '^' => in_link && first,
-                        '(' => first && after == Some(&MarkKind::NoteReference),
-                        // At the start of a line, this would define the note.
-                        ':' => {
-                            first
-                                && after == Some(&MarkKind::NoteReference)
-                                && plain[..at]
-                                    .rfind([' ', '\n'])
-                                    .is_none_or(|gap| plain[gap..].starts_with('\n'))
-                        }
-                        '|' => setting.pipe_cell,
-                        '#' => {
-                            setting.heading && at + 1 == plain.len() && ends_in_lone_hashes(plain)
-                        }
-                        _ => false,
-                    };
-                if escaped {
-                    out.push('\\');
-                }
+                    || self.clashes_with_our_markup(letter, at, &range, after, in_link))
+            {
+                out.push('\\');
             }
             out.push(letter);
         }
     }
+
+    /// Markup of ours may stand around the text, and next to the first and the last sign of a piece.
+    fn clashes_with_our_markup(
+        &self,
+        sign: char,
+        at: usize,
+        piece: &Range<usize>,
+        after: Option<&MarkKind>,
+        in_link: bool,
+    ) -> bool {
+        let Self { plain, placement, .. } = self;
+        let is_first = at == piece.start;
+        let precedes_piece = at + 1 == piece.end && piece.end < plain.len();
+        let touches_markup = is_first && at > 0 || precedes_piece;
+        let follows_note = is_first && after == Some(&MarkKind::NoteReference);
+        match sign {
+            '*' | '_' | '~' | '\\' | '<' => touches_markup,
+            '!' => precedes_piece,
+            '[' | ']' => in_link || touches_markup,
+            '^' => in_link && is_first,
+            '(' => follows_note,
+            // At the start of a line, this would define the note.
+            ':' => follows_note && is_in_first_word_of_line(plain, at),
+            '|' => placement.pipe_cell,
+            '#' => placement.heading && at + 1 == plain.len() && ends_in_lone_hashes(plain),
+            _ => false,
+        }
+    }
+}
+
+fn is_in_first_word_of_line(text: &str, at: usize) -> bool {
+    text[..at].rfind([' ', '\n']).is_none_or(|gap| text[gap..].starts_with('\n'))
 }
 
 fn ends_in_lone_hashes(text: &str) -> bool {
@@ -124,18 +136,18 @@ fn ends_in_lone_hashes(text: &str) -> bool {
 
 /// Whether `~~` would open and close around this range: not between a letter and punctuation.
 fn flanks(text: &str, range: &Range<usize>) -> bool {
-    let (before, after) =
-        (text[..range.start].chars().next_back(), text[range.end..].chars().next());
+    let before = text[..range.start].chars().next_back();
+    let after = text[range.end..].chars().next();
     let piece = &text[range.clone()];
     let opens = piece.starts_with(char::is_alphanumeric) || before.is_none_or(char::is_whitespace);
     let closes = piece.ends_with(char::is_alphanumeric) || after.is_none_or(char::is_whitespace);
     opens && closes
 }
 
-fn write_code(out: &mut String, code: &str, setting: Setting) {
+fn write_code(out: &mut String, code: &str, placement: Placement) {
     let fence = "`".repeat(longest_run(code, '`') + 1);
     let padding = if fence.len() > 1 { " " } else { "" };
-    let code = if setting.pipe_cell { &code.replace('|', "\\|") } else { code };
+    let code = if placement.pipe_cell { &code.replace('|', "\\|") } else { code };
     out.push_str(&format!("{fence}{padding}{code}{padding}{fence}"));
 }
 
@@ -180,7 +192,7 @@ fn destination(target: &str) -> String {
         let entity = letter == '&' && starts_entity(&target[at + 1..]);
         if entity || letter.is_control() || letter.is_whitespace() || "()<>\\|`\"".contains(letter)
         {
-            letter.to_string().bytes().for_each(|byte| encoded.push_str(&format!("%{byte:02X}")));
+            encoded.extend(letter.to_string().bytes().map(|byte| format!("%{byte:02X}")));
         } else {
             encoded.push(letter);
         }

@@ -36,7 +36,8 @@ impl OpenLists {
             start.push(' ');
             self.items.push(OpenItem { depth, indent: start.len() });
         }
-        let tight = std::mem::replace(&mut self.after_marked_item, marked) && marked && interrupts;
+        let tight = self.after_marked_item && marked && interrupts;
+        self.after_marked_item = marked;
         if tight { "\n" } else { "\n\n" }
     }
 }

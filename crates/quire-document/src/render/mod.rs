@@ -11,7 +11,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{Content, Document, Text};
-use inline::{Setting, longest_run};
+use inline::{Placement, longest_run};
 use list::OpenLists;
 
 /// Markdown has no deeper heading.
@@ -106,20 +106,20 @@ impl Writer {
             out.push_str(separator);
         }
         let start = out.len();
-        let one_line = Setting {
+        let one_line = Placement {
             shares_paragraph: runs_on || continued,
             furniture: self.furniture,
-            ..Setting::default()
+            ..Placement::default()
         };
         let mut table = None;
         match content {
             Content::Heading { level, text } => {
                 out.extend(std::iter::repeat_n('#', (*level).clamp(1, DEEPEST_HEADING).into()));
                 out.push(' ');
-                inline::write(out, text, Setting { heading: true, mid_line: true, ..one_line });
+                inline::write(out, text, Placement { heading: true, mid_line: true, ..one_line });
             }
             Content::RunOn(text) if runs_on => {
-                inline::write(out, text, Setting { mid_line: true, ..one_line })
+                inline::write(out, text, Placement { mid_line: true, ..one_line })
             }
             Content::ListItem { label, text, .. } => {
                 out.push_str(&item_start);
@@ -135,7 +135,7 @@ impl Writer {
             | Content::PictureText(text)
             | Content::Furniture(text)
             | Content::Footnote { text, .. } => {
-                inline::write(out, text, Setting { line_breaks: true, ..one_line })
+                inline::write(out, text, Placement { line_breaks: true, ..one_line })
             }
             Content::Code { language, text } => write_code(out, language, text),
             Content::Formula(tex) => out.push_str(&format!("$${}$$", inline::inert_tex(tex))),
@@ -147,9 +147,9 @@ impl Writer {
     }
 }
 
-fn write_after(out: &mut String, marker: &str, text: &Text, setting: Setting) {
+fn write_after(out: &mut String, marker: &str, text: &Text, placement: Placement) {
     out.push_str(marker);
-    inline::write(out, text, setting);
+    inline::write(out, text, placement);
 }
 
 fn write_code(out: &mut String, language: &str, code: &str) {

@@ -1,7 +1,7 @@
 //! Writes a table one row a line: with pipes, or as HTML when cells are merged.
 
 use super::TableSpans;
-use super::inline::{self, Setting};
+use super::inline::{self, Placement};
 use crate::{Cell, Table};
 
 const HTML_CLOSING: &str = "\n</table>";
@@ -52,7 +52,7 @@ fn write_pipe_row(out: &mut String, row: &[Cell]) {
         inline::write(
             out,
             &cell.text,
-            Setting { pipe_cell: true, mid_line: true, ..Setting::default() },
+            Placement { pipe_cell: true, mid_line: true, ..Placement::default() },
         );
         out.push_str(if cell.text.is_empty() { "|" } else { " |" });
     }

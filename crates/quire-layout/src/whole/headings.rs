@@ -1,6 +1,6 @@
 //! Gives the pages' blocks to `quire-outline`, and makes headings of those that it names.
 
-use quire_document::Rect;
+use quire_document::{PageIndex, PageNumber, Rect};
 use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Stated, outline};
 
 use super::{Entry, Role};
@@ -25,7 +25,11 @@ pub(super) fn mark(
     let passages = passages(entries);
     let bookmarks: Vec<Bookmark> = bookmarks
         .iter()
-        .map(|mark| Bookmark { page: mark.page, level: mark.level, title: &mark.title })
+        .map(|mark| Bookmark {
+            page: PageNumber::new(mark.page),
+            level: mark.level,
+            title: &mark.title,
+        })
         .collect();
     let body = body.typeface();
     let is_landscape =
@@ -88,7 +92,7 @@ fn passages(entries: &[Entry]) -> Vec<Passage> {
                 Body::Table(grid) => of_table(grid),
                 Body::Picture { .. } => Passage { kind: Kind::Aside, ..Passage::default() },
             };
-            passage.page = entry.page as u32 + 1;
+            passage.page = Some(PageIndex(entry.page as u32).number());
             passage.cues.is_over_columns =
                 tables.iter().any(|table| is_over_columns(entry, table, page));
             passage.cues.indent = entry.bounds.left - edge;
@@ -143,7 +147,7 @@ fn of_prose(prose: &Prose, role: Role) -> Passage {
         ..Cues::default()
     };
     let lines: Vec<&str> = prose.lines.iter().map(|line| line.trim_start()).collect();
-    Passage { text: lines.join("\n"), kind, page: 0, cues }
+    Passage { text: lines.join("\n"), kind, page: None, cues }
 }
 
 /// Whether dots lead to a page number.
@@ -158,7 +162,7 @@ fn of_table(grid: &Grid) -> Passage {
     let cells = grid.rows.iter().take(NAMING_ROWS).flatten().filter(|cell| !cell.lines.is_empty());
     let cells: Vec<String> = cells.map(|cell| cell.lines.join(" ")).collect();
     let cues = Cues { typeface: grid.style.typeface(), ..Cues::default() };
-    Passage { text: cells.join("\n"), kind: Kind::Table, page: 0, cues }
+    Passage { text: cells.join("\n"), kind: Kind::Table, page: None, cues }
 }
 
 fn append(heading: &mut Entry, part: Entry) {

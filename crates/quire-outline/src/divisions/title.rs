@@ -67,7 +67,7 @@ fn carries_on(draft: &Draft, title: &Passage, next: &Passage) -> bool {
     let is_same_case = next.text.starts_with(char::is_lowercase)
         || is_capitals(&title.text)
             && is_capitals(&next.text)
-            && title.page > 0
+            && title.page.is_some()
             && next.cues.space_above < typeface.size;
     next.could_be_heading()
         && is_displayed
