@@ -30,7 +30,8 @@ pub fn cut_pages(document: &Document, rendered: &Rendered, max_bytes: usize) -> 
     let text = &rendered.text;
     let block = |span: &Span| &document.blocks[span.block];
     let share_a_page = |span: &Span, next: &Span| {
-        let (earlier, later) = (block(span), block(next));
+        let earlier = block(span);
+        let later = block(next);
         // The heading that names an attachment is on none of its pages, and goes with the first.
         let is_name = earlier.attachment.is_some() && earlier.page.is_none();
         earlier.attachment == later.attachment && (earlier.page == later.page || is_name)

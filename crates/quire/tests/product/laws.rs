@@ -164,6 +164,37 @@ proptest! {
     }
 
     #[test]
+    fn no_page_or_chunk_leaves_its_attachment(inner in document(), outer in prop::collection::vec(document(), 1..3), max_tokens in 16..200usize, percent in 0..=100usize) {
+        let subject = || of_contents([Content::Heading { level: 1, text: "Rent".into() }]);
+        let mut reply = subject();
+        reply.attach(inner, "lease.pdf", 2);
+        let mut mail = subject();
+        mail.attach(reply, "reply.eml", 2);
+        for attached in outer {
+            mail.attach(attached, "lease.pdf", 2);
+            mail.push(Content::Heading { level: 2, text: "unread.zip".into() });
+        }
+        let min_tokens = max_tokens * percent / 100;
+        lawful_merged_chunks(&mail, "Rent", max_tokens, min_tokens);
+
+        let rendered = render(&mail, Furniture::Drop);
+        let blocks_in = |bytes: std::ops::Range<usize>| {
+            let spans = rendered.spans.iter().filter(move |span| span.range.start < bytes.end && bytes.start < span.range.end);
+            spans.map(|span| &mail.blocks[span.block])
+        };
+        for chunk in COUNTER.with(|counter| cut_chunks(&mail, &rendered, "Rent", Budget::new(max_tokens), min_tokens, counter)) {
+            prop_assert!(blocks_in(chunk.slice.bytes).all(|block| block.attachment == chunk.attachment));
+            prop_assert!(chunk.attachment.is_some() || chunk.pages.is_empty());
+        }
+        let mut joined = String::new();
+        for page in cut_pages(&mail, &rendered, 500) {
+            joined += &rendered.text[page.slice.bytes.clone()];
+            prop_assert!(blocks_in(page.slice.bytes).all(|block| block.attachment == page.attachment && block.page.is_none_or(|own| Some(own) == page.number)));
+        }
+        prop_assert_eq!(joined, rendered.text);
+    }
+
+    #[test]
     fn tokens_are_counted_as_the_library_counts_them(text in r"([ -~]{0,12}|[A-Za-z]{1,20}|[a-z0-9]{98,103}|\[(SEP|sep|UNK)\]|[ż\t\x7f]){0,30}") {
         let counted = COUNTER.with(|counter| counter.embedded_tokens(&text));
         prop_assert_eq!(counted, TOKENIZER.encode(text, true).unwrap().len());

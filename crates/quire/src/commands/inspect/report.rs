@@ -54,7 +54,9 @@ pub fn write(
     let unpaged = document.pages.is_empty().then_some(None);
     for page in document.pages.iter().map(Some).chain(unpaged) {
         let on_page: Vec<_> = std::iter::from_fn(|| {
-            blocks.next_if(|(_, block)| block.page == page.map(|page| page.number))
+            blocks.next_if(|(_, block)| {
+                block.attachment.is_none() && block.page == page.map(|page| page.number)
+            })
         })
         .collect();
         if let Some(Page { number, quality, ocr, parser, .. }) = page {
@@ -77,6 +79,7 @@ pub fn write(
         }
         report.html.push_str("</ol></section>\n");
     }
+    report.attachments(document, &blocks.collect::<Vec<_>>(), &spans)?;
     Ok(report.html)
 }
 
@@ -175,6 +178,39 @@ impl Report<'_> {
             self.html.push_str("</ul>");
         }
         self.html.write_str("</header>\n")
+    }
+
+    /// The blocks from the first attachment on, page by page. Those pages are not drawn.
+    fn attachments(
+        &mut self,
+        document: &Document,
+        blocks: &[(usize, &Block)],
+        spans: &HashMap<usize, &Span>,
+    ) -> fmt::Result {
+        let paths = document.metadata.attachment_paths();
+        let place = |block: &Block| (block.attachment, block.page);
+        for on_page in blocks.chunk_by(|(_, block), (_, next)| place(block) == place(next)) {
+            let (_, first) = on_page[0];
+            if let Some(index) = first.attachment {
+                let path = Escaped(&paths[index.position()]);
+                match document.page_of(first) {
+                    Some(Page { number, quality, ocr, parser, .. }) => {
+                        let own_parser = &document.metadata.attachments[index.position()].parser;
+                        let parser = Escaped(parser.as_ref().unwrap_or(own_parser));
+                        let ocr = if *ocr { ", OCR" } else { "" };
+                        write!(self.html, "<h2>Page {number} of {path} ")?;
+                        write!(self.html, "<small>{parser}, quality {quality}{ocr}</small></h2>")?;
+                    }
+                    None => write!(self.html, "<h2>Attachment {path}</h2>")?,
+                }
+            }
+            self.html.push_str("<section class=page><ol>");
+            for ((index, block), position) in on_page.iter().zip(1..) {
+                self.block(*index, position, block, spans.get(index).copied())?;
+            }
+            self.html.push_str("</ol></section>\n");
+        }
+        Ok(())
     }
 
     fn figure(&mut self, page: &Page, picture: &[u8], blocks: &[(usize, &Block)]) -> fmt::Result {
