@@ -186,7 +186,7 @@ fn extras(package: &Package, sheet: &str, document: &mut Document) -> Result<Vec
                     _ => {}
                 }
             }
-            Ok(())
+            Ok::<(), Error>(())
         });
         drawings.warnings.extend(read.as_ref().err().map(|failure| {
             Warning::new(

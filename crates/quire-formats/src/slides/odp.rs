@@ -32,7 +32,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
             collect(slide, Purpose::Body, &mut reader, &mut shapes)?;
             add_slide(&mut document, size, shapes, std::mem::take(&mut reader.warnings));
         }
-        Ok(())
+        Ok::<(), Error>(())
     })??;
     Ok(document)
 }
