@@ -1,6 +1,6 @@
 //! A page as far as it can be read alone.
 
-use quire_document::{Error, Matrix, Page, Picture, Rect, Warning, WarningKind};
+use quire_document::{Error, Matrix, Page, PageNumber, Picture, Rect, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{Style, Tag};
@@ -19,19 +19,27 @@ pub struct PageDraft {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Item {
     pub bounds: Rect,
-    pub body: Body,
+    pub content: ItemContent,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Body {
+pub(crate) enum ItemContent {
     Prose(Prose),
     Table(Grid),
-    /// With the paragraphs that were recognised in it, and their quality.
+    /// With the paragraphs that were recognised in it.
     Picture {
         mime: String,
         data: Vec<u8>,
-        text: Vec<(String, f32)>,
+        text: Vec<PictureText>,
     },
+}
+
+/// A paragraph that was recognised in a picture.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PictureText {
+    pub text: String,
+    /// From 0 to 1.
+    pub quality: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,11 +84,11 @@ pub(crate) struct Prose {
     /// The free space to the nearest item above and below; the page's height if there is none.
     pub space_above: f32,
     pub space_below: f32,
-    pub setting: Setting,
+    pub placement: Placement,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Setting {
+pub(crate) enum Placement {
     #[default]
     Flow,
     /// Alone at the top or the bottom of the page.
@@ -141,10 +149,8 @@ impl Frame {
     }
 
     pub fn box_from_page(&self, shown: Rect) -> Rect {
-        let ((x0, y0), (x1, y1)) = (
-            self.point_from_page(shown.left, shown.top),
-            self.point_from_page(shown.right, shown.bottom),
-        );
+        let (x0, y0) = self.point_from_page(shown.left, shown.top);
+        let (x1, y1) = self.point_from_page(shown.right, shown.bottom);
         Rect::new(x0, y0, x1, y1)
     }
 
@@ -165,9 +171,9 @@ impl PageDraft {
     }
 
     /// Stands in for a page of which nothing could be read.
-    pub fn unread(number: u32) -> Self {
+    pub fn unread(number: PageNumber) -> Self {
         Self::new(
-            Page { quality: 0.0, ..Page::new(number, 0.0, 0.0) },
+            Page { quality: 0.0, ..Page::new(number.get(), 0.0, 0.0) },
             Frame::default(),
             Vec::new(),
         )
@@ -179,7 +185,8 @@ impl PageDraft {
 
     /// Moves what was read on a straightened sheet onto its page.
     pub fn place_on(&mut self, page: Page, from_sheet: Matrix) {
-        (self.page, self.frame.from_sheet) = (page, from_sheet);
+        self.page = page;
+        self.frame.from_sheet = from_sheet;
     }
 
     /// How far most of the text is turned clockwise.
@@ -189,8 +196,8 @@ impl PageDraft {
 
     /// Each table's upright box, and the confidence in its grid.
     pub fn tables(&self) -> impl Iterator<Item = (Rect, f32)> {
-        self.items.iter().filter_map(|item| match &item.body {
-            Body::Table(grid) => Some((item.bounds, grid.confidence)),
+        self.items.iter().filter_map(|item| match &item.content {
+            ItemContent::Table(grid) => Some((item.bounds, grid.confidence)),
             _ => None,
         })
     }
@@ -198,18 +205,22 @@ impl PageDraft {
     /// Gives each picture its pixels and its paragraphs, fetched by its box on the page as shown.
     pub fn fill_pictures(
         &mut self,
-        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<(String, f32)>), Error>,
+        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<PictureText>), Error>,
     ) {
-        let mut failures = Vec::new();
-        for item in self.items.iter_mut().filter(|item| matches!(item.body, Body::Picture { .. })) {
+        let mut errors = Vec::new();
+        for item in
+            self.items.iter_mut().filter(|item| matches!(item.content, ItemContent::Picture { .. }))
+        {
             match fetch(self.frame.box_on_page(item.bounds)) {
                 Ok((Picture { mime, data, .. }, text)) => {
-                    item.body = Body::Picture { mime, data, text }
+                    item.content = ItemContent::Picture { mime, data, text }
                 }
-                Err(failure) => failures.push(format!("a picture was not read: {failure}")),
+                Err(error) => errors.push(error),
             }
         }
-        failures.into_iter().for_each(|detail| self.warn(WarningKind::SkippedContent, detail));
+        for error in errors {
+            self.warn(WarningKind::SkippedContent, format!("a picture was not read: {error}"));
+        }
     }
 
     pub(crate) fn prose(&self) -> impl Iterator<Item = &Prose> + Clone {
@@ -219,6 +230,6 @@ impl PageDraft {
 
 impl Item {
     pub fn prose(&self) -> Option<&Prose> {
-        if let Body::Prose(prose) = &self.body { Some(prose) } else { None }
+        if let ItemContent::Prose(prose) = &self.content { Some(prose) } else { None }
     }
 }

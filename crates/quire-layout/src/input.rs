@@ -1,6 +1,6 @@
 //! What a page shows, as a text layer or a recogniser reports it.
 
-use quire_document::{Page, Rect};
+use quire_document::{Page, PageNumber, Rect};
 use serde::{Deserialize, Serialize};
 
 use crate::{Shape, Style};
@@ -55,7 +55,7 @@ pub enum Tag {
 /// A bookmark.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OutlineEntry {
-    pub page: u32,
+    pub page: PageNumber,
     /// From 1.
     pub level: u8,
     pub title: String,

@@ -2,7 +2,7 @@
 //!
 //! [`read_page`] does all that one page can tell, on any worker. [`finish`] then settles what needs
 //! the whole document. Both are plain functions over plain data, and drop no word.
-//! Distances are in points, or in ems: multiples of the type size.
+//! Coordinates are in points. A threshold is in [`Points`], or in [`Ems`]: multiples of the type size.
 
 mod draft;
 mod input;
@@ -10,12 +10,14 @@ mod page;
 mod script;
 mod shape;
 mod style;
+mod units;
 mod whole;
 
-pub use draft::PageDraft;
+pub use draft::{PageDraft, PictureText};
 pub use input::{Glyph, Lattice, OutlineEntry, PageInput, Region, RegionKind, Space, Tag};
 pub use page::{read_guided, read_page, read_plain};
 pub use script::is_right_to_left;
 pub use shape::{PathPoint, Shape, ShapeKind, Step};
 pub use style::Style;
+pub use units::{Ems, Points};
 pub use whole::finish;

@@ -29,5 +29,7 @@ pub(crate) fn append_spaced(text: &mut String, next: &str) {
 /// left to right, such as numbers and Latin names, keep their order.
 pub(crate) fn to_logical_order<T>(items: &mut [T], is_left_to_right: impl Fn(&T) -> bool) {
     items.reverse();
-    items.chunk_by_mut(|a, b| is_left_to_right(a) && is_left_to_right(b)).for_each(<[T]>::reverse);
+    for run in items.chunk_by_mut(|a, b| is_left_to_right(a) && is_left_to_right(b)) {
+        run.reverse();
+    }
 }

@@ -2,10 +2,12 @@
 
 use quire_document::Rect;
 
-/// A filled box no thicker than this is how many programs draw a line. In points.
-const THICKEST_RULE: f32 = 3.2;
-/// A line that leans less than this over its length is straight. In points.
-const STRAIGHT: f32 = 0.8;
+use crate::Points;
+
+/// A filled box no thicker than this is how many programs draw a line.
+const THICKEST_RULE: Points = Points(3.2);
+/// A line that leans less than this over its length is straight.
+const STRAIGHT: Points = Points(0.8);
 /// A box this light cannot be told from paper.
 const PAPER_LEVEL: u8 = 251;
 
@@ -64,7 +66,7 @@ impl Shape {
             };
             let bounds = Rect::around(edges.clone().map(|(edge, _)| edge));
             let is_thin = bounds.width().min(bounds.height()) <= THICKEST_RULE;
-            let is_long = bounds.width().max(bounds.height()) > 2.0 * THICKEST_RULE;
+            let is_long = bounds.width().max(bounds.height()) > THICKEST_RULE.twice();
             let is_boxy = edges.clone().all(|edge| is_straight(&edge));
             match (fill, stroke) {
                 (Some(color), _) | (_, Some(color)) if is_thin && (is_boxy || is_long) => {

@@ -17,8 +17,9 @@ pub use facts::Facts;
 use images::ImageFile;
 pub use images::shrink;
 use pdf_page::PdfPage;
-use quire_document::{Document, Error, Format, Limits};
+use quire_document::{Document, Error, Format, Limits, PageIndex};
 pub use quire_layout::PageDraft;
+use quire_vision::{Pixels, PixelsPerPoint};
 pub use quire_vision::{Tools, language_codes};
 pub use reader::Reader;
 pub use settings::{Effort, Ocr, Reading, TableModel};
@@ -27,7 +28,7 @@ use surface::Surface;
 /// PDFium keeps every object that it has parsed, so the file is reopened after this many pages.
 const PAGES_PER_OPENING: u32 = 100;
 /// The longer side of a whole page, at which its small print can just be read.
-const PAGE_PIXELS: f32 = 1200.0;
+const PAGE_SIDE: Pixels = Pixels(1200.0);
 
 /// An open PDF or image file.
 pub struct Paged(Kind);
@@ -66,13 +67,13 @@ impl Paged {
     }
 
     /// The page as a PNG, at a size for a screen.
-    pub fn draw_page(&mut self, index: u32) -> Result<Vec<u8>, Error> {
+    pub fn draw_page(&mut self, index: PageIndex) -> Result<Vec<u8>, Error> {
         let page = self.page(index)?;
         let bounds = page.bounds();
-        surface::png(&page.draw(bounds, PAGE_PIXELS / bounds.width().max(bounds.height()))?)
+        surface::png(&page.draw(bounds, PixelsPerPoint::for_longer_side(PAGE_SIDE, bounds))?)
     }
 
-    fn page(&mut self, index: u32) -> Result<Box<dyn Surface + '_>, Error> {
+    fn page(&mut self, index: PageIndex) -> Result<Box<dyn Surface + '_>, Error> {
         Ok(match &mut self.0 {
             Kind::Pdf { file, pages_read } => {
                 *pages_read += 1;

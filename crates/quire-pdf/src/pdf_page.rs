@@ -4,21 +4,25 @@ use std::cell::OnceCell;
 
 use image::{DynamicImage, RgbImage};
 use quire_document::{Error, Limit, Limits, Picture, Rect};
-use quire_layout::Shape;
+use quire_layout::{Points, Shape};
+use quire_vision::PixelsPerPoint;
 
 use crate::pdfium::{Drawing, Image, Page};
 use crate::surface::{Surface, TextLayer, pixel_size};
 
-/// Pixels to a point for drawn pictures: 144 dpi, at which small labels can be read.
-const DRAWING_SCALE: f32 = 2.0;
-/// A scan is read at its own resolution within this range, and anything else at the top of it. In dpi.
-const READING_DPI: (f32, f32) = (200.0, 300.0);
+/// For drawn pictures: at this, small labels can be read.
+const DRAWING_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(144.0);
+/// A scan is read at its own resolution within this range, and anything else at the top of it.
+const LOWEST_OCR_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(200.0);
+const HIGHEST_OCR_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(300.0);
+/// A small page may be a large one, scaled down.
+const SMALL_PAGE_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(600.0);
 /// A scan's page is often stated to be as many points as it has pixels, and is then not enlarged.
 const MOST_ENLARGED_PIXELS: f32 = 9e6;
 /// An A1 sheet at 300 dpi.
-const MOST_READING_PIXELS: f32 = 70e6;
-/// How far a picture's box may be from its image's, in points.
-const SAME_BOX: f32 = 1.0;
+const MOST_OCR_PIXELS: f32 = 70e6;
+/// How far a picture's box may be from its image's.
+const SAME_BOX: Points = Points(1.0);
 
 pub(crate) struct PdfPage<'f> {
     page: Page<'f>,
@@ -37,16 +41,18 @@ impl<'f> PdfPage<'f> {
     /// The images that drawing a part would decode.
     fn images_in(&self, part: Rect, limits: &Limits) -> Result<Vec<&Image>, Error> {
         let inside = self.drawing().images.iter().filter(|image| image.bounds.touches(&part));
-        inside.map(|image| limits.enforce(Limit::Pixels, pixels(image)).map(|()| image)).collect()
+        inside
+            .map(|image| limits.enforce(Limit::Pixels, pixel_count(image)).map(|()| image))
+            .collect()
     }
 }
 
-fn pixels(image: &Image) -> u64 {
-    u64::from(image.pixels.0) * u64::from(image.pixels.1)
+fn pixel_count(image: &Image) -> u64 {
+    u64::from(image.columns) * u64::from(image.rows)
 }
 
-fn own_scale(image: &Image) -> f32 {
-    (pixels(image) as f32 / image.bounds.area()).sqrt()
+fn own_resolution(image: &Image) -> PixelsPerPoint {
+    PixelsPerPoint::for_pixel_count(pixel_count(image) as f32, image.bounds)
 }
 
 impl Surface for PdfPage<'_> {
@@ -64,24 +70,23 @@ impl Surface for PdfPage<'_> {
         self.drawing().shapes.clone()
     }
 
-    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Error> {
-        let [least, most] = [READING_DPI.0, READING_DPI.1].map(|dpi| dpi / 72.0);
-        let fitting = |pixels: f32| (pixels / part.area()).sqrt();
+    fn ocr_resolution(&self, part: Rect, limits: &Limits) -> Result<PixelsPerPoint, Error> {
         let scans = self
             .images_in(part, limits)?
             .into_iter()
             .filter(|image| image.bounds.area() > part.area() / 2.0);
-        // A small page may be a large one, scaled down.
-        let most = most.max(fitting(MOST_ENLARGED_PIXELS).min(2.0 * most));
-        let scale = match scans.map(own_scale).reduce(f32::max) {
-            Some(own) => own.max(least.min(fitting(MOST_ENLARGED_PIXELS))).min(most),
-            None => READING_DPI.1 / 72.0,
+        let enlarged = PixelsPerPoint::for_pixel_count(MOST_ENLARGED_PIXELS, part);
+        let lowest = LOWEST_OCR_RESOLUTION.min(enlarged);
+        let highest = HIGHEST_OCR_RESOLUTION.max(enlarged.min(SMALL_PAGE_RESOLUTION));
+        let resolution = match scans.map(own_resolution).reduce(PixelsPerPoint::max) {
+            Some(own) => own.max(lowest).min(highest),
+            None => HIGHEST_OCR_RESOLUTION,
         };
-        Ok(scale.min(fitting(MOST_READING_PIXELS)))
+        Ok(resolution.min(PixelsPerPoint::for_pixel_count(MOST_OCR_PIXELS, part)))
     }
 
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error> {
-        let [width, height] = pixel_size(part, scale);
+    fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error> {
+        let [width, height] = pixel_size(part, resolution);
         let image = RgbImage::from_raw(width, height, self.page.render(part, width, height)?);
         Ok(image.unwrap_or_default().into())
     }
@@ -89,8 +94,7 @@ impl Surface for PdfPage<'_> {
     /// A JPEG as it is embedded, anything else as the page shows it.
     fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Error> {
         let same_box = |other: &Rect| {
-            other.grown(SAME_BOX, SAME_BOX).contains(&part)
-                && part.grown(SAME_BOX, SAME_BOX).contains(other)
+            SAME_BOX.around(*other).contains(&part) && SAME_BOX.around(part).contains(other)
         };
         let whole = self
             .images_in(part, limits)?
@@ -98,7 +102,7 @@ impl Surface for PdfPage<'_> {
             .rfind(|image| same_box(&image.bounds) && image.is_upright);
         match whole.and_then(|image| self.page.embedded_jpeg(image)) {
             Some(data) => Ok(Picture { mime: "image/jpeg".into(), data, ..Picture::default() }),
-            None => self.drawn_picture(part, whole.map_or(DRAWING_SCALE, own_scale)),
+            None => self.drawn_picture(part, whole.map_or(DRAWING_RESOLUTION, own_resolution)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a page needs OCR, judged without drawing it.
 
 use quire_document::{Rect, lacks_polish_letters};
-use quire_layout::{Glyph, Shape, ShapeKind, Space};
+use quire_layout::{Glyph, Points, Shape, ShapeKind, Space};
 
 use crate::surface::TextLayer;
 
@@ -11,8 +11,8 @@ const MOST_STAMP_GLYPHS: usize = 400;
 const SCAN_SHARE: f32 = 0.5;
 /// This many small curves may be a line of text drawn as outlines.
 const FEWEST_OUTLINES: usize = 40;
-/// In points.
-const LARGEST_OUTLINE: f32 = 40.0;
+/// A taller curve is no letter.
+const LARGEST_OUTLINE: Points = Points(40.0);
 /// Fewer letters show no statistics.
 const FEWEST_LETTERS: usize = 40;
 /// Half or more of the letters of any language in Latin script are these. A wrong mapping gives about a third.
@@ -24,7 +24,7 @@ const MOST_NAMELESS_SHARE: f32 = 0.3;
 const MOST_GARBLED_SHARE: f32 = 0.04;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layer {
+pub(crate) enum LayerState {
     Sound,
     /// The page draws something, and has no text.
     Missing,
@@ -36,25 +36,26 @@ pub(crate) enum Layer {
     },
 }
 
-pub(crate) fn judge(layer: &TextLayer, shapes: &[Shape], page: Rect) -> Layer {
+pub(crate) fn judge(layer: &TextLayer, shapes: &[Shape], page: Rect) -> LayerState {
     let of_kind =
         |kind| shapes.iter().filter(move |shape| shape.kind == kind).map(|shape| shape.bounds);
     if layer.glyphs.is_empty() {
-        return if shapes.is_empty() { Layer::Sound } else { Layer::Missing };
+        return if shapes.is_empty() { LayerState::Sound } else { LayerState::Missing };
     }
-    let (text, count) = (text(&layer.glyphs), layer.glyphs.len());
+    let text = text(&layer.glyphs);
+    let count = layer.glyphs.len();
     let is_scan = of_kind(ShapeKind::Image).map(|bounds| bounds.area()).sum::<f32>()
         > SCAN_SHARE * page.area();
     if looks_garbled(&text, count) || is_scan && lacks_polish_letters(&text) {
-        return Layer::Suspect;
+        return LayerState::Suspect;
     }
     let outlines =
         of_kind(ShapeKind::Curve).filter(|bounds| bounds.height() < LARGEST_OUTLINE).count();
     let has_outlines = outlines >= FEWEST_OUTLINES.max(2 * count);
     if (is_scan || has_outlines) && count <= MOST_STAMP_GLYPHS && layer.invisible * 2 < count {
-        Layer::Partial { has_outlines }
+        LayerState::Partial { has_outlines }
     } else {
-        Layer::Sound
+        LayerState::Sound
     }
 }
 
@@ -84,7 +85,10 @@ fn looks_garbled(text: &str, glyphs: usize) -> bool {
     let is_stray = |letter: char| is_nameless(letter) || "³¹¿¥£¯Ÿ±¶¼#$%!\"*".contains(letter);
     let count =
         |wanted: &dyn Fn(char) -> bool| text.chars().filter(|letter| wanted(*letter)).count();
-    let (mut words, mut garbled, mut latin, mut common) = (0, 0, 0, 0);
+    let mut words = 0;
+    let mut garbled = 0;
+    let mut latin = 0;
+    let mut common = 0;
     for word in text.split([' ', '\n']).filter(|word| word.chars().nth(3).is_some()) {
         let inside = word.trim_matches(|letter: char| !letter.is_alphanumeric());
         words += 1;

@@ -4,6 +4,7 @@ use image::DynamicImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use quire_document::{Error, Limits, Picture, Rect};
 use quire_layout::{Glyph, Shape};
+use quire_vision::PixelsPerPoint;
 
 /// More than a screen or a vision model takes in.
 const MOST_PICTURE_PIXELS: f32 = 8e6;
@@ -26,24 +27,25 @@ pub(crate) trait Surface {
 
     fn shapes(&self) -> Vec<Shape>;
 
-    /// The pixels to a unit at which a part's text is best recognised.
-    fn reading_scale(&self, part: Rect, limits: &Limits) -> Result<f32, Error>;
+    /// At which a part's text is best recognised.
+    fn ocr_resolution(&self, part: Rect, limits: &Limits) -> Result<PixelsPerPoint, Error>;
 
-    /// A part on white, at `scale` pixels to a unit.
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error>;
+    /// A part on white.
+    fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error>;
 
     /// A part as a file to keep.
     fn picture(&self, part: Rect, limits: &Limits) -> Result<Picture, Error>;
 
-    /// A part as a PNG, at `scale` or less.
-    fn drawn_picture(&self, part: Rect, scale: f32) -> Result<Picture, Error> {
-        let image = self.draw(part, scale.min((MOST_PICTURE_PIXELS / part.area()).sqrt()))?;
+    /// A part as a PNG, at `resolution` or less.
+    fn drawn_picture(&self, part: Rect, resolution: PixelsPerPoint) -> Result<Picture, Error> {
+        let highest = PixelsPerPoint::for_pixel_count(MOST_PICTURE_PIXELS, part);
+        let image = self.draw(part, resolution.min(highest))?;
         Ok(Picture { mime: "image/png".into(), data: png(&image)?, ..Picture::default() })
     }
 }
 
-pub(crate) fn pixel_size(part: Rect, scale: f32) -> [u32; 2] {
-    [part.width(), part.height()].map(|side| (side * scale).round().max(1.0) as u32)
+pub(crate) fn pixel_size(part: Rect, resolution: PixelsPerPoint) -> [u32; 2] {
+    [part.width(), part.height()].map(|side| resolution.pixels(side).0.round().max(1.0) as u32)
 }
 
 pub(crate) fn png(image: &DynamicImage) -> Result<Vec<u8>, Error> {

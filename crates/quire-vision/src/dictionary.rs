@@ -9,7 +9,7 @@ use crate::Tools;
 
 /// Any two letters are a word in some dictionary.
 const SHORTEST_WORD: usize = 3;
-/// Fewer words, as on a page of names or figures, say nothing of how well it was read.
+/// Fewer words, as on a page of names or numbers, say nothing of how well it was read.
 const FEWEST_WORDS: usize = 8;
 
 #[derive(Default)]
@@ -42,9 +42,12 @@ impl Dictionaries {
 }
 
 fn load([affixes, words]: [PathBuf; 2]) -> Option<Dictionary> {
-    let (affixes, words) = (std::fs::read(affixes).ok()?, std::fs::read(words).ok()?);
+    let affixes = std::fs::read(affixes).ok()?;
+    let words = std::fs::read(words).ok()?;
     let declared = affixes.split(|byte| *byte == b'\n').find_map(|line| line.strip_prefix(b"SET "));
     let encoding =
         declared.and_then(encoding_rs::Encoding::for_label).unwrap_or(encoding_rs::UTF_8);
-    Dictionary::new(&encoding.decode(&affixes).0, &encoding.decode(&words).0).ok()
+    let (affixes, ..) = encoding.decode(&affixes);
+    let (words, ..) = encoding.decode(&words);
+    Dictionary::new(&affixes, &words).ok()
 }

@@ -1,51 +1,52 @@
 //! Recognised words as the glyphs of a text layer, with the size and weight of their type.
 
 use image::GrayImage;
-use quire_layout::{Glyph, Space, Style, Tag};
+use quire_layout::{Ems, Glyph, Space, Style, Tag};
 
 use crate::sheet::rows_in;
 use crate::tesseract::{TextLine, Word, confidence};
+use crate::units::{Pixels, PointsPerPixel};
 
-/// How far capitals and small letters rise, and tails fall, in a usual face. In ems.
-const CAPITAL: f32 = 0.70;
-const SMALL_LETTER: f32 = 0.48;
-const ACCENTED_CAPITAL: f32 = 0.89;
-const TAIL: f32 = 0.21;
-/// The space that a word's first and last letters bring with them. In ems.
-const BEARING: f32 = 0.05;
+/// How far capitals and small letters rise, and tails fall, in a usual face.
+const CAPITAL: Ems = Ems(0.70);
+const SMALL_LETTER: Ems = Ems(0.48);
+const ACCENTED_CAPITAL: Ems = Ems(0.89);
+const TAIL: Ems = Ems(0.21);
+/// The space that a word's first and last letters bring with them.
+const BEARING: Ems = Ems(0.05);
 /// Sizes within this ratio of the page's usual one differ only by the error of measuring them.
 const SAME_SIZE_RATIO: f32 = 1.14;
 /// Strokes this many times as thick as the page's usual ones, for their size, are bold.
 const BOLD_RATIO: f32 = 1.22;
 /// Words read with less confidence have doubtful boxes too, and are taken to be in the usual type.
-const SURE_RUN: f32 = 0.7;
+const SURE_PHRASE: f32 = 0.7;
 /// A gap this wide ends a run of words in one type. In heights of a word.
-const RUN_GAP: f32 = 2.5;
+const PHRASE_GAP: f32 = 2.5;
 
-/// The words of one line that stand together, and their type. In pixels.
-struct Run<'a> {
+/// The words of one line that stand together, and their type.
+struct Phrase<'a> {
     line: &'a TextLine,
     words: &'a [Word],
-    size: Option<f32>,
-    stroke: f32,
+    size: Option<Pixels>,
+    stroke: Pixels,
 }
 
-pub(crate) struct Type<'a> {
-    runs: Vec<Run<'a>>,
-    /// The size of most of the text, in pixels.
-    pub usual_size: f32,
-    usual_stroke: f32,
+pub(crate) struct Typography<'a> {
+    phrases: Vec<Phrase<'a>>,
+    /// The size of most of the text.
+    pub usual_size: Pixels,
+    usual_stroke: Pixels,
 }
 
-impl<'a> Type<'a> {
-    pub fn measure(lines: &'a [TextLine], sheet: &GrayImage, letter: f32) -> Self {
+impl<'a> Typography<'a> {
+    pub fn measure(lines: &'a [TextLine], sheet: &GrayImage, letter: Pixels) -> Self {
         let together = |a: &Word, b: &Word| {
-            -a.bounds.overlap_x(&b.bounds) < RUN_GAP * a.bounds.height().max(letter)
+            -a.bounds.overlap_x(&b.bounds) < a.bounds.height().max(letter) * PHRASE_GAP
         };
-        let runs = lines
+        let phrases = lines
             .iter()
             .flat_map(|line| line.words.chunk_by(together).map(move |words| (line, words)));
-        let run = |(line, words): (&'a TextLine, &'a [Word])| Run {
+        let phrase = |(line, words): (&'a TextLine, &'a [Word])| Phrase {
             line,
             words,
             size: median(
@@ -56,40 +57,40 @@ impl<'a> Type<'a> {
             stroke: median(words.iter().map(|word| (stroke(word, sheet), word.text.len())))
                 .unwrap_or_default(),
         };
-        let runs: Vec<Run> = runs.map(run).collect();
-        let length = |run: &Run| run.words.iter().map(|word| word.text.len()).sum();
-        let usual_size = median(runs.iter().filter_map(|run| Some((run.size?, length(run)))))
-            .unwrap_or(letter / SMALL_LETTER);
-        let usual_stroke =
-            median(runs.iter().map(|run| (run.stroke, length(run)))).unwrap_or_default();
-        Self { runs, usual_size, usual_stroke }
+        let phrases: Vec<Phrase> = phrases.map(phrase).collect();
+        let length = |phrase: &Phrase| phrase.words.iter().map(|word| word.text.len()).sum();
+        let usual_size =
+            median(phrases.iter().filter_map(|phrase| Some((phrase.size?, length(phrase)))))
+                .unwrap_or(letter / SMALL_LETTER.0);
+        let usual_stroke = median(phrases.iter().map(|phrase| (phrase.stroke, length(phrase))))
+            .unwrap_or_default();
+        Self { phrases, usual_size, usual_stroke }
     }
 
-    /// `scale` is the points in a pixel.
-    pub fn glyphs(&self, scale: f32) -> Vec<Glyph> {
+    pub fn glyphs(&self, scale: PointsPerPixel) -> Vec<Glyph> {
         let mut glyphs = Vec::new();
-        for Run { line, words, size, stroke } in &self.runs {
+        for Phrase { line, words, size, stroke } in &self.phrases {
             let letters: usize = words
                 .iter()
                 .map(|word| word.text.chars().filter(|l| l.is_alphanumeric()).count())
                 .sum();
             // A few letters give only a rough measure.
             let doubt = 1.0 + 0.6 / (letters as f32).max(1.0);
-            let is_sure = confidence(*words) >= SURE_RUN;
+            let is_sure = confidence(*words) >= SURE_PHRASE;
             let ratio = size.filter(|_| is_sure).map_or(1.0, |size| size / self.usual_size);
             let ratio =
                 if ratio.max(ratio.recip()) < SAME_SIZE_RATIO * doubt { 1.0 } else { ratio };
             let size = self.usual_size * ratio;
             let style = Style {
-                size: (size * scale * 2.0).round().max(1.0) / 2.0,
+                size: (scale.points(size) * 2.0).round().max(1.0) / 2.0,
                 bold: is_sure
-                    && *stroke > BOLD_RATIO * doubt.sqrt() * self.usual_stroke * ratio.powf(0.7),
+                    && *stroke > self.usual_stroke * (BOLD_RATIO * doubt.sqrt()) * ratio.powf(0.7),
                 ..Style::default()
             };
             let baseline = line
                 .baseline_at(words[0].bounds.left.midpoint(words[words.len() - 1].bounds.right));
             for word in *words {
-                let bounds = word.bounds.grown(BEARING * size, BEARING * size);
+                let bounds = word.bounds.grown(BEARING.at(size), BEARING.at(size));
                 let length = if line.is_turned { bounds.height() } else { bounds.width() };
                 let advance = length / word.text.chars().count() as f32;
                 let mut letters: Vec<char> = word.text.chars().collect();
@@ -100,15 +101,15 @@ impl<'a> Type<'a> {
                 glyphs.extend(letters.into_iter().enumerate().map(|(index, letter)| {
                     let along = advance * index as f32;
                     let (x, y, angle) = match line.is_turned {
-                        true => (line.bounds().right - TAIL * size, bounds.bottom - along, 270),
+                        true => (line.bounds().right - TAIL.at(size), bounds.bottom - along, 270),
                         false => (bounds.left + along, baseline, 0),
                     };
                     let space_before = if index == 0 { Space::Written } else { Space::None };
                     Glyph {
                         letter,
-                        x: x * scale,
-                        y: y * scale,
-                        advance: advance * scale,
+                        x: scale.points(x),
+                        y: scale.points(y),
+                        advance: scale.points(advance),
                         angle,
                         space_before,
                         style,
@@ -122,7 +123,7 @@ impl<'a> Type<'a> {
 }
 
 /// From a word's height, and how high and low its letters reach. Signs alone tell nothing.
-fn size(word: &Word, is_turned: bool) -> Option<f32> {
+fn size(word: &Word, is_turned: bool) -> Option<Pixels> {
     let rise = |letter: char| match letter {
         'Ł' => CAPITAL,
         _ if letter.is_uppercase() && !letter.is_ascii() && !"ĄĘ".contains(letter) => {
@@ -135,33 +136,38 @@ fn size(word: &Word, is_turned: bool) -> Option<f32> {
     let fall = |letter: char| match letter {
         _ if "gjpqyąęĄĘ()[]/§@".contains(letter) => TAIL,
         ',' | ';' | '„' | 'Q' => TAIL * 0.65,
-        _ => 0.0,
+        _ => Ems::ZERO,
     };
-    let most = |reach: &dyn Fn(char) -> f32| word.text.chars().map(reach).fold(0.0, f32::max);
+    let most = |reach: &dyn Fn(char) -> Ems| word.text.chars().map(reach).fold(Ems::ZERO, Ems::max);
     let height = if is_turned { word.bounds.width() } else { word.bounds.height() };
-    word.text.contains(char::is_alphanumeric).then(|| height / (most(&rise) + most(&fall)))
+    let Ems(extent) = most(&rise) + most(&fall);
+    word.text.contains(char::is_alphanumeric).then(|| height / extent)
 }
 
 /// The mean width of a word's strokes: their ink over half of their outline.
-fn stroke(word: &Word, sheet: &GrayImage) -> f32 {
-    let rows = rows_in(sheet, word.bounds.grown(2.0, 2.0));
-    let (mut ink, mut outline) = (0, 1);
+fn stroke(word: &Word, sheet: &GrayImage) -> Pixels {
+    let rows = rows_in(sheet, word.bounds.grown(Pixels(2.0), Pixels(2.0)));
+    let mut ink = 0;
+    let mut outline = 1;
     for (row, below) in rows.clone().zip(rows.skip(1)) {
         for (pair, below) in row.windows(2).zip(below) {
             ink += u64::from(!pair[0]);
             outline += u64::from(pair[0].abs_diff(pair[1])) + u64::from(pair[0].abs_diff(*below));
         }
     }
-    2.0 * ink as f32 / outline as f32
+    Pixels(2.0 * ink as f32 / outline as f32)
 }
 
-fn median(weighed: impl Iterator<Item = (f32, usize)>) -> Option<f32> {
+fn median(weighed: impl Iterator<Item = (Pixels, usize)>) -> Option<Pixels> {
     let mut weighed: Vec<_> = weighed.collect();
-    weighed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (half, mut passed) =
-        (weighed.iter().map(|(_, weight)| weight).sum::<usize>().div_ceil(2), 0);
-    weighed.into_iter().find_map(|(value, weight)| {
+    weighed.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    let half = weighed.iter().map(|(_, weight)| weight).sum::<usize>().div_ceil(2);
+    let mut passed = 0;
+    for (value, weight) in weighed {
         passed += weight;
-        (passed >= half).then_some(value)
-    })
+        if passed >= half {
+            return Some(value);
+        }
+    }
+    None
 }

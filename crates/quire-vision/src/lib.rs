@@ -9,6 +9,7 @@ mod second_look;
 mod sheet;
 mod tesseract;
 mod tools;
+mod units;
 mod upright;
 
 pub use models::{Models, View};
@@ -16,3 +17,4 @@ pub use recognise::{Recogniser, Scan};
 pub use sheet::Sheet;
 pub use tesseract::version as tesseract_version;
 pub use tools::{Tools, language_codes};
+pub use units::{Pixels, PixelsPerPoint, PointsPerPixel};

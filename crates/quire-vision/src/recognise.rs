@@ -1,22 +1,23 @@
 //! From a sheet to the input of the layout: its words less the dirt, and how far they can be trusted.
 
 use quire_document::{Error, Matrix};
-use quire_layout::{Glyph, Shape, ShapeKind};
+use quire_layout::{Glyph, Points, Shape, ShapeKind};
 
 use crate::dictionary::Dictionaries;
-use crate::glyphs::Type;
+use crate::glyphs::Typography;
 use crate::sheet::{Straightened, rows_in};
 use crate::tesseract::{Tesseract, TextLine, Word, confidence};
+use crate::units::{PixelBox, PointsPerPixel};
 use crate::{Sheet, Tools, View, second_look, upright};
 
 /// A line read with less confidence is a stamp, handwriting or dirt.
 const LEGIBLE_LINE: f32 = 0.3;
 /// What lies in a photograph must be this sure to be text.
 const SURE_LINE: f32 = 0.6;
-/// The type sizes of real pages, and the one that is assumed when a picture's scale gives another. In points.
-const PLAUSIBLE_SIZES: std::ops::Range<f32> = 6.0..15.0;
-const ASSUMED_SIZE: f32 = 11.0;
-const A4_HEIGHT: f32 = 842.0;
+/// The type sizes of real pages, and the one that is assumed when a picture's scale gives another.
+const PLAUSIBLE_SIZES: std::ops::Range<Points> = Points(6.0)..Points(15.0);
+const ASSUMED_SIZE: Points = Points(11.0);
+const A4_HEIGHT: Points = Points(842.0);
 
 /// A picture's text and shapes, in points on the straightened sheet.
 pub struct Scan {
@@ -61,11 +62,11 @@ impl Recogniser {
         self.dictionaries.known_share(text, languages, &self.tools)
     }
 
-    /// `stated_scale` is the points in a pixel, as far as the file says.
+    /// `stated_scale` is that of the picture in which the sheet was found, as far as the file says.
     pub fn read(
         &mut self,
         sheet: &Sheet,
-        stated_scale: f32,
+        stated_scale: PointsPerPixel,
         languages: &[String],
         progress: &mut dyn FnMut(),
     ) -> Result<Scan, Error> {
@@ -80,7 +81,9 @@ impl Recogniser {
         let Loaded { name, tesseract, .. } = self.loaded.insert(loaded);
         let recogniser = name.clone();
         let (sheet, mut lines) = upright::read(sheet, tesseract, progress)?;
-        lines.iter_mut().for_each(|line| line.words.retain(|word| has_ink(word, &sheet)));
+        for line in &mut lines {
+            line.words.retain(|word| has_ink(word, &sheet));
+        }
         lines.retain(|line| !line.words.is_empty());
 
         let first_look = confidence(lines.iter().flat_map(|line| &line.words));
@@ -92,7 +95,7 @@ impl Recogniser {
             let is_legible =
                 confidence(&line.words) >= if in_photograph { SURE_LINE } else { LEGIBLE_LINE };
             illegible += usize::from(
-                !is_legible && !in_photograph && line.bounds().width() > 3.0 * sheet.letter,
+                !is_legible && !in_photograph && line.bounds().width() > sheet.letter * 3.0,
             );
             is_legible
         });
@@ -112,24 +115,20 @@ impl Recogniser {
         };
         let quality = known.map_or(sureness, |known| (2.0 * sureness + known) / 3.0);
 
-        let type_ = Type::measure(&lines, &sheet.text, sheet.letter);
-        let (width, height) = (sheet.text.width() as f32, sheet.text.height() as f32);
+        let typography = Typography::measure(&lines, &sheet.text, sheet.letter);
+        let bounds = PixelBox::of_image(&sheet.text);
         let Matrix([a, b, ..]) = sheet.to_picture;
-        let scale = [stated_scale * a.hypot(b), A4_HEIGHT / width.max(height)]
+        let as_a4 = PointsPerPixel::matching(A4_HEIGHT, bounds.width().max(bounds.height()));
+        let scale = [stated_scale.resampled(a.hypot(b)), as_a4]
             .into_iter()
-            .find(|scale| PLAUSIBLE_SIZES.contains(&(scale * type_.usual_size)))
-            .unwrap_or(ASSUMED_SIZE / type_.usual_size);
-        let to_points = Matrix::scale(scale, scale);
+            .find(|scale| PLAUSIBLE_SIZES.contains(&Points(scale.points(typography.usual_size))))
+            .unwrap_or(PointsPerPixel::matching(ASSUMED_SIZE, typography.usual_size));
         Ok(Scan {
-            glyphs: type_.glyphs(scale),
-            shapes: sheet
-                .shapes
-                .iter()
-                .map(|shape| Shape { bounds: to_points.rect(shape.bounds), ..*shape })
-                .collect(),
-            width: width * scale,
-            height: height * scale,
-            to_picture: to_points.inverse().then(&sheet.to_picture),
+            glyphs: typography.glyphs(scale),
+            shapes: sheet.shapes.iter().map(|shape| scale.shape(shape)).collect(),
+            width: scale.points(bounds.width()),
+            height: scale.points(bounds.height()),
+            to_picture: scale.matrix().inverse().then(&sheet.to_picture),
             view: View { image: sheet.whole.into(), scale },
             quality: (quality * 100.0).round() / 100.0,
             known_share: known,
@@ -143,5 +142,5 @@ impl Recogniser {
 fn has_ink(word: &Word, sheet: &Straightened) -> bool {
     let ink =
         rows_in(&sheet.text, word.bounds).flatten().filter(|level| **level <= sheet.ink).count();
-    word.text.contains(char::is_alphanumeric) || ink as f32 > (sheet.letter / 8.0).powi(2)
+    word.text.contains(char::is_alphanumeric) || ink as f32 > (sheet.letter.0 / 8.0).powi(2)
 }

@@ -1,11 +1,12 @@
-//! Reads the letters that no word covers. Tesseract's layout analysis passes over lone figures, as in
+//! Reads the letters that no word covers. Tesseract's layout analysis passes over lone numbers, as in
 //! a table's cells or a page number.
 
-use quire_document::{Error, Rect};
+use quire_document::Error;
 use quire_layout::ShapeKind;
 
 use crate::sheet::{Blobs, Straightened, crop};
 use crate::tesseract::{Mode, Tesseract, TextLine, confidence};
+use crate::units::{PixelBox, Pixels};
 
 /// What is found must be this sure to be text. Any speck may pass for a letter or two, so those must be surer.
 const SURE_LINE: f32 = 0.6;
@@ -29,25 +30,25 @@ pub(crate) fn read(
     let words = lines
         .iter()
         .flat_map(|line| &line.words)
-        .map(|word| word.bounds.grown(1.5 * letter, letter / 4.0));
-    let covered: Vec<Rect> = words.chain(pictures).collect();
-    let is_missed = |bounds: &Rect| {
-        (0.6 * letter..5.0 * letter).contains(&bounds.height())
-            && bounds.width() < 12.0 * letter
+        .map(|word| word.bounds.grown(letter * 1.5, letter / 4.0));
+    let covered: Vec<PixelBox> = words.chain(pictures).collect();
+    let is_missed = |bounds: &PixelBox| {
+        (letter * 0.6..letter * 5.0).contains(&bounds.height())
+            && bounds.width() < letter * 12.0
             && !covered.iter().any(|word| word.holds_center_of(bounds))
     };
-    let mut missed: Vec<Rect> = Blobs::of(&sheet.text, sheet.ink)
+    let mut missed: Vec<PixelBox> = Blobs::of(&sheet.text, sheet.ink)
         .list
         .iter()
         .map(|blob| blob.bounds)
         .filter(is_missed)
         .collect();
     missed.sort_by(|a, b| a.left.total_cmp(&b.left));
-    let mut phrases: Vec<Rect> = Vec::new();
+    let mut phrases: Vec<PixelBox> = Vec::new();
     for mark in missed {
-        let goes_on = |phrase: &&mut Rect| {
-            phrase.overlap_y(&mark) > 0.5 * mark.height().min(phrase.height())
-                && -phrase.overlap_x(&mark) < 1.5 * letter
+        let goes_on = |phrase: &&mut PixelBox| {
+            phrase.overlap_y(&mark) > mark.height().min(phrase.height()) * 0.5
+                && -phrase.overlap_x(&mark) < letter * 1.5
         };
         match phrases.iter_mut().rfind(goes_on) {
             Some(phrase) => *phrase = phrase.union(&mark),
@@ -61,12 +62,10 @@ pub(crate) fn read(
     for phrase in phrases {
         // Room for the accents and stops that were too small to count.
         let part = phrase.grown(letter / 2.0, letter / 3.0);
-        let margin = letter as u32 / 2;
+        let margin = letter.whole() as u32 / 2;
+        let origin = |edge: Pixels| Pixels(edge.whole() as f32 - margin as f32);
         for mut line in tesseract.read(&crop(&sheet.text, part, margin), Mode::Line, progress)? {
-            line.shift(
-                part.left.max(0.0).floor() - margin as f32,
-                part.top.max(0.0).floor() - margin as f32,
-            );
+            line.shift(origin(part.left), origin(part.top));
             if is_text(&line) {
                 found.push(line);
             }

@@ -6,24 +6,42 @@ use quire_document::{Cause, Error, Failure, Hint};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// Tesseract's code, the two-letter code, and the name and Debian package of the Hunspell dictionary.
-const LANGUAGES: [(&str, &str, &str, &str); 16] = [
-    ("pol", "pl", "pl_PL", "hunspell-pl"),
-    ("eng", "en", "en_US", "hunspell-en-us"),
-    ("deu", "de", "de_DE", "hunspell-de-de"),
-    ("fra", "fr", "fr_FR", "hunspell-fr"),
-    ("spa", "es", "es_ES", "hunspell-es"),
-    ("ita", "it", "it_IT", "hunspell-it"),
-    ("por", "pt", "pt_PT", "hunspell-pt-pt"),
-    ("nld", "nl", "nl_NL", "hunspell-nl"),
-    ("ces", "cs", "cs_CZ", "hunspell-cs"),
-    ("slk", "sk", "sk_SK", "hunspell-sk"),
-    ("ukr", "uk", "uk_UA", "hunspell-uk"),
-    ("rus", "ru", "ru_RU", "hunspell-ru"),
-    ("lit", "lt", "lt_LT", "hunspell-lt"),
-    ("hun", "hu", "hu_HU", "hunspell-hu"),
-    ("swe", "sv", "sv_SE", "hunspell-sv"),
-    ("lat", "la", "", ""),
+struct Language {
+    /// Tesseract's.
+    code: &'static str,
+    two_letter_code: &'static str,
+    /// The name of the Hunspell dictionary; empty if there is none.
+    dictionary: &'static str,
+    /// The Debian package of that dictionary.
+    package: &'static str,
+}
+
+const fn language(
+    code: &'static str,
+    two_letter_code: &'static str,
+    dictionary: &'static str,
+    package: &'static str,
+) -> Language {
+    Language { code, two_letter_code, dictionary, package }
+}
+
+const LANGUAGES: [Language; 16] = [
+    language("pol", "pl", "pl_PL", "hunspell-pl"),
+    language("eng", "en", "en_US", "hunspell-en-us"),
+    language("deu", "de", "de_DE", "hunspell-de-de"),
+    language("fra", "fr", "fr_FR", "hunspell-fr"),
+    language("spa", "es", "es_ES", "hunspell-es"),
+    language("ita", "it", "it_IT", "hunspell-it"),
+    language("por", "pt", "pt_PT", "hunspell-pt-pt"),
+    language("nld", "nl", "nl_NL", "hunspell-nl"),
+    language("ces", "cs", "cs_CZ", "hunspell-cs"),
+    language("slk", "sk", "sk_SK", "hunspell-sk"),
+    language("ukr", "uk", "uk_UA", "hunspell-uk"),
+    language("rus", "ru", "ru_RU", "hunspell-ru"),
+    language("lit", "lt", "lt_LT", "hunspell-lt"),
+    language("hun", "hu", "hu_HU", "hunspell-hu"),
+    language("swe", "sv", "sv_SE", "hunspell-sv"),
+    language("lat", "la", "", ""),
 ];
 /// Enough of a hash to tell one release of a file from another.
 const SHORT_HASH_BYTES: usize = 4;
@@ -84,17 +102,20 @@ impl Tools {
 
     /// The affix and word files of a language, if they are installed.
     pub(crate) fn dictionary_files(&self, language: &str) -> Option<[PathBuf; 2]> {
-        let (_, _, name, _) = LANGUAGES.iter().find(|(code, ..)| *code == language)?;
+        let name = LANGUAGES.iter().find(|known| known.code == language)?.dictionary;
         let files = ["aff", "dic"].map(|ending| self.dictionaries.join(format!("{name}.{ending}")));
         files.iter().all(|file| file.is_file()).then_some(files)
     }
 
     /// The packages of the dictionaries that would make `quality` surer.
     pub fn missing_dictionaries(&self, languages: &[String]) -> Vec<&'static str> {
-        let wanted = LANGUAGES.iter().filter(|(code, ..)| languages.iter().any(|l| l == code));
+        let wanted =
+            LANGUAGES.iter().filter(|known| languages.iter().any(|code| code == known.code));
         wanted
-            .filter(|(code, _, name, _)| !name.is_empty() && self.dictionary_files(code).is_none())
-            .map(|(.., package)| *package)
+            .filter(|known| {
+                !known.dictionary.is_empty() && self.dictionary_files(known.code).is_none()
+            })
+            .map(|known| known.package)
             .collect()
     }
 
@@ -105,7 +126,8 @@ impl Tools {
             let dictionary = self.dictionary_files(language).into_iter().flatten();
             dictionary.chain([self.language_file(language)])
         });
-        let (version, hash) = (crate::tesseract::version()?, short_hash(files)?);
+        let version = crate::tesseract::version()?;
+        let hash = short_hash(files)?;
         Ok(format!("tesseract-{version}:{}@{hash}", languages.join(",")))
     }
 
@@ -136,8 +158,8 @@ fn short_hash(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Strin
 pub fn language_codes(list: &str) -> Result<Vec<String>, String> {
     let mut codes = Vec::new();
     for code in list.to_lowercase().split([',', '+', ' ']).filter(|code| !code.is_empty()) {
-        let known = LANGUAGES.iter().find(|(_, short, ..)| *short == code);
-        let code = known.map_or(code, |(long, ..)| long);
+        let known = LANGUAGES.iter().find(|known| known.two_letter_code == code);
+        let code = known.map_or(code, |known| known.code);
         if code.len() < 3 || !code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
             return Err(format!("{code:?} is not a three-letter language code such as pol or eng"));
         }

@@ -2,20 +2,23 @@
 //! asked only when what they suggest reads badly.
 
 use image::imageops::{rotate90, rotate180, rotate270};
-use quire_document::{Error, Rect};
+use quire_document::Error;
 
 use crate::Sheet;
 use crate::sheet::{Straightened, crop};
 use crate::tesseract::{Mode, Tesseract, TextLine, Word};
+use crate::units::{Letters, PixelBox};
 
 /// Text read the wrong way up has hardly a word of this length and confidence.
-const SURE_WORD: (usize, f32) = (3, 0.8);
+const SURE_WORD_CHARS: usize = 3;
+const SURE_WORD_CONFIDENCE: f32 = 0.8;
 /// A page with less than this share of its letters in such words may be the wrong way up.
 const LEAST_SURE_SHARE: f32 = 0.3;
 /// Another way up must give this many times the sure letters to be taken.
 const TURN_RATIO: usize = 2;
-/// The part of a sheet on which another way up is tried. In letters.
-const TRIAL_SIZE: (f32, f32) = (50.0, 14.0);
+/// The part of a sheet on which another way up is tried.
+const TRIAL_LENGTH: Letters = Letters(50.0);
+const TRIAL_DEPTH: Letters = Letters(14.0);
 
 pub(crate) fn read(
     sheet: &Sheet,
@@ -29,34 +32,44 @@ pub(crate) fn read(
     if sure_letters(&lines) as f32 > LEAST_SURE_SHARE * letters as f32 {
         return Ok((first, lines));
     }
-    let whole = Rect::new(0.0, 0.0, first.text.width() as f32, first.text.height() as f32);
+    let whole = PixelBox::of_image(&first.text);
     let longest = lines.iter().max_by_key(|line| line.words.len()).map_or(whole, TextLine::bounds);
-    let centre =
-        Rect::new(longest.center_x(), longest.center_y(), longest.center_x(), longest.center_y());
-    let (along, across) = (TRIAL_SIZE.0 * first.letter / 2.0, TRIAL_SIZE.1 * first.letter / 2.0);
-    let part = |x, y| crop(&first.text, centre.grown(x, y), first.letter as u32);
-    let (level, upright) = (part(along, across), part(across, along));
-    let mut best = (0, TURN_RATIO * sure_letters(&tesseract.read(&level, Mode::Block, progress)?));
+    let centre = PixelBox::new(
+        longest.center_x(),
+        longest.center_y(),
+        longest.center_x(),
+        longest.center_y(),
+    );
+    let along = TRIAL_LENGTH.at(first.letter) / 2.0;
+    let across = TRIAL_DEPTH.at(first.letter) / 2.0;
+    let part = |x, y| crop(&first.text, centre.grown(x, y), first.letter.whole() as u32);
+    let level = part(along, across);
+    let upright = part(across, along);
+    let mut best_turns = 0;
+    let mut most_sure =
+        TURN_RATIO * sure_letters(&tesseract.read(&level, Mode::Block, progress)?);
     for (turns, trial) in
         [(1, rotate270(&upright)), (2, rotate180(&level)), (3, rotate90(&upright))]
     {
         let sure = sure_letters(&tesseract.read(&trial, Mode::Block, progress)?);
-        if sure > best.1 {
-            best = (turns, sure);
+        if sure > most_sure {
+            best_turns = turns;
+            most_sure = sure;
         }
     }
-    if best.0 == 0 {
+    if best_turns == 0 {
         return Ok((first, lines));
     }
-    let turned = sheet.straighten(best.0);
+    let turned = sheet.straighten(best_turns);
     let again = tesseract.read(&turned.text, Mode::Page, progress)?;
     Ok(if sure_letters(&again) > sure_letters(&lines) { (turned, again) } else { (first, lines) })
 }
 
 /// In bytes, which serve as well for comparing.
 fn sure_letters(lines: &[TextLine]) -> usize {
-    let is_sure =
-        |word: &&Word| word.text.chars().count() >= SURE_WORD.0 && word.confidence >= SURE_WORD.1;
+    let is_sure = |word: &&Word| {
+        word.text.chars().count() >= SURE_WORD_CHARS && word.confidence >= SURE_WORD_CONFIDENCE
+    };
     let level = lines.iter().filter(|line| !line.is_turned);
     level.flat_map(|line| &line.words).filter(is_sure).map(|word| word.text.len()).sum()
 }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytes::Bytes;
 use quire_chunk::Counter;
-use quire_document::{Cause, Document, Error, Format, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, PageIndex, Warning, WarningKind};
 use quire_pdf::{Effort, Ocr, PageDraft, Paged, Reader, TableModel};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -48,11 +48,16 @@ impl Session {
             Job::Open { bytes, hints, context } => self.open(bytes, &hints, &context, progress),
             Job::Page { index, effort } => {
                 let file = self.open.as_mut().ok_or_else(not_open)?;
-                Ok(Reply::Page(pack(&self.reader.read_page(file, index, effort, progress)?)?))
+                Ok(Reply::Page(pack(&self.reader.read_page(
+                    file,
+                    PageIndex(index),
+                    effort,
+                    progress,
+                )?)?))
             }
-            Job::Draw { index } => {
-                Ok(Reply::Page(self.open.as_mut().ok_or_else(not_open)?.draw_page(index)?.into()))
-            }
+            Job::Draw { index } => Ok(Reply::Page(
+                self.open.as_mut().ok_or_else(not_open)?.draw_page(PageIndex(index))?.into(),
+            )),
             Job::Finish { format, facts, pages, context } => {
                 self.open = None;
                 self.finish(assemble(format, &facts, pages)?, &context, progress)
@@ -132,7 +137,8 @@ fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<
         return Err(why);
     }
     let mut drafts = Vec::with_capacity(outcomes.len());
-    for (outcome, number) in outcomes.into_iter().zip(1..) {
+    for (outcome, index) in outcomes.into_iter().zip(0..) {
+        let number = PageIndex(index).number();
         let (mut draft, kind, what) = match outcome.draft.as_ref().filter(|_| !is_lost(&outcome)) {
             Some((draft, Effort::Plain)) => {
                 (unpack(draft)?, WarningKind::PlainText, "read as plain text")
@@ -142,7 +148,8 @@ fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<
             }
             None => (PageDraft::unread(number), WarningKind::SkippedContent, "not read"),
         };
-        let warning = |why| Warning::new(kind, format!("{what}, because {why}")).on_page(number);
+        let warning =
+            |why| Warning::new(kind, format!("{what}, because {why}")).on_page(number.get());
         draft.warnings.extend(outcome.trouble.map(warning));
         drafts.push(draft);
     }

@@ -1,6 +1,8 @@
 //! Reads a document in one go, with the files attached to it.
 
-use quire_document::{Cause, Content, Document, Error, Format, Limit, Warning, WarningKind};
+use quire_document::{
+    Cause, Content, Document, Error, Format, Limit, PageIndex, Warning, WarningKind,
+};
 use quire_formats::{Attachment, Hints, Options, Reading};
 use quire_pdf::{Effort, Paged, Reader};
 
@@ -63,7 +65,7 @@ impl Whole<'_> {
         let mut file = Paged::open(bytes.to_vec(), format, &self.setup.pdfium)?;
         file.check(&self.setup.limits)?;
         let mut pages = Vec::new();
-        for index in 0..file.page_count() {
+        for index in (0..file.page_count()).map(PageIndex) {
             pages.push(self.reader.read_page(&mut file, index, Effort::Full, self.progress)?);
             (self.progress)();
         }

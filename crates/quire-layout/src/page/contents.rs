@@ -4,46 +4,54 @@
 use quire_document::Rect;
 
 use super::lines::{Line, text_lines};
-use super::order::Placed;
-use crate::draft::{Body, Item, Prose, Setting};
+use super::order::{DrawingSpan, Placed};
+use crate::Ems;
+use crate::draft::{Item, ItemContent, Placement, Prose};
 use quire_outline::is_roman;
 
 /// Fewer lines that end in a rising number are a coincidence.
 const FEWEST_ENTRIES: usize = 4;
 /// Lines without a number between two entries: a part's title, or a title's first lines.
 const MOST_UNNUMBERED_LINES: usize = 3;
-/// Page numbers are set flush right to within this. In ems.
-const FLUSH: f32 = 1.2;
-/// The least space before a page number that has no leader. In ems.
-const NUMBER_GAP: f32 = 1.5;
+/// Page numbers are set flush right to within this.
+const FLUSH: Ems = Ems(1.2);
+/// The least space before a page number that has no leader.
+const NUMBER_GAP: Ems = Ems(1.5);
+
+/// A line that ends in what may be a page number.
+struct NumberedLine {
+    index: usize,
+    page_number: u32,
+}
 
 /// Takes the entries of any table of contents out of `phrases`.
 pub(super) fn take(phrases: &mut Vec<Line>) -> Vec<Placed> {
     let lines = text_lines(phrases.iter().filter(|phrase| !phrase.is_turned()).collect());
-    let numbered: Vec<(usize, u32)> = lines
+    let numbered: Vec<NumberedLine> = lines
         .iter()
         .enumerate()
-        .filter_map(|(index, line)| Some((index, page_number(line)?)))
+        .filter_map(|(index, line)| Some(NumberedLine { index, page_number: page_number(line)? }))
         .collect();
-    let follows = |a: &(usize, u32), b: &(usize, u32)| {
-        b.0 - a.0 <= MOST_UNNUMBERED_LINES + 1
-            && a.1 <= b.1
-            && (ends(&lines[a.0]) - ends(&lines[b.0])).abs() < FLUSH * lines[a.0][0].style.size
+    let follows = |a: &NumberedLine, b: &NumberedLine| {
+        b.index - a.index <= MOST_UNNUMBERED_LINES + 1
+            && a.page_number <= b.page_number
+            && (right_edge(&lines[a.index]) - right_edge(&lines[b.index])).abs()
+                < FLUSH.at(lines[a.index][0].style.size)
     };
     let mut placed = Vec::new();
-    for run in numbered
-        .chunk_by(follows)
-        .filter(|run| run.len() >= FEWEST_ENTRIES && run[0].1 < run[run.len() - 1].1)
-    {
+    for run in numbered.chunk_by(follows).filter(|run| {
+        run.len() >= FEWEST_ENTRIES && run[0].page_number < run[run.len() - 1].page_number
+    }) {
         let mut open: Vec<Line> = Vec::new();
-        for (index, line) in lines.iter().enumerate().take(run[run.len() - 1].0 + 1).skip(run[0].0)
+        for (index, line) in
+            lines.iter().enumerate().take(run[run.len() - 1].index + 1).skip(run[0].index)
         {
             let line = Line::new(line.iter().flat_map(|phrase| phrase.words.clone()).collect());
             if open.last().is_some_and(|last| !last.style.looks_like(&line.style)) {
                 placed.push(entry(&std::mem::take(&mut open)));
             }
             open.push(line);
-            if run.iter().any(|(numbered, _)| *numbered == index) {
+            if run.iter().any(|numbered| numbered.index == index) {
                 placed.push(entry(&std::mem::take(&mut open)));
             }
         }
@@ -55,7 +63,7 @@ pub(super) fn take(phrases: &mut Vec<Line>) -> Vec<Placed> {
     placed.into_iter().map(|entry| entry.placed).collect()
 }
 
-fn ends(line: &[&Line]) -> f32 {
+fn right_edge(line: &[&Line]) -> f32 {
     line.last().map_or(0.0, |phrase| phrase.bounds.right)
 }
 
@@ -67,7 +75,7 @@ fn page_number(line: &[&Line]) -> Option<u32> {
     let has_leader =
         [before, last].iter().any(|word| word.text.contains("..") || word.text.contains('…'))
             || before.text == ".";
-    let is_apart = last.bounds.left - before.bounds.right > NUMBER_GAP * last.style.size;
+    let is_apart = last.bounds.left - before.bounds.right > NUMBER_GAP.at(last.style.size);
     let wordy = line.iter().filter(|phrase| {
         phrase
             .words
@@ -86,29 +94,23 @@ fn page_number(line: &[&Line]) -> Option<u32> {
         .filter(|_| is_one_title && (has_leader || is_apart))
 }
 
-struct Entry {
+struct ContentsEntry {
     placed: Placed,
     drawn_words: Vec<u32>,
 }
 
-fn entry(lines: &[Line]) -> Entry {
+fn entry(lines: &[Line]) -> ContentsEntry {
     let drawn_words: Vec<u32> =
         lines.iter().flat_map(|line| &line.words).map(|word| word.order).collect();
     let prose = Prose {
         lines: lines.iter().map(Line::text).collect(),
         style: lines[0].style,
-        setting: Setting::Contents,
+        placement: Placement::Contents,
         ..Prose::default()
     };
     let item = Item {
         bounds: Rect::around(lines.iter().map(|line| line.bounds)),
-        body: Body::Prose(prose),
+        content: ItemContent::Prose(prose),
     };
-    Entry {
-        placed: Placed {
-            item,
-            drawn: drawn_words.iter().copied().min().zip(drawn_words.iter().copied().max()),
-        },
-        drawn_words,
-    }
+    ContentsEntry { placed: Placed { item, drawn: DrawingSpan::of(lines) }, drawn_words }
 }

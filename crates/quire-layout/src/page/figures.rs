@@ -3,29 +3,34 @@
 use quire_document::Rect;
 
 use super::lines::Line;
-use super::order::Placed;
-use crate::draft::{Body, Frame, Item, Prose, Setting};
+use super::order::{DrawingSpan, Placed};
+use crate::draft::{Frame, Item, ItemContent, Placement, Prose};
+use crate::{Ems, Points};
 use crate::{Shape, ShapeKind};
 use quire_outline::starts_caption;
 
-/// Shapes this close belong to one drawing. In points.
-const DRAWING_GAP: f32 = 12.0;
-/// Images this close are tiles of one. In points.
-const TILE_GAP: f32 = 0.5;
-/// A smaller image is a bullet or an ornament; a smaller drawing, a symbol. In points.
-const SMALLEST_IMAGE: f32 = 14.0;
-const SMALLEST_DRAWING: f32 = 40.0;
+/// Shapes this close belong to one drawing.
+const DRAWING_GAP: Points = Points(12.0);
+/// Images this close are tiles of one.
+const TILE_GAP: Points = Points(0.5);
+/// A smaller image is a bullet or an ornament; a smaller drawing, a symbol.
+const SMALLEST_IMAGE: Points = Points(14.0);
+const SMALLEST_DRAWING: Points = Points(40.0);
 /// A shape with more of its area under text is a background to that text.
 const MOST_TEXT_SHARE: f32 = 0.12;
 /// Fewer shapes are decoration.
 const FEWEST_SHAPES: usize = 4;
 /// A paragraph this long is prose, wherever it stands. In characters.
 const LONGEST_LETTERING: usize = 120;
-/// A label beside a drawing has lines of at most this many words, in type no larger than this many
-/// points (figures may be half as large again), and stands within this many ems above or below it, or twice that to its side.
+/// A label beside a drawing has lines of at most this many words.
 const MOST_LABEL_WORDS: usize = 4;
-const LARGEST_LABEL: f32 = 10.5;
-const LETTERING_REACH: f32 = 1.6;
+/// Larger type is no label. The numbers of a scale may be half as large again.
+const LARGEST_LABEL: Points = Points(10.5);
+const LARGEST_NUMERIC_LABEL: Points = Points(LARGEST_LABEL.0 * 1.5);
+/// A label stands within this above or below its drawing, or twice this to its side.
+const LETTERING_REACH: Ems = Ems(1.6);
+/// An axis comes this close to its bars.
+const AXIS_GAP: Points = Points(1.0);
 
 pub(super) struct Figure {
     pub bounds: Rect,
@@ -40,7 +45,7 @@ pub(super) fn find(
     frame: &Frame,
 ) -> Vec<Figure> {
     let is_background = |bounds: &Rect| {
-        let is_small = bounds.width().min(bounds.height()) < SMALLEST_IMAGE / 2.0;
+        let is_small = bounds.width().min(bounds.height()) < SMALLEST_IMAGE.half();
         let covered = || {
             phrases
                 .iter()
@@ -54,9 +59,7 @@ pub(super) fn find(
     let of_kind = |wanted: fn(&ShapeKind) -> bool| {
         shapes.iter().filter(move |shape| wanted(&shape.kind)).map(|shape| shape.bounds)
     };
-    let images = cluster(of_kind(|kind| *kind == ShapeKind::Image), TILE_GAP)
-        .into_iter()
-        .map(|(bounds, _)| bounds);
+    let images = cluster(of_kind(|kind| *kind == ShapeKind::Image), TILE_GAP).into_iter();
     let images = images.filter(|bounds| {
         bounds.width().min(bounds.height()) >= SMALLEST_IMAGE && !is_background(bounds)
     });
@@ -65,40 +68,37 @@ pub(super) fn find(
     let marks = marks.filter(|bounds| {
         !tables.iter().any(|table| table.holds_center_of(bounds)) && !is_background(bounds)
     });
-    let (marks, is_large): (Vec<Rect>, _) =
-        (marks.collect(), |bounds: &Rect| bounds.width().min(bounds.height()) >= SMALLEST_DRAWING);
+    let marks: Vec<Rect> = marks.collect();
+    let is_large = |bounds: &Rect| bounds.width().min(bounds.height()) >= SMALLEST_DRAWING;
     // Axes and grid lines tie a chart's bars together, but make no drawing by themselves.
     let mut groups = cluster(marks.iter().copied(), DRAWING_GAP);
     let axes = of_kind(|kind| *kind == ShapeKind::Rule).filter(|rule| {
-        groups.iter().filter(|(bounds, _)| bounds.grown(1.0, 1.0).touches(rule)).count() > 1
+        groups.iter().filter(|bounds| AXIS_GAP.around(**bounds).touches(rule)).count() > 1
     });
     let axes: Vec<Rect> =
         axes.filter(|rule| !tables.iter().any(|table| table.touches(rule))).collect();
-    groups = cluster(groups.into_iter().map(|(bounds, _)| bounds).chain(axes), 1.0);
+    groups = cluster(groups.into_iter().chain(axes), AXIS_GAP);
     let is_drawing = |bounds: &Rect| {
         is_large(bounds)
             && marks.iter().filter(|mark| bounds.contains(mark)).count() >= FEWEST_SHAPES
             && !is_background(bounds)
     };
-    let drawings: Vec<Rect> =
-        groups.into_iter().map(|(bounds, _)| bounds).filter(is_drawing).collect();
-    let figure = |(bounds, _): (Rect, usize)| Figure {
+    let drawings: Vec<Rect> = groups.into_iter().filter(is_drawing).collect();
+    let figure = |bounds: Rect| Figure {
         bounds,
         is_drawn: drawings.iter().any(|drawing| bounds.contains(drawing)),
     };
     cluster(images.chain(drawings.iter().copied()), -TILE_GAP).into_iter().map(figure).collect()
 }
 
-/// The boxes around groups of boxes that come within `gap` of each other, with their counts.
-pub(super) fn cluster(boxes: impl Iterator<Item = Rect>, gap: f32) -> Vec<(Rect, usize)> {
-    let mut groups: Vec<(Rect, usize)> = Vec::new();
-    for bounds in boxes {
-        let mut group = (bounds, 1);
-        while let Some(index) =
-            groups.iter().rposition(|(other, _)| other.grown(gap, gap).touches(&group.0))
+/// The boxes around groups of boxes that come within `gap` of each other.
+pub(super) fn cluster(boxes: impl Iterator<Item = Rect>, gap: Points) -> Vec<Rect> {
+    let mut groups: Vec<Rect> = Vec::new();
+    for mut group in boxes {
+        while let Some(index) = groups.iter().rposition(|other| gap.around(*other).touches(&group))
         {
-            let (other, count) = groups.swap_remove(index);
-            group = (group.0.union(&other), group.1 + count);
+            let other = groups.swap_remove(index);
+            group = group.union(&other);
         }
         groups.push(group);
     }
@@ -112,7 +112,7 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
         loop {
             let is_lettering = |placed: &mut Placed| {
                 let Some(prose) = placed.item.prose().filter(|prose| {
-                    prose.setting != Setting::Figure && !starts_caption(prose.first_line())
+                    prose.placement != Placement::Figure && !starts_caption(prose.first_line())
                 }) else {
                     return false;
                 };
@@ -120,22 +120,12 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
                     line.split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
                         <= MOST_LABEL_WORDS
                 }) && !prose.first_line().contains(':');
-                let is_near = bounds
-                    .grown(
-                        2.0 * LETTERING_REACH * prose.style.size,
-                        LETTERING_REACH * prose.style.size,
-                    )
-                    .touches(&placed.item.bounds);
+                let reach = LETTERING_REACH.at(prose.style.size);
+                let is_near = bounds.grown(2.0 * reach, reach).touches(&placed.item.bounds);
+                let has_letters = prose.lines.iter().any(|line| line.contains(char::is_alphabetic));
+                let largest = if has_letters { LARGEST_LABEL } else { LARGEST_NUMERIC_LABEL };
                 is_drawn
-                    && (is_label
-                        && is_near
-                        && prose.style.size
-                            <= LARGEST_LABEL
-                                * if prose.lines.concat().contains(char::is_alphabetic) {
-                                    1.0
-                                } else {
-                                    1.5
-                                }
+                    && (is_label && is_near && prose.style.size <= largest
                         || prose.length() < LONGEST_LETTERING
                             && bounds.holds_center_of(&placed.item.bounds))
             };
@@ -150,7 +140,11 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
         placed.push(Placed {
             item: Item {
                 bounds,
-                body: Body::Picture { mime: String::new(), data: Vec::new(), text: Vec::new() },
+                content: ItemContent::Picture {
+                    mime: String::new(),
+                    data: Vec::new(),
+                    text: Vec::new(),
+                },
             },
             drawn: None,
         });
@@ -163,17 +157,23 @@ fn gather(mut labels: Vec<Placed>) -> Option<Placed> {
     let style = labels.first()?.item.prose()?.style;
     labels.sort_by(|a, b| a.item.bounds.top.total_cmp(&b.item.bounds.top));
     let rows = labels.chunk_by_mut(|a, b| b.item.bounds.top - a.item.bounds.top < style.size / 3.0);
-    rows.for_each(|row| row.sort_by(|a, b| a.item.bounds.left.total_cmp(&b.item.bounds.left)));
+    for row in rows {
+        row.sort_by(|a, b| a.item.bounds.left.total_cmp(&b.item.bounds.left));
+    }
     let lines = labels
         .iter()
         .filter_map(|label| label.item.prose())
         .flat_map(|prose| prose.lines.clone())
         .collect();
-    let drawn =
-        labels.iter().filter_map(|label| label.drawn).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let body = Body::Prose(Prose { lines, style, setting: Setting::Figure, ..Prose::default() });
+    let drawn = labels.iter().filter_map(|label| label.drawn).reduce(DrawingSpan::union);
+    let content = ItemContent::Prose(Prose {
+        lines,
+        style,
+        placement: Placement::Figure,
+        ..Prose::default()
+    });
     Some(Placed {
-        item: Item { bounds: Rect::around(labels.iter().map(|label| label.item.bounds)), body },
+        item: Item { bounds: Rect::around(labels.iter().map(|label| label.item.bounds)), content },
         drawn,
     })
 }

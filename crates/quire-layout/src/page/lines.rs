@@ -7,23 +7,24 @@ use quire_outline::{Label, is_bullet, is_enumerator};
 use super::rules::Rules;
 use super::words::{Word, is_raised};
 use crate::script::{append_spaced, is_right_to_left, mostly_right_to_left, to_logical_order};
+use crate::{Ems, Points};
 use crate::{Style, Tag};
 
-/// The widest ordinary space: a typewriter's is 0.6. In ems.
-const PHRASE_GAP: f32 = 0.65;
-/// The widest space of justified text, and the widest tab after a label. In ems.
-const STRETCHED_GAP: f32 = 3.2;
+/// The widest ordinary space: a typewriter's is 0.6.
+const PHRASE_GAP: Ems = Ems(0.65);
+/// The widest space of justified text, and the widest tab after a label.
+const STRETCHED_GAP: Ems = Ems(3.2);
 pub(super) const TICK_BOXES: [char; 3] = ['☐', '☑', '☒'];
-/// The widest space beside a tick box in a row of answers. In ems.
-const TICK_GAP: f32 = 2.0;
-/// A smaller gap than this is no space at all. In ems.
-const TOUCHING: f32 = 0.12;
-/// A raised mark this close belongs to the word before it. In ems.
-const RAISED_GAP: f32 = 0.2;
-/// How far above and below a gap to look for its gutter. In ems.
-const GUTTER_REACH: f32 = 6.0;
-/// Lines that start within this of each other are aligned. In points.
-const ALIGNED: f32 = 1.2;
+/// The widest space beside a tick box in a row of answers.
+const TICK_GAP: Ems = Ems(2.0);
+/// A smaller gap than this is no space at all.
+const TOUCHING: Ems = Ems(0.12);
+/// A raised mark this close belongs to the word before it.
+const RAISED_GAP: Ems = Ems(0.2);
+/// How far above and below a gap to look for its gutter.
+const GUTTER_REACH: Ems = Ems(6.0);
+/// Lines that start within this of each other are aligned.
+const ALIGNED: Points = Points(1.2);
 /// The stretched spaces of one line differ by less than this share.
 const EVEN_SPACING: f32 = 0.08;
 /// An initial this many times its line's size is a drop cap.
@@ -79,9 +80,9 @@ impl Line {
                     !is_backwards(word) && word.text.contains(char::is_alphabetic)
                 });
             } else {
-                words
-                    .chunk_by_mut(|a, b| is_backwards(a) && is_backwards(b))
-                    .for_each(<[_]>::reverse);
+                for run in words.chunk_by_mut(|a, b| is_backwards(a) && is_backwards(b)) {
+                    run.reverse();
+                }
             }
         }
         let mut text = String::new();
@@ -99,14 +100,15 @@ impl Line {
             match before {
                 // Parts of one word that were drawn at different times.
                 Some(before)
-                    if word.bounds.overlap_x(&before.bounds).abs() < TOUCHING * self.style.size =>
+                    if word.bounds.overlap_x(&before.bounds).abs()
+                        < TOUCHING.at(self.style.size) =>
                 {
                     text.push_str(letters)
                 }
                 _ if raised
                     && index > 0
                     && word.bounds.left - words[index - 1].bounds.right
-                        < RAISED_GAP * self.style.size =>
+                        < RAISED_GAP.at(self.style.size) =>
                 {
                     text.push_str(letters)
                 }
@@ -151,8 +153,8 @@ pub(super) fn phrases(words: Vec<Word>, rules: &Rules) -> Vec<Line> {
     let mut open: Vec<Word> = Vec::new();
     for word in words {
         let continues = |last: &Word| {
-            let (em, gap) =
-                (last.style.shared_em(&word.style), -last.bounds.overlap_x(&word.bounds));
+            let em = last.style.shared_em(&word.style);
+            let gap = -last.bounds.overlap_x(&word.bounds);
             let from = last.bounds.right.min(word.bounds.right);
             let is_initial = open.len() == 1
                 && last.style.size > DROP_CAP_RATIO * word.style.size
@@ -163,7 +165,7 @@ pub(super) fn phrases(words: Vec<Word>, rules: &Rules) -> Vec<Line> {
             let is_script = !last.style.same_size(&word.style)
                 && last.bounds.overlap_y(&word.bounds) > 0.0
                 && gap > -em / 2.0;
-            let close = gap < PHRASE_GAP * em
+            let close = gap < PHRASE_GAP.at(em)
                 && onwards
                 && (share_line(&last.bounds, &word.bounds) || is_script);
             close
@@ -200,7 +202,8 @@ pub(super) fn join(mut phrases: Vec<Line>, rules: &Rules) -> Vec<Line> {
         if let Some(right) = nearest.filter(|right| {
             !taken[*right] && belong_together(left, &phrases[*right], &phrases, rules)
         }) {
-            (next[index], taken[right]) = (Some(right), true);
+            next[index] = Some(right);
+            taken[right] = true;
         }
     }
     let starts = (0..phrases.len()).filter(|index| !taken[*index]);
@@ -223,12 +226,13 @@ pub(super) fn near(lines: &[Line], y: f32, reach: f32) -> std::ops::Range<usize>
 }
 
 fn belong_together(left: &Line, right: &Line, all: &[Line], rules: &Rules) -> bool {
-    let gap = (right.bounds.left - left.bounds.right) / left.style.shared_em(&right.style);
+    let gap = Ems::of(right.bounds.left - left.bounds.right, left.style.shared_em(&right.style));
     // The side of a tick box does not part it from its answer.
     if (left.is_tick_box() || right.is_tick_box()) && gap < TICK_GAP {
         return true;
     }
-    if gap > STRETCHED_GAP * if right.tag() == Tag::Typed { 4.0 } else { 1.0 }
+    let widest = if right.tag() == Tag::Typed { STRETCHED_GAP * 4.0 } else { STRETCHED_GAP };
+    if gap > widest
         || rules.part_sideways(left.bounds.right, right.bounds.left, left.bounds.center_y())
     {
         return false;
@@ -267,8 +271,8 @@ fn is_evenly_spaced(left: &Line, right: &Line, all: &[Line]) -> bool {
 /// Whether the gap between two phrases runs on up or down, along the edge of other lines.
 fn is_gutter(left: &Line, right: &Line, all: &[Line]) -> bool {
     let em = right.style.size;
-    let x = right.bounds.left - PHRASE_GAP * em / 2.0;
-    let others = &all[near(all, right.baseline, GUTTER_REACH * em)];
+    let x = right.bounds.left - PHRASE_GAP.at(em) / 2.0;
+    let others = &all[near(all, right.baseline, GUTTER_REACH.at(em))];
     let crossing = || {
         others
             .iter()
@@ -300,10 +304,14 @@ fn attach_drop_caps(phrases: &mut Vec<Line>) {
                 cap.style.size > DROP_CAP_RATIO * style.size
                     && (bounds.left - cap.bounds.right).abs() < 1.5 * style.size
             });
-        if let (Some(first), Some(_)) = (beside.next(), beside.next()) {
-            let (letter, left) = (cap.words[0].text.clone(), cap.bounds.left);
+        if let Some(first) = beside.next()
+            && beside.next().is_some()
+        {
+            let letter = cap.words[0].text.clone();
+            let left = cap.bounds.left;
             phrases[first].words[0].text.insert_str(0, &letter);
-            (phrases[first].words[0].bounds.left, phrases[first].bounds.left) = (left, left);
+            phrases[first].words[0].bounds.left = left;
+            phrases[first].bounds.left = left;
             phrases.remove(index);
         }
     }
@@ -311,23 +319,23 @@ fn attach_drop_caps(phrases: &mut Vec<Line>) {
 
 /// Groups phrases that stand side by side.
 pub(super) fn text_lines<L: std::borrow::Borrow<Line>>(mut phrases: Vec<L>) -> Vec<Vec<L>> {
-    /// How far apart the middles of two phrases of one line may be. In ems.
-    const SAME_LINE: f32 = 0.42;
+    /// How far apart the middles of two phrases of one line may be.
+    const SAME_LINE: Ems = Ems(0.42);
     phrases.sort_by(|a, b| a.borrow().bounds.center_y().total_cmp(&b.borrow().bounds.center_y()));
     let mut lines: Vec<Vec<L>> = Vec::new();
     for phrase in phrases {
         let Line { bounds, style, .. } = phrase.borrow();
         let is_beside = |first: &Line| {
             bounds.center_y() - first.bounds.center_y()
-                < SAME_LINE * style.size.max(first.style.size)
+                < SAME_LINE.at(style.size.max(first.style.size))
         };
         match lines.last_mut() {
             Some(line) if is_beside(line[0].borrow()) => line.push(phrase),
             _ => lines.push(vec![phrase]),
         }
     }
-    lines.iter_mut().for_each(|line| {
-        line.sort_by(|a, b| a.borrow().bounds.left.total_cmp(&b.borrow().bounds.left))
-    });
+    for line in &mut lines {
+        line.sort_by(|a, b| a.borrow().bounds.left.total_cmp(&b.borrow().bounds.left));
+    }
     lines
 }

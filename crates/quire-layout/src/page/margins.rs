@@ -3,40 +3,55 @@
 use quire_document::Rect;
 
 use super::order::Placed;
-use crate::draft::{Body, Frame, Item, Setting};
+use crate::Ems;
+use crate::draft::{Frame, Item, ItemContent, Placement};
 
 /// Headers and footers lie within this share of the page's height from its edge.
 const MARGIN_SHARE: f32 = 0.14;
-/// The least space between a header or footer and the body. In ems.
-const MARGIN_GAP: f32 = 0.7;
+/// The least space between a header or footer and the body.
+const MARGIN_GAP: Ems = Ems(0.7);
 const MOST_MARGIN_LINES: usize = 3;
-/// A centred line is no further than this from the middle, and at least this far from the edge. In ems.
-const OFF_CENTER: f32 = 1.0;
-const CENTERED_INSET: f32 = 3.0;
+/// A centred line is no further than this from the middle, and at least this far from the edge.
+const OFF_CENTER: Ems = Ems(1.0);
+const CENTERED_INSET: Ems = Ems(3.0);
+
+/// How far an item's two sides are from an edge of the page.
+struct Depth {
+    near: f32,
+    far: f32,
+}
+
+/// How far a margin's text reaches from the edge, and the size of its innermost type.
+#[derive(Clone, Copy)]
+struct Reach {
+    depth: f32,
+    em: f32,
+}
 
 /// The head, the body and the foot.
-pub(super) fn split(
-    mut placed: Vec<Placed>,
-    frame: &Frame,
-) -> (Vec<Placed>, Vec<Placed>, Vec<Placed>) {
-    let mut head =
-        take_margin(&mut placed, frame, Setting::Head, |bounds| (bounds.top, bounds.bottom));
+pub(super) fn split(mut placed: Vec<Placed>, frame: &Frame) -> [Vec<Placed>; 3] {
+    let mut head = take_margin(&mut placed, frame, Placement::Head, |bounds| Depth {
+        near: bounds.top,
+        far: bounds.bottom,
+    });
     if heads_columns(&head, &placed) {
         placed.append(&mut head);
     }
-    let mut foot = take_margin(&mut placed, frame, Setting::Foot, |bounds| {
-        (frame.height - bounds.bottom, frame.height - bounds.top)
+    let mut foot = take_margin(&mut placed, frame, Placement::Foot, |bounds| Depth {
+        near: frame.height - bounds.bottom,
+        far: frame.height - bounds.top,
     });
     // Sideways text beside the body, such as a stamp, would otherwise be read as its first column.
-    let is_turned =
-        |placed: &Placed| placed.item.prose().is_some_and(|prose| prose.setting == Setting::Turned);
+    let is_turned = |placed: &Placed| {
+        placed.item.prose().is_some_and(|prose| prose.placement == Placement::Turned)
+    };
     let upright = Rect::around(
         placed.iter().filter(|placed| !is_turned(placed)).map(|placed| placed.item.bounds),
     );
     foot.extend(placed.extract_if(.., |placed| {
         is_turned(placed) && placed.item.bounds.overlap_x(&upright) < 0.0
     }));
-    (head, placed, foot)
+    [head, placed, foot]
 }
 
 /// Whether the top band is a row of headings, each over a column of its own and read with it.
@@ -53,30 +68,30 @@ fn heads_columns(head: &[Placed], body: &[Placed]) -> bool {
         let is_larger = under
             .prose()
             .is_some_and(|text| style.size > text.style.size && !style.same_size(&text.style));
-        let is_aligned = (heading.bounds.left - under.bounds.left).abs() < OFF_CENTER * style.size
+        let is_aligned = (heading.bounds.left - under.bounds.left).abs()
+            < OFF_CENTER.at(style.size)
             || (heading.bounds.center_x() - under.bounds.center_x()).abs()
-                < OFF_CENTER * style.size;
+                < OFF_CENTER.at(style.size);
         (style.bold || is_larger) && is_aligned && over.count() == 1
     };
     head.len() > 1 && head.iter().all(|placed| heads_column(&placed.item))
 }
 
-/// Takes the outermost band of text if it is short and apart. `depth` gives an item's near and far
-/// distance from the page's edge.
+/// Takes the outermost band of text if it is short and apart.
 fn take_margin(
     placed: &mut Vec<Placed>,
     frame: &Frame,
-    setting: Setting,
-    depth: impl Fn(&Rect) -> (f32, f32),
+    placement: Placement,
+    depth: impl Fn(&Rect) -> Depth,
 ) -> Vec<Placed> {
     let mut texts: Vec<&Item> =
         placed.iter().filter(|placed| placed.drawn.is_some()).map(|placed| &placed.item).collect();
-    texts.retain(|item| item.prose().is_none_or(|prose| prose.setting != Setting::Turned));
-    texts.sort_by(|a, b| depth(&a.bounds).0.total_cmp(&depth(&b.bounds).0));
-    let mut reach: Option<(f32, f32)> = None;
+    texts.retain(|item| item.prose().is_none_or(|prose| prose.placement != Placement::Turned));
+    texts.sort_by(|a, b| depth(&a.bounds).near.total_cmp(&depth(&b.bounds).near));
+    let mut reach: Option<Reach> = None;
     for item in texts {
-        let (near, far) = depth(&item.bounds);
-        if reach.is_some_and(|(reach, em)| near - reach > MARGIN_GAP * em) {
+        let Depth { near, far } = depth(&item.bounds);
+        if reach.is_some_and(|reach| near - reach.depth > MARGIN_GAP.at(reach.em)) {
             break;
         }
         let Some(prose) = item.prose().filter(|prose| {
@@ -84,16 +99,17 @@ fn take_margin(
         }) else {
             return Vec::new();
         };
-        reach = Some((reach.map_or(far, |(reach, _)| reach.max(far)), prose.style.size));
+        let depth = reach.map_or(far, |reach| reach.depth.max(far));
+        reach = Some(Reach { depth, em: prose.style.size });
     }
     let mut margin: Vec<Placed> = placed
         .extract_if(.., |placed| {
-            reach.is_some_and(|(reach, _)| depth(&placed.item.bounds).1 <= reach)
+            reach.is_some_and(|reach| depth(&placed.item.bounds).far <= reach.depth)
         })
         .collect();
     for placed in &mut margin {
-        if let Body::Prose(prose) = &mut placed.item.body {
-            prose.setting = setting;
+        if let ItemContent::Prose(prose) = &mut placed.item.content {
+            prose.placement = placement;
         }
     }
     margin
@@ -104,8 +120,8 @@ pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
     const WINDOW: usize = 40;
     let boxes: Vec<Rect> = items.iter().map(|item| item.bounds).collect();
     let text_area = Rect::around(boxes.iter().copied());
-    for (index, Item { bounds, body }) in items.iter_mut().enumerate() {
-        let Body::Prose(prose) = body else { continue };
+    for (index, Item { bounds, content }) in items.iter_mut().enumerate() {
+        let ItemContent::Prose(prose) = content else { continue };
         let around = boxes[index.saturating_sub(WINDOW)..boxes.len().min(index + WINDOW)]
             .iter()
             .filter(|other| other.overlap_x(bounds) > 0.0);
@@ -118,8 +134,8 @@ pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
             .map(|other| other.top - bounds.bottom);
         let em = prose.style.size;
         let is_middle_of = |outer: &Rect| {
-            (outer.center_x() - bounds.center_x()).abs() < OFF_CENTER * em
-                && bounds.left - outer.left > CENTERED_INSET * em
+            (outer.center_x() - bounds.center_x()).abs() < OFF_CENTER.at(em)
+                && bounds.left - outer.left > CENTERED_INSET.at(em)
         };
         let widest = boxes[index.saturating_sub(2)..boxes.len().min(index + 4)]
             .iter()
@@ -127,7 +143,7 @@ pub(super) fn measure_spaces(items: &mut [Item], frame: &Frame) {
         let column = Rect::around(widest.copied());
         let is_one_line = prose.lines.len() == 1;
         prose.is_centered |= is_one_line && (is_middle_of(&column) || is_middle_of(&text_area));
-        (prose.space_above, prose.space_below) =
-            (above.fold(frame.height, f32::min), below.fold(frame.height, f32::min));
+        prose.space_above = above.fold(frame.height, f32::min);
+        prose.space_below = below.fold(frame.height, f32::min);
     }
 }

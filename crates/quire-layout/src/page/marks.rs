@@ -2,10 +2,11 @@
 
 use unicode_normalization::char::{compose, is_combining_mark};
 
+use crate::Ems;
 use crate::{Glyph, Space};
 
-/// The same letter this close to itself is overprinted to look bold. In ems.
-pub(super) const OVERPRINT: f32 = 0.12;
+/// The same letter this close to itself is overprinted to look bold.
+pub(super) const OVERPRINT: Ems = Ems(0.12);
 /// An accent comes within a long line of its letter. In glyphs.
 const FURTHEST_STRAY: usize = 150;
 const SPACING_ACCENTS: [(char, char); 14] = [
@@ -34,12 +35,12 @@ pub(super) fn absorb_marks(glyphs: &mut Vec<Glyph>) {
             kept.push(glyph);
             continue;
         };
-        let (moved_x, moved_y, em) =
-            ((glyph.x - last.x).abs(), (glyph.y - last.y).abs(), glyph.style.size);
+        let moved_x = (glyph.x - last.x).abs();
+        let moved_y = (glyph.y - last.y).abs();
         // The letters of a ligature share one place exactly.
         if last.letter == glyph.letter
             && moved_x + moved_y > 0.0
-            && moved_x.max(moved_y) < (OVERPRINT * em).min(glyph.advance / 3.0)
+            && moved_x.max(moved_y) < OVERPRINT.at(glyph.style.size).min(glyph.advance / 3.0)
         {
             last.style.bold = true;
         } else if let Some(letter) = accented(last, &glyph) {

@@ -16,7 +16,7 @@ mod words;
 
 use quire_document::{Page, Rect};
 
-use crate::draft::{Body, Frame, Item, PageDraft, Prose, Setting};
+use crate::draft::{Frame, Item, ItemContent, PageDraft, Placement, Prose};
 use crate::script::mostly_right_to_left;
 use crate::{Glyph, PageInput, Region, Shape};
 use lines::Line;
@@ -69,8 +69,7 @@ pub fn read_guided(
     }
     figures::place(figures, &mut placed);
     placed.extend(tables.into_iter().chain(unruled).chain(contents));
-    let (head, body, foot) = margins::split(placed, &frame);
-    let mut items: Vec<Item> = [head, body, foot]
+    let mut items: Vec<Item> = margins::split(placed, &frame)
         .into_iter()
         .flat_map(|part| order::arrange(part, right_to_left))
         .collect();
@@ -87,12 +86,12 @@ pub fn read_plain(page: Page, mut glyphs: Vec<Glyph>) -> PageDraft {
     let lines = lines::phrases(words::from_glyphs(&mut glyphs, &rules), &rules);
     let prose = Prose {
         lines: lines.iter().map(Line::text).collect(),
-        setting: Setting::Plain,
+        placement: Placement::Plain,
         ..Prose::default()
     };
     let item = Item {
         bounds: Rect::around(lines.iter().map(|line| line.bounds)),
-        body: Body::Prose(prose),
+        content: ItemContent::Prose(prose),
     };
     let frame = Frame::new(&page, 0);
     PageDraft::new(page, frame, Vec::from_iter((!lines.is_empty()).then_some(item)))
@@ -100,5 +99,6 @@ pub fn read_plain(page: Page, mut glyphs: Vec<Glyph>) -> PageDraft {
 
 fn median(mut values: Vec<f32>) -> Option<f32> {
     let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f32::total_cmp).1)
+    let (_, median, _) = values.select_nth_unstable_by(middle, f32::total_cmp);
+    Some(*median)
 }

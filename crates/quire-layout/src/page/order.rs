@@ -3,29 +3,49 @@
 
 use quire_document::Rect;
 
-use crate::draft::{Body, Item, Setting};
+use super::lines::Line;
+use crate::Points;
+use crate::draft::{Item, ItemContent, Placement};
 
-/// Boxes may overlap by this much and still be cut apart. In points.
-const SLACK: f32 = 1.5;
-/// The narrowest gutter. In points.
-const GUTTER: f32 = 3.0;
+/// Boxes may overlap by this much and still be cut apart.
+const SLACK: Points = Points(1.5);
+/// The narrowest gutter.
+const GUTTER: Points = Points(3.0);
 /// No real page nests deeper; the limit keeps a contrived one quick.
 const DEEPEST_CUT: usize = 24;
 
 pub(super) struct Placed {
     pub item: Item,
-    /// The first and last of its words in drawing order; `None` for a picture.
-    pub drawn: Option<(u32, u32)>,
+    /// `None` for a picture.
+    pub drawn: Option<DrawingSpan>,
+}
+
+/// The places in drawing order of the first and last of some words.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct DrawingSpan {
+    first: u32,
+    last: u32,
+}
+
+impl DrawingSpan {
+    pub fn of<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Option<Self> {
+        let span = |line: &Line| Self { first: line.first_order(), last: line.last_order() };
+        lines.into_iter().map(span).reduce(Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
 }
 
 pub(super) fn arrange(placed: Vec<Placed>, right_to_left: bool) -> Vec<Item> {
-    let mut reader = Reader { placed: &placed, right_to_left, sequence: Vec::new() };
-    reader.read((0..placed.len()).collect(), 0, None);
-    let sequence = reader.sequence;
+    let mut sequencer = Sequencer { placed: &placed, right_to_left, sequence: Vec::new() };
+    sequencer.read((0..placed.len()).collect(), 0, None);
+    let sequence = sequencer.sequence;
     let mut items: Vec<Option<Item>> = placed.into_iter().map(|placed| Some(placed.item)).collect();
     let take = |(index, column_left): (usize, f32)| {
         let mut item = items[index].take()?;
-        if let Body::Prose(prose) = &mut item.body {
+        if let ItemContent::Prose(prose) = &mut item.content {
             prose.column_left = column_left;
         }
         Some(item)
@@ -33,14 +53,14 @@ pub(super) fn arrange(placed: Vec<Placed>, right_to_left: bool) -> Vec<Item> {
     sequence.into_iter().filter_map(take).collect()
 }
 
-struct Reader<'a> {
+struct Sequencer<'a> {
     placed: &'a [Placed],
     right_to_left: bool,
     /// Each item with the left edge of its column.
     sequence: Vec<(usize, f32)>,
 }
 
-impl Reader<'_> {
+impl Sequencer<'_> {
     fn bounds(&self, index: usize) -> Rect {
         self.placed[index].item.bounds
     }
@@ -51,9 +71,10 @@ impl Reader<'_> {
         if region.len() > 1 && depth < DEEPEST_CUT {
             let sections = self.sections(&region);
             if sections.len() > 1 {
-                return sections
-                    .into_iter()
-                    .for_each(|section| self.read(section, depth + 1, Some(left)));
+                for section in sections {
+                    self.read(section, depth + 1, Some(left));
+                }
+                return;
             }
             let mut columns = self.columns(&region);
             if columns.len() > 1 {
@@ -63,7 +84,10 @@ impl Reader<'_> {
                 if self.right_to_left {
                     sides.reverse();
                 }
-                return sides.into_iter().for_each(|side| self.read(side, depth + 1, None));
+                for side in sides {
+                    self.read(side, depth + 1, None);
+                }
+                return;
             }
             if let Some(position) = self.obstacle(&region) {
                 return self.read_around(region, position, depth, left);
@@ -77,7 +101,7 @@ impl Reader<'_> {
     /// The picture, or failing that the stray label, that most likely blocks every cut.
     fn obstacle(&self, region: &[usize]) -> Option<usize> {
         let is_float = |index: usize| {
-            self.placed[index].item.prose().is_none_or(|prose| prose.setting == Setting::Turned)
+            self.placed[index].item.prose().is_none_or(|prose| prose.placement == Placement::Turned)
         };
         let floats = (0..region.len()).filter(|position| is_float(region[*position]));
         floats.max_by(|a, b| {
@@ -87,7 +111,8 @@ impl Reader<'_> {
 
     /// Reads all but one item, then puts that one before the first item under its top.
     fn read_around(&mut self, mut region: Vec<usize>, position: usize, depth: usize, left: f32) {
-        let (float, start) = (region.remove(position), self.sequence.len());
+        let float = region.remove(position);
+        let start = self.sequence.len();
         self.read(region, depth + 1, Some(left));
         let bounds = self.bounds(float);
         let is_under = |(index, _): &(usize, f32)| {
@@ -123,18 +148,25 @@ impl Reader<'_> {
     }
 
     fn columns(&self, region: &[usize]) -> Vec<Vec<usize>> {
-        self.split(region, GUTTER, |bounds| (bounds.left, bounds.right))
+        self.split(region, GUTTER.0, |bounds| (bounds.left, bounds.right))
     }
 
     /// Horizontal bands, with those that share a gutter kept together.
     fn sections(&self, region: &[usize]) -> Vec<Vec<usize>> {
         let mut groups: Vec<Vec<Vec<usize>>> = Vec::new();
         let mut outline = Vec::new();
-        for band in self.split(region, -SLACK, |bounds| (bounds.top, bounds.bottom)) {
+        for band in self.split(region, -SLACK.0, |bounds| (bounds.top, bounds.bottom)) {
             let joined = self.columns(&[&outline[..], &band].concat());
             let kept = match groups.last_mut() {
-                Some(group) if joined.len() > 1 => (group.push(band), joined).1,
-                _ => (self.columns(&band), groups.push(vec![band])).0,
+                Some(group) if joined.len() > 1 => {
+                    group.push(band);
+                    joined
+                }
+                _ => {
+                    let columns = self.columns(&band);
+                    groups.push(vec![band]);
+                    columns
+                }
             };
             outline = kept.iter().flat_map(|column| self.outermost(column)).collect();
         }
@@ -144,13 +176,15 @@ impl Reader<'_> {
     /// The fewest items that span a column, which stand in for it when more bands are tried.
     fn outermost(&self, column: &[usize]) -> Vec<usize> {
         let mut reach = f32::MIN;
-        column
-            .iter()
-            .copied()
-            .filter(|index| {
-                self.bounds(*index).right > reach && (reach = self.bounds(*index).right, true).1
-            })
-            .collect()
+        let mut outermost = Vec::new();
+        for &index in column {
+            let right = self.bounds(index).right;
+            if right > reach {
+                reach = right;
+                outermost.push(index);
+            }
+        }
+        outermost
     }
 
     /// Parts bands that share a gutter wherever all above was drawn before all below, unless the
@@ -165,18 +199,18 @@ impl Reader<'_> {
         };
         let mut prose = drawn(&all.iter().copied().filter(is_column_prose).collect::<Vec<_>>());
         prose.sort_unstable();
-        if prose.windows(2).filter(|pair| pair[1].0 < pair[0].1).count() * 3 > prose.len() {
+        if prose.windows(2).filter(|pair| pair[1].first < pair[0].last).count() * 3 > prose.len() {
             return vec![all];
         }
         let mut first_below = vec![u32::MAX; bands.len() + 1];
         for (index, band) in bands.iter().enumerate().rev() {
             first_below[index] =
-                drawn(band).iter().map(|(first, _)| *first).fold(first_below[index + 1], u32::min);
+                drawn(band).iter().map(|span| span.first).fold(first_below[index + 1], u32::min);
         }
         let mut sections: Vec<Vec<usize>> = Vec::new();
         let mut last_above = None;
         for (band, first_below) in bands.into_iter().zip(first_below) {
-            let last = drawn(&band).iter().map(|(_, last)| *last).max();
+            let last = drawn(&band).iter().map(|span| span.last).max();
             match sections.last_mut() {
                 Some(section) if last_above.is_none_or(|last| last > first_below) => {
                     section.extend(band)

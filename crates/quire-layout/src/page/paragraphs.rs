@@ -8,24 +8,25 @@ use quire_outline::{
 
 use super::lines::{Line, TICK_BOXES, dominant_style, near};
 use super::median;
-use super::order::Placed;
+use super::order::{DrawingSpan, Placed};
 use super::rules::Rules;
 use super::words::Word;
-use crate::draft::{Body, Item, Prose, Setting};
+use crate::draft::{Item, ItemContent, Placement, Prose};
 use crate::script::is_right_to_left;
+use crate::{Ems, Points};
 use crate::{Style, Tag};
 
-/// Double spacing, with a little to spare. In ems.
-const WIDEST_PITCH: f32 = 2.7;
-/// The pitch taken for type of which a page shows too little. In ems.
-const DEFAULT_PITCH: f32 = 1.4;
+/// Double spacing, with a little to spare.
+const WIDEST_PITCH: Ems = Ems(2.7);
+/// The pitch taken for type of which a page shows too little.
+const DEFAULT_PITCH: Ems = Ems(1.4);
 /// A pitch this many times the usual one holds a paragraph space.
 const PARAGRAPH_PITCH_RATIO: f32 = 1.2;
-/// A line that starts this much further in or out is indented. In ems.
-const INDENT: f32 = 0.6;
-/// No first line is indented further, and no shorter one runs over. In ems.
-const DEEPEST_INDENT: f32 = 5.0;
-const SHORTEST_WRAPPED: f32 = 12.0;
+/// A line that starts this much further in or out is indented.
+const INDENT: Ems = Ems(0.6);
+/// No first line is indented further, and no shorter one runs over.
+const DEEPEST_INDENT: Ems = Ems(5.0);
+const SHORTEST_WRAPPED: Ems = Ems(12.0);
 /// Lines on either side that show where the right edge is.
 const EDGE_WINDOW: usize = 3;
 /// A line this much in one style is wholly in it.
@@ -35,16 +36,31 @@ const SIZE_JUMP_RATIO: f32 = 1.09;
 /// A heading that runs into its paragraph takes no more lines than this.
 const MOST_LEAD_LINES: usize = 3;
 
-/// The width of a typewriter letter. In ems.
-const MONOSPACE_ADVANCE: f32 = 0.57;
+/// The width of a typewriter letter.
+const MONOSPACE_ADVANCE: Ems = Ems(0.57);
 const MOST_INDENT_SPACES: usize = 80;
+
+/// Baselines closer than this are level.
+const LEVEL: Ems = Ems(0.5);
+/// Type sizes this close are measured together.
+const SAME_PITCH_SIZE: Points = Points(0.2);
+/// A line takes the usual pitch of a size this close to its own.
+const NEAR_PITCH_SIZE: Points = Points(0.3);
+
+/// The distance from baseline to baseline in type of one size.
+struct Leading {
+    size: f32,
+    pitch: f32,
+}
 
 /// `lines` are sorted from top to bottom.
 pub(super) fn from_lines(lines: Vec<Line>, rules: &Rules) -> Vec<Placed> {
     let below = stack(&lines, rules);
     let pitches = usual_pitches(&lines, &below);
     let mut has_above = vec![false; lines.len()];
-    below.iter().flatten().for_each(|index| has_above[*index] = true);
+    for index in below.iter().flatten() {
+        has_above[*index] = true;
+    }
     let mut placed = Vec::new();
     for top in (0..lines.len()).filter(|index| !has_above[*index]) {
         let lines: Vec<&Line> =
@@ -69,14 +85,15 @@ pub(super) fn from_lines(lines: Vec<Line>, rules: &Rules) -> Vec<Placed> {
 fn stack(lines: &[Line], rules: &Rules) -> Vec<Option<usize>> {
     let only_neighbour = |index: usize, direction: f32| {
         let line = &lines[index];
-        let distance =
-            |other: &usize| (lines[*other].baseline - line.baseline) * direction / line.style.size;
-        let facing = near(lines, line.baseline, WIDEST_PITCH * line.style.size).filter(|other| {
-            distance(other) > 0.5 && !lines[*other].is_turned() && face(line, &lines[*other])
+        let distance = |other: &usize| {
+            Ems::of((lines[*other].baseline - line.baseline) * direction, line.style.size)
+        };
+        let facing = near(lines, line.baseline, WIDEST_PITCH.at(line.style.size)).filter(|other| {
+            distance(other) > LEVEL && !lines[*other].is_turned() && face(line, &lines[*other])
         });
         let nearest = facing.clone().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-        let rivals =
-            facing.filter(|other| *other != nearest && distance(other) < distance(&nearest) + 0.5);
+        let rivals = facing
+            .filter(|other| *other != nearest && distance(other) < distance(&nearest) + LEVEL);
         (rivals.count() == 0 && !line.is_turned()).then_some(nearest)
     };
     let link = |upper: usize| {
@@ -94,32 +111,38 @@ fn face(a: &Line, b: &Line) -> bool {
         return true;
     }
     let (upper, lower) = if a.baseline < b.baseline { (a, b) } else { (b, a) };
-    let indent = (upper.bounds.left - lower.bounds.left) / upper.style.size;
-    if !(0.0..DEEPEST_INDENT).contains(&indent) || !upper.style.same_size(&lower.style) {
+    let indent = Ems::of(upper.bounds.left - lower.bounds.left, upper.style.size);
+    if !(Ems::ZERO..DEEPEST_INDENT).contains(&indent) || !upper.style.same_size(&lower.style) {
         return false;
     }
     let tail = lower.text();
-    upper.bounds.width() > SHORTEST_WRAPPED * upper.style.size
+    upper.bounds.width() > SHORTEST_WRAPPED.at(upper.style.size)
         && !ends_sentence(&upper.text())
         && tail.ends_with(['.', ',', ';', ':'])
         && !tail.starts_with(char::is_numeric)
         && !is_enumerator(&tail)
 }
 
-/// Each stacked pair's type size and pitch, for pairs that look to be in mid-paragraph.
-fn usual_pitches(lines: &[Line], below: &[Option<usize>]) -> Vec<(f32, f32)> {
+/// The usual pitch of each type size, from the pairs of lines that look to be in mid-paragraph.
+fn usual_pitches(lines: &[Line], below: &[Option<usize>]) -> Vec<Leading> {
     let pairs =
         lines.iter().zip(below).filter_map(|(upper, lower)| Some((upper, &lines[(*lower)?])));
     let wrapped = pairs.filter(|(upper, lower)| {
         upper.style.same_size(&lower.style) && lower.words[0].text.starts_with(char::is_lowercase)
     });
-    let mut pairs: Vec<_> =
-        wrapped.map(|(upper, lower)| (upper.style.size, lower.baseline - upper.baseline)).collect();
-    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let sizes = pairs.chunk_by(|a, b| b.0 - a.0 < 0.2).filter(|pairs| pairs.len() >= 2);
+    let mut pairs: Vec<_> = wrapped
+        .map(|(upper, lower)| Leading {
+            size: upper.style.size,
+            pitch: lower.baseline - upper.baseline,
+        })
+        .collect();
+    pairs.sort_by(|a, b| a.size.total_cmp(&b.size));
+    let sizes =
+        pairs.chunk_by(|a, b| b.size - a.size < SAME_PITCH_SIZE).filter(|pairs| pairs.len() >= 2);
     sizes
         .filter_map(|pairs| {
-            Some((pairs[0].0, median(pairs.iter().map(|(_, pitch)| *pitch).collect())?))
+            let pitch = median(pairs.iter().map(|pair| pair.pitch).collect())?;
+            Some(Leading { size: pairs[0].size, pitch })
         })
         .collect()
 }
@@ -128,7 +151,7 @@ struct Stack<'a> {
     lines: Vec<&'a Line>,
     texts: Vec<String>,
     /// The page's usual pitch for each type size.
-    pitches: &'a [(f32, f32)],
+    pitches: &'a [Leading],
 }
 
 impl Stack<'_> {
@@ -176,7 +199,7 @@ impl Stack<'_> {
         {
             return false;
         }
-        let shift = (lower.bounds.left - upper.bounds.left) / em;
+        let shift = Ems::of(lower.bounds.left - upper.bounds.left, em);
         let in_item = split_list_label(&self.texts[start]).is_some();
         if let Some(label) = label {
             // A dash or a number may also just happen to start a line.
@@ -232,7 +255,7 @@ impl Stack<'_> {
     /// Whether line `index` is indented and so is the one after it: a hanging indent, not a first line's.
     fn hangs_on(&self, index: usize) -> bool {
         let [before, line, after] = [index - 1, index, index + 1]
-            .map(|at| self.lines.get(at).map(|line| line.bounds.left / line.style.size));
+            .map(|at| self.lines.get(at).map(|line| Ems::of(line.bounds.left, line.style.size)));
         let (Some(before), Some(line), Some(after)) = (before, line, after) else { return false };
         line - before > INDENT
             && (after - line).abs() < INDENT / 2.0
@@ -251,13 +274,16 @@ impl Stack<'_> {
         let pitch_above =
             |index: usize| self.lines[index].baseline - self.lines[index - 1].baseline;
         let em = self.lines[next].style.size;
-        let on_page =
-            self.pitches.iter().find(|(size, _)| (size - em).abs() < 0.3).map(|(_, pitch)| *pitch);
+        let on_page = self
+            .pitches
+            .iter()
+            .find(|usual| (usual.size - em).abs() < NEAR_PITCH_SIZE)
+            .map(|usual| usual.pitch);
         let after = (next + 1 < self.lines.len()
             && self.lines[next + 1].style.same_size(&self.lines[next].style))
         .then(|| pitch_above(next + 1));
         let usual = match next - start {
-            1 => on_page.unwrap_or(DEFAULT_PITCH * em).min(after.unwrap_or(f32::MAX).max(em)),
+            1 => on_page.unwrap_or(DEFAULT_PITCH.at(em)).min(after.unwrap_or(f32::MAX).max(em)),
             _ => pitch_above(next - 1).max(em),
         };
         pitch_above(next) > usual * if mid_sentence { 2.0 } else { PARAGRAPH_PITCH_RATIO }
@@ -277,7 +303,7 @@ impl Stack<'_> {
         // In code, indentation is meaning.
         let indented = |index: usize| {
             let spaces = if style.monospace {
-                ((self.lines[index].bounds.left - bounds.left) / (MONOSPACE_ADVANCE * style.size))
+                ((self.lines[index].bounds.left - bounds.left) / MONOSPACE_ADVANCE.at(style.size))
                     .round()
             } else {
                 0.0
@@ -294,21 +320,18 @@ impl Stack<'_> {
             tag: lines[0].tag(),
             indent: lines[0].bounds.left - others_left,
             ends_full: self.lines.len() > 1 && !self.ended_early(end - 1, 4.0 * style.size),
-            setting: if lines[0].is_turned() { Setting::Turned } else { Setting::Flow },
+            placement: if lines[0].is_turned() { Placement::Turned } else { Placement::Flow },
             ..Prose::default()
         };
-        let drawn = (
-            lines.iter().map(|line| line.first_order()).min().unwrap_or(0),
-            lines.iter().map(|line| line.last_order()).max().unwrap_or(0),
-        );
-        Placed { item: Item { bounds, body: Body::Prose(prose) }, drawn: Some(drawn) }
+        let drawn = DrawingSpan::of(lines.iter().copied());
+        Placed { item: Item { bounds, content: ItemContent::Prose(prose) }, drawn }
     }
 }
 
 fn are_centered(upper: &Line, lower: &Line) -> bool {
     let em = upper.style.size;
     (upper.bounds.center_x() - lower.bounds.center_x()).abs() < em / 2.0
-        && (lower.bounds.left - upper.bounds.left).abs() > INDENT / 2.0 * em
+        && (lower.bounds.left - upper.bounds.left).abs() > (INDENT / 2.0).at(em)
 }
 
 /// The words that open a paragraph in a type of their own.

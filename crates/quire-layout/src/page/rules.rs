@@ -2,14 +2,15 @@
 
 use quire_document::Rect;
 
+use crate::Points;
 use crate::{Shape, ShapeKind};
 
-/// Lines this close side by side are one line, doubled or redrawn. In points.
-const SAME_LINE: f32 = 1.6;
-/// Pieces this close end to end are one line, dashed or drawn cell by cell. In points.
-const LINE_BREAK: f32 = 3.0;
-/// Anything shorter is a dot or a tick. In points.
-const SHORTEST_RULE: f32 = 4.0;
+/// Lines this close side by side are one line, doubled or redrawn.
+const SAME_LINE: Points = Points(1.6);
+/// Pieces this close end to end are one line, dashed or drawn cell by cell.
+const LINE_BREAK: Points = Points(3.0);
+/// Anything shorter is a dot or a tick.
+const SHORTEST_RULE: Points = Points(4.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rule {
@@ -70,7 +71,8 @@ impl Rules {
     }
 
     fn of_lines(lines: impl Iterator<Item = (Rect, bool)>) -> Self {
-        let (mut horizontal, mut vertical) = (Vec::new(), Vec::new());
+        let mut horizontal = Vec::new();
+        let mut vertical = Vec::new();
         for (bounds, is_drawn) in lines {
             // A dot may be a piece of a dotted line that runs either way.
             if bounds.width() >= bounds.height() / 2.0 {
@@ -102,7 +104,7 @@ impl Rules {
                 .filter(|rule| rule.to - rule.from >= SHORTEST_RULE)
                 .collect()
         };
-        let Rect { left, top, right, bottom } = bounds.grown(SAME_LINE, SAME_LINE);
+        let Rect { left, top, right, bottom } = SAME_LINE.around(*bounds);
         Self {
             horizontal: clip(between(&self.horizontal, top, bottom), left, right),
             vertical: clip(between(&self.vertical, left, right), top, bottom),
@@ -142,8 +144,8 @@ fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
         for piece in line {
             match joined[first..].last_mut() {
                 Some(rule) if piece.from <= rule.to + LINE_BREAK => {
-                    (rule.to, rule.is_drawn) =
-                        (rule.to.max(piece.to), rule.is_drawn || piece.is_drawn)
+                    rule.to = rule.to.max(piece.to);
+                    rule.is_drawn |= piece.is_drawn;
                 }
                 _ => joined.push(*piece),
             }
@@ -181,7 +183,8 @@ fn shading(shapes: &[Shape]) -> Vec<Rect> {
             .iter()
             .rposition(|(other_color, other)| *other_color == color && is_rectangle(&bounds, other))
         {
-            bounds = bounds.union(&merged.swap_remove(index).1);
+            let (_, other) = merged.swap_remove(index);
+            bounds = bounds.union(&other);
         }
         merged.push((color, bounds));
     }

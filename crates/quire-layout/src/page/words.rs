@@ -1,4 +1,4 @@
-//! Words from glyphs: spaces, ligatures, overprinted bold, raised figures.
+//! Words from glyphs: spaces, ligatures, overprinted bold, superscripts.
 
 use std::collections::HashMap;
 
@@ -8,25 +8,26 @@ use unicode_normalization::UnicodeNormalization;
 use super::marks::{OVERPRINT, absorb_marks};
 use super::median;
 use super::rules::Rules;
+use crate::Ems;
 use crate::draft::Frame;
 use crate::script::{append_spaced, is_right_to_left, to_logical_order};
 use crate::{Glyph, Space, Style, Tag};
 
 /// The part of the type size above the baseline.
-const ASCENT: f32 = 0.78;
-/// Wider than any kerning, narrower than the tightest word space. In ems.
-const WORD_GAP: f32 = 0.15;
-/// A gap that ends a run of glyphs whose spacing is judged together. In ems.
-const RUN_GAP: f32 = 1.0;
-/// How far a raised or lowered glyph may be from its line's baseline. In ems.
-const MOST_SHIFT: f32 = 0.6;
-/// A smaller glyph this far above the baseline is a superscript. In ems.
-const RAISED: f32 = 0.2;
+const ASCENT: Ems = Ems(0.78);
+/// Wider than any kerning, narrower than the tightest word space.
+const WORD_GAP: Ems = Ems(0.15);
+/// A gap that ends a run of glyphs whose spacing is judged together.
+const RUN_GAP: Ems = Ems(1.0);
+/// How far a raised or lowered glyph may be from its line's baseline.
+const MOST_SHIFT: Ems = Ems(0.6);
+/// A smaller glyph this far above the baseline is a superscript.
+const RAISED: Ems = Ems(0.2);
 const SCRIPT_SIZE_RATIO: f32 = 0.88;
 /// Text that leans less is upright, on a page scanned askew. In degrees.
 const MOST_SKEW: i16 = 6;
 /// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
-const PLAUSIBLE_ADVANCE: std::ops::Range<f32> = 0.15..1.8;
+const PLAUSIBLE_ADVANCE: std::ops::Range<Ems> = Ems(0.15)..Ems(1.8);
 /// A watermark is at least this many times the size of the text under it.
 const WATERMARK_RATIO: f32 = 2.5;
 
@@ -69,9 +70,9 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
         let spacing = letter_spacing(run);
         let turned = run[0].angle != 0;
         let same_word = |a: &Glyph, b: &Glyph| {
-            let gap = gap(a, b).unwrap_or(0.0);
+            let gap = gap(a, b).unwrap_or(Ems::ZERO);
             let spaced = b.space_before == Space::Written
-                || (b.space_before == Space::Guessed && spacing == 0.0 && gap > 0.0);
+                || (b.space_before == Space::Guessed && spacing == Ems::ZERO && gap > Ems::ZERO);
             let ruled = gap > WORD_GAP / 2.0
                 && !turned
                 && rules.part_sideways(a.x + a.advance, b.x, a.y - a.style.size / 3.0);
@@ -82,7 +83,8 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
             let word = word(letters, words.len() as u32);
             match words[first..].last_mut() {
                 Some(Word { text, bounds, .. }) if turned => {
-                    (*bounds, ()) = (bounds.union(&word.bounds), append_spaced(text, &word.text))
+                    *bounds = bounds.union(&word.bounds);
+                    append_spaced(text, &word.text);
                 }
                 _ => words.extend(Some(word).filter(|word| !word.text.is_empty())),
             }
@@ -94,32 +96,34 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
     words
 }
 
-/// The space from one glyph to the next on the same line, in ems. `None` if the next is elsewhere.
-fn gap(a: &Glyph, b: &Glyph) -> Option<f32> {
+/// The space from one glyph to the next on the same line. `None` if the next is elsewhere.
+fn gap(a: &Glyph, b: &Glyph) -> Option<Ems> {
     let (sin, cos) =
         if a.angle == 0 { (0.0, 1.0) } else { f32::from(a.angle).to_radians().sin_cos() };
-    let (along, across) =
-        ((b.x - a.x) * cos + (b.y - a.y) * sin, (b.y - a.y) * cos - (b.x - a.x) * sin);
+    let along = (b.x - a.x) * cos + (b.y - a.y) * sin;
+    let across = (b.y - a.y) * cos - (b.x - a.x) * sin;
     let em = a.style.shared_em(&b.style);
     let backwards = along < 0.0 && (is_right_to_left(a.letter) || is_right_to_left(b.letter));
     let on_line = a.angle.abs_diff(b.angle) <= MOST_SKEW as u16
-        && across.abs() <= MOST_SHIFT * em
+        && across.abs() <= MOST_SHIFT.at(em)
         && (backwards || along > -em / 2.0);
-    on_line.then(|| if backwards { -along - b.advance } else { along - a.advance } / em)
+    let gap = if backwards { -along - b.advance } else { along - a.advance };
+    on_line.then(|| Ems::of(gap, em))
 }
 
-/// The even gap between the letters of a spaced-out run, in ems; 0 for ordinary text.
-fn letter_spacing(run: &[Glyph]) -> f32 {
+/// The even gap between the letters of a spaced-out run; zero for ordinary text.
+fn letter_spacing(run: &[Glyph]) -> Ems {
     let letters =
         run.iter().filter(|glyph| glyph.letter.is_alphabetic() && !glyph.style.math).count();
     if letters < 4 || letters * 10 < run.len() * 7 {
-        return 0.0;
+        return Ems::ZERO;
     }
     let gaps = run
         .windows(2)
         .filter(|pair| pair[1].space_before != Space::Written)
         .filter_map(|pair| gap(&pair[0], &pair[1]));
-    median(gaps.collect()).filter(|gap| *gap > WORD_GAP / 3.0).unwrap_or(0.0)
+    let usual = median(gaps.map(|Ems(gap)| gap).collect()).map(Ems);
+    usual.filter(|gap| *gap > WORD_GAP / 3.0).unwrap_or(Ems::ZERO)
 }
 
 /// Bitmap fonts state their size in units of their own, which shows in their glyphs' widths.
@@ -128,18 +132,21 @@ fn mend_sizes(glyphs: &mut [Glyph]) {
     let mut widths: HashMap<_, (f32, usize)> = HashMap::new();
     for run in glyphs.chunk_by(|a, b| key(a) == key(b)) {
         let (sum, count) = widths.entry(key(&run[0])).or_default();
-        (*sum, *count) =
-            (*sum + run.iter().map(|glyph| glyph.advance).sum::<f32>(), *count + run.len());
+        *sum += run.iter().map(|glyph| glyph.advance).sum::<f32>();
+        *count += run.len();
     }
     for run in glyphs.chunk_by_mut(|a, b| key(a) == key(b)) {
         let (sum, count) = widths[&key(&run[0])];
-        let (width, stated) = (sum / count as f32, run[0].style.size);
+        let width = sum / count as f32;
+        let stated = run[0].style.size;
         let is_off = run[0].tag != Tag::Typed
-            && !PLAUSIBLE_ADVANCE.contains(&(width / stated))
+            && !PLAUSIBLE_ADVANCE.contains(&Ems::of(width, stated))
             && width > 1.0
             && (count > 10 || stated < 2.0);
         let size = if is_off { (2.0 * width).round() } else { stated };
-        run.iter_mut().for_each(|glyph| glyph.style.size = size.max(0.5));
+        for glyph in run {
+            glyph.style.size = size.max(0.5);
+        }
     }
 }
 
@@ -178,7 +185,8 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
         }
     }
     let (sin, cos) = f32::from(main.angle).to_radians().sin_cos();
-    let (up, down) = (ASCENT * largest.style.size, (1.0 - ASCENT) * largest.style.size);
+    let up = ASCENT.at(largest.style.size);
+    let down = (Ems(1.0) - ASCENT).at(largest.style.size);
     let cell = |glyph: &Glyph| {
         let y = if main.angle == 0 { largest.y } else { glyph.y };
         Rect::new(
@@ -201,7 +209,7 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
 }
 
 pub(super) fn is_raised(baseline: f32, size: f32, line_baseline: f32, line_size: f32) -> bool {
-    size < SCRIPT_SIZE_RATIO * line_size && line_baseline - baseline > RAISED * line_size
+    size < SCRIPT_SIZE_RATIO * line_size && line_baseline - baseline > RAISED.at(line_size)
 }
 
 /// Drops a word drawn again in the same place, as a shadow or to look bold.
@@ -217,7 +225,7 @@ fn drop_overprinted(words: &mut Vec<Word>) {
     let mut repeated = vec![false; words.len()];
     for pair in by_text.windows(2) {
         let (first, again) = (&words[pair[0]], &words[pair[1]]);
-        let near = (OVERPRINT * first.style.size).min(first.bounds.width() / 3.0);
+        let near = OVERPRINT.at(first.style.size).min(first.bounds.width() / 3.0);
         if first.text == again.text
             && (first.bounds.left - again.bounds.left).abs() < near
             && (first.baseline - again.baseline).abs() < near
@@ -241,7 +249,9 @@ fn lift_watermarks(words: &mut [Word]) {
         words.iter().any(|other| !is_pale(other) && word.bounds.holds_center_of(&other.bounds))
     };
     if words.iter().any(|word| is_pale(word) && covers_text(word)) {
-        words.iter_mut().for_each(|word| word.turned |= is_pale(word));
+        for word in words {
+            word.turned |= is_pale(word);
+        }
     }
 }
 

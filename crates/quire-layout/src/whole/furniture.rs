@@ -9,18 +9,19 @@ use quire_document::{Lexicon, Rect};
 use quire_outline::{Label, ends_sentence, is_roman, starts_caption};
 
 use super::{Entry, Role};
-use crate::draft::{Body, Frame, Prose, Setting};
+use crate::draft::{Frame, ItemContent, Placement, Prose};
+use crate::{Ems, Points};
 use crate::{Style, Tag};
 
-/// Recurring text may move this much from page to page. In points.
-const DRIFT: f32 = 6.0;
+/// Recurring text may move this much from page to page.
+const DRIFT: Points = Points(6.0);
 /// Left and right pages alternate, and a chapter's first page often has no header.
 const FARTHEST_REPEAT_PAGES: usize = 4;
 /// Recurring text this close to an edge is furniture even if the body crowds it. A share of the height.
 const EDGE_SHARE: f32 = 0.12;
-/// Text that cannot be seen to recur must be this close to an edge, and this many ems from the body.
+/// Text that cannot be seen to recur must be this close to an edge, and this far from the body.
 const LONE_EDGE_SHARE: f32 = 0.1;
-const LONE_GAP: f32 = 1.1;
+const LONE_GAP: Ems = Ems(1.1);
 /// With this many pages, a running header would be seen to recur.
 const PAGES_TO_RECUR: usize = 4;
 /// Type this many times the body's size is a heading, whatever stands beside it.
@@ -31,19 +32,19 @@ const WATERMARK_RATIO: f32 = 2.0;
 pub(super) fn mark(entries: &mut Vec<Entry>, frames: &[Frame], body: &Style) {
     let mut recurring: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, entry) in entries.iter_mut().enumerate() {
-        let frame = &frames[entry.page];
-        let Some(prose) = entry.prose().filter(|prose| prose.setting != Setting::Plain) else {
+        let frame = &frames[entry.page.position()];
+        let Some(prose) = entry.prose().filter(|prose| prose.placement != Placement::Plain) else {
             continue;
         };
         let from_edge = entry.bounds.bottom.min(frame.height - entry.bounds.top) / frame.height;
-        let in_margin = matches!(prose.setting, Setting::Head | Setting::Foot);
+        let in_margin = matches!(prose.placement, Placement::Head | Placement::Foot);
         let is_large = prose.style.size > WATERMARK_RATIO * body.size;
-        if in_margin || from_edge < EDGE_SHARE || prose.setting == Setting::Turned {
+        if in_margin || from_edge < EDGE_SHARE || prose.placement == Placement::Turned {
             recurring.entry(signature(prose, body)).or_default().push(index);
         }
         let at_side =
             entry.bounds.right.min(frame.width - entry.bounds.left) < LONE_EDGE_SHARE * frame.width;
-        let is_stamp = prose.setting == Setting::Turned
+        let is_stamp = prose.placement == Placement::Turned
             && (at_side
                 || is_large
                     && (prose.style.is_pale()
@@ -60,31 +61,31 @@ pub(super) fn mark(entries: &mut Vec<Entry>, frames: &[Frame], body: &Style) {
     }
     for places in recurring.values() {
         let from_edge = |entry: &Entry| {
-            if entry.bounds.top < frames[entry.page].height / 2.0 {
+            if entry.bounds.top < frames[entry.page.position()].height / 2.0 {
                 entry.bounds.top
             } else {
-                entry.bounds.top - frames[entry.page].height
+                entry.bounds.top - frames[entry.page.position()].height
             }
         };
         for (position, index) in places.iter().enumerate() {
             let page = entries[*index].page;
-            let later = places[position + 1..]
-                .iter()
-                .copied()
-                .take_while(|other| entries[*other].page <= page + FARTHEST_REPEAT_PAGES);
+            let later = places[position + 1..].iter().copied().take_while(|other| {
+                entries[*other].page.position() <= page.position() + FARTHEST_REPEAT_PAGES
+            });
             let again = later.into_iter().find(|other| {
                 entries[*other].page > page
                     && (from_edge(&entries[*other]) - from_edge(&entries[*index])).abs() < DRIFT
             });
             let is_apart = |at: usize| {
-                entries[at]
-                    .prose()
-                    .is_some_and(|prose| matches!(prose.setting, Setting::Head | Setting::Foot))
+                entries[at].prose().is_some_and(|prose| {
+                    matches!(prose.placement, Placement::Head | Placement::Foot)
+                })
             };
             if let Some(again) = again.filter(|again| {
                 is_apart(*again) && is_apart(*index) || places.len() * 2 > frames.len()
             }) {
-                (entries[*index].role, entries[again].role) = (Role::Furniture, Role::Furniture);
+                entries[*index].role = Role::Furniture;
+                entries[again].role = Role::Furniture;
             }
         }
     }
@@ -126,8 +127,9 @@ fn is_page_number(prose: &Prose) -> bool {
 }
 
 fn is_small_and_apart(prose: &Prose, body: &Style) -> bool {
-    let gap = if prose.setting == Setting::Head { prose.space_below } else { prose.space_above };
-    let is_note = prose.setting == Setting::Foot
+    let gap =
+        if prose.placement == Placement::Head { prose.space_below } else { prose.space_above };
+    let is_note = prose.placement == Placement::Foot
         && super::roles::starts_note(prose.first_line())
         && ends_sentence(prose.last_line());
     let is_small = prose.style.size < body.size && !prose.style.same_size(body);
@@ -136,7 +138,7 @@ fn is_small_and_apart(prose: &Prose, body: &Style) -> bool {
         && !prose.style.bold
         && ends.into_iter().flatten().any(|word| word.parse::<u16>().is_ok());
     (is_small || is_numbered)
-        && gap > LONE_GAP * body.size
+        && gap > LONE_GAP.at(body.size)
         && !is_note
         && !starts_caption(prose.first_line())
 }
@@ -144,14 +146,14 @@ fn is_small_and_apart(prose: &Prose, body: &Style) -> bool {
 /// What shares a margin's line with furniture, or lies outside it, is furniture too, such as a
 /// section's name beside the page number.
 fn extend_along_margins(entries: &mut [Entry], body: &Style) {
-    let setting = |entry: &Entry| {
+    let placement = |entry: &Entry| {
         entry
             .prose()
-            .map(|prose| prose.setting)
-            .filter(|setting| matches!(setting, Setting::Head | Setting::Foot))
+            .map(|prose| prose.placement)
+            .filter(|placement| matches!(placement, Placement::Head | Placement::Foot))
     };
-    for margin in entries.chunk_by_mut(|a, b| a.page == b.page && setting(a) == setting(b)) {
-        let Some(side) = setting(&margin[0]) else { continue };
+    for margin in entries.chunk_by_mut(|a, b| a.page == b.page && placement(a) == placement(b)) {
+        let Some(side) = placement(&margin[0]) else { continue };
         let known: Vec<Rect> = margin
             .iter()
             .filter(|entry| entry.role == Role::Furniture)
@@ -162,7 +164,7 @@ fn extend_along_margins(entries: &mut [Entry], body: &Style) {
                 prose.style.size < body.size * LARGEST_RATIO && prose.lines.len() == 1
             });
             let is_outside = |bounds: &Rect| {
-                if side == Setting::Head {
+                if side == Placement::Head {
                     entry.bounds.top < bounds.bottom
                 } else {
                     entry.bounds.bottom > bounds.top
@@ -182,15 +184,16 @@ fn mark_trailing_numbers(entries: &mut [Entry], frames: &[Frame]) {
             .iter_mut()
             .filter(|entry| entry.role != Role::Furniture)
             .max_by(|a, b| a.bounds.bottom.total_cmp(&b.bounds.bottom));
-        let Some(entry) = lowest.filter(|entry| entry.bounds.top > frames[entry.page].height / 2.0)
+        let Some(entry) =
+            lowest.filter(|entry| entry.bounds.top > frames[entry.page.position()].height / 2.0)
         else {
             continue;
         };
         let is_bare_number = |prose: &Prose| {
-            prose.setting == Setting::Flow && prose.length() <= 3 && is_page_number(prose)
+            prose.placement == Placement::Flow && prose.length() <= 3 && is_page_number(prose)
         };
         if entry.prose().is_some_and(|prose| {
-            is_bare_number(prose) && prose.space_above > LONE_GAP * prose.style.size
+            is_bare_number(prose) && prose.space_above > LONE_GAP.at(prose.style.size)
         }) {
             entry.role = Role::Furniture;
         }
@@ -201,8 +204,9 @@ fn mark_trailing_numbers(entries: &mut [Entry], frames: &[Frame]) {
 fn drop_repeated_pictures(entries: &mut Vec<Entry>, frames: &[Frame]) {
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| {
-        let (Rect { left, top, right, bottom }, height) = (entry.bounds, frames[entry.page].height);
-        let is_logo = matches!(entry.body, Body::Picture { .. })
+        let Rect { left, top, right, bottom } = entry.bounds;
+        let height = frames[entry.page.position()].height;
+        let is_logo = matches!(entry.content, ItemContent::Picture { .. })
             && bottom.min(height - top) < EDGE_SHARE * height;
         !is_logo || seen.insert([left, top, right, bottom].map(|edge| edge.round() as i32))
     });

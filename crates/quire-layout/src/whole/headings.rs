@@ -1,18 +1,19 @@
 //! Gives the pages' blocks to `quire-outline`, and makes headings of those that it names.
 
-use quire_document::{PageIndex, PageNumber, Rect};
+use quire_document::Rect;
 use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Stated, outline};
 
 use super::{Entry, Role};
-use crate::draft::{Body, Frame, Grid, Prose, Setting};
+use crate::Ems;
+use crate::draft::{Frame, Grid, ItemContent, Placement, Prose};
 use crate::{OutlineEntry, Style, Tag};
 
 /// Text that is this much in one style is wholly in it.
 const PURE: f32 = 0.8;
 /// A table's name stands within this many rows of its top.
 const NAMING_ROWS: usize = 4;
-/// A table's header may start this far above its first rule. In ems.
-const HEADER_REACH: f32 = 4.0;
+/// A table's header may start this far above its first rule.
+const HEADER_REACH: Ems = Ems(4.0);
 
 /// Gives the title that the text states, if that is clear.
 pub(super) fn mark(
@@ -25,11 +26,7 @@ pub(super) fn mark(
     let passages = passages(entries);
     let bookmarks: Vec<Bookmark> = bookmarks
         .iter()
-        .map(|mark| Bookmark {
-            page: PageNumber::new(mark.page),
-            level: mark.level,
-            title: &mark.title,
-        })
+        .map(|mark| Bookmark { page: Some(mark.page), level: mark.level, title: &mark.title })
         .collect();
     let body = body.typeface();
     let is_landscape =
@@ -43,8 +40,10 @@ pub(super) fn mark(
     });
 
     let mut index = 0;
-    // Where the last heading is in `entries`, and how many passages it has yet to take in.
-    let (mut heading_at, mut owed) = (0, 0);
+    // Where the last heading is in `entries`.
+    let mut heading_at = 0;
+    // How many passages it has yet to take in.
+    let mut owed = 0;
     for mut entry in std::mem::take(entries) {
         if entry.role == Role::Furniture {
             entries.push(entry);
@@ -63,8 +62,11 @@ pub(super) fn mark(
                 Extent::Words(count) => split(entry, count),
                 Extent::Cell(name) => (named_after(&entry, name), Some(entry)),
             };
-            let (role, reason) = (Role::Heading(heading.level), Some(heading.reason));
-            entries.push(Entry { role, reason, ..words });
+            entries.push(Entry {
+                role: Role::Heading(heading.level),
+                reason: Some(heading.reason),
+                ..words
+            });
             entries.extend(rest);
         } else {
             entry.reason = outline.refused.get(&index).copied();
@@ -84,15 +86,15 @@ fn passages(entries: &[Entry]) -> Vec<Passage> {
             .filter(|entry| entry.role == Role::Contents || entry.prose().is_some_and(has_leader));
         let edge = Rect::around(listed.map(|entry| entry.bounds)).right;
         let first = passages.len();
-        let tables = page.iter().filter(|entry| matches!(entry.body, Body::Table(_)));
+        let tables = page.iter().filter(|entry| matches!(entry.content, ItemContent::Table(_)));
         let tables: Vec<Rect> = tables.map(|table| table.bounds).collect();
         for entry in page.iter().filter(|entry| entry.role != Role::Furniture) {
-            let mut passage = match &entry.body {
-                Body::Prose(prose) => of_prose(prose, entry.role),
-                Body::Table(grid) => of_table(grid),
-                Body::Picture { .. } => Passage { kind: Kind::Aside, ..Passage::default() },
+            let mut passage = match &entry.content {
+                ItemContent::Prose(prose) => of_prose(prose, entry.role),
+                ItemContent::Table(grid) => of_table(grid),
+                ItemContent::Picture { .. } => Passage { kind: Kind::Aside, ..Passage::default() },
             };
-            passage.page = Some(PageIndex(entry.page as u32).number());
+            passage.page = Some(entry.page.number());
             passage.cues.is_over_columns =
                 tables.iter().any(|table| is_over_columns(entry, table, page));
             passage.cues.indent = entry.bounds.left - edge;
@@ -106,10 +108,11 @@ fn passages(entries: &[Entry]) -> Vec<Passage> {
 
 /// Whether short text stands close over a table, neither at its left edge nor alone in its middle.
 fn is_over_columns(entry: &Entry, table: &Rect, page: &[Entry]) -> bool {
-    let (Some(prose), bounds) = (entry.prose(), &entry.bounds) else { return false };
+    let Some(prose) = entry.prose() else { return false };
+    let bounds = &entry.bounds;
     let em = prose.style.size;
     let is_over = |bounds: &Rect| {
-        (-em..HEADER_REACH * em).contains(&(table.top - bounds.bottom))
+        (-em..HEADER_REACH.at(em)).contains(&(table.top - bounds.bottom))
             && bounds.overlap_x(table) > 0.0
     };
     let is_beside = |other: &Entry| {
@@ -123,9 +126,9 @@ fn is_over_columns(entry: &Entry, table: &Rect, page: &[Entry]) -> bool {
 }
 
 fn of_prose(prose: &Prose, role: Role) -> Passage {
-    let kind = match (role, prose.setting) {
+    let kind = match (role, prose.placement) {
         (Role::Code, _) => Kind::Code,
-        (Role::Contents, _) | (Role::Body, Setting::Flow | Setting::Head | Setting::Foot) => {
+        (Role::Contents, _) | (Role::Body, Placement::Flow | Placement::Head | Placement::Foot) => {
             Kind::Prose
         }
         _ => Kind::Aside,
@@ -169,14 +172,16 @@ fn append(heading: &mut Entry, part: Entry) {
     if heading.page == part.page {
         heading.bounds = heading.bounds.union(&part.bounds);
     }
-    if let (Body::Prose(heading), Body::Prose(mut part)) = (&mut heading.body, part.body) {
+    if let (ItemContent::Prose(heading), ItemContent::Prose(mut part)) =
+        (&mut heading.content, part.content)
+    {
         heading.lines.append(&mut part.lines);
     }
 }
 
 /// A paragraph's first words, and the rest if there is any.
 fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
-    let Body::Prose(prose) = &mut entry.body else { return (entry, None) };
+    let ItemContent::Prose(prose) = &mut entry.content else { return (entry, None) };
     let mut opening = Vec::new();
     while words > 0 && !prose.lines.is_empty() {
         let line = prose.lines.remove(0);
@@ -192,11 +197,12 @@ fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
     let bottom = entry.bounds.top + prose.style.size;
     let bounds = if opening.len() == 1 { Rect { bottom, ..entry.bounds } } else { entry.bounds };
     let has_rest = !prose.lines.is_empty();
-    let body = Body::Prose(Prose { lines: opening, style: prose.style, ..Prose::default() });
-    (Entry { bounds, body, ..entry }, has_rest.then_some(entry))
+    let content =
+        ItemContent::Prose(Prose { lines: opening, style: prose.style, ..Prose::default() });
+    (Entry { bounds, content, ..entry }, has_rest.then_some(entry))
 }
 
 /// A heading for a table, in the words of one of its cells.
 fn named_after(table: &Entry, name: String) -> Entry {
-    Entry { body: Body::Prose(Prose { lines: vec![name], ..Prose::default() }), ..*table }
+    Entry { content: ItemContent::Prose(Prose { lines: vec![name], ..Prose::default() }), ..*table }
 }

@@ -43,7 +43,9 @@ impl Vocabulary {
 
     pub fn join(&self, lines: &[String]) -> String {
         let mut text = String::new();
-        lines.iter().for_each(|line| self.append(&mut text, line.trim_start()));
+        for line in lines {
+            self.append(&mut text, line.trim_start());
+        }
         text
     }
 

@@ -1,11 +1,12 @@
 //! List items, nested by how far in their labels stand.
 
 use super::{Entry, Role};
-use crate::draft::Setting;
+use crate::Ems;
+use crate::draft::Placement;
 use quire_outline::split_list_label;
 
-/// Labels closer than this stand at one depth; numbers are often set flush right. In ems.
-const SAME_DEPTH: f32 = 0.7;
+/// Labels closer than this stand at one depth; numbers are often set flush right.
+const SAME_DEPTH: Ems = Ems(0.7);
 
 pub(super) fn mark(entries: &mut [Entry]) {
     // The indentation of the labels of the open lists.
@@ -15,12 +16,12 @@ pub(super) fn mark(entries: &mut [Entry]) {
             open.clear();
         }
         let Some(prose) = entry.undecided().filter(|prose| {
-            !matches!(prose.setting, Setting::Figure | Setting::Turned | Setting::Plain)
+            !matches!(prose.placement, Placement::Figure | Placement::Turned | Placement::Plain)
         }) else {
             continue;
         };
-        let (indent, slack) =
-            (entry.bounds.left - prose.column_left, SAME_DEPTH * prose.style.size);
+        let indent = entry.bounds.left - prose.column_left;
+        let slack = SAME_DEPTH.at(prose.style.size);
         // "J. Kowalski" starts with an initial.
         let is_initial = |label: &str| {
             label.len() == 2 && label.starts_with(char::is_uppercase) && label.ends_with('.')

@@ -10,24 +10,24 @@ mod run_on;
 mod tables;
 
 use quire_document::{
-    BULLET, Block, Content, Document, MarkKind, Picture, Rect, Text, TextBuilder,
+    BULLET, Block, Content, Document, MarkKind, PageIndex, Picture, Rect, Text, TextBuilder,
 };
 use quire_outline::{Reason, is_bullet, split_list_label};
 
-use crate::draft::{Body, Frame, PageDraft, Prose};
+use crate::Points;
+use crate::draft::{Frame, ItemContent, PageDraft, Prose};
 use crate::{OutlineEntry, Style};
 use hyphens::Vocabulary;
 
-/// The largest type in which books and letters are set. In points.
-const ORDINARY_SIZE: f32 = 12.0;
+/// The largest type in which books and letters are set.
+const ORDINARY_SIZE: Points = Points(12.0);
 const SHORTEST_BODY_CHARS: usize = 120;
 
 /// An item of a page, with what has been decided of it.
 struct Entry {
-    /// An index into the pages.
-    page: usize,
+    page: PageIndex,
     bounds: Rect,
-    body: Body,
+    content: ItemContent,
     role: Role,
     reason: Option<Reason>,
 }
@@ -51,12 +51,16 @@ enum Role {
 
 impl Entry {
     fn prose(&self) -> Option<&Prose> {
-        if let Body::Prose(prose) = &self.body { Some(prose) } else { None }
+        if let ItemContent::Prose(prose) = &self.content { Some(prose) } else { None }
+    }
+
+    fn is_on_page_after(&self, earlier: PageIndex) -> bool {
+        self.page.position() == earlier.position() + 1
     }
 
     /// The lines of its prose, or of each of its cells.
     fn paragraphs(&self) -> impl Iterator<Item = &[String]> + Clone {
-        let rows = if let Body::Table(grid) = &self.body { &grid.rows[..] } else { &[] };
+        let rows = if let ItemContent::Table(grid) = &self.content { &grid.rows[..] } else { &[] };
         self.prose()
             .map(|prose| &prose.lines[..])
             .into_iter()
@@ -74,11 +78,11 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     let body = body_style(&drafts);
     let mut frames: Vec<Frame> = Vec::new();
     let mut entries = Vec::new();
-    for (page, draft) in drafts.into_iter().enumerate() {
+    for (page, draft) in (0..).map(PageIndex).zip(drafts) {
         entries.extend(draft.items.into_iter().map(|item| Entry {
             page,
             bounds: item.bounds,
-            body: item.body,
+            content: item.content,
             role: Role::Body,
             reason: None,
         }));
@@ -95,21 +99,23 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
     tables::repeat_headers(&mut entries);
     let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
     for mut entry in run_on::join(entries, &vocabulary) {
-        let recognised = match &mut entry.body {
-            Body::Picture { text, .. } => std::mem::take(text),
+        let recognised = match &mut entry.content {
+            ItemContent::Picture { text, .. } => std::mem::take(text),
             _ => Vec::new(),
         };
-        let frame = &frames[entry.page];
-        let (page, bounds) = (Some(entry.page as u32 + 1), Some(frame.box_on_page(entry.bounds)));
+        let frame = &frames[entry.page.position()];
+        let page = Some(entry.page.number().get());
+        let bounds = Some(frame.box_on_page(entry.bounds));
         let reason = entry.reason.map(|reason| reason.to_string());
         document.blocks.push(Block {
             page,
             bounds,
             reason,
-            ..content(entry, frame, &vocabulary).into()
+            ..block_content(entry, frame, &vocabulary).into()
         });
-        let recognised =
-            recognised.iter().map(|(text, quality)| Block::picture_text(text, *quality));
+        let recognised = recognised
+            .iter()
+            .map(|paragraph| Block::picture_text(&paragraph.text, paragraph.quality));
         document.blocks.extend(recognised.map(|block| Block { page, bounds, ..block }));
     }
 }
@@ -117,10 +123,12 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
 /// The style of most of the running text.
 fn body_style(drafts: &[PageDraft]) -> Style {
     let weighed =
-        drafts.iter().flat_map(|draft| &draft.items).filter_map(|item| match &item.body {
+        drafts.iter().flat_map(|draft| &draft.items).filter_map(|item| match &item.content {
             // Text in paragraphs counts for more than labels, cells and the small print of notes.
-            Body::Prose(prose) => Some((prose.style, prose.length() * prose.lines.len().min(3))),
-            Body::Table(grid) => Some((
+            ItemContent::Prose(prose) => {
+                Some((prose.style, prose.length() * prose.lines.len().min(3)))
+            }
+            ItemContent::Table(grid) => Some((
                 grid.style,
                 grid.rows
                     .iter()
@@ -130,10 +138,10 @@ fn body_style(drafts: &[PageDraft]) -> Style {
                     .sum::<usize>()
                     / 2,
             )),
-            Body::Picture { .. } => None,
+            ItemContent::Picture { .. } => None,
         });
     let by_area = |(style, length): (Style, usize)| {
-        (style, length * style.size.min(ORDINARY_SIZE).powi(2) as usize)
+        (style, length * style.size.min(ORDINARY_SIZE.0).powi(2) as usize)
     };
     let (commonest, _) = Style::dominant(weighed.clone().map(by_area));
     // Where notes outweigh the text that they belong to, the text is still the body.
@@ -147,7 +155,8 @@ fn body_style(drafts: &[PageDraft]) -> Style {
     let larger = paragraphs.map(|prose| (prose.style, 3 * prose.length()));
     let has_weight = larger.clone().map(|(_, weight)| weight).sum::<usize>() * 5
         > weighed.map(|(_, weight)| weight).sum();
-    let style = if has_weight { Style::dominant(larger).0 } else { commonest };
+    let (commonest_larger, _) = Style::dominant(larger);
+    let style = if has_weight { commonest_larger } else { commonest };
     // A title page or a poster has no running text to compare its headings with.
     let length: usize = drafts
         .iter()
@@ -156,17 +165,17 @@ fn body_style(drafts: &[PageDraft]) -> Style {
         .map(Prose::length)
         .sum();
     if length < SHORTEST_BODY_CHARS && style.size > ORDINARY_SIZE {
-        Style { size: ORDINARY_SIZE, bold: false, ..style }
+        Style { size: ORDINARY_SIZE.0, bold: false, ..style }
     } else {
         style
     }
 }
 
-fn content(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Content {
-    let prose = match entry.body {
-        Body::Prose(prose) => prose,
-        Body::Table(grid) => return Content::Table(tables::table(grid, frame, vocabulary)),
-        Body::Picture { mime, data, .. } => {
+fn block_content(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Content {
+    let prose = match entry.content {
+        ItemContent::Prose(prose) => prose,
+        ItemContent::Table(grid) => return Content::Table(tables::table(grid, frame, vocabulary)),
+        ItemContent::Picture { mime, data, .. } => {
             return Content::Picture(Picture { mime, data, ..Picture::default() });
         }
     };

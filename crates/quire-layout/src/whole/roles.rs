@@ -2,7 +2,7 @@
 
 use super::{Entry, Role};
 use crate::Style;
-use crate::draft::{Body, Frame, Setting};
+use crate::draft::{Frame, ItemContent, Placement};
 use quire_outline::starts_caption;
 
 /// Footnotes start below this share of the page's height.
@@ -11,12 +11,12 @@ const HIGHEST_FOOTNOTE_SHARE: f32 = 0.35;
 pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
     for page in entries.chunk_by_mut(|a, b| a.page == b.page) {
         for entry in page.iter_mut() {
-            let Some(prose) = entry.undecided().filter(|prose| prose.setting != Setting::Plain)
+            let Some(prose) = entry.undecided().filter(|prose| prose.placement != Placement::Plain)
             else {
                 continue;
             };
-            entry.role = match prose.setting {
-                Setting::Contents => Role::Contents,
+            entry.role = match prose.placement {
+                Placement::Contents => Role::Contents,
                 _ if starts_caption(prose.first_line()) => Role::Caption,
                 _ if prose.style.monospace
                     && prose.purity > 0.9
@@ -28,7 +28,7 @@ pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
                 _ => Role::Body,
             };
         }
-        mark_footnotes(page, frames[page[0].page].height, body);
+        mark_footnotes(page, frames[page[0].page.position()].height, body);
     }
 }
 
@@ -36,8 +36,9 @@ pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
 /// move to the end of the page, out of the way of the next column.
 fn mark_footnotes(page: &mut [Entry], height: f32, body: &Style) {
     let is_small_print = |entry: &Entry| {
-        let Some(prose) =
-            entry.prose().filter(|prose| matches!(prose.setting, Setting::Flow | Setting::Foot))
+        let Some(prose) = entry
+            .prose()
+            .filter(|prose| matches!(prose.placement, Placement::Flow | Placement::Foot))
         else {
             return false;
         };
@@ -49,7 +50,7 @@ fn mark_footnotes(page: &mut [Entry], height: f32, body: &Style) {
                 && is_larger
                 && other.bounds.top > entry.bounds.top
                 && other.bounds.overlap_x(&entry.bounds) > 0.0
-                && !matches!(other.body, Body::Picture { .. })
+                && !matches!(other.content, ItemContent::Picture { .. })
         };
         let is_small = prose.style.size < body.size && !prose.style.same_size(body);
         matches!(entry.role, Role::Body | Role::Code)
@@ -64,7 +65,9 @@ fn mark_footnotes(page: &mut [Entry], height: f32, body: &Style) {
             .filter_map(|index| page[*index].prose())
             .any(|prose| starts_note(prose.first_line()))
         {
-            run.iter().for_each(|index| page[*index].role = Role::Footnote);
+            for index in run {
+                page[*index].role = Role::Footnote;
+            }
         }
     }
     let end =

@@ -3,7 +3,7 @@
 
 use super::hyphens::{Vocabulary, ends_in_hyphen};
 use super::{Entry, Role};
-use crate::draft::{Body, Setting};
+use crate::draft::{ItemContent, Placement};
 use quire_outline::{ends_sentence, split_list_label};
 
 /// A paragraph cut in mid-sentence has at least this many characters; a label or a date has fewer.
@@ -43,12 +43,14 @@ pub(super) fn join(entries: Vec<Entry>, vocabulary: &Vocabulary) -> Vec<Entry> {
         }
         out[first..=last + left_behind].rotate_right(left_behind);
         let last = last + left_behind;
-        if let (Body::Prose(before), Body::Prose(after)) = (&mut out[last].body, &mut entry.body)
+        if let (ItemContent::Prose(before), ItemContent::Prose(after)) =
+            (&mut out[last].content, &mut entry.content)
             && let (Some(line), Some(next)) = (before.lines.last_mut(), after.lines.first_mut())
             && ends_in_hyphen(line)
         {
             let rest = next.split_off(next.find(' ').unwrap_or(next.len()));
-            vocabulary.append(line, &std::mem::replace(next, rest));
+            vocabulary.append(line, next);
+            *next = rest;
         }
         entry.role = Role::RunOn;
         out.insert(last + 1, entry);
@@ -61,17 +63,17 @@ pub(super) fn join(entries: Vec<Entry>, vocabulary: &Vocabulary) -> Vec<Entry> {
 fn is_aside(entry: &Entry) -> bool {
     let is_float = entry
         .prose()
-        .is_none_or(|prose| matches!(prose.setting, Setting::Figure | Setting::Turned));
+        .is_none_or(|prose| matches!(prose.placement, Placement::Figure | Placement::Turned));
     is_float || matches!(entry.role, Role::Furniture | Role::Footnote | Role::Caption)
 }
 
 fn is_in_text(entry: &Entry) -> bool {
-    entry.role != Role::Furniture && !matches!(entry.body, Body::Picture { .. })
+    entry.role != Role::Furniture && !matches!(entry.content, ItemContent::Picture { .. })
 }
 
 fn continues(earlier: &Entry, later: &Entry, between: &[Entry]) -> bool {
     let (Some(before), Some(after)) = (earlier.prose(), later.undecided()) else { return false };
-    let is_break = later.page == earlier.page + 1
+    let is_break = later.is_on_page_after(earlier.page)
         || (later.page == earlier.page && later.bounds.top < earlier.bounds.top);
     let is_interrupted = later.page == earlier.page && !between.is_empty();
     let is_open = !ends_sentence(before.last_line()) && before.length() >= SHORTEST_OPEN_CHARS;

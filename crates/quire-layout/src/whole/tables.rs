@@ -4,22 +4,23 @@ use quire_document::{Cell, Table};
 
 use super::hyphens::Vocabulary;
 use super::{Entry, Role};
-use crate::draft::{Body, Frame, Grid, GridCell};
+use crate::Points;
+use crate::draft::{Frame, Grid, GridCell, ItemContent};
 
-/// The same column's edge on two pages, measured from the table's left. In points.
-const SAME_COLUMN: f32 = 14.0;
+/// The same column's edge on two pages, measured from the table's left.
+const SAME_COLUMN: Points = Points(14.0);
 
 /// Puts the header rows above each continuation that lacks them.
 pub(super) fn repeat_headers(entries: &mut [Entry]) {
     let is_content = |entry: &&mut Entry| {
         !matches!(entry.role, Role::Furniture | Role::Footnote)
-            && !matches!(entry.body, Body::Picture { .. })
+            && !matches!(entry.content, ItemContent::Picture { .. })
     };
     let mut previous: Option<&mut Entry> = None;
     for entry in entries.iter_mut().filter(is_content) {
-        if let Some(Entry { page, bounds, body: Body::Table(before), .. }) = previous
-            && let Body::Table(after) = &mut entry.body
-            && entry.page == *page + 1
+        if let Some(Entry { page, bounds, content: ItemContent::Table(before), .. }) = previous
+            && entry.is_on_page_after(*page)
+            && let ItemContent::Table(after) = &mut entry.content
             && before.dividers.len() == after.dividers.len()
             && before
                 .dividers
@@ -47,7 +48,7 @@ fn has_own_header(before: &Grid, after: &Grid) -> bool {
             && a.lines.concat().replace(' ', "") == b.lines.concat().replace(' ', "")
     });
     let is_bold = |row: &[GridCell]| row.iter().all(|cell| cell.bold || cell.lines.is_empty());
-    let has_figures = |row: &[GridCell]| {
+    let has_numbers = |row: &[GridCell]| {
         row.iter().any(|cell| {
             cell.lines
                 .first()
@@ -56,7 +57,7 @@ fn has_own_header(before: &Grid, after: &Grid) -> bool {
     };
     shares_words
         || (is_bold(first) && !is_bold(last))
-        || (has_figures(last) && !has_figures(first) && !is_bold(header))
+        || (has_numbers(last) && !has_numbers(first) && !is_bold(header))
 }
 
 pub(super) fn table(grid: Grid, frame: &Frame, vocabulary: &Vocabulary) -> Table {

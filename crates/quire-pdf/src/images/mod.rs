@@ -8,11 +8,14 @@ use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
-use quire_document::{Error, Format, Limit, Limits, Picture, Rect};
+use quire_document::{Error, Format, Limit, Limits, PageIndex, Picture, Rect};
 use quire_layout::{Shape, ShapeKind};
+use quire_vision::PixelsPerPoint;
 use tiff::Tiff;
 
 use crate::surface::{Surface, TextLayer, pixel_size};
+
+const OWN_RESOLUTION: PixelsPerPoint = PixelsPerPoint(1.0);
 
 pub(crate) enum ImageFile {
     Single(Vec<u8>, Format),
@@ -42,7 +45,7 @@ impl ImageFile {
         }
     }
 
-    pub fn page(&mut self, index: u32) -> Result<ImagePage<'_>, Error> {
+    pub fn page(&mut self, index: PageIndex) -> Result<ImagePage<'_>, Error> {
         let (image, orientation, original) = match self {
             Self::Single(bytes, format) => {
                 let mut decoder = decoder(bytes)?;
@@ -68,7 +71,7 @@ pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Opt
     let format = Format::named(mime).filter(|format| format.is_image())?;
     let mut file = ImageFile::open(data.to_vec(), format).ok()?;
     file.check(limits).ok()?;
-    let mut image = DynamicImage::from(file.page(0).ok()?.image.into_rgb8());
+    let mut image = DynamicImage::from(file.page(PageIndex(0)).ok()?.image.into_rgb8());
     while image.width().min(image.height()) > 1 {
         let mut jpeg = Vec::new();
         let written = image.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, QUALITY));
@@ -118,18 +121,22 @@ impl Surface for ImagePage<'_> {
         vec![Shape { bounds: self.bounds(), kind: ShapeKind::Image }]
     }
 
-    fn reading_scale(&self, _: Rect, _: &Limits) -> Result<f32, Error> {
-        Ok(1.0)
+    fn ocr_resolution(&self, _: Rect, _: &Limits) -> Result<PixelsPerPoint, Error> {
+        Ok(OWN_RESOLUTION)
     }
 
-    fn draw(&self, part: Rect, scale: f32) -> Result<DynamicImage, Error> {
-        let ([width, height], [own_width, own_height]) =
-            (pixel_size(part, scale), pixel_size(part, 1.0));
+    fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error> {
+        let [width, height] = pixel_size(part, resolution);
+        let [own_width, own_height] = pixel_size(part, OWN_RESOLUTION);
         let cut = match part == self.bounds() {
             true => self.image.clone(),
             false => self.image.crop_imm(part.left as u32, part.top as u32, own_width, own_height),
         };
-        Ok(if scale == 1.0 { cut } else { cut.resize_exact(width, height, FilterType::Triangle) })
+        Ok(if resolution == OWN_RESOLUTION {
+            cut
+        } else {
+            cut.resize_exact(width, height, FilterType::Triangle)
+        })
     }
 
     fn picture(&self, part: Rect, _: &Limits) -> Result<Picture, Error> {
@@ -139,7 +146,7 @@ impl Surface for ImagePage<'_> {
                 data: bytes.to_vec(),
                 ..Picture::default()
             }),
-            None => self.drawn_picture(part, 1.0),
+            None => self.drawn_picture(part, OWN_RESOLUTION),
         }
     }
 }

@@ -14,7 +14,7 @@ use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, RgbImage};
 use libloading::Library;
-use quire_document::{Cause, Error};
+use quire_document::{Cause, Error, PageIndex};
 
 const LIBRARIES: [&str; 2] = ["libtiff.so.6", "libtiff.so.5"];
 const SUBFILE_TYPE: u32 = 254;
@@ -124,9 +124,9 @@ impl Tiff {
     }
 
     /// A page with square pixels, and the turn that it still needs.
-    pub fn decode(&mut self, index: u32) -> Result<(DynamicImage, Orientation), Error> {
+    pub fn decode(&mut self, index: PageIndex) -> Result<(DynamicImage, Orientation), Error> {
         let page @ Directory { offset, width, height, orientation, .. } =
-            self.pages[index as usize];
+            self.pages[index.position()];
         let mut raster = vec![0u32; width as usize * height as usize];
         // Asking for the file's own orientation leaves the rows as they are stored.
         let is_read = unsafe {

@@ -1,11 +1,10 @@
 //! What a page draws besides text: lines, boxes, curves and images.
 
 use pdfium_render::prelude::{FPDF_IMAGEOBJ_METADATA, FPDF_PAGEOBJECT, FPDF_PATHSEGMENT};
-use quire_document::Rect;
+use quire_document::{Matrix, Rect};
 use quire_layout::{PathPoint, Shape, ShapeKind, Step};
 
 use super::{Page, bytes_from};
-use quire_document::Matrix;
 
 const PATH: i32 = 2;
 const IMAGE: i32 = 3;
@@ -27,7 +26,9 @@ pub(crate) struct Image {
     object: FPDF_PAGEOBJECT,
     /// Before any clipping.
     pub bounds: Rect,
-    pub pixels: (u32, u32),
+    /// Of pixels, as it is stored.
+    pub columns: u32,
+    pub rows: u32,
     pub is_upright: bool,
 }
 
@@ -71,15 +72,17 @@ impl Page<'_> {
             }
             PATH => self.path(object, &matrix, &mut out.shapes),
             IMAGE => {
-                let (bounds, mut pixels) = (matrix.rect(Rect::new(0.0, 0.0, 1.0, 1.0)), (0, 0));
+                let bounds = matrix.rect(Rect::new(0.0, 0.0, 1.0, 1.0));
+                let (mut columns, mut rows) = (0, 0);
                 unsafe {
-                    api.FPDFImageObj_GetImagePixelSize(object, &raw mut pixels.0, &raw mut pixels.1)
+                    api.FPDFImageObj_GetImagePixelSize(object, &raw mut columns, &raw mut rows)
                 };
                 let Matrix([a, b, c, d, ..]) = matrix;
                 out.images.push(Image {
                     object,
                     bounds,
-                    pixels,
+                    columns,
+                    rows,
                     is_upright: a > b.abs() * 100.0 && -d > c.abs() * 100.0,
                 });
                 out.shapes.push(Shape { bounds, kind: ShapeKind::Image });
@@ -127,7 +130,8 @@ impl Page<'_> {
 
     fn path(&self, object: FPDF_PAGEOBJECT, matrix: &Matrix, out: &mut Vec<Shape>) {
         let api = self.api;
-        let (mut fill_mode, mut stroked) = (0, 0);
+        let mut fill_mode = 0;
+        let mut stroked = 0;
         unsafe { api.FPDFPath_GetDrawMode(object, &raw mut fill_mode, &raw mut stroked) };
         let color = |used: i32, call: &dyn Fn([*mut u32; 4]) -> i32| {
             let mut parts = [0, 0, 0, u32::from(u8::MAX)];
@@ -157,7 +161,8 @@ impl Page<'_> {
 
     /// The image's own bytes, if they are a JPEG that any program shows as the page does.
     pub fn embedded_jpeg(&self, image: &Image) -> Option<Vec<u8>> {
-        let (api, object) = (self.api, image.object);
+        let api = self.api;
+        let object = image.object;
         let filters = unsafe { api.FPDFImageObj_GetImageFilterCount(object) };
         let last_filter = bytes_from(|buffer, length| unsafe {
             api.FPDFImageObj_GetImageFilter(object, filters - 1, buffer, length)

@@ -2,7 +2,7 @@
 
 use pdfium_render::prelude::{FPDF_ANNOTATION, FS_RECTF};
 use quire_document::Rect;
-use quire_layout::{Glyph, Space, Style, Tag};
+use quire_layout::{Glyph, Points, Space, Style, Tag};
 
 use super::{Page, string_from};
 
@@ -14,8 +14,8 @@ const RADIO_BUTTON: i32 = 3;
 /// Combo box, list box and text field.
 const FIELDS_WITH_TEXT: [i32; 3] = [4, 5, 6];
 const PASSWORD_FLAG: i32 = 1 << 13;
-/// Fields are filled in about this size. In points.
-const FIELD_TYPE_SIZE: f32 = 10.0;
+/// Fields are filled in about this size.
+const FIELD_TYPE_SIZE: Points = Points(10.0);
 
 impl Page<'_> {
     /// The typed texts, as glyphs set in their boxes.
@@ -44,7 +44,8 @@ impl Page<'_> {
     }
 
     fn typed_text(&self, annotation: FPDF_ANNOTATION) -> Option<String> {
-        let (api, form) = (self.api, self.file.form());
+        let api = self.api;
+        let form = self.file.form();
         unsafe {
             match api.FPDFAnnot_GetSubtype(annotation) {
                 _ if api.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAGS != 0 => None,
@@ -86,7 +87,7 @@ impl Page<'_> {
 
 /// Sets a text on one line, squeezed into its box if need be.
 fn set(text: &str, bounds: Rect, glyphs: &mut Vec<Glyph>) {
-    let size = FIELD_TYPE_SIZE.min(bounds.height()).max(1.0);
+    let size = FIELD_TYPE_SIZE.0.min(bounds.height()).max(1.0);
     let advance = (size / 2.0).min(bounds.width() / text.chars().count().max(1) as f32);
     let y = bounds.top + bounds.height().min(2.0 * size) / 2.0 + size / 3.0;
     let mut space_before = Space::Written;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ptr::null_mut;
 
 use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
-use quire_document::{Error, Text};
+use quire_document::{Error, PageIndex, Text};
 use quire_layout::OutlineEntry;
 
 use super::{Api, Page, string_from};
@@ -70,7 +70,7 @@ impl File {
         unsafe { self.api.FPDFDoc_GetAttachmentCount(self.handle) }.max(0) as u32
     }
 
-    pub fn page(&self, index: u32) -> Result<Page<'_>, Error> {
+    pub fn page(&self, index: PageIndex) -> Result<Page<'_>, Error> {
         Page::load(self, index)
     }
 
@@ -84,7 +84,8 @@ impl File {
 
     /// The bookmarks that lead to a page, in their own order.
     pub fn outline(&self) -> Vec<OutlineEntry> {
-        let (api, file) = (self.api, self.handle);
+        let api = self.api;
+        let file = self.handle;
         let mut entries = Vec::new();
         // A damaged outline can loop.
         let mut seen = HashSet::new();
@@ -105,7 +106,7 @@ impl File {
                     api.FPDFBookmark_GetTitle(bookmark, buffer, length)
                 });
                 entries.extend(u32::try_from(index).map(|index| OutlineEntry {
-                    page: index + 1,
+                    page: PageIndex(index).number(),
                     level,
                     title,
                 }));

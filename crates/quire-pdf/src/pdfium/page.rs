@@ -1,10 +1,9 @@
 //! A loaded page, and its pixels.
 
 use pdfium_render::prelude::{FPDF_PAGE, FS_RECTF};
-use quire_document::{Error, Rect};
+use quire_document::{Error, Matrix, PageIndex, Rect};
 
 use super::{Api, File};
-use quire_document::Matrix;
 
 const BITMAP_BGR: i32 = 2;
 /// Asks for RGB where PDFium would write BGR.
@@ -22,9 +21,9 @@ pub(crate) struct Page<'f> {
 }
 
 impl<'f> Page<'f> {
-    pub(super) fn load(file: &'f File, index: u32) -> Result<Self, Error> {
+    pub(super) fn load(file: &'f File, index: PageIndex) -> Result<Self, Error> {
         let api = file.api;
-        let handle = unsafe { api.FPDF_LoadPage(file.handle, index as i32) };
+        let handle = unsafe { api.FPDF_LoadPage(file.handle, index.0 as i32) };
         if handle.is_null() {
             return Err(Error::corrupt("the page cannot be loaded"));
         }

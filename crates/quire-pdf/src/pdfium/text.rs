@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::ptr::null_mut;
 
 use pdfium_render::prelude::{FPDF_FONT, FPDF_PAGEOBJECT, FPDF_TEXTPAGE, FS_RECTF};
-use quire_document::Rect;
+use quire_document::{Matrix, Rect};
 use quire_layout::{Glyph, Space, Style, Tag};
 
 use super::tags::Tags;
 use super::{Page, bytes_from};
 use crate::surface::TextLayer;
-use quire_document::Matrix;
 
 /// PDFium's stand-in for a hyphen at the end of a line.
 const LINE_END_HYPHEN: u32 = 2;
@@ -36,7 +35,7 @@ const INVISIBLE: i32 = 3;
 
 /// What all glyphs of one text object share.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct TextState {
     style: Style,
     /// A unit vector along the baseline.
     direction: (f32, f32),
@@ -54,7 +53,9 @@ impl Page<'_> {
             return layer;
         }
         let tags = if with_tags { self.tags() } else { Tags::default() };
-        let (mut fonts, mut object, mut run) = (HashMap::new(), null_mut(), Run::default());
+        let mut fonts = HashMap::new();
+        let mut object = null_mut();
+        let mut state = TextState::default();
         let mut space = Space::None;
         let count = unsafe { api.FPDFText_CountChars(text) };
         let mut indices = 0..count;
@@ -92,43 +93,45 @@ impl Page<'_> {
             }
             let owner = unsafe { api.FPDFText_GetTextObject(text, index) };
             if owner != object && !owner.is_null() {
-                (object, run) = (owner, self.run(text, index, owner, &tags, &mut fonts));
+                object = owner;
+                state = self.text_state(text, index, owner, &tags, &mut fonts);
             }
-            let (mut x, mut y, mut cell) =
-                (0.0, 0.0, FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 });
+            let (mut x, mut y) = (0.0, 0.0);
+            let mut cell = FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 };
             unsafe {
                 api.FPDFText_GetCharOrigin(text, index, &raw mut x, &raw mut y);
                 api.FPDFText_GetLooseCharBox(text, index, &raw mut cell);
             }
             let (x, y) = self.to_view.point(x as f32, y as f32);
             let cell = self.to_view.rect(Rect::new(cell.left, cell.top, cell.right, cell.bottom));
-            let (along_x, along_y) = run.direction;
+            let (along_x, along_y) = state.direction;
             let advance = (along_x * (cell.left - x)).max(along_x * (cell.right - x))
                 + (along_y * (cell.top - y)).max(along_y * (cell.bottom - y));
             // The letters of a replacement text all have their first one's origin, and only their boxes move on.
             let length = along_x.abs() * cell.width() + along_y.abs() * cell.height();
             let skipped = Some(advance - length)
-                .filter(|skipped| *skipped > run.style.size / 5.0)
+                .filter(|skipped| *skipped > state.style.size / 5.0)
                 .unwrap_or(0.0);
-            let (x, y, advance) = (x + along_x * skipped, y + along_y * skipped, advance - skipped);
+            let (x, y) = (x + along_x * skipped, y + along_y * skipped);
+            let advance = advance - skipped;
             let space_before = std::mem::take(&mut space);
             if self.bounds().holds_center_of(&cell)
-                && (x + y + advance + run.style.size).is_finite()
+                && (x + y + advance + state.style.size).is_finite()
             {
                 layer.unmapped += usize::from(
                     is_unmapped && letter.is_control() || letter == char::REPLACEMENT_CHARACTER,
                 );
                 layer.guessed += usize::from(is_unmapped);
-                layer.invisible += usize::from(run.is_invisible);
+                layer.invisible += usize::from(state.is_invisible);
                 layer.glyphs.push(Glyph {
                     letter,
                     x,
                     y,
                     advance,
-                    angle: run.angle,
+                    angle: state.angle,
                     space_before,
-                    style: run.style,
-                    tag: run.tag,
+                    style: state.style,
+                    tag: state.tag,
                 });
             }
         }
@@ -136,14 +139,14 @@ impl Page<'_> {
         layer
     }
 
-    fn run(
+    fn text_state(
         &self,
         text: FPDF_TEXTPAGE,
         index: i32,
         object: FPDF_PAGEOBJECT,
         tags: &Tags,
         fonts: &mut HashMap<FPDF_FONT, Style>,
-    ) -> Run {
+    ) -> TextState {
         let api = self.api;
         let font = unsafe { api.FPDFTextObj_GetFont(object) };
         let mut style = *fonts.entry(font).or_insert_with(|| {
@@ -178,11 +181,11 @@ impl Page<'_> {
             )
         };
         style.color = [red, green, blue].map(|part| part as u8);
-        let direction = (a / along, b / along);
-        let angle = (direction.1.atan2(direction.0).to_degrees().round() as i16).rem_euclid(360);
-        Run {
+        let (along_x, along_y) = (a / along, b / along);
+        let angle = (along_y.atan2(along_x).to_degrees().round() as i16).rem_euclid(360);
+        TextState {
             style,
-            direction,
+            direction: (along_x, along_y),
             angle,
             tag: self.tag_of(object, tags),
             is_invisible: mode == INVISIBLE,

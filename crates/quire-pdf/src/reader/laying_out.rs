@@ -3,15 +3,15 @@
 use image::DynamicImage;
 use quire_document::{Error, Page, WarningKind};
 use quire_layout::{PageDraft, PageInput};
-use quire_vision::{Scan, View};
+use quire_vision::{Pixels, PixelsPerPoint, Scan, View};
 
 use super::Reader;
 use crate::Effort;
 use crate::guide::Guide;
 use crate::surface::Surface;
 
-/// The longer side of the picture that the models look at. In pixels.
-const VIEW_PIXELS: f32 = 1700.0;
+/// The longer side of the picture that the models look at.
+const VIEW_SIDE: Pixels = Pixels(1700.0);
 
 impl Reader {
     pub(super) fn lay_out_scan(
@@ -77,11 +77,14 @@ impl Reader {
             Vec::from_iter((effort == Effort::WithoutModels).then(|| "fallback".to_owned()));
         if let Some(input) = kept.filter(|_| guide.is_needed(&draft)) {
             match view(&draft).and_then(|view| guide.reread(&input, &draft, &view, progress)) {
-                Ok(guided) => (draft, helpers) = guided,
-                Err(failure) => {
+                Ok((guided, models)) => {
+                    draft = guided;
+                    helpers = models;
+                }
+                Err(error) => {
                     draft.warn(
                         WarningKind::ModelFailed,
-                        format!("read by geometry alone, because {failure}"),
+                        format!("read by geometry alone, because {error}"),
                     );
                     helpers.push("fallback".to_owned());
                 }
@@ -97,8 +100,8 @@ impl Reader {
 
 pub(super) fn view_of(surface: &dyn Surface, draft: &PageDraft) -> Result<View, Error> {
     let page = surface.bounds();
-    let scale = VIEW_PIXELS / page.width().max(page.height());
-    Ok(View { image: upright(surface.draw(page, scale)?, draft), scale: scale.recip() })
+    let resolution = PixelsPerPoint::for_longer_side(VIEW_SIDE, page);
+    Ok(View { image: upright(surface.draw(page, resolution)?, draft), scale: resolution.inverse() })
 }
 
 fn upright(image: DynamicImage, draft: &PageDraft) -> DynamicImage {

@@ -5,11 +5,11 @@ mod picture_text;
 mod recognition;
 
 use laying_out::view_of;
-use quire_document::{Error, Limits, Page, Picture, WarningKind};
+use quire_document::{Error, Limits, Page, PageIndex, Picture, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Models, Recogniser};
 
-use crate::route::{self, Layer};
+use crate::route::{self, LayerState};
 use crate::surface::TextLayer;
 use crate::{Effort, Ocr, Paged, Reading};
 
@@ -31,20 +31,21 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(reading: Reading, limits: Limits, pictures: bool) -> Self {
-        let (recogniser, models) =
-            (Recogniser::new(reading.tools.clone()), Models::new(reading.tools.clone()));
+        let recogniser = Recogniser::new(reading.tools.clone());
+        let models = Models::new(reading.tools.clone());
         Self { reading, limits, pictures, languages: Vec::new(), recogniser, models }
     }
 
     pub fn read_page(
         &mut self,
         file: &mut Paged,
-        index: u32,
+        index: PageIndex,
         effort: Effort,
         progress: &mut dyn FnMut(),
     ) -> Result<PageDraft, Error> {
         let surface = &*file.page(index)?;
-        let page = Page::new(index + 1, surface.bounds().width(), surface.bounds().height());
+        let page =
+            Page::new(index.number().get(), surface.bounds().width(), surface.bounds().height());
         let layer = surface.text_layer(effort != Effort::Plain);
         if effort == Effort::Plain {
             let page = Page { parser: Some("pdfium+plain".to_owned()), ..page };
@@ -69,7 +70,7 @@ impl Reader {
         };
         // On a scan the pictures' text is already read with the rest.
         let reads_pictures =
-            self.reading.ocr == Ocr::Pictures && !draft.page.ocr && state != Layer::Missing;
+            self.reading.ocr == Ocr::Pictures && !draft.page.ocr && state != LayerState::Missing;
         if self.pictures || reads_pictures {
             draft.fill_pictures(|bounds| {
                 let part = bounds.intersection(&surface.bounds()).unwrap_or(surface.bounds());
@@ -89,24 +90,28 @@ impl Reader {
         Ok(draft)
     }
 
-    fn warn_of_layer(&self, draft: &mut PageDraft, layer: &TextLayer, state: Layer) {
+    fn warn_of_layer(&self, draft: &mut PageDraft, layer: &TextLayer, state: LayerState) {
         let unmapped_share = layer.guessed as f32 / layer.glyphs.len().max(1) as f32;
         if unmapped_share > MOST_UNMAPPED_SHARE {
             draft.page.quality = ((1.0 - unmapped_share) * 100.0).round() / 100.0;
         }
         let (kind, detail) = match state {
-            Layer::Missing if self.reading.ocr == Ocr::Off => {
+            LayerState::Missing if self.reading.ocr == Ocr::Off => {
                 (WarningKind::NoText, "the page has no text layer, and OCR is off".to_owned())
             }
-            Layer::Missing => {
+            LayerState::Missing => {
                 (WarningKind::NoText, "no text was found in the page's picture".to_owned())
             }
             // A picture in which OCR found nothing is a photograph; so many outlines are seldom anything but text.
-            Layer::Partial { has_outlines } if has_outlines || self.reading.ocr == Ocr::Off => (
-                WarningKind::SkippedContent,
-                "the page's picture or outlines may hold text that was not read".to_owned(),
-            ),
-            Layer::Suspect => {
+            LayerState::Partial { has_outlines }
+                if has_outlines || self.reading.ocr == Ocr::Off =>
+            {
+                (
+                    WarningKind::SkippedContent,
+                    "the page's picture or outlines may hold text that was not read".to_owned(),
+                )
+            }
+            LayerState::Suspect => {
                 draft.page.quality = draft.page.quality.min(SUSPECT_QUALITY);
                 (
                     WarningKind::DoubtfulText,

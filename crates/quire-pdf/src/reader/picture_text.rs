@@ -1,9 +1,10 @@
 //! Reads the text in pictures.
 
 use quire_document::{
-    Block, Cause, Cell, Content, Document, Error, Format, Page, Picture, Rect, Warning, WarningKind,
+    Block, Cause, Cell, Content, Document, Error, Format, Page, PageIndex, Picture, Rect, Warning,
+    WarningKind,
 };
-use quire_layout::{Glyph, PageInput};
+use quire_layout::{Glyph, PageInput, PictureText};
 use quire_vision::Scan;
 
 use super::Reader;
@@ -28,18 +29,18 @@ impl Reader {
                 }
                 _ => Ok(Vec::new()),
             };
-            let (page, bounds) = (block.page, block.bounds);
+            let Block { page, bounds, .. } = block;
             document.blocks.push(block);
             match read {
-                Ok(texts) => document.blocks.extend(texts.iter().map(|(text, quality)| Block {
-                    page,
-                    bounds,
-                    ..Block::picture_text(text, *quality)
-                })),
-                Err(failure) if failure.cause == Cause::Unavailable => return Err(failure),
-                Err(failure) => document.warn_once(Warning::new(
+                Ok(texts) => {
+                    document.blocks.extend(texts.iter().map(|PictureText { text, quality }| {
+                        Block { page, bounds, ..Block::picture_text(text, *quality) }
+                    }))
+                }
+                Err(error) if error.cause == Cause::Unavailable => return Err(error),
+                Err(error) => document.warn_once(Warning::new(
                     WarningKind::SkippedContent,
-                    format!("a picture's text was not read: {failure}"),
+                    format!("a picture's text was not read: {error}"),
                 )),
             }
         }
@@ -50,13 +51,13 @@ impl Reader {
         &mut self,
         picture: &Picture,
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<(String, f32)>, Error> {
+    ) -> Result<Vec<PictureText>, Error> {
         let format = Format::named(&picture.mime).filter(|format| format.is_image());
         let format = format
             .ok_or_else(|| Error::new(Cause::UnknownFormat, format!("it is {}", picture.mime)))?;
         let mut file = crate::ImageFile::open(picture.data.clone(), format)?;
         file.check(&self.limits)?;
-        let surface = file.page(0)?;
+        let surface = file.page(PageIndex(0))?;
         self.paragraphs(&surface, surface.bounds(), &[], progress)
     }
 
@@ -66,7 +67,7 @@ impl Reader {
         part: Rect,
         known: &[Glyph],
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<(String, f32)>, Error> {
+    ) -> Result<Vec<PictureText>, Error> {
         let scan = self
             .scan(surface, part, known, 0, progress)?
             .filter(|scan| scan.quality >= USEFUL_QUALITY);
@@ -92,7 +93,7 @@ impl Reader {
         Ok(blocks
             .iter()
             .flat_map(|block| texts(&block.content))
-            .map(|text| (text, quality))
+            .map(|text| PictureText { text, quality })
             .collect())
     }
 }

@@ -7,7 +7,7 @@ use quire_vision::{Scan, Sheet};
 
 use super::Reader;
 use crate::Ocr;
-use crate::route::{self, Layer};
+use crate::route::{self, LayerState};
 use crate::surface::{Surface, TextLayer};
 
 /// A suspect layer with this share of real words is sound after all.
@@ -25,30 +25,32 @@ impl Reader {
         &mut self,
         surface: &dyn Surface,
         layer: &TextLayer,
-        state: Layer,
+        state: LayerState,
         progress: &mut dyn FnMut(),
-    ) -> Result<(Layer, Option<Scan>), Error> {
-        let known = (state == Layer::Suspect)
+    ) -> Result<(LayerState, Option<Scan>), Error> {
+        let known = (state == LayerState::Suspect)
             .then(|| self.recogniser.known_share(&route::text(&layer.glyphs), &self.languages))
             .flatten();
         let state = if known.is_some_and(|known| known >= SOUND_KNOWN_SHARE) {
-            Layer::Sound
+            LayerState::Sound
         } else {
             state
         };
         let page = surface.bounds();
         let scan = match (self.reading.ocr, state) {
-            (Ocr::Off, _) | (Ocr::Auto | Ocr::Pictures, Layer::Sound) => None,
-            (Ocr::Force, _) | (_, Layer::Missing) => self.scan(surface, page, &[], 0, progress)?,
-            (_, Layer::Partial { .. }) => {
+            (Ocr::Off, _) | (Ocr::Auto | Ocr::Pictures, LayerState::Sound) => None,
+            (Ocr::Force, _) | (_, LayerState::Missing) => {
+                self.scan(surface, page, &[], 0, progress)?
+            }
+            (_, LayerState::Partial { .. }) => {
                 let fewest = FEWEST_OTHER_LETTERS.max(layer.glyphs.len());
                 let mut scan = self.scan(surface, page, &layer.glyphs, fewest, progress)?;
-                scan.iter_mut().for_each(|scan| {
-                    scan.glyphs.extend(on_sheet(&layer.glyphs, &scan.to_picture.inverse()))
-                });
+                if let Some(scan) = &mut scan {
+                    scan.glyphs.extend(on_sheet(&layer.glyphs, &scan.to_picture.inverse()));
+                }
                 scan
             }
-            (_, Layer::Suspect) => match self
+            (_, LayerState::Suspect) => match self
                 .scan(surface, page, &[], 0, progress)?
                 .filter(|scan| scan.quality >= USEFUL_QUALITY)
             {
@@ -56,7 +58,7 @@ impl Reader {
                 Some(Scan { known_share: Some(read), .. })
                     if known.is_some_and(|known| read < known + KNOWN_MARGIN) =>
                 {
-                    return Ok((Layer::Sound, None));
+                    return Ok((LayerState::Sound, None));
                 }
                 scan => scan,
             },
@@ -74,15 +76,17 @@ impl Reader {
         fewest: usize,
         progress: &mut dyn FnMut(),
     ) -> Result<Option<Scan>, Error> {
-        let scale = surface.reading_scale(part, &self.limits)?;
-        let to_pixels = Matrix::shift(-part.left, -part.top).then(&Matrix::scale(scale, scale));
-        let mut picture = surface.draw(part, scale)?.into_luma8();
-        known.iter().for_each(|glyph| blank(&mut picture, glyph, &to_pixels));
+        let resolution = surface.ocr_resolution(part, &self.limits)?;
+        let to_pixels = Matrix::shift(-part.left, -part.top).then(&resolution.matrix());
+        let mut picture = surface.draw(part, resolution)?.into_luma8();
+        for glyph in known {
+            blank(&mut picture, glyph, &to_pixels);
+        }
         let Some(sheet) = Sheet::find(picture).filter(|sheet| sheet.sure_letters() >= fewest)
         else {
             return Ok(None);
         };
-        let scan = self.recogniser.read(&sheet, scale.recip(), &self.languages, progress)?;
+        let scan = self.recogniser.read(&sheet, resolution.inverse(), &self.languages, progress)?;
         let to_picture = scan.to_picture.then(&to_pixels.inverse());
         Ok((!scan.glyphs.is_empty()).then_some(Scan { to_picture, ..scan }))
     }
@@ -90,34 +94,31 @@ impl Reader {
 
 /// Paints over a glyph of the text layer, so that it is not read twice.
 fn blank(picture: &mut GrayImage, glyph: &Glyph, to_pixels: &Matrix) {
-    let (em, to_page) = (
-        glyph.style.size,
-        Matrix::rotation(glyph.angle.into()).then(&Matrix::shift(glyph.x, glyph.y)),
-    );
+    let em = glyph.style.size;
+    let to_page = Matrix::rotation(glyph.angle.into()).then(&Matrix::shift(glyph.x, glyph.y));
     let cell = to_page.then(to_pixels).rect(Rect::new(
         -em / 10.0,
         -em,
         glyph.advance + em / 10.0,
         em / 3.0,
     ));
-    let (columns, rows) = (
-        cell.left as u32..picture.width().min(cell.right as u32),
-        cell.top as u32..picture.height().min(cell.bottom as u32),
-    );
+    let columns = cell.left as u32..picture.width().min(cell.right as u32);
+    let rows = cell.top as u32..picture.height().min(cell.bottom as u32);
     let pixels = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
     let paper = pixels.clone().map(|(x, y)| picture[(x, y)].0).max().unwrap_or_default();
-    pixels.for_each(|(x, y)| picture[(x, y)].0 = paper);
+    for (x, y) in pixels {
+        picture[(x, y)].0 = paper;
+    }
 }
 
 /// A page's own glyphs, where they lie on its straightened sheet.
 fn on_sheet(glyphs: &[Glyph], to_sheet: &Matrix) -> Vec<Glyph> {
     let Matrix([a, b, ..]) = *to_sheet;
-    let (zoom, turn) = (a.hypot(b), b.atan2(a).to_degrees().round() as i16);
+    let zoom = a.hypot(b);
+    let turn = b.atan2(a).to_degrees().round() as i16;
     let moved = |glyph: &Glyph| {
-        let ((x, y), style) = (
-            to_sheet.point(glyph.x, glyph.y),
-            quire_layout::Style { size: glyph.style.size * zoom, ..glyph.style },
-        );
+        let (x, y) = to_sheet.point(glyph.x, glyph.y);
+        let style = quire_layout::Style { size: glyph.style.size * zoom, ..glyph.style };
         Glyph {
             x,
             y,

@@ -6,7 +6,7 @@ use ort::value::{Tensor, TensorElementType};
 use quire_document::Rect;
 use quire_layout::{Region, RegionKind};
 
-use super::{Outcome, View, planes};
+use super::{ModelResult, View, planes};
 
 const SIDE: u32 = 640;
 /// What Docling asks of a region.
@@ -23,7 +23,7 @@ fn kind(label: i64) -> RegionKind {
 }
 
 /// Surest first.
-pub(super) fn regions(model: &mut Session, view: &View) -> Outcome<Vec<Region>> {
+pub(super) fn regions(model: &mut Session, view: &View) -> ModelResult<Vec<Region>> {
     let page = view.bounds();
     let picture = view.framed(page, page, SIDE, SIDE);
     // Exports differ in whether they scale the pixels themselves.
@@ -41,9 +41,9 @@ pub(super) fn regions(model: &mut Session, view: &View) -> Outcome<Vec<Region>> 
     if outputs.len() < 3 {
         return Err("it does not give labels, boxes and scores".into());
     }
-    let labels = outputs[0].try_extract_tensor::<i64>()?.1;
-    let (boxes, scores) =
-        (outputs[1].try_extract_tensor::<f32>()?.1, outputs[2].try_extract_tensor::<f32>()?.1);
+    let (_, labels) = outputs[0].try_extract_tensor::<i64>()?;
+    let (_, boxes) = outputs[1].try_extract_tensor::<f32>()?;
+    let (_, scores) = outputs[2].try_extract_tensor::<f32>()?;
     let mut found: Vec<_> = scores
         .iter()
         .zip(labels)

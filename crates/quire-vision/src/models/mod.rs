@@ -12,29 +12,24 @@ use quire_document::{Cause, Error, Rect};
 use quire_layout::{Lattice, Region};
 
 use crate::Tools;
+use crate::units::{PixelBox, PointsPerPixel};
 
 /// An upright page.
 pub struct View {
     pub image: DynamicImage,
-    /// The points in a pixel.
-    pub scale: f32,
+    pub scale: PointsPerPixel,
 }
 
 impl View {
     fn bounds(&self) -> Rect {
-        Rect::new(
-            0.0,
-            0.0,
-            self.image.width() as f32 * self.scale,
-            self.image.height() as f32 * self.scale,
-        )
+        self.scale.rect(PixelBox::of_image(&self.image))
     }
 
     /// A part, in points, on white that reaches to `frame`, stretched to a size.
     fn framed(&self, part: Rect, frame: Rect, width: u32, height: u32) -> RgbImage {
         let [left, top, part_width, part_height] =
             [part.left, part.top, part.width(), part.height()]
-                .map(|points| (points / self.scale) as u32);
+                .map(|points| self.scale.pixels(points).whole() as u32);
         let (x, y) = (width as f32 / frame.width(), height as f32 / frame.height());
         let cut = self.image.crop_imm(left, top, part_width.max(1), part_height.max(1));
         let cut = cut.resize_exact(
@@ -56,7 +51,7 @@ fn planes<T>(image: &RgbImage, value: impl Fn(usize, u8) -> T) -> ([usize; 4], V
     ([1, 3, image.height() as usize, image.width() as usize], values)
 }
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+type ModelResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub struct Models {
     tools: Tools,
@@ -104,7 +99,7 @@ impl Models {
         };
         cached(&mut self.detection, load)
             .and_then(|model| tables::find(model, view))
-            .map_err(failure)
+            .map_err(model_error)
     }
 
     /// The grid of the table in a box; `None` if the model sees no rows and columns there.
@@ -118,7 +113,7 @@ impl Models {
         };
         cached(&mut self.structure, load)
             .and_then(|model| tables::lattice(model, view, bounds))
-            .map_err(failure)
+            .map_err(model_error)
     }
 
     pub fn find_regions(&mut self, view: &View) -> Result<Vec<Region>, Error> {
@@ -126,7 +121,7 @@ impl Models {
         let load = || Ok(builder(&mut self.runtime, &self.tools)?.commit_from_file(file)?);
         cached(&mut self.layout, load)
             .and_then(|model| layout::regions(model, view))
-            .map_err(failure)
+            .map_err(model_error)
     }
 }
 
@@ -135,9 +130,9 @@ fn cached<T, E>(place: &mut Option<T>, make: impl FnOnce() -> Result<T, E>) -> R
     Ok(place.insert(value))
 }
 
-fn builder(runtime: &mut Option<Environment>, tools: &Tools) -> Outcome<SessionBuilder> {
+fn builder(runtime: &mut Option<Environment>, tools: &Tools) -> ModelResult<SessionBuilder> {
     let start =
-        || -> Outcome<_> { Ok(ort::init_from(&tools.runtime)?.with_telemetry(false).build()?) };
+        || -> ModelResult<_> { Ok(ort::init_from(&tools.runtime)?.with_telemetry(false).build()?) };
     // Workers are the unit of parallelism. Each picture has a size of its own, so no memory plan is reused.
     let builder = Session::builder(cached(runtime, start)?)?
         .with_intra_threads(1)
@@ -145,6 +140,6 @@ fn builder(runtime: &mut Option<Environment>, tools: &Tools) -> Outcome<SessionB
     Ok(builder.with_memory_pattern(false).map_err(|e| e.to_string())?)
 }
 
-fn failure(error: Box<dyn std::error::Error>) -> Error {
+fn model_error(error: Box<dyn std::error::Error>) -> Error {
     Error::new(Cause::Crash, format!("a model failed: {error}"))
 }

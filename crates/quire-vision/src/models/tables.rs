@@ -6,20 +6,22 @@ use ort::session::Session;
 use ort::session::builder::SessionBuilder;
 use ort::value::Tensor;
 use quire_document::Rect;
-use quire_layout::Lattice;
+use quire_layout::{Lattice, Points};
 
-use super::{Outcome, View, planes};
+use super::{ModelResult, View, planes};
+use crate::{Pixels, PixelsPerPoint};
 
 pub(super) const DETECTION: &[u8] = include_bytes!("../../graphs/table-detection.onnx");
 pub(super) const STRUCTURE: &[u8] = include_bytes!("../../graphs/table-structure-recognition.onnx");
 
-/// The longer side of the pictures that each model was trained on. In pixels.
-const DETECTION_SIDE: f32 = 800.0;
-const STRUCTURE_SIDE: f32 = 1000.0;
-/// The white that the structure model expects around a table. In points.
-const MARGIN: f32 = 20.0;
+/// The longer side of the pictures that each model was trained on.
+const DETECTION_SIDE: Pixels = Pixels(800.0);
+const STRUCTURE_SIDE: Pixels = Pixels(1000.0);
+/// The white that the structure model expects around a table.
+const MARGIN: Points = Points(20.0);
 /// ImageNet's mean and deviation of red, green and blue.
-const NORMS: [(f32, f32); 3] = [(0.485, 0.229), (0.456, 0.224), (0.406, 0.225)];
+const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
+const DEVIATIONS: [f32; 3] = [0.229, 0.224, 0.225];
 /// The detector is apt to see tables in lists and figures, so it must be sure.
 const SURE_TABLE: f32 = 0.9;
 const SURE_PART: f32 = 0.5;
@@ -35,21 +37,25 @@ struct Object {
     bounds: Rect,
 }
 
-pub(super) fn load(builder: SessionBuilder, graph: &[u8], weights: &Path) -> Outcome<Session> {
+pub(super) fn load(builder: SessionBuilder, graph: &[u8], weights: &Path) -> ModelResult<Session> {
     let folder = weights.parent().unwrap_or(weights).to_string_lossy();
     let builder =
         builder.with_config_entry("session.model_external_initializers_file_folder_path", folder);
     Ok(builder.map_err(|error| error.to_string())?.commit_from_memory(graph)?)
 }
 
-pub(super) fn find(model: &mut Session, view: &View) -> Outcome<Vec<Rect>> {
-    let objects = look(model, view, view.bounds(), 0.0, DETECTION_SIDE)?;
+pub(super) fn find(model: &mut Session, view: &View) -> ModelResult<Vec<Rect>> {
+    let objects = look(model, view, view.bounds(), Points(0.0), DETECTION_SIDE)?;
     Ok(apart(&objects, TABLE, SURE_TABLE, |a, b| {
         a.intersection(b).map_or(0.0, |shared| shared.area()) / a.area().min(b.area())
     }))
 }
 
-pub(super) fn lattice(model: &mut Session, view: &View, bounds: Rect) -> Outcome<Option<Lattice>> {
+pub(super) fn lattice(
+    model: &mut Session,
+    view: &View,
+    bounds: Rect,
+) -> ModelResult<Option<Lattice>> {
     let Some(bounds) = bounds.grown(1.0, 1.0).intersection(&view.bounds()) else { return Ok(None) };
     let objects = look(model, view, bounds, MARGIN, STRUCTURE_SIDE)?;
     let mut columns =
@@ -92,22 +98,22 @@ fn look(
     model: &mut Session,
     view: &View,
     part: Rect,
-    margin: f32,
-    longer_side: f32,
-) -> Outcome<Vec<Object>> {
-    let frame = part.grown(margin, margin);
-    let zoom = longer_side / frame.width().max(frame.height());
-    let [width, height] =
-        [frame.width(), frame.height()].map(|side| ((side * zoom) as u32).max(32));
+    margin: Points,
+    longer_side: Pixels,
+) -> ModelResult<Vec<Object>> {
+    let frame = margin.around(part);
+    let resolution = PixelsPerPoint::for_longer_side(longer_side, frame);
+    let [width, height] = [frame.width(), frame.height()]
+        .map(|side| (resolution.pixels(side).whole() as u32).max(32));
     let normal = |channel: usize, level: u8| {
-        (f32::from(level) / 255.0 - NORMS[channel].0) / NORMS[channel].1
+        (f32::from(level) / 255.0 - MEANS[channel]) / DEVIATIONS[channel]
     };
     let pixels = Tensor::from_array(planes(&view.framed(part, frame, width, height), normal))?;
     let outputs = model.run(ort::inputs![pixels])?;
-    let ((shape, logits), (_, boxes)) =
-        (outputs[0].try_extract_tensor::<f32>()?, outputs[1].try_extract_tensor::<f32>()?);
+    let (shape, logits) = outputs[0].try_extract_tensor::<f32>()?;
+    let (_, boxes) = outputs[1].try_extract_tensor::<f32>()?;
     let object = |(logits, place): (&[f32], &[f32])| {
-        let (class, best) = logits.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))?;
+        let (class, best) = logits.iter().enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         let (x, y) = (frame.left + place[0] * frame.width(), frame.top + place[1] * frame.height());
         Some(Object {
             class,

@@ -1,7 +1,8 @@
 //! Ink as blobs: the sets of pixels that touch.
 
 use image::GrayImage;
-use quire_document::Rect;
+
+use crate::units::{PixelBox, Pixels};
 
 /// Dark pixels side by side in one row.
 #[derive(Clone, Copy)]
@@ -13,9 +14,16 @@ pub(super) struct Run {
     pub blob: usize,
 }
 
+impl Run {
+    pub fn bounds(&self) -> PixelBox {
+        let [left, top, right] = [self.start, self.y, self.end].map(|at| Pixels(at as f32));
+        PixelBox::new(left, top, right, top + Pixels(1.0))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Blob {
-    pub bounds: Rect,
+    pub bounds: PixelBox,
     pub pixels: usize,
 }
 
@@ -35,7 +43,8 @@ impl Blobs {
         let mut runs: Vec<Run> = Vec::new();
         let mut above = 0..0;
         for (y, row) in image.chunks_exact(image.width() as usize).enumerate() {
-            let (first, mut end) = (runs.len(), 0);
+            let first = runs.len();
+            let mut end = 0;
             while let Some(gap) = row[end..].iter().position(|level| *level <= ink) {
                 let start = end + gap;
                 end = start + row[start..].iter().take_while(|level| **level <= ink).count();
@@ -49,7 +58,8 @@ impl Blobs {
                     if runs[other].start > end {
                         break;
                     }
-                    let (a, b) = (root(&mut runs, own), root(&mut runs, other));
+                    let a = root(&mut runs, own);
+                    let b = root(&mut runs, other);
                     runs[a.max(b)].blob = a.min(b);
                 }
             }
@@ -57,8 +67,8 @@ impl Blobs {
         }
         let mut list: Vec<Blob> = Vec::new();
         for index in 0..runs.len() {
-            let Run { y, start, end, blob: earlier } = runs[index];
-            let bounds = Rect::new(start as f32, y as f32, end as f32, y as f32 + 1.0);
+            let Run { start, end, blob: earlier, .. } = runs[index];
+            let bounds = runs[index].bounds();
             runs[index].blob = if earlier == index { list.len() } else { runs[earlier].blob };
             match list.get_mut(runs[index].blob) {
                 Some(blob) => {

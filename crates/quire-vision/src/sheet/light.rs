@@ -2,6 +2,8 @@
 
 use image::GrayImage;
 
+use crate::Pixels;
+
 /// Paper in the deepest shadow is no darker. What is, is a scanner's lid or a photograph.
 const DARKEST_PAPER: f32 = 56.0;
 /// Ink is at least this much darker than paper; less is grain.
@@ -11,14 +13,21 @@ const MOST_LIGHT_SHARE: f32 = 0.25;
 
 pub(super) fn histogram<'a>(pixels: impl IntoIterator<Item = &'a u8>) -> [usize; 256] {
     let mut counts = [0; 256];
-    pixels.into_iter().for_each(|level| counts[*level as usize] += 1);
+    for level in pixels {
+        counts[*level as usize] += 1;
+    }
     counts
 }
 
 pub(super) fn percentile(counts: &[usize; 256], share: f32) -> u8 {
     let mut below = (counts.iter().sum::<usize>() as f32 * share) as usize;
-    let passes = |count: &usize| below.checked_sub(*count).map(|rest| below = rest).is_none();
-    counts.iter().position(passes).unwrap_or(255) as u8
+    for (level, count) in counts.iter().enumerate() {
+        if *count > below {
+            return level as u8;
+        }
+        below -= count;
+    }
+    u8::MAX
 }
 
 /// Inverts light text on a dark ground, as of a microfilm or a screen.
@@ -30,15 +39,17 @@ pub(super) fn make_positive(image: &mut GrayImage) {
         && lightest - ground > 2 * (ground - darkest)
         && upper < ground.midpoint(lightest)
     {
-        image.iter_mut().for_each(|level| *level = !*level);
+        for level in image.iter_mut() {
+            *level = !*level;
+        }
     }
 }
 
-/// Divides by the paper's brightness: what is left once every dark mark narrower than `window` pixels is closed.
+/// Divides by the paper's brightness: what is left once every dark mark narrower than `window` is closed.
 /// The window is judged in this odd number of `cells`.
-pub(super) fn even_out(image: &mut GrayImage, window: f32, cells: usize) {
+pub(super) fn even_out(image: &mut GrayImage, window: Pixels, cells: usize) {
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let cell = (window as usize / cells).max(1);
+    let cell = (window.whole() / cells).max(1);
     let (columns, rows) = (width.div_ceil(cell), height.div_ceil(cell));
     let mut paper = vec![0.0; columns * rows];
     for (band, paper) in image.chunks(width * cell).zip(paper.chunks_mut(columns)) {
@@ -46,10 +57,12 @@ pub(super) fn even_out(image: &mut GrayImage, window: f32, cells: usize) {
             let span = column * cell..width.min((column + 1) * cell);
             // The mean of the lighter half is free of ink, and steadier than the lightest pixel.
             let mean_from = |least: u32| {
-                let (mut sum, mut count) = (0, 0);
+                let mut sum = 0;
+                let mut count = 0;
                 for level in band.chunks(width).step_by(2).flat_map(|row| &row[span.clone()]) {
                     let counts = u32::from(u32::from(*level) >= least);
-                    (sum, count) = (sum + counts * u32::from(*level), count + counts);
+                    sum += counts * u32::from(*level);
+                    count += counts;
                 }
                 sum / count
             };
@@ -101,13 +114,22 @@ fn spread(
 pub(super) fn ink_level(image: &GrayImage) -> Option<u8> {
     let counts = histogram(image.iter().step_by(3)).map(|count| count as f64);
     let weight = |level: usize| level as f64 * counts[level];
-    let (total, total_weight): (f64, f64) = (counts.iter().sum(), (0..256).map(weight).sum());
-    let (mut dark, mut dark_weight) = (0.0, 0.0);
-    let splits = (0..255).filter_map(|level| {
-        (dark, dark_weight) = (dark + counts[level], dark_weight + weight(level));
-        let (ink, paper) = (dark_weight / dark, (total_weight - dark_weight) / (total - dark));
-        (paper - ink > LEAST_CONTRAST)
-            .then(|| (dark * (total - dark) * (paper - ink).powi(2), ink.midpoint(paper)))
-    });
-    splits.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, level)| level as u8)
+    let total: f64 = counts.iter().sum();
+    let total_weight: f64 = (0..256).map(weight).sum();
+    let mut dark = 0.0;
+    let mut dark_weight = 0.0;
+    let mut best_variance = f64::NEG_INFINITY;
+    let mut best_level = None;
+    for (level, count) in counts[..255].iter().enumerate() {
+        dark += count;
+        dark_weight += weight(level);
+        let ink = dark_weight / dark;
+        let paper = (total_weight - dark_weight) / (total - dark);
+        let variance = dark * (total - dark) * (paper - ink).powi(2);
+        if paper - ink > LEAST_CONTRAST && variance >= best_variance {
+            best_variance = variance;
+            best_level = Some(ink.midpoint(paper) as u8);
+        }
+    }
+    best_level
 }

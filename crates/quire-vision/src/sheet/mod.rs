@@ -10,19 +10,21 @@ mod warp;
 pub(crate) use blobs::Blobs;
 use image::GrayImage;
 use pose::Pose;
-use quire_document::{Matrix, Rect};
-use quire_layout::Shape;
+use quire_document::Matrix;
 
-/// The heights of a typical letter between which a picture is read as it is. In pixels.
-const READABLE_LETTER: (f32, f32) = (20.0, 30.0);
+use crate::units::{PixelBox, PixelShape, Pixels};
+
+/// The heights of a typical letter between which a picture is read as it is.
+const SMALLEST_READABLE_LETTER: Pixels = Pixels(20.0);
+const LARGEST_READABLE_LETTER: Pixels = Pixels(30.0);
 /// An A1 sheet at 300 dpi. Tesseract needs about ten bytes for each.
 const MOST_PIXELS: f32 = 70e6;
 /// Tesseract's coordinates have 16 bits.
-const LONGEST_SIDE: f32 = 32_000.0;
+const LONGEST_SIDE: Pixels = Pixels(32_000.0);
 /// A shadow is wider than this share of a page's longer side; a table's dark header is not.
 const SHADOW_SHARE: f32 = 0.1;
-/// For a picture of a few lines, of which a header may be a large share. In pixels.
-const NARROWEST_SHADOW: f32 = 150.0;
+/// For a picture of a few lines, of which a header may be a large share.
+const NARROWEST_SHADOW: Pixels = Pixels(150.0);
 /// Enough to follow a shadow's edge.
 const SHADOW_CELLS: usize = 15;
 
@@ -40,8 +42,8 @@ pub(crate) struct Straightened {
     /// The lightest level that is ink.
     pub ink: u8,
     /// The height of a typical letter.
-    pub letter: f32,
-    pub shapes: Vec<Shape>,
+    pub letter: Pixels,
+    pub shapes: Vec<PixelShape>,
     pub to_picture: Matrix,
 }
 
@@ -49,10 +51,10 @@ impl Sheet {
     /// `None` if nothing in the picture looks like letters side by side.
     pub fn find(mut picture: GrayImage) -> Option<Self> {
         light::make_positive(&mut picture);
-        let longer_side = picture.width().max(picture.height()) as f32;
+        let longer_side = Pixels(picture.width().max(picture.height()) as f32);
         light::even_out(
             &mut picture,
-            (SHADOW_SHARE * longer_side).max(NARROWEST_SHADOW),
+            (longer_side * SHADOW_SHARE).max(NARROWEST_SHADOW),
             SHADOW_CELLS,
         );
         let pose = Pose::of(&Blobs::of(&picture, light::ink_level(&picture)?))?;
@@ -66,21 +68,21 @@ impl Sheet {
 
     /// `extra_turns` are quarter turns beyond those that the letters' outlines suggest.
     pub(crate) fn straighten(&self, extra_turns: u8) -> Straightened {
-        let (width, height) = (self.evened.width() as f32, self.evened.height() as f32);
-        let wanted =
-            self.pose.letter.clamp(READABLE_LETTER.0, READABLE_LETTER.1) / self.pose.letter;
-        let scale = wanted
-            .min((MOST_PIXELS / (width * height)).sqrt())
-            .min(LONGEST_SIDE / (width + height));
+        let picture = PixelBox::of_image(&self.evened);
+        let readable = self.pose.letter.max(SMALLEST_READABLE_LETTER).min(LARGEST_READABLE_LETTER);
+        let scale = (readable / self.pose.letter)
+            .min((MOST_PIXELS / picture.area()).sqrt())
+            .min(LONGEST_SIDE / (picture.width() + picture.height()));
         let degrees =
             f32::from((self.pose.quarter_turns + extra_turns) % 4) * 90.0 + self.pose.skew;
         let turned = Matrix::rotation(-degrees).then(&Matrix::scale(scale, scale));
-        let extent = turned.rect(Rect::new(0.0, 0.0, width, height));
-        let to_picture = turned.then(&Matrix::shift(-extent.left, -extent.top)).inverse();
+        let extent = picture.transformed(&turned);
+        let to_picture = turned.then(&Matrix::shift(-extent.left.0, -extent.top.0)).inverse();
         let [width, height] =
-            [extent.width(), extent.height()].map(|side| (side.round() as u32).max(1));
+            [extent.width(), extent.height()].map(|side| (side.0.round() as u32).max(1));
         let whole = warp::warp(&self.evened, &to_picture, width, height);
-        let (mut text, letter) = (whole.clone(), self.pose.letter * scale);
+        let mut text = whole.clone();
+        let letter = self.pose.letter * scale;
         let ink = light::ink_level(&text).unwrap_or_default();
         let shapes = drawing::lift(&mut text, ink, letter);
         Straightened { whole, text, ink, letter, shapes, to_picture }
@@ -88,25 +90,26 @@ impl Sheet {
 }
 
 /// The rows of a box within a picture.
-pub(crate) fn rows_in(image: &GrayImage, bounds: Rect) -> impl Iterator<Item = &[u8]> + Clone {
+pub(crate) fn rows_in(image: &GrayImage, bounds: PixelBox) -> impl Iterator<Item = &[u8]> + Clone {
     let (columns, rows) = pixel_ranges(image, bounds);
     let all = image.as_raw().chunks_exact(image.width() as usize);
     all.skip(rows.start).take(rows.len()).map(move |row| &row[columns.clone()])
 }
 
-fn rows_in_mut(image: &mut GrayImage, bounds: Rect) -> impl Iterator<Item = &mut [u8]> {
-    let ((columns, rows), width) = (pixel_ranges(image, bounds), image.width() as usize);
+fn rows_in_mut(image: &mut GrayImage, bounds: PixelBox) -> impl Iterator<Item = &mut [u8]> {
+    let (columns, rows) = pixel_ranges(image, bounds);
+    let width = image.width() as usize;
     let all = image.chunks_exact_mut(width);
     all.skip(rows.start).take(rows.len()).map(move |row| &mut row[columns.clone()])
 }
 
 fn pixel_ranges(
     image: &GrayImage,
-    bounds: Rect,
+    bounds: PixelBox,
 ) -> (std::ops::Range<usize>, std::ops::Range<usize>) {
-    let range = |from: f32, to: f32, size: u32| {
-        let end = (to as usize).min(size as usize);
-        (from as usize).min(end)..end
+    let range = |from: Pixels, to: Pixels, size: u32| {
+        let end = to.whole().min(size as usize);
+        from.whole().min(end)..end
     };
     (
         range(bounds.left, bounds.right, image.width()),
@@ -115,9 +118,10 @@ fn pixel_ranges(
 }
 
 /// A part of a picture, with a white margin.
-pub(crate) fn crop(image: &GrayImage, part: Rect, margin: u32) -> GrayImage {
+pub(crate) fn crop(image: &GrayImage, part: PixelBox, margin: u32) -> GrayImage {
     let rows = rows_in(image, part);
-    let (width, height) = (rows.clone().next().map_or(0, <[u8]>::len), rows.clone().count());
+    let width = rows.clone().next().map_or(0, <[u8]>::len);
+    let height = rows.clone().count();
     let [full_width, full_height] = [width, height].map(|side| (side as u32 + 2 * margin).max(1));
     let mut cropped = GrayImage::from_pixel(full_width, full_height, [u8::MAX].into());
     for (to, row) in cropped.chunks_exact_mut(full_width as usize).skip(margin as usize).zip(rows) {

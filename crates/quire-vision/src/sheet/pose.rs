@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Matrix, Rect};
+use quire_document::Matrix;
 
 use super::Blobs;
+use crate::units::{PixelBox, Pixels};
 
-/// Smaller marks are dots and dust. In pixels.
-const SMALLEST_LETTER: f32 = 5.0;
+/// Smaller marks are dots and dust.
+const SMALLEST_LETTER: Pixels = Pixels(5.0);
 /// A letter's neighbour is nearer than this share of its shorter side; the next line is not.
 const NEIGHBOUR_REACH: f32 = 0.9;
-/// Neighbours are looked for in squares of this side, which is also the furthest that they are. In pixels.
-const SQUARE: f32 = 48.0;
+/// Neighbours are looked for in squares of this side, which is also the furthest that they are.
+const SQUARE: Pixels = Pixels(48.0);
 /// More than a sheet feeder or a careless hand gives. In degrees.
 const MOST_SKEW: f32 = 15.0;
 /// Less is not worth the blur of turning. In degrees.
@@ -19,7 +20,7 @@ const LEAST_SKEW: f32 = 0.15;
 /// Fewer letters cannot show a skew, or which way is up.
 const FEWEST_LETTERS: usize = 24;
 /// Latin letters stand on one line and end at two heights. By this much the tops must be the more
-/// level for text to be taken as upside down, since capitals and figures are level at both ends.
+/// level for text to be taken as upside down, since capitals and digits are level at both ends.
 const UPSIDE_DOWN_RATIO: f32 = 1.1;
 /// Text has this many times more neighbours along its lines than across them.
 const CLEAR_RATIO: usize = 5;
@@ -28,34 +29,31 @@ pub(super) struct Pose {
     /// How far the text is turned clockwise, in quarter turns and then in degrees.
     pub quarter_turns: u8,
     pub skew: f32,
-    /// The height of a typical letter, in pixels.
-    pub letter: f32,
+    /// The height of a typical letter.
+    pub letter: Pixels,
     pub letters: usize,
     pub is_clear: bool,
 }
 
 impl Pose {
     pub fn of(blobs: &Blobs) -> Option<Self> {
-        let is_letter = |bounds: &Rect| {
-            let (shorter, longer) =
-                (bounds.width().min(bounds.height()), bounds.width().max(bounds.height()));
-            longer >= SMALLEST_LETTER && shorter >= 2.0 && longer < 12.0 * shorter
+        let is_letter = |bounds: &PixelBox| {
+            let shorter = bounds.width().min(bounds.height());
+            let longer = bounds.width().max(bounds.height());
+            longer >= SMALLEST_LETTER && shorter >= Pixels(2.0) && longer < shorter * 12.0
         };
-        let marks: Vec<Rect> =
+        let marks: Vec<PixelBox> =
             blobs.list.iter().map(|blob| blob.bounds).filter(is_letter).collect();
         let (across, down) = by_neighbour(&marks);
         // Weighed by size, or the dots of a halftone would outvote the type.
-        let weight = |marks: &[Rect]| marks.iter().map(|mark| mark.area().sqrt()).sum::<f32>();
+        let weight = |marks: &[PixelBox]| marks.iter().map(|mark| mark.area().sqrt()).sum::<f32>();
         let is_sideways = weight(&down) > 1.2 * weight(&across);
         let (letters, others) = if is_sideways { (down, across) } else { (across, down) };
         let back = Matrix::rotation(if is_sideways { -90.0 } else { 0.0 });
-        let mut letters: Vec<Rect> = letters.into_iter().map(|letter| back.rect(letter)).collect();
+        let mut letters: Vec<PixelBox> =
+            letters.into_iter().map(|letter| letter.transformed(&back)).collect();
         letters.sort_by(|a, b| a.height().total_cmp(&b.height()));
-        let mut rest = letters.iter().map(Rect::height).sum::<f32>() / 2.0;
-        let letter = letters.iter().map(Rect::height).find(|height| {
-            rest -= height;
-            rest <= 0.0
-        })?;
+        let letter = typical_height(&letters)?;
         letters.retain(|other| (letter / 2.0..letter * 2.5).contains(&other.height()));
 
         let is_telling = letters.len() >= FEWEST_LETTERS;
@@ -74,24 +72,40 @@ impl Pose {
     }
 }
 
+/// The median height, weighed by height, of letters that are sorted by it.
+fn typical_height(letters: &[PixelBox]) -> Option<Pixels> {
+    let heights = letters.iter().map(PixelBox::height);
+    let mut rest = heights.clone().fold(Pixels::ZERO, |sum, height| sum + height) / 2.0;
+    for height in heights {
+        rest = rest - height;
+        if rest <= Pixels::ZERO {
+            return Some(height);
+        }
+    }
+    None
+}
+
 /// The marks whose nearest like neighbour is beside them, and those for which it is above or below.
-fn by_neighbour(marks: &[Rect]) -> (Vec<Rect>, Vec<Rect>) {
-    let squares = |bounds: Rect| {
-        let span = |from: f32, to: f32| (from / SQUARE) as u32..=(to / SQUARE) as u32;
+fn by_neighbour(marks: &[PixelBox]) -> (Vec<PixelBox>, Vec<PixelBox>) {
+    let squares = |bounds: PixelBox| {
+        let span = |from: Pixels, to: Pixels| (from / SQUARE) as u32..=(to / SQUARE) as u32;
         span(bounds.top, bounds.bottom)
             .flat_map(move |y| span(bounds.left, bounds.right).map(move |x| (x, y)))
     };
-    let mut by_square: HashMap<(u32, u32), Vec<Rect>> = HashMap::new();
+    let mut by_square: HashMap<(u32, u32), Vec<PixelBox>> = HashMap::new();
     for mark in marks {
-        squares(*mark).for_each(|square| by_square.entry(square).or_default().push(*mark));
+        for square in squares(*mark) {
+            by_square.entry(square).or_default().push(*mark);
+        }
     }
-    let (mut across, mut down) = (Vec::new(), Vec::new());
+    let mut across = Vec::new();
+    let mut down = Vec::new();
     for mark in marks {
-        let reach = (NEIGHBOUR_REACH * mark.width().min(mark.height())).min(SQUARE);
-        let lines_up = |shared: f32, own: f32, other: f32| {
-            shared > 0.6 * own.min(other) && own.max(other) < 2.2 * own.min(other)
+        let reach = (mark.width().min(mark.height()) * NEIGHBOUR_REACH).min(SQUARE);
+        let lines_up = |shared: Pixels, own: Pixels, other: Pixels| {
+            shared > own.min(other) * 0.6 && own.max(other) < own.min(other) * 2.2
         };
-        let link = |other: &Rect| {
+        let link = |other: &PixelBox| {
             let (x, y) = (mark.overlap_x(other), mark.overlap_y(other));
             let is_beside = x < y;
             let is_like = match is_beside {
@@ -102,7 +116,7 @@ fn by_neighbour(marks: &[Rect]) -> (Vec<Rect>, Vec<Rect>) {
         };
         let near =
             squares(mark.grown(reach, reach)).filter_map(|square| by_square.get(&square)).flatten();
-        match near.filter_map(link).min_by(|a, b| a.0.total_cmp(&b.0)) {
+        match near.filter_map(link).min_by(|(a, _), (b, _)| a.total_cmp(b)) {
             Some((_, true)) => across.push(*mark),
             Some((_, false)) => down.push(*mark),
             None => {}
@@ -112,8 +126,8 @@ fn by_neighbour(marks: &[Rect]) -> (Vec<Rect>, Vec<Rect>) {
 }
 
 /// The angle along which the letters' edges line up best, found coarsely and then finely.
-fn skew(letters: &[Rect], letter: f32) -> f32 {
-    let best = |centre: f32, step: f32, steps: i32, band: f32| {
+fn skew(letters: &[PixelBox], letter: Pixels) -> f32 {
+    let best = |centre: f32, step: f32, steps: i32, band: Pixels| {
         let level = |angle: f32| {
             levelness(letters, |b| b.bottom, angle, band)
                 + levelness(letters, |b| b.top, angle, band)
@@ -121,8 +135,10 @@ fn skew(letters: &[Rect], letter: f32) -> f32 {
         let angles = (-steps..=steps).map(|count| centre + count as f32 * step);
         let scored = angles.map(|angle| (level(angle), angle));
         scored
-            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.abs().total_cmp(&a.1.abs())))
-            .map_or(0.0, |best| best.1)
+            .max_by(|(a, a_angle), (b, b_angle)| {
+                a.total_cmp(b).then(b_angle.abs().total_cmp(&a_angle.abs()))
+            })
+            .map_or(0.0, |(_, angle)| angle)
     };
     let coarse = best(0.0, 0.25, (MOST_SKEW / 0.25) as i32, letter / 3.0);
     Some(best(coarse, 0.025, 16, letter / 6.0))
@@ -131,7 +147,12 @@ fn skew(letters: &[Rect], letter: f32) -> f32 {
 }
 
 /// How strongly one edge of the letters gathers into bands at an angle.
-fn levelness(letters: &[Rect], edge: fn(&Rect) -> f32, degrees: f32, band: f32) -> f32 {
+fn levelness(
+    letters: &[PixelBox],
+    edge: fn(&PixelBox) -> Pixels,
+    degrees: f32,
+    band: Pixels,
+) -> f32 {
     let (sin, cos) = degrees.to_radians().sin_cos();
     let depths = letters.iter().map(|letter| (edge(letter) * cos - letter.center_x() * sin) / band);
     let (least, most) = depths

@@ -16,8 +16,8 @@ pub(super) fn warp(source: &GrayImage, to_source: &Matrix, width: u32, height: u
             .map(|(new, old)| new as f32 / old as f32);
         return warp(&half, &to_source.then(&Matrix::scale(x, y)), width, height);
     }
-    let (columns, rows, pixels) =
-        (source.width() as usize, source.height() as usize, source.as_raw());
+    let (columns, rows) = (source.width() as usize, source.height() as usize);
+    let pixels = source.as_raw();
     let mut result = GrayImage::from_pixel(width, height, [PAPER].into());
     for (y, row) in result.chunks_exact_mut(width as usize).enumerate() {
         let (start_x, start_y) = to_source.point(0.5, y as f32 + 0.5);
@@ -34,8 +34,8 @@ pub(super) fn warp(source: &GrayImage, to_source: &Matrix, width: u32, height: u
                 let (left, right) = (at(right.saturating_sub(1)), at(right.min(columns - 1)));
                 left + (right - left) * across
             };
-            let (upper, lower) =
-                (along_row(below.saturating_sub(1)), along_row(below.min(rows - 1)));
+            let upper = along_row(below.saturating_sub(1));
+            let lower = along_row(below.min(rows - 1));
             *level = (upper + (lower - upper) * down + 0.5) as u8;
         }
     }
@@ -45,7 +45,8 @@ pub(super) fn warp(source: &GrayImage, to_source: &Matrix, width: u32, height: u
 pub(super) fn transposed(image: &GrayImage) -> GrayImage {
     /// A square of this side stays in the processor's cache.
     const TILE: usize = 64;
-    let (width, height, from) = (image.width() as usize, image.height() as usize, image.as_raw());
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let from = image.as_raw();
     let mut result = GrayImage::new(image.height(), image.width());
     for top in (0..height).step_by(TILE) {
         for (x, column) in result.chunks_exact_mut(height).enumerate() {

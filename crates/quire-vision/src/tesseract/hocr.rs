@@ -1,14 +1,16 @@
 //! Lines and words from hOCR, the one output of Tesseract that has baselines.
 
-use quire_document::Rect;
 use roxmltree::Node;
 
-/// In pixels.
+use crate::units::{PixelBox, Pixels};
+
 #[derive(Clone, Debug)]
 pub(crate) struct TextLine {
     pub words: Vec<Word>,
-    /// The baseline's height where `x` is 0, and its slope.
-    pub baseline: (f32, f32),
+    /// The baseline's height where `x` is 0.
+    intercept: Pixels,
+    /// How far the baseline falls for each pixel to the right.
+    slope: f32,
     /// Whether it reads from the bottom up, as the headings of narrow columns do.
     pub is_turned: bool,
 }
@@ -16,25 +18,25 @@ pub(crate) struct TextLine {
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
     pub text: String,
-    pub bounds: Rect,
+    pub bounds: PixelBox,
     /// From 0 to 1.
     pub confidence: f32,
 }
 
 impl TextLine {
-    pub fn bounds(&self) -> Rect {
-        Rect::around(self.words.iter().map(|word| word.bounds))
+    pub fn bounds(&self) -> PixelBox {
+        PixelBox::around(self.words.iter().map(|word| word.bounds))
     }
 
-    pub fn baseline_at(&self, x: f32) -> f32 {
-        self.baseline.0 + self.baseline.1 * x
+    pub fn baseline_at(&self, x: Pixels) -> Pixels {
+        self.intercept + x * self.slope
     }
 
-    pub fn shift(&mut self, x: f32, y: f32) {
-        self.baseline.0 += y - self.baseline.1 * x;
+    pub fn shift(&mut self, x: Pixels, y: Pixels) {
+        self.intercept = self.intercept + (y - x * self.slope);
         for Word { bounds, .. } in &mut self.words {
             *bounds =
-                Rect::new(bounds.left + x, bounds.top + y, bounds.right + x, bounds.bottom + y);
+                PixelBox::new(bounds.left + x, bounds.top + y, bounds.right + x, bounds.bottom + y);
         }
     }
 }
@@ -59,15 +61,17 @@ pub(super) fn parse(markup: &str) -> Option<Vec<TextLine>> {
         let [slope, offset] = property(node, "baseline").unwrap_or_default();
         Some(TextLine {
             words,
-            baseline: (bounds.bottom + offset - slope * bounds.left, slope),
+            intercept: bounds.bottom + Pixels(offset) - bounds.left * slope,
+            slope,
             is_turned: property(node, "textangle").is_some_and(|[angle]| angle != 0.0),
         })
     };
     Some(tree.descendants().filter_map(line).collect())
 }
 
-fn bounds(node: Node) -> Option<Rect> {
-    property(node, "bbox").map(|[left, top, right, bottom]| Rect::new(left, top, right, bottom))
+fn bounds(node: Node) -> Option<PixelBox> {
+    let [left, top, right, bottom] = property(node, "bbox")?.map(Pixels);
+    Some(PixelBox::new(left, top, right, bottom))
 }
 
 fn property<const N: usize>(node: Node, name: &str) -> Option<[f32; N]> {
@@ -83,9 +87,12 @@ fn property<const N: usize>(node: Node, name: &str) -> Option<[f32; N]> {
 
 /// The mean over all letters.
 pub(crate) fn confidence<'a>(words: impl IntoIterator<Item = &'a Word>) -> f32 {
-    let (sum, count) = words.into_iter().fold((0.0, 0.0), |(sum, count), word| {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for word in words {
         let letters = word.text.chars().count() as f32;
-        (sum + letters * word.confidence, count + letters)
-    });
+        sum += letters * word.confidence;
+        count += letters;
+    }
     sum / f32::max(count, 1.0)
 }

@@ -4,9 +4,9 @@ use quire_document::Rect;
 
 use super::super::lines::{Line, dominant_style};
 use super::super::rules::{Rule, between};
-use super::columns::Columns;
+use super::columns::{ColumnSpan, Columns};
 use super::rows::Rows;
-use super::{Area, is_figure, text_lines};
+use super::{Area, is_numeric, text_lines};
 use crate::draft::{Grid, GridCell};
 
 /// The rows and columns that a cell covers, ends included.
@@ -18,7 +18,7 @@ struct Extent {
     right: usize,
 }
 
-struct Draft<'a> {
+struct OpenCell<'a> {
     extent: Extent,
     phrases: Vec<&'a Line>,
 }
@@ -40,7 +40,7 @@ pub(super) fn build(area: &Area, columns: &Columns, rows: &Rows) -> Grid {
         })
         .collect();
     let builder = Builder { area, columns, rows, boxes };
-    let mut cells: Vec<Draft> = Vec::new();
+    let mut cells: Vec<OpenCell> = Vec::new();
     // The cells that reach the row before, by their first column.
     let mut above: Vec<Option<usize>> = vec![None; columns.count()];
     for row in 0..rows.list.len() {
@@ -54,7 +54,10 @@ pub(super) fn build(area: &Area, columns: &Columns, rows: &Rows) -> Grid {
                         cells[upper].phrases.extend(cell.phrases);
                         Some(upper)
                     }
-                    None => (Some(cells.len()), cells.push(cell)).0,
+                    None => {
+                        cells.push(cell);
+                        Some(cells.len() - 1)
+                    }
                 };
         }
         above = reaching;
@@ -63,7 +66,7 @@ pub(super) fn build(area: &Area, columns: &Columns, rows: &Rows) -> Grid {
 }
 
 impl<'a> Builder<'a> {
-    fn column_span(&self, left: usize, right: usize) -> (f32, f32) {
+    fn column_edges(&self, left: usize, right: usize) -> (f32, f32) {
         let dividers = &self.columns.dividers;
         (
             left.checked_sub(1).map_or(self.area.bounds.left, |before| dividers[before].at),
@@ -78,12 +81,12 @@ impl<'a> Builder<'a> {
                 self.boxes[row - 1].bottom.midpoint(below.top)
             }),
         };
-        let (left, right) = self.column_span(extent.left, extent.right);
+        let (left, right) = self.column_edges(extent.left, extent.right);
         Rect::new(left, above(extent.top), right, above(extent.bottom + 1))
     }
 
     /// A row's cells, which cover all of its columns.
-    fn row_cells(&self, row: usize) -> Vec<Draft<'a>> {
+    fn row_cells(&self, row: usize) -> Vec<OpenCell<'a>> {
         let phrases: Vec<&Line> =
             self.area.lines[self.rows.list[row].clone()].iter().flatten().collect();
         let y = self.boxes[row].center_y();
@@ -102,8 +105,10 @@ impl<'a> Builder<'a> {
         let mut joined = vec![false; dividers.len()];
         let mut filled = vec![false; self.columns.count()];
         for phrase in &phrases {
-            let (first, last) = self.reach(phrase, row, &phrases);
-            (first..last).for_each(|divider| joined[divider] = !is_drawn[divider]);
+            let ColumnSpan { first, last } = self.reach(phrase, row, &phrases);
+            for divider in first..last {
+                joined[divider] = !is_drawn[divider];
+            }
             filled[first..=last].fill(true);
         }
         // Where a rule leaves off, the cells on both sides are one, unless each has its own text.
@@ -119,42 +124,42 @@ impl<'a> Builder<'a> {
             }
             start = end + 1;
         }
-        let mut cells: Vec<Draft> = Vec::new();
+        let mut cells: Vec<OpenCell> = Vec::new();
         let mut cell_of = Vec::new();
         for column in 0..self.columns.count() {
             match cells.last_mut() {
                 Some(cell) if joined[column - 1] => cell.extent.right = column,
-                _ => cells.push(Draft {
+                _ => cells.push(OpenCell {
                     extent: Extent { top: row, bottom: row, left: column, right: column },
                     phrases: Vec::new(),
                 }),
             }
             cell_of.push(cells.len() - 1);
         }
-        phrases.into_iter().for_each(|phrase| {
-            cells[cell_of[if phrase.is_turned() {
-                self.columns.of(phrase).0
+        for phrase in phrases {
+            let column = if phrase.is_turned() {
+                self.columns.of(phrase).first
             } else {
                 self.columns.at(phrase.bounds.center_x())
-            }]]
-            .phrases
-            .push(phrase)
-        });
+            };
+            cells[cell_of[column]].phrases.push(phrase);
+        }
         cells
     }
 
     /// The columns that a phrase heads: those it lies in, and in a header those over the short rule
     /// under it, or else the widest run that it is centred over.
-    fn reach(&self, phrase: &Line, row: usize, neighbours: &[&Line]) -> (usize, usize) {
+    fn reach(&self, phrase: &Line, row: usize, neighbours: &[&Line]) -> ColumnSpan {
         let own = self.columns.of(phrase);
         let Some(below) =
             self.boxes.get(row + 1).filter(|_| row + 1 < self.rows.head && !phrase.is_turned())
         else {
             return own;
         };
-        let (x, em) = (phrase.bounds.center_x(), self.area.em);
+        let x = phrase.bounds.center_x();
+        let em = self.area.em;
         let middle = |first: usize, last: usize| {
-            let (left, right) = self.column_span(first, last);
+            let (left, right) = self.column_edges(first, last);
             left.midpoint(right)
         };
         let is_short = |rule: &&Rule| {
@@ -179,35 +184,35 @@ impl<'a> Builder<'a> {
         let (from, to) = rule.map_or((1, self.columns.count() - 1), |rule| {
             (self.columns.at(rule.from + em), self.columns.at(rule.to - em))
         });
-        let (from, to) = (from..=to)
-            .filter(is_nearest)
-            .fold(own, |(first, last), column| (first.min(column), last.max(column)));
-        let runs = (from..=own.0).flat_map(|first| (own.1..=to).map(move |last| (first, last)));
-        let centred = runs
-            .filter(|(first, last)| own.0 > 0 && (middle(*first, *last) - x).abs() < em)
-            .max_by_key(|(first, last)| last - first);
-        if rule.is_some() { (from, to) } else { centred.unwrap_or(own) }
+        let widest = (from..=to).filter(is_nearest).fold(own, ColumnSpan::including);
+        let spans = (widest.first..=own.first)
+            .flat_map(|first| (own.last..=widest.last).map(move |last| ColumnSpan { first, last }));
+        let centred = spans
+            .filter(|span| own.first > 0 && (middle(span.first, span.last) - x).abs() < em)
+            .max_by_key(|span| span.last - span.first);
+        if rule.is_some() { widest } else { centred.unwrap_or(own) }
     }
 
-    fn merges_down(&self, upper: &Draft, lower: &Draft) -> bool {
+    fn merges_down(&self, upper: &OpenCell, lower: &OpenCell) -> bool {
         let Extent { top: row, left, right, .. } = lower.extent;
-        let (from, to) = self.column_span(left, right);
+        let (from, to) = self.column_edges(left, right);
         let middle = |row: usize| {
             self.area.lines[self.rows.list[row].clone()]
                 .iter()
                 .map(|line| line[0].bounds.center_y())
         };
-        let (above, below) =
-            (middle(row - 1).fold(f32::MIN, f32::max), middle(row).fold(f32::MAX, f32::min));
+        let above = middle(row - 1).fold(f32::MIN, f32::max);
+        let below = middle(row).fold(f32::MAX, f32::min);
         let rules = between(&self.area.rules.horizontal, above, below);
         let is_parted =
             rules.iter().any(|rule| rule.to.min(to) - rule.from.max(from) > (to - from) * 0.4);
         if upper.extent.right != right || is_parted {
             return false;
         }
-        let ends_in_figure =
-            |cell: &Draft| cell.phrases.last().is_some_and(|phrase| is_figure(&phrase.text()));
-        let (upper_blank, lower_blank) = (upper.phrases.is_empty(), lower.phrases.is_empty());
+        let ends_in_number =
+            |cell: &OpenCell| cell.phrases.last().is_some_and(|phrase| is_numeric(&phrase.text()));
+        let upper_blank = upper.phrases.is_empty();
+        let lower_blank = lower.phrases.is_empty();
         if row < self.rows.head {
             return !rules.is_empty() || upper_blank || lower_blank;
         }
@@ -221,24 +226,19 @@ impl<'a> Builder<'a> {
             && rules.iter().any(|rule| rule.is_drawn || is_walled)
             && (upper_blank && (is_walled || left == 0)
                 || lower_blank
-                || !upper_blank && !ends_in_figure(upper) && (is_walled || is_close()))
+                || !upper_blank && !ends_in_number(upper) && (is_walled || is_close()))
     }
 
-    fn finish(&self, cells: Vec<Draft>) -> Grid {
+    fn finish(&self, cells: Vec<OpenCell>) -> Grid {
         // A row in which no cell starts is part of the row above.
         let mut starts = vec![false; self.rows.list.len()];
-        cells
-            .iter()
-            .filter(|cell| !cell.phrases.is_empty())
-            .for_each(|cell| starts[cell.extent.top] = true);
-        let kept_before: Vec<usize> = [0]
-            .into_iter()
-            .chain(
-                starts
-                    .iter()
-                    .scan(0, |kept, starts| Some((*kept += usize::from(*starts), *kept).1)),
-            )
-            .collect();
+        for cell in cells.iter().filter(|cell| !cell.phrases.is_empty()) {
+            starts[cell.extent.top] = true;
+        }
+        let mut kept_before = vec![0; starts.len() + 1];
+        for (row, is_kept) in starts.iter().enumerate() {
+            kept_before[row + 1] = kept_before[row] + usize::from(*is_kept);
+        }
         let mut rows: Vec<Vec<GridCell>> =
             (0..kept_before[starts.len()]).map(|_| Vec::new()).collect();
         let mut cells: Vec<_> = cells
@@ -247,16 +247,14 @@ impl<'a> Builder<'a> {
             .collect();
         cells.sort_by_key(|cell| cell.extent.left);
         let cell_boxes = cells.iter().map(|cell| self.bounds(cell.extent)).collect();
-        for Draft { extent, phrases } in cells {
+        for OpenCell { extent, phrases } in cells {
             let bold = !phrases.is_empty() && phrases.iter().all(|phrase| phrase.style.bold);
             let line = |phrases: Vec<&Line>| {
                 Line::new(phrases.into_iter().flat_map(|phrase| phrase.words.clone()).collect())
                     .text()
             };
-            let (row_span, column_span) = (
-                kept_before[extent.bottom + 1] - kept_before[extent.top],
-                extent.right - extent.left + 1,
-            );
+            let row_span = kept_before[extent.bottom + 1] - kept_before[extent.top];
+            let column_span = extent.right - extent.left + 1;
             rows[kept_before[extent.top]].push(GridCell {
                 lines: text_lines(phrases).into_iter().map(line).collect(),
                 row_span: row_span as u32,
@@ -269,12 +267,13 @@ impl<'a> Builder<'a> {
             .first()
             .and_then(|row| row.iter().map(|cell| cell.row_span as usize).max())
             .unwrap_or(1);
+        let (style, _) = dominant_style(self.area.phrases().flat_map(|phrase| &phrase.words));
         Grid {
             header_rows: kept_before[self.rows.head].max(tallest),
             rows,
             dividers,
             cell_boxes,
-            style: dominant_style(self.area.phrases().flat_map(|phrase| &phrase.words)).0,
+            style,
             confidence: if self.rows.is_ruled { 1.0 } else { 0.9 },
         }
     }

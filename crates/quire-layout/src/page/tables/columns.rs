@@ -3,18 +3,36 @@
 use super::super::lines::Line;
 use super::super::rules::Rule;
 use super::super::words::Word;
-use super::{Area, is_figure};
+use super::{Area, is_numeric};
+use crate::Ems;
 use quire_outline::{is_bullet, is_enumerator};
 
-/// A gap between words this wide may be a tight gutter. In ems.
-const TIGHT_GUTTER: f32 = 0.45;
-/// How far text may overhang a column's edge and still be inside. In ems.
-const OVERHANG: f32 = 0.3;
+/// A gap between words this wide may be a tight gutter.
+const TIGHT_GUTTER: Ems = Ems(0.45);
+/// How far text may overhang a column's edge and still be inside.
+const OVERHANG: Ems = Ems(0.3);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Divider {
     pub at: f32,
     pub is_ruled: bool,
+}
+
+/// Neighbouring columns, ends included.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct ColumnSpan {
+    pub first: usize,
+    pub last: usize,
+}
+
+impl ColumnSpan {
+    pub fn is_single(self) -> bool {
+        self.first == self.last
+    }
+
+    pub fn including(self, column: usize) -> Self {
+        Self { first: self.first.min(column), last: self.last.max(column) }
+    }
 }
 
 /// The dividers inside the table, left to right.
@@ -34,16 +52,19 @@ impl Columns {
         self.dividers.partition_point(|divider| divider.at < x)
     }
 
-    /// The first and last column that a phrase lies in.
-    pub fn of(&self, phrase: &Line) -> (usize, usize) {
+    /// The columns that a phrase lies in.
+    pub fn of(&self, phrase: &Line) -> ColumnSpan {
         if phrase.is_turned() {
             // A slanted heading leans over its neighbours, and belongs where it starts.
             let column =
                 self.at(phrase.bounds.left + phrase.style.size.min(phrase.bounds.width() / 2.0));
-            return (column, column);
+            return ColumnSpan { first: column, last: column };
         }
         let inset = self.overhang.min(phrase.bounds.width() / 2.0);
-        (self.at(phrase.bounds.left + inset), self.at(phrase.bounds.right - inset))
+        ColumnSpan {
+            first: self.at(phrase.bounds.left + inset),
+            last: self.at(phrase.bounds.right - inset),
+        }
     }
 }
 
@@ -60,7 +81,8 @@ pub(super) fn find(area: &mut Area) -> Columns {
         area.rules.vertical.iter().filter(is_inner).map(|rule| rule.at).collect();
     // A rule that is drawn only in a few rows, and that text crosses in many, is a box within a cell.
     ruled.retain(|x| {
-        let (mut beside, mut through) = (0, 0);
+        let mut beside = 0;
+        let mut through = 0;
         for line in &area.lines {
             beside +=
                 usize::from(area.rules.part_sideways(x - 1.0, x + 1.0, line[0].bounds.center_y()));
@@ -88,7 +110,7 @@ pub(super) fn find(area: &mut Area) -> Columns {
     split_phrases(area, &gutters);
     dividers.extend(gutters.into_iter().map(|at| Divider { at, is_ruled: false }));
     dividers.sort_by(|a, b| a.at.total_cmp(&b.at));
-    Columns { dividers, empty, overhang: OVERHANG * area.em }
+    Columns { dividers, empty, overhang: OVERHANG.at(area.em) }
 }
 
 /// A model's dividers, less those with no text before them.
@@ -105,69 +127,74 @@ pub(super) fn given(area: &mut Area, places: &[f32]) -> Columns {
     Columns { dividers, empty: 0, overhang: area.em }
 }
 
-/// The free space between two neighbours of one line.
-struct Gap {
+/// A stretch of one line, free or filled, and how much it counts.
+#[derive(Clone, Copy)]
+struct Stretch {
     from: f32,
     to: f32,
+    weight: f32,
 }
 
 /// Picks, again and again, the place that parts the most neighbours and cuts the fewest phrases.
 fn gutters(area: &Area, ruled: &[Divider]) -> Vec<f32> {
     let is_gridded = ruled.iter().any(|divider| divider.is_ruled);
-    let (mut gaps, mut solids): (Vec<Gap>, Vec<(f32, f32, f32)>) = (Vec::new(), Vec::new());
+    let mut gaps: Vec<Stretch> = Vec::new();
+    let mut solids: Vec<Stretch> = Vec::new();
     for line in &area.lines {
         let pieces: Vec<&[Word]> = line
             .iter()
             .flat_map(|phrase| {
                 phrase.words.chunk_by(|a, b| {
-                    !(is_tight_gutter(a, b) && is_figure(&a.text) && is_figure(&b.text))
+                    !(is_tight_gutter(a, b) && is_numeric(&a.text) && is_numeric(&b.text))
                 })
             })
             .collect();
         // A line of one phrase is often a heading across the table, which says less.
         let weight = if line.len() == 1 && !is_gridded { 0.5 } else { 1.0 };
-        solids.extend(
-            pieces
-                .iter()
-                .map(|words| (words[0].bounds.left, words[words.len() - 1].bounds.right, weight)),
-        );
+        solids.extend(pieces.iter().map(|words| Stretch {
+            from: words[0].bounds.left,
+            to: words[words.len() - 1].bounds.right,
+            weight,
+        }));
         for (index, pair) in pieces.windows(2).enumerate() {
             let (left, right) = (&pair[0][pair[0].len() - 1], &pair[1][0]);
             let (from, to) = (left.bounds.right, right.bounds.left);
             let is_prefix = pair[0].len() == 1
-                && (is_bullet(&left.text) && !is_figure(&left.text)
+                && (is_bullet(&left.text) && !is_numeric(&left.text)
                     || matches!(left.text.as_str(), "$" | "€" | "£")
                     || index == 0 && is_enumerator(&left.text) && to - from < 1.5 * area.em);
-            // Between rules, only figures show that a cell holds two columns; words may just be justified.
+            // Between rules, only numbers show that a cell holds two columns; words may just be justified.
             let is_telling = !is_gridded
-                || is_figure(&right.text) && pair[1].len() <= 2
+                || is_numeric(&right.text) && pair[1].len() <= 2
                 || to - from > 2.0 * area.em && ruled.len() < 2;
             if from < to
                 && !is_prefix
                 && is_telling
                 && !ruled.iter().any(|divider| from - 1.0 < divider.at && divider.at < to + 1.0)
             {
-                gaps.push(Gap { from, to });
+                gaps.push(Stretch { from, to, weight: 1.0 });
             }
         }
     }
-    let mut edges: Vec<f32> = gaps
-        .iter()
-        .flat_map(|gap| [gap.from, gap.to])
-        .chain(solids.iter().flat_map(|solid| [solid.0, solid.1]))
-        .collect();
+    let mut edges: Vec<f32> =
+        gaps.iter().chain(&solids).flat_map(|stretch| [stretch.from, stretch.to]).collect();
     edges.sort_by(f32::total_cmp);
     edges.dedup();
-    // For each stretch between two edges, the summed weight of the extents that cover it.
-    let coverage = |extents: &mut dyn Iterator<Item = (f32, f32, f32)>| {
-        let mut steps = vec![0.0; edges.len()];
-        for (from, to, weight) in extents {
+    // Between each two edges, the summed weight of the stretches that lie there.
+    let coverage = |stretches: &[Stretch]| {
+        let mut steps = vec![0.0_f32; edges.len()];
+        for &Stretch { from, to, weight } in stretches {
             steps[edges.partition_point(|edge| *edge < from)] += weight;
             steps[edges.partition_point(|edge| *edge < to)] -= weight;
         }
-        steps.into_iter().scan(0.0, |sum, step| Some((*sum += step, *sum).1)).collect::<Vec<f32>>()
+        let mut sum = 0.0;
+        for step in &mut steps {
+            sum += *step;
+            *step = sum;
+        }
+        steps
     };
-    let cut = coverage(&mut solids.into_iter());
+    let cut = coverage(&solids);
     let fewest = if is_gridded {
         (area.lines.len() as f32 / 3.0).max(3.0)
     } else {
@@ -175,12 +202,13 @@ fn gutters(area: &Area, ruled: &[Divider]) -> Vec<f32> {
     };
     let mut found = Vec::new();
     loop {
-        let parted = coverage(&mut gaps.iter().map(|gap| (gap.from, gap.to, 1.0)));
+        let parted = coverage(&gaps);
         let is_gutter = |at: &usize| parted[*at] >= fewest && parted[*at] > cut[*at] * 1.5;
-        let score = |at: usize| (parted[at] - 2.0 * cut[at], edges[at + 1] - edges[at]);
-        let best = (0..edges.len().saturating_sub(1)).filter(is_gutter).max_by(|a, b| {
-            score(*a).0.total_cmp(&score(*b).0).then(score(*a).1.total_cmp(&score(*b).1))
-        });
+        let score = |at: usize| parted[at] - 2.0 * cut[at];
+        let width = |at: usize| edges[at + 1] - edges[at];
+        let best = (0..edges.len().saturating_sub(1))
+            .filter(is_gutter)
+            .max_by(|a, b| score(*a).total_cmp(&score(*b)).then(width(*a).total_cmp(&width(*b))));
         let Some(best) = best else { return found };
         gaps.retain(|gap| gap.to <= edges[best] || edges[best + 1] <= gap.from);
         found.push(edges[best].midpoint(edges[best + 1]));
@@ -188,7 +216,7 @@ fn gutters(area: &Area, ruled: &[Divider]) -> Vec<f32> {
 }
 
 fn is_tight_gutter(left: &Word, right: &Word) -> bool {
-    right.bounds.left - left.bounds.right > TIGHT_GUTTER * left.style.size
+    right.bounds.left - left.bounds.right > TIGHT_GUTTER.at(left.style.size)
 }
 
 fn split_phrases(area: &mut Area, gutters: &[f32]) {
@@ -199,7 +227,7 @@ fn split_phrases(area: &mut Area, gutters: &[f32]) {
                 && a.bounds.right - a.style.size < *x
                 && *x < b.bounds.left + a.style.size
         });
-        passes && (is_tight_gutter(a, b) || is_figure(&a.text) && is_figure(&b.text))
+        passes && (is_tight_gutter(a, b) || is_numeric(&a.text) && is_numeric(&b.text))
     };
     for line in &mut area.lines {
         *line = line

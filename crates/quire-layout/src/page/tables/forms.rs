@@ -4,25 +4,26 @@ use quire_document::Rect;
 
 use super::super::lines::Line;
 use super::super::rules::{Rules, between};
-use super::{Area, is_figure};
+use super::{Area, is_numeric};
+use crate::{Ems, Points};
 
 /// Bold type this many times the size of a region's text heads a section of the page.
 const SECTION_RATIO: f32 = 1.15;
 /// Rules with more lines of text between them, on average, do not part rows.
 const MOST_ROW_LINES: usize = 8;
-/// The side of a field's box or a tick box is no taller. In ems.
-const TALLEST_FIELD: f32 = 3.0;
+/// The side of a field's box or a tick box is no taller.
+const TALLEST_FIELD: Ems = Ems(3.0);
 /// Four boxes.
 const FEWEST_FIELD_SIDES: usize = 8;
-/// A table within a form has a rule this far from its sides, in points, down this share of its height.
-const WALL_INSET: f32 = 10.0;
+/// A table within a form has a rule this far from its sides, down this share of its height.
+const WALL_INSET: Points = Points(10.0);
 const WALL_SHARE: f32 = 0.9;
 
 pub(super) fn is_form(bounds: Rect, phrases: &[Line], borders: &Rules) -> bool {
     let inside = phrases.iter().filter(|phrase| bounds.holds_center_of(&phrase.bounds));
     let area = Area::new(bounds, inside.cloned().collect(), borders);
     let sides =
-        area.rules.vertical.iter().filter(|rule| rule.to - rule.from < TALLEST_FIELD * area.em);
+        area.rules.vertical.iter().filter(|rule| rule.to - rule.from < TALLEST_FIELD.at(area.em));
     sides.count() >= FEWEST_FIELD_SIDES && is_sectioned(&area)
 }
 
@@ -50,11 +51,15 @@ pub(super) fn is_sectioned(area: &Area) -> bool {
             .iter()
             .filter(|rule| rule.to - rule.from > 0.9 * area.bounds.width());
     let has_ruled_rows = row_rules.count() * MOST_ROW_LINES > area.lines.len();
-    let figures =
-        area.phrases().filter(|phrase| is_figure(&phrase.text()) && !is_item_number(phrase));
-    let is_numeric = figures.count() * 4 > area.phrases().count();
+    let numbers =
+        area.phrases().filter(|phrase| is_numeric(&phrase.text()) && !is_item_number(phrase));
+    let is_mostly_numeric = numbers.count() * 4 > area.phrases().count();
     let has_boxes = !area.rules.vertical.is_empty();
-    has_boxes && !has_wall && !has_ruled_rows && !is_numeric && area.phrases().any(is_heading)
+    has_boxes
+        && !has_wall
+        && !has_ruled_rows
+        && !is_mostly_numeric
+        && area.phrases().any(is_heading)
 }
 
 /// Such as "7." or "9.a.".

@@ -7,13 +7,14 @@ use super::super::rules::between;
 use super::columns::Columns;
 use super::forms::is_sectioned;
 use super::ruled::FEWEST_BOXED_ROWS;
-use super::{Area, is_figure};
+use super::{Area, is_numeric};
+use crate::Ems;
 use crate::draft::{Grid, GridCell};
 use crate::{Shape, ShapeKind};
 use quire_outline::{is_bullet, is_enumerator, starts_caption};
 
-/// A shape this large is no tick or icon. In ems.
-const SMALLEST_PLOT: f32 = 2.5;
+/// A shape this large is no tick or icon.
+const SMALLEST_PLOT: Ems = Ems(2.5);
 /// A cell of this many words is prose.
 pub(super) const PROSE_WORDS: usize = 5;
 
@@ -64,9 +65,8 @@ pub(super) fn accept(
     if evidence == Evidence::Alignment && !is_convincing(&grid, area, columns, filled_share) {
         return None;
     }
-    let crossing =
-        area.phrases().filter(|phrase| columns.of(phrase).0 != columns.of(phrase).1).count() as f32
-            / area.phrases().count() as f32;
+    let crossing = area.phrases().filter(|phrase| !columns.of(phrase).is_single()).count() as f32
+        / area.phrases().count() as f32;
     let doubts = [
         (!is_walled, 0.1 + crossing),
         (evidence == Evidence::Alignment, 0.15),
@@ -84,7 +84,7 @@ fn is_chart(area: &Area, shapes: &[Shape], shaded: &[Rect]) -> bool {
     };
     let is_bare =
         |bounds: &Rect| !area.phrases().any(|phrase| bounds.holds_center_of(&phrase.bounds));
-    let is_large = |bounds: &Rect| bounds.width().max(bounds.height()) > SMALLEST_PLOT * area.em;
+    let is_large = |bounds: &Rect| bounds.width().max(bounds.height()) > SMALLEST_PLOT.at(area.em);
     let curves = shapes
         .iter()
         .filter(|shape| shape.kind == ShapeKind::Curve)
@@ -92,7 +92,7 @@ fn is_chart(area: &Area, shapes: &[Shape], shaded: &[Rect]) -> bool {
         .filter(is_inside)
         .filter(is_large);
     let plotted: f32 = curves
-        .filter(|bounds| is_bare(bounds) || bounds.height() > 3.0 * SMALLEST_PLOT * area.em)
+        .filter(|bounds| is_bare(bounds) || bounds.height() > (SMALLEST_PLOT * 3.0).at(area.em))
         .map(|bounds| bounds.area())
         .sum();
 
@@ -124,7 +124,7 @@ fn is_chart(area: &Area, shapes: &[Shape], shaded: &[Rect]) -> bool {
         .lines
         .iter()
         .filter(on_rule)
-        .filter(|line| line.len() <= 3 && is_figure(&line[0].text()))
+        .filter(|line| line.len() <= 3 && is_numeric(&line[0].text()))
         .count();
     plotted > 0.05 * area.bounds.area()
         || (bars >= 3 && bars * 4 > fills.len())
@@ -134,7 +134,7 @@ fn is_chart(area: &Area, shapes: &[Shape], shaded: &[Rect]) -> bool {
 /// Columns of prose have long lines in every column, and sentences that run from line to line.
 fn is_prose(area: &Area, columns: &Columns) -> bool {
     let is_prose_column = |column: usize| {
-        let phrases = area.phrases().filter(|phrase| columns.of(phrase).0 == column);
+        let phrases = area.phrases().filter(|phrase| columns.of(phrase).first == column);
         let long = phrases.clone().filter(|phrase| phrase.words.len() >= PROSE_WORDS).count();
         long * 2 > phrases.count()
     };
@@ -150,7 +150,7 @@ fn is_prose(area: &Area, columns: &Columns) -> bool {
         && (prose_columns == columns.count()
             || is_prose_column(0)
                 && area.lines.len() > 15
-                && !area.phrases().any(|phrase| is_figure(&phrase.text())))
+                && !area.phrases().any(|phrase| is_numeric(&phrase.text())))
 }
 
 /// Labels beside their items, or footnotes beside their numbers.
@@ -166,7 +166,7 @@ fn is_list(grid: &Grid) -> bool {
     };
     grid.dividers.len() == 1
         && texts(|row| row.first()).all(is_label)
-        && !texts(|row| row.last()).all(|text| is_figure(text))
+        && !texts(|row| row.last()).all(|text| is_numeric(text))
 }
 
 fn is_formula(area: &Area) -> bool {
@@ -174,7 +174,7 @@ fn is_formula(area: &Area) -> bool {
     let signs = words
         .clone()
         .filter(|word| {
-            word.style.math && !is_figure(&word.text) || word.text.contains(['=', '∑', '∫', '√'])
+            word.style.math && !is_numeric(&word.text) || word.text.contains(['=', '∑', '∫', '√'])
         })
         .count();
     signs * 6 > words.count()
@@ -188,10 +188,9 @@ fn is_convincing(grid: &Grid, area: &Area, columns: &Columns, filled_share: f32)
         .skip(1)
         .flat_map(|row| row.iter().skip(1))
         .filter_map(|cell| cell.lines.first());
-    let figures = body.clone().filter(|text| is_figure(text)).count();
-    let is_numeric = figures * 2 > body.count();
-    let crossing =
-        area.phrases().filter(|phrase| columns.of(phrase).0 != columns.of(phrase).1).count();
+    let numbers = body.clone().filter(|text| is_numeric(text)).count();
+    let is_mostly_numeric = numbers * 2 > body.count();
+    let crossing = area.phrases().filter(|phrase| !columns.of(phrase).is_single()).count();
     let is_form = grid
         .rows
         .iter()
@@ -203,7 +202,7 @@ fn is_convincing(grid: &Grid, area: &Area, columns: &Columns, filled_share: f32)
         > grid.rows.len();
     let has_bold_head = grid.rows[0].iter().all(|cell| cell.bold);
     let enough_rows = grid.rows.len() >= if columns.count() == 2 { 4 } else { 3 };
-    let is_regular = filled_share > if is_numeric || has_bold_head { 0.55 } else { 0.85 }
+    let is_regular = filled_share > if is_mostly_numeric || has_bold_head { 0.55 } else { 0.85 }
         && crossing * 8 < area.phrases().count();
     // Loosely justified lines have gaps too, but their words do not start afresh after each.
     let is_running = area
@@ -216,5 +215,5 @@ fn is_convincing(grid: &Grid, area: &Area, columns: &Columns, filled_share: f32)
         && is_regular
         && !is_form
         && !is_running
-        && (is_numeric || columns.count() > 2 || has_bold_head)
+        && (is_mostly_numeric || columns.count() > 2 || has_bold_head)
 }

@@ -12,10 +12,11 @@ mod unruled;
 use quire_document::Rect;
 
 use super::lines::{Line, text_lines};
-use super::order::Placed;
+use super::order::{DrawingSpan, Placed};
 use super::rules::Rules;
 use super::words::Word;
-use crate::draft::{Body, Item};
+use crate::Points;
+use crate::draft::{Item, ItemContent};
 use crate::{Lattice, Region, RegionKind, Shape};
 use judge::Evidence;
 
@@ -23,8 +24,8 @@ use judge::Evidence;
 const FEWEST_LEADER_DOTS: usize = 4;
 /// Type this many times the size of a table's is a heading, and no row of it.
 const HEADING_RATIO: f32 = 1.08;
-/// Larger turned text is a watermark over the table. In points.
-const LARGEST_TURNED_HEADING: f32 = 20.0;
+/// Larger turned text is a watermark over the table.
+const LARGEST_TURNED_HEADING: Points = Points(20.0);
 
 /// This many lines of this many phrases look like a table, whatever became of them.
 const TABULAR_LINES: usize = 4;
@@ -102,10 +103,7 @@ fn take(
         |phrase: &Line| phrase.is_turned() && phrase.style.size > LARGEST_TURNED_HEADING;
     let is_inside = |phrase: &Line| bounds.holds_center_of(&phrase.bounds) && !is_watermark(phrase);
     let inside: Vec<&Line> = phrases.iter().filter(|phrase| is_inside(phrase)).collect();
-    let drawn = (
-        inside.iter().map(|phrase| phrase.first_order()).min()?,
-        inside.iter().map(|phrase| phrase.last_order()).max()?,
-    );
+    let drawn = DrawingSpan::of(inside.iter().copied())?;
     let mut area =
         Area::new(bounds, inside.into_iter().flat_map(without_leaders).collect(), borders);
     let columns = match lattice {
@@ -117,7 +115,7 @@ fn take(
     let grid = cells::build(&area, &columns, &rows);
     let table = judge::accept(grid, &area, &columns, evidence, shapes, &borders.shaded)?;
     phrases.retain(|phrase| !is_inside(phrase));
-    Some(Placed { item: Item { bounds, body: Body::Table(table) }, drawn: Some(drawn) })
+    Some(Placed { item: Item { bounds, content: ItemContent::Table(table) }, drawn: Some(drawn) })
 }
 
 /// A region's text and the rules that pass through it.
@@ -148,7 +146,8 @@ fn without_leaders(phrase: &Line) -> Vec<Line> {
     let is_dots = |word: &Word| word.text.chars().all(is_dot);
     let mut parts = vec![Vec::new()];
     for run in phrase.words.chunk_by(|a, b| is_dots(a) && is_dots(b)) {
-        let (text, last) = (run[0].text.trim_end_matches(is_dot), parts.len() - 1);
+        let text = run[0].text.trim_end_matches(is_dot);
+        let last = parts.len() - 1;
         let dots =
             run.iter().map(|word| word.text.chars().count()).sum::<usize>() - text.chars().count();
         if dots < FEWEST_LEADER_DOTS {
@@ -169,10 +168,11 @@ fn without_leaders(phrase: &Line) -> Vec<Line> {
     parts.into_iter().filter(|words| !words.is_empty()).map(Line::new).collect()
 }
 
-/// Whether text is a figure, with its signs and units, or a mark that stands for one.
-fn is_figure(text: &str) -> bool {
+/// Whether text is a number, with its signs and units, or a mark that stands for one.
+fn is_numeric(text: &str) -> bool {
     let count = |wanted: fn(&char) -> bool| text.chars().filter(wanted).count();
-    let (digits, letters) = (count(char::is_ascii_digit), count(|letter| letter.is_alphabetic()));
+    let digits = count(char::is_ascii_digit);
+    let letters = count(|letter| letter.is_alphabetic());
     (digits > 0 && letters <= digits.min(3))
         || (letters == 0 && text.chars().count() <= 3 && !quire_outline::is_bullet(text))
         || matches!(text, "-" | "–" | "—")

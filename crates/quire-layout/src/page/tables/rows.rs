@@ -7,24 +7,24 @@ use quire_document::Rect;
 
 use super::super::lines::Line;
 use super::super::rules::between;
-use super::columns::Columns;
-use super::{Area, is_figure};
-use crate::Lattice;
+use super::columns::{ColumnSpan, Columns};
+use super::{Area, is_numeric};
+use crate::{Ems, Lattice};
 
 /// More lines than this before the first full rule are not a header.
 const MOST_HEADER_LINES: usize = 9;
 /// Lines this many times further apart than the closest are parted by row spacing.
 const LOOSE_PITCH_RATIO: f32 = 1.18;
 
-/// A pitch that leaves room for a blank line. In ems.
-const BLANK_LINE_PITCH: f32 = 1.9;
-/// Lines closer than this overlap, as a centred cell does those of a wrapped one. In ems.
-const OVERLAPPING_PITCH: f32 = 0.85;
+/// A pitch that leaves room for a blank line.
+const BLANK_LINE_PITCH: Ems = Ems(1.9);
+/// Lines closer than this overlap, as a centred cell does those of a wrapped one.
+const OVERLAPPING_PITCH: Ems = Ems(0.85);
 
 pub(super) struct Rows {
     /// Ranges of the area's lines.
     pub list: Vec<Range<usize>>,
-    /// How many of them are above the first full rule, or above the first figures.
+    /// How many of them are above the first full rule, or above the first numbers.
     pub head: usize,
     /// Whether rules part the rows, and not only groups of them.
     pub is_ruled: bool,
@@ -32,7 +32,7 @@ pub(super) struct Rows {
 
 /// A line's text in one cell.
 struct Piece<'a> {
-    columns: (usize, usize),
+    columns: ColumnSpan,
     phrase: &'a Line,
     text: String,
 }
@@ -72,10 +72,11 @@ pub(super) fn find(area: &Area, columns: &Columns) -> Rows {
 
     let is_record = |line: &Vec<Piece>| {
         line.len() > 1
-            && line[1..].iter().filter(|piece| is_figure(&piece.text)).count() * 2 >= line.len() - 1
-            && line[1..].iter().any(|piece| is_figure(&piece.text))
+            && line[1..].iter().filter(|piece| is_numeric(&piece.text)).count() * 2
+                >= line.len() - 1
+            && line[1..].iter().any(|piece| is_numeric(&piece.text))
     };
-    let has_stub = |line: &Vec<Piece>| line[0].columns.0 == 0;
+    let has_stub = |line: &Vec<Piece>| line[0].columns.first == 0;
     let first_rule = (1..lines.len().min(MOST_HEADER_LINES + 1))
         .find(|line| shares[*line] > 0.85 && lines[..*line].iter().any(|line| line.len() > 1));
     let first_record =
@@ -118,7 +119,7 @@ pub(super) fn find(area: &Area, columns: &Columns) -> Rows {
         let labelled = lines[body.clone()]
             .iter()
             .filter(|line| {
-                is_record(line) && !is_figure(&line[0].text)
+                is_record(line) && !is_numeric(&line[0].text)
                     || line.len() > 2 && is_record(line) && has_stub(line)
             })
             .count();
@@ -176,7 +177,8 @@ impl Finder<'_> {
     fn stacked(&self, row: Range<usize>, next: usize) -> Vec<(&Piece<'_>, &Piece<'_>)> {
         let above = |lower: &Piece| {
             self.lines[row.clone()].iter().flatten().rfind(|upper| {
-                upper.columns.0 <= lower.columns.1 && lower.columns.0 <= upper.columns.1
+                upper.columns.first <= lower.columns.last
+                    && lower.columns.first <= upper.columns.last
             })
         };
         self.lines[next].iter().filter_map(|lower| Some((above(lower)?, lower))).collect()
@@ -186,18 +188,20 @@ impl Finder<'_> {
     fn starts_header_row(&self, row: Range<usize>, next: usize) -> bool {
         let stacked = self.stacked(row, next);
         let is_own_line =
-            self.middles[next] - self.middles[next - 1] > OVERLAPPING_PITCH * self.area.em;
+            self.middles[next] - self.middles[next - 1] > OVERLAPPING_PITCH.at(self.area.em);
         let stands_over = stacked.is_empty()
             && is_own_line
             && self.lines[next].len() > self.lines[next - 1].len()
-            && self.lines[next - 1][0].columns.0 > 0;
+            && self.lines[next - 1][0].columns.first > 0;
         stands_over
-            || stacked.windows(2).any(|pair| {
-                std::ptr::eq(pair[0].0, pair[1].0) && pair[0].1.columns != pair[1].1.columns
-            })
+            || stacked.iter().zip(stacked.iter().skip(1)).any(
+                |((upper, lower), (next_upper, next_lower))| {
+                    std::ptr::eq(*upper, *next_upper) && lower.columns != next_lower.columns
+                },
+            )
             || stacked.iter().any(|(upper, lower)| {
-                upper.columns.0 < upper.columns.1
-                    && lower.columns.0 == lower.columns.1
+                upper.columns.first < upper.columns.last
+                    && lower.columns.is_single()
                     && !lower.text.starts_with(char::is_lowercase)
                     && self.lines[next].len() > 2
             })
@@ -208,7 +212,7 @@ impl Finder<'_> {
         let pitches = self.middles[band]
             .windows(2)
             .map(|pair| pair[1] - pair[0])
-            .filter(|pitch| *pitch > OVERLAPPING_PITCH * self.area.em);
+            .filter(|pitch| *pitch > OVERLAPPING_PITCH.at(self.area.em));
         let tight = pitches.clone().min_by(f32::total_cmp)?;
         pitches.into_iter().any(|pitch| pitch > LOOSE_PITCH_RATIO * tight).then_some(tight)
     }
@@ -219,21 +223,21 @@ impl Finder<'_> {
         let is_note = |upper: &Piece, lower: &Piece| {
             lower.text.starts_with(['(', '['])
                 && !upper.text.starts_with(['(', '['])
-                && self.lines[next][0].columns.0 > 0
+                && self.lines[next][0].columns.first > 0
         };
         if stacked.iter().any(|(upper, lower)| {
-            lower.columns.0 > 0
-                && is_figure(&upper.text)
-                && is_figure(&lower.text)
+            lower.columns.first > 0
+                && is_numeric(&upper.text)
+                && is_numeric(&lower.text)
                 && !is_note(upper, lower)
         }) {
             return true;
         }
         // A cell centred beside a wrapped one lies between its lines.
-        if pitch < OVERLAPPING_PITCH * self.area.em {
+        if pitch < OVERLAPPING_PITCH.at(self.area.em) {
             return false;
         }
-        if tight.map_or(pitch > BLANK_LINE_PITCH * self.area.em, |tight| {
+        if tight.map_or(pitch > BLANK_LINE_PITCH.at(self.area.em), |tight| {
             pitch > LOOSE_PITCH_RATIO * tight
         }) {
             return true;
@@ -242,7 +246,7 @@ impl Finder<'_> {
         let is_sparse =
             self.lines[next].len() < row.clone().map(|line| filled(&line)).max().unwrap_or(0);
         let follows_stub = row.clone().all(|line| filled(&line) == 1);
-        match stacked.iter().find(|(_, lower)| lower.columns.0 == 0) {
+        match stacked.iter().find(|(_, lower)| lower.columns.first == 0) {
             Some((upper, lower)) => {
                 let hangs = is_sparse
                     && lower.phrase.bounds.left > upper.phrase.bounds.left + self.area.em / 4.0
@@ -263,9 +267,9 @@ impl Finder<'_> {
 
     /// Within a ruled row, only a blank line across all columns, then a new label, starts another.
     fn starts_after_blank_line(&self, row: Range<usize>, next: usize) -> bool {
-        let has_stub = |line: usize| self.lines[line][0].columns.0 == 0;
+        let has_stub = |line: usize| self.lines[line][0].columns.first == 0;
         let is_apart =
-            self.middles[next] - self.middles[next - 1] > BLANK_LINE_PITCH * self.area.em;
+            self.middles[next] - self.middles[next - 1] > BLANK_LINE_PITCH.at(self.area.em);
         is_apart
             && has_stub(row.start)
             && has_stub(next)
@@ -292,7 +296,7 @@ impl Finder<'_> {
         let edge = self
             .columns
             .dividers
-            .get(upper.columns.1)
+            .get(upper.columns.last)
             .map_or(self.area.bounds.right, |divider| divider.at);
         upper.phrase.words.len() > 1
             && upper.phrase.bounds.right + lower.phrase.words[0].bounds.width() + self.area.em

@@ -5,27 +5,30 @@ use quire_document::Rect;
 use super::super::figures::cluster;
 use super::super::lines::Line;
 use super::super::rules::{Rule, Rules, between};
-use super::{HEADING_RATIO, is_figure, line_text, text_lines};
+use super::{HEADING_RATIO, is_numeric, line_text, text_lines};
+use crate::{Ems, Points};
 use quire_outline::{Label, starts_caption};
 
-/// Rules that come this close meet. In points.
-const MEET: f32 = 2.5;
-/// Rules whose ends are this close have one length. In points.
-const SAME_END: f32 = 5.0;
-/// A shorter rule underlines a word or a sum. In points.
-const SHORTEST_STACKED: f32 = 70.0;
-/// The widest empty band within a table. In points.
-const WIDEST_EMPTY_BAND: f32 = 30.0;
+/// Rules that come this close meet.
+const MEET: Points = Points(2.5);
+/// Rules whose ends are this close have one length.
+const SAME_END: Points = Points(5.0);
+/// A shorter rule underlines a word or a sum.
+const SHORTEST_STACKED: Points = Points(70.0);
+/// The widest empty band within a table.
+const WIDEST_EMPTY_BAND: Points = Points(30.0);
 /// A lone phrase over this share of the width is a line of prose.
 const PROSE_SHARE: f32 = 0.7;
 pub(super) const FEWEST_BOXED_ROWS: usize = 4;
-/// How far a row may be from the last rule or row, in ems, and how many may stand above the first rule.
-const OPEN_END_GAP: f32 = 1.6;
+/// How far a row may be from the last rule or row, and how many may stand above the first rule.
+const OPEN_END_GAP: Ems = Ems(1.6);
 const MOST_OPEN_HEADER_LINES: usize = 4;
-/// A heading is further than this from the rule above it, and a row is nearer. In ems.
-const HEADING_SPACE: f32 = 1.2;
-/// The most space between a section's number and its title. In ems.
-const WIDEST_NUMBER_GAP: f32 = 2.0;
+/// A heading is further than this from the rule above it, and a row is nearer.
+const HEADING_SPACE: Ems = Ems(1.2);
+/// The most space between a section's number and its title.
+const WIDEST_NUMBER_GAP: Ems = Ems(2.0);
+/// Lines further apart are not in one band of a table.
+const WIDEST_LINE_GAP: Ems = Ems(5.0);
 /// A page with more rules is a map or a plan.
 const MOST_RULES: usize = 3000;
 
@@ -37,9 +40,9 @@ pub(super) fn regions(phrases: &[Line], rules: &Rules) -> Vec<Vec<Rect>> {
     let grids = grids(rules).into_iter().flat_map(|grid| without_captions(grid, phrases, rules));
     let mut parts: Vec<Rect> = grids.chain(stacks(phrases, rules)).collect();
     parts.sort_by(|a, b| b.area().total_cmp(&a.area()));
-    let mut wholes = cluster(parts.iter().copied(), 0.0);
-    wholes.sort_by(|a, b| a.0.top.total_cmp(&b.0.top));
-    let with_parts = |(whole, _): (Rect, usize)| {
+    let mut wholes = cluster(parts.iter().copied(), Points(0.0));
+    wholes.sort_by(|a, b| a.top.total_cmp(&b.top));
+    let with_parts = |whole: Rect| {
         let smaller = parts
             .iter()
             .copied()
@@ -56,17 +59,17 @@ fn grids(rules: &Rules) -> Vec<Rect> {
     let mut visited = vec![false; rules.horizontal.len()];
     let mut visited_vertical = vec![false; rules.vertical.len()];
     let meet = |horizontal: usize, vertical: usize| {
-        across(&rules.horizontal[horizontal])
-            .grown(MEET, MEET)
-            .touches(&down(&rules.vertical[vertical]))
+        MEET.around(across(&rules.horizontal[horizontal])).touches(&down(&rules.vertical[vertical]))
     };
     let mut grids = Vec::new();
     for start in 0..rules.horizontal.len() {
-        if std::mem::replace(&mut visited[start], true) {
+        if visited[start] {
             continue;
         }
-        let (mut pending, mut bounds, mut uprights) =
-            (vec![start], across(&rules.horizontal[start]), Vec::new());
+        visited[start] = true;
+        let mut pending = vec![start];
+        let mut bounds = across(&rules.horizontal[start]);
+        let mut uprights = Vec::new();
         while let Some(horizontal) = pending.pop() {
             bounds = bounds.union(&across(&rules.horizontal[horizontal]));
             for (vertical, seen) in visited_vertical.iter_mut().enumerate() {
@@ -76,14 +79,17 @@ fn grids(rules: &Rules) -> Vec<Rect> {
                 *seen = true;
                 uprights.push(rules.vertical[vertical].at);
                 bounds = bounds.union(&down(&rules.vertical[vertical]));
-                pending.extend((0..visited.len()).filter(|other| {
-                    meet(*other, vertical) && !std::mem::replace(&mut visited[*other], true)
-                }));
+                for (other, is_visited) in visited.iter_mut().enumerate() {
+                    if !*is_visited && meet(other, vertical) {
+                        *is_visited = true;
+                        pending.push(other);
+                    }
+                }
             }
         }
         if uprights
             .iter()
-            .any(|x| bounds.left + 2.0 * SAME_END < *x && *x < bounds.right - 2.0 * SAME_END)
+            .any(|x| bounds.left + SAME_END.twice() < *x && *x < bounds.right - SAME_END.twice())
         {
             grids.push(bounds);
         }
@@ -111,7 +117,7 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         })
         .collect();
     let divides = |rule: &Rule| rule.from < band.top + MEET && rule.to > band.bottom - MEET;
-    if between(&rules.vertical, band.left + 2.0 * SAME_END, band.right - 2.0 * SAME_END)
+    if between(&rules.vertical, band.left + SAME_END.twice(), band.right - SAME_END.twice())
         .iter()
         .any(divides)
         && !inside.is_empty()
@@ -140,8 +146,10 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
     });
     let tallest_gap = lines
         .windows(2)
-        .map(|pair| (pair[1][0].bounds.top - pair[0][0].bounds.bottom) / pair[0][0].style.size)
-        .fold(0.0, f32::max);
+        .map(|pair| {
+            Ems::of(pair[1][0].bounds.top - pair[0][0].bounds.bottom, pair[0][0].style.size)
+        })
+        .fold(Ems::ZERO, Ems::max);
     match lines.len() {
         0 if band.height() <= WIDEST_EMPTY_BAND => Band::Empty,
         0 => Band::Foreign,
@@ -149,7 +157,7 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
             || opens_section(band, &lines[0])
             || ends_in_title(band, &lines, rules)
             || has_paragraph
-            || tallest_gap > 5.0
+            || tallest_gap > WIDEST_LINE_GAP
             || lines.iter().any(|line| starts_caption(&line_text(line))) =>
         {
             Band::Foreign
@@ -171,8 +179,8 @@ fn opens_section(band: Rect, first: &[&Line]) -> bool {
     let em = number.style.size;
     number.style.bold
         && title.style.bold
-        && number.bounds.top - band.top > HEADING_SPACE * em
-        && title.bounds.left - number.bounds.right < WIDEST_NUMBER_GAP * em
+        && number.bounds.top - band.top > HEADING_SPACE.at(em)
+        && title.bounds.left - number.bounds.right < WIDEST_NUMBER_GAP.at(em)
         && Label::of(&line_text(first)).is_some_and(|label| label.is_numbering())
 }
 
@@ -193,7 +201,7 @@ fn ends_in_title(band: Rect, lines: &[Vec<&Line>], rules: &Rules) -> bool {
         && !is_in_wider_table
         && offset < title.style.size
         && !title.text().ends_with(':')
-        && above > HEADING_SPACE * title.style.size
+        && above > HEADING_SPACE.at(title.style.size)
         && above > 2.0 * (band.bottom - title.bounds.bottom)
 }
 
@@ -211,14 +219,15 @@ fn tabular_runs(
     let has_sides = |band: &Rect| {
         [left, right]
             .iter()
-            .all(|x| rules.part_sideways(x - SAME_END, x + SAME_END, band.center_y()))
+            .all(|&x| rules.part_sideways(x - SAME_END, x + SAME_END, band.center_y()))
     };
     // The open space between two boxed tables of one width belongs to neither.
     if bands.iter().all(|(band, kind)| *kind != Band::Tabular || has_sides(band)) {
-        bands
-            .iter_mut()
-            .filter(|(band, _)| !has_sides(band) && band.height() > 2.0 * SAME_END)
-            .for_each(|(_, kind)| *kind = Band::Foreign);
+        for (band, kind) in &mut bands {
+            if !has_sides(band) && band.height() > SAME_END.twice() {
+                *kind = Band::Foreign;
+            }
+        }
     }
     let extent = |run: &[(Rect, Band)]| {
         // One boxed column of short rows is a table too.
@@ -272,9 +281,9 @@ fn with_open_ends(region: Rect, phrases: &[Line], rules: &Rules) -> Rect {
         phrases.iter().filter(|phrase| region.holds_center_of(&phrase.bounds)).collect();
     let widest_line = text_lines(inside).into_iter().max_by_key(Vec::len).unwrap_or_default();
     let is_walled = rules.part_sideways(
-        region.left + 2.0 * SAME_END,
-        region.right - 2.0 * SAME_END,
-        region.top + 2.0 * MEET,
+        region.left + SAME_END.twice(),
+        region.right - SAME_END.twice(),
+        region.top + MEET.twice(),
     );
     let beside = phrases.iter().filter(|phrase| {
         region.overlap_x(&phrase.bounds) > 0.0
@@ -288,25 +297,26 @@ fn with_open_ends(region: Rect, phrases: &[Line], rules: &Rules) -> Rect {
     };
     let grow = |mut region: Rect, lines: &mut dyn Iterator<Item = &Vec<&Line>>| {
         // `reach` also takes in lone lines, which count only beside a line that keeps the columns.
-        let (mut reach, mut has_grown) = (region, false);
+        let mut reach = region;
+        let mut has_grown = false;
         for line in lines {
             let bounds = Rect::around(line.iter().map(|phrase| phrase.bounds));
             let aligned = line.iter().filter(|phrase| columns_under(phrase) == 1).count();
             let keeps_columns = aligned >= 2
                 && (aligned * 2 > widest_line.len().max(line.len())
-                    || aligned == line.len() && is_figure(&line[1].text()));
-            let is_over_figures =
+                    || aligned == line.len() && is_numeric(&line[1].text()));
+            let is_over_numbers =
                 widest_line.first().is_some_and(|stub| bounds.left > stub.bounds.right)
                     && bounds.center_x() > region.center_x() + region.width() / 8.0
                     && bounds.top < region.top;
-            let is_near = -reach.overlap_y(&bounds) < OPEN_END_GAP * line[0].style.size
-                && region.grown(SAME_END, f32::INFINITY).contains(&bounds);
+            let is_near = -reach.overlap_y(&bounds) < OPEN_END_GAP.at(line[0].style.size)
+                && region.grown(SAME_END.0, f32::INFINITY).contains(&bounds);
             let is_heading = widest_line
                 .first()
                 .is_some_and(|cell| line[0].style.size > HEADING_RATIO * cell.style.size);
             if !is_near
                 || is_heading
-                || !(keeps_columns || is_over_figures)
+                || !(keeps_columns || is_over_numbers)
                 || starts_caption(&line_text(line))
             {
                 break;

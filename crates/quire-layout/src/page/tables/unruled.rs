@@ -6,13 +6,14 @@ use super::super::lines::Line;
 use super::super::order::Placed;
 use super::judge::PROSE_WORDS;
 use super::{HEADING_RATIO, line_text, text_lines};
+use crate::Ems;
 use crate::draft::Prose;
 use quire_outline::starts_caption;
 
-/// The most space between two rows. In ems.
-const WIDEST_ROW_GAP: f32 = 2.2;
-/// The least space between two cells of a row. In ems.
-const NARROWEST_CELL_GAP: f32 = 0.9;
+/// The most space between two rows.
+const WIDEST_ROW_GAP: Ems = Ems(2.2);
+/// The least space between two cells of a row.
+const NARROWEST_CELL_GAP: Ems = Ems(0.9);
 /// Lines of one phrase in a row: a heading within the table, or a wrapped cell.
 const MOST_LONE_LINES: usize = 3;
 const FEWEST_ROWS: usize = 3;
@@ -26,7 +27,7 @@ pub(super) fn regions(phrases: &[Line], paragraphs: &[Placed], taken: &[Rect]) -
         !phrase.is_turned() && !blocked.iter().any(|bounds| bounds.holds_center_of(&phrase.bounds))
     };
     let mut regions = Vec::new();
-    let mut open: Vec<Run> = Vec::new();
+    let mut open: Vec<Candidate> = Vec::new();
     for line in text_lines(phrases.iter().filter(is_free).collect()) {
         // A column of prose between two phrases puts them in different rows.
         let same_side = |a: &&Line, b: &&Line| {
@@ -42,30 +43,37 @@ pub(super) fn regions(phrases: &[Line], paragraphs: &[Placed], taken: &[Rect]) -
             let is_caption = starts_caption(&line_text(row));
             let is_split = !is_caption
                 && row.windows(2).any(|pair| {
-                    pair[1].bounds.left - pair[0].bounds.right > NARROWEST_CELL_GAP * em
+                    pair[1].bounds.left - pair[0].bounds.right > NARROWEST_CELL_GAP.at(em)
                 });
-            let Some(index) = open.iter().position(|run| run.bounds.overlap_x(&bounds) > 0.0)
+            let Some(index) =
+                open.iter().position(|candidate| candidate.bounds.overlap_x(&bounds) > 0.0)
             else {
-                open.extend(is_split.then(|| Run::new(bounds, em)));
+                open.extend(is_split.then(|| Candidate::new(bounds, em)));
                 continue;
             };
-            let run = &mut open[index];
-            let grown = run.bounds.union(&bounds);
+            let candidate = &mut open[index];
+            let grown = candidate.bounds.union(&bounds);
             let is_prose = !is_split
-                && (bounds.width() > 0.6 * run.bounds.width() || run.lone_lines == MOST_LONE_LINES);
-            let is_apart = bounds.top - run.reach > WIDEST_ROW_GAP * em
+                && (bounds.width() > 0.6 * candidate.bounds.width()
+                    || candidate.lone_lines == MOST_LONE_LINES);
+            let is_apart = bounds.top - candidate.reach > WIDEST_ROW_GAP.at(em)
                 || blocked.iter().any(|other| other.grown(-1.0, -1.0).touches(&grown));
-            if is_caption || is_prose || is_apart || em > HEADING_RATIO * run.em && row.len() < 3 {
+            if is_caption
+                || is_prose
+                || is_apart
+                || em > HEADING_RATIO * candidate.em && row.len() < 3
+            {
                 regions.extend(open.swap_remove(index).region());
-                open.extend(is_split.then(|| Run::new(bounds, em)));
+                open.extend(is_split.then(|| Candidate::new(bounds, em)));
             } else if is_split {
-                *run = Run { rows: run.rows + 1, ..Run::new(grown, em) };
+                *candidate = Candidate { rows: candidate.rows + 1, ..Candidate::new(grown, em) };
             } else {
-                (run.reach, run.lone_lines) = (bounds.bottom, run.lone_lines + 1);
+                candidate.reach = bounds.bottom;
+                candidate.lone_lines += 1;
             }
         }
     }
-    regions.extend(open.into_iter().filter_map(Run::region));
+    regions.extend(open.into_iter().filter_map(Candidate::region));
     regions
 }
 
@@ -100,7 +108,7 @@ fn sure_prose(paragraphs: &[Placed]) -> Vec<Rect> {
         .collect()
 }
 
-struct Run {
+struct Candidate {
     /// Down to the last line of several phrases.
     bounds: Rect,
     /// The type size of that line.
@@ -111,7 +119,7 @@ struct Run {
     lone_lines: usize,
 }
 
-impl Run {
+impl Candidate {
     fn new(bounds: Rect, em: f32) -> Self {
         Self { bounds, em, rows: 1, reach: bounds.bottom, lone_lines: 0 }
     }
