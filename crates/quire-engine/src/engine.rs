@@ -5,7 +5,7 @@ use quire_document::{Failure, Limit, Warning, WarningKind};
 use quire_worker::protocol::{Context, Hints, Job, Ocr, Reply, Setup, language_codes};
 
 use crate::pool::{Pool, out_of_turn};
-use crate::{ChunkingMode, Outputs, Settings, Source, ids, paged};
+use crate::{ChunkingMode, Conversion, Outputs, Settings, Source, ids, paged};
 
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
@@ -71,6 +71,10 @@ impl Engine {
 
     /// Blocks until the document is converted. One that has no text is `Ok`, with a warning that says why.
     pub fn convert(&self, source: &Source) -> Result<Outputs, Failure> {
+        Ok(Outputs::from(&self.conversion(source)?))
+    }
+
+    pub fn conversion(&self, source: &Source) -> Result<Conversion, Failure> {
         self.settings.limits.check(Limit::FileBytes, source.bytes.len() as u64)?;
         let (context, refusal) = self.context(source);
         let open = open_job(source, context.clone());
@@ -97,6 +101,15 @@ impl Engine {
         content_hash: String,
         parsed_form: Bytes,
     ) -> Result<Outputs, Failure> {
+        Ok(Outputs::from(&self.recut_conversion(source, content_hash, parsed_form)?))
+    }
+
+    pub fn recut_conversion(
+        &self,
+        source: &Source,
+        content_hash: String,
+        parsed_form: Bytes,
+    ) -> Result<Conversion, Failure> {
         let (context, refusal) = self.context(source);
         let recut = Job::Recut { parsed_form, context };
         let reply = self.pool.lease().insist(|lease| lease.ask(&recut))?;
@@ -139,13 +152,18 @@ impl Engine {
         content_hash: String,
         reply: Reply,
         refusal: Option<String>,
-    ) -> Result<Outputs, Failure> {
+    ) -> Result<Conversion, Failure> {
         let Reply::Done(mut converted) = reply else { return Err(out_of_turn()) };
         if let Some(why) = refusal.filter(|_| converted.source_pages.iter().any(|page| page.ocr)) {
             let detail = format!("it was not recognised in its own language: {why}");
             converted.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
         }
-        Ok(Outputs::new(source.clone(), content_hash, *converted, &self.settings))
+        Ok(Conversion::new(
+            source.clone(),
+            content_hash,
+            *converted,
+            self.settings.doc_type.as_deref(),
+        ))
     }
 }
 

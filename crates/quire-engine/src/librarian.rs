@@ -5,7 +5,7 @@ use futures::future::{self, BoxFuture};
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt};
 
-use crate::{Failure, Outputs, Source};
+use crate::{Conversion, Failure, Outputs, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LibrarianError {
@@ -45,7 +45,7 @@ pub trait Librarian: Send + Sync {
     async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError>;
 
     /// Saves every entity as a child of the source, and so ends the document. Messages that name
-    /// an entity may leave only after this returns.
+    /// an entity may leave only after this returns. Quire itself calls [`save`](Self::save).
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError>;
 
     /// Finds a source's size. The default has to fetch it for that.
@@ -55,15 +55,16 @@ pub trait Librarian: Send + Sync {
     }
 
     /// Saves the entities but for the first `saved`, which an earlier try has saved. Each item
-    /// says how many, counted from the first, messages may now name. The default commits them all.
+    /// says how many, counted from the first, messages may now name. The default makes
+    /// every record at once and commits them all.
     fn save<'a>(
         &'a self,
-        outputs: &'a Outputs,
+        conversion: &'a Conversion,
         _saved: usize,
     ) -> BoxStream<'a, Result<usize, LibrarianError>> {
-        let commit = async {
-            self.commit(outputs).await?;
-            Ok(outputs.entities().len())
+        let commit = async move {
+            self.commit(&Outputs::from(conversion)).await?;
+            Ok(conversion.entity_count())
         };
         stream::once(commit).boxed()
     }

@@ -2,12 +2,15 @@
 //! and with the same untyped literals, followed by our own.
 
 use std::io::{self, Write};
+use std::iter;
 
 use oxrdf::vocab::{rdf, rdfs};
 use oxrdf::{Literal, NamedNode, Term, Triple};
 use oxttl::TurtleSerializer;
+use oxttl::turtle::LowLevelTurtleSerializer;
+use quire_document::Metadata;
 
-use crate::{Entity, OUTPUT_VERSION, Outputs, Record};
+use crate::{Conversion, EntityView, OUTPUT_VERSION, Record};
 
 /// The named graph in which TrustGraph looks for provenance.
 pub const SOURCE_GRAPH: &str = "urn:graph:source";
@@ -15,6 +18,7 @@ pub const SOURCE_GRAPH: &str = "urn:graph:source";
 const PROV: &str = "http://www.w3.org/ns/prov#";
 const TG: &str = "https://trustgraph.ai/ns/";
 const DC: &str = "http://purl.org/dc/elements/1.1/";
+const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema#";
 const QUIRE: &str = "urn:quire:ns:";
 const AGENT_NAME: &str = "quire";
 const PATH_SEPARATOR: &str = " > ";
@@ -66,18 +70,63 @@ impl Statements {
     }
 }
 
-impl Outputs {
+impl Conversion {
     /// What an entity is and where it came from. `started_at` is RFC 3339.
-    pub fn triples(&self, entity: &Entity, started_at: Option<&str>) -> Vec<Triple> {
+    pub fn triples(&self, entity: &EntityView, started_at: Option<&str>) -> Vec<Triple> {
+        self.provenance().of_entity(entity, started_at)
+    }
+
+    /// The document's own triples, which TrustGraph's librarian sends only for documents it was given.
+    pub fn source_triples(&self) -> Vec<Triple> {
+        self.provenance().of_source()
+    }
+
+    /// A note's tags, links and front matter, on the source.
+    pub fn note_triples(&self) -> Vec<Triple> {
+        self.provenance().of_note()
+    }
+
+    /// All of the document's triples as Turtle, an entity at a time.
+    pub fn turtle_pieces(
+        &self,
+        started_at: Option<&str>,
+    ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
+        self.provenance().turtle(self.entities(), started_at)
+    }
+
+    /// Writes all of the document's triples as Turtle.
+    pub fn write_turtle(&self, mut out: impl Write, started_at: Option<&str>) -> io::Result<()> {
+        self.turtle_pieces(started_at).try_for_each(|piece| out.write_all(&piece?))
+    }
+
+    fn provenance(&self) -> Provenance<'_> {
+        let Self { source, mime, content_hash, title, metadata, .. } = self;
+        Provenance { source_id: &source.id, mime, content_hash, title, metadata }
+    }
+}
+
+/// The facts of a document that its triples state.
+#[derive(Clone, Copy)]
+pub(crate) struct Provenance<'a> {
+    pub source_id: &'a str,
+    pub mime: &'a str,
+    pub content_hash: &'a str,
+    pub title: &'a str,
+    pub metadata: &'a Metadata,
+}
+
+impl<'a> Provenance<'a> {
+    pub fn of_entity(&self, entity: &EntityView, started_at: Option<&str>) -> Vec<Triple> {
         let (class, parent) = match entity {
-            Entity::Page(page) => {
-                (iri(TG, if page.page.is_some() { "Page" } else { "Section" }), &self.source.id)
+            EntityView::Page(page) => {
+                (iri(TG, if page.page.is_some() { "Page" } else { "Section" }), self.source_id)
             }
-            Entity::Chunk(chunk) => (iri(TG, "Chunk"), &chunk.parent_id),
-            Entity::Image(image) => (iri(TG, "Image"), &image.parent_id),
-            Entity::Table(table) => (iri(QUIRE, "Table"), &table.parent_id),
+            EntityView::Chunk(chunk) => (iri(TG, "Chunk"), chunk.parent_id.as_str()),
+            EntityView::Image(image) => (iri(TG, "Image"), image.parent_id.as_str()),
+            EntityView::Table(table) => (iri(QUIRE, "Table"), table.parent_id.as_str()),
         };
-        let (subject, parent) = (iri(entity.id(), ""), iri(parent, ""));
+        let subject = iri(entity.id(), "");
+        let parent = iri(parent, "");
         let activity = iri(
             "https://trustgraph.ai/activity/",
             &entity.id().trim_start_matches("urn:").replace(':', "-"),
@@ -99,7 +148,7 @@ impl Outputs {
         out.turn_to(&subject).values(rdfs::LABEL, [entity.label()]);
         let unless_zero = |count: usize| (count > 0).then_some(count);
         match entity {
-            Entity::Page(page) => out
+            EntityView::Page(page) => out
                 .values(iri(TG, "pageNumber"), page.page)
                 .values(iri(TG, "charLength"), [page.char_length])
                 .values(iri(TG, "mimeType"), [self.mime])
@@ -107,7 +156,7 @@ impl Outputs {
                 .values(iri(TG, "imageCount"), unless_zero(page.pictures))
                 .values(iri(QUIRE, "documentOffset"), [page.char_offset])
                 .reading(page),
-            Entity::Chunk(chunk) => out
+            EntityView::Chunk(chunk) => out
                 .values(iri(TG, "pageNumber"), chunk.pages.first())
                 .values(iri(TG, "chunkIndex"), [chunk.index])
                 .values(iri(TG, "charOffset"), [chunk.offset_in_parent])
@@ -123,8 +172,8 @@ impl Outputs {
                     unless_zero(chunk.clause.len()).map(|_| chunk.clause.join(PATH_SEPARATOR)),
                 )
                 .reading(chunk),
-            Entity::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
-            Entity::Image(image) => out
+            EntityView::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
+            EntityView::Image(image) => out
                 .values(iri(TG, "pageNumber"), image.page)
                 .values(iri(TG, "mimeType"), [self.mime])
                 .values(
@@ -132,63 +181,85 @@ impl Outputs {
                     Some(&image.description).filter(|words| !words.is_empty()),
                 ),
         };
-        out.values(iri(QUIRE, "contentHash"), [&self.content_hash]);
+        out.values(iri(QUIRE, "contentHash"), [self.content_hash]);
         out.triples
     }
 
-    /// The document's own triples, which TrustGraph's librarian sends only for documents it was given.
-    pub fn source_triples(&self) -> Vec<Triple> {
-        let title = Some(&self.title).filter(|title| !title.is_empty());
-        let mut out = Statements::about(&self.source.id);
+    pub fn of_source(&self) -> Vec<Triple> {
+        let title = Some(self.title).filter(|title| !title.is_empty());
+        let mut out = Statements::about(self.source_id);
         out.link(rdf::TYPE, iri(PROV, "Entity"))
             .link(rdf::TYPE, iri(TG, "Document"))
             .values(iri(DC, "title"), title)
             .values(rdfs::LABEL, title)
             .values(iri(TG, "mimeType"), [self.mime])
-            .values(iri(QUIRE, "contentHash"), [&self.content_hash]);
+            .values(iri(QUIRE, "contentHash"), [self.content_hash]);
         out.triples
     }
 
-    /// A note's tags, links and front matter, on the source. An author's words are only ever literals.
-    pub fn note_triples(&self) -> Vec<Triple> {
+    /// An author's words are only ever literals.
+    pub fn of_note(&self) -> Vec<Triple> {
         let properties =
             self.metadata.properties.iter().map(|(name, value)| format!("{name}: {value}"));
-        let mut out = Statements::about(&self.source.id);
+        let mut out = Statements::about(self.source_id);
         out.values(iri(QUIRE, "tag"), &self.metadata.tags)
             .values(iri(QUIRE, "linksTo"), &self.metadata.links)
             .values(iri(QUIRE, "property"), properties);
         out.triples
     }
 
-    /// Writes all of the document's triples as Turtle.
-    pub fn write_turtle(&self, out: impl Write, started_at: Option<&str>) -> io::Result<()> {
-        let mut turtle = TurtleSerializer::new();
-        for (prefix, namespace) in [
-            ("prov", PROV),
-            ("tg", TG),
-            ("quire", QUIRE),
-            ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
-        ] {
-            turtle = turtle.with_prefix(prefix, namespace).map_err(io::Error::other)?;
+    /// Turtle, in a piece for the source, one for each entity and one that ends the last statement.
+    pub fn turtle(
+        self,
+        entities: impl Iterator<Item = EntityView<'a>> + Send,
+        started_at: Option<&str>,
+    ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
+        let mut turtle = Turtle::new(self.source_id);
+        let of_document = [self.of_source(), self.of_note()].concat();
+        let of_entities = entities.map(move |entity| self.of_entity(&entity, started_at));
+        let groups = iter::once(of_document).chain(of_entities);
+        groups.map(Some).chain([None]).map(move |group| match group {
+            Some(triples) => turtle.piece(triples),
+            None => turtle.end(),
+        })
+    }
+}
+
+struct Turtle {
+    serializer: LowLevelTurtleSerializer,
+    sent_id: NamedNode,
+    /// Turtle, unlike the bus, would let an id that is no IRI break out of its brackets.
+    safe_id: NamedNode,
+}
+
+impl Turtle {
+    fn new(source_id: &str) -> Self {
+        let mut serializer = TurtleSerializer::new();
+        for (prefix, namespace) in [("prov", PROV), ("tg", TG), ("quire", QUIRE), ("rdfs", RDFS)] {
+            serializer = serializer.with_prefix(prefix, namespace).expect("a constant IRI");
         }
-        let mut turtle = turtle.for_writer(out);
-        // Turtle, unlike the bus, would let an id that is no IRI break out of its brackets.
-        let sent = iri(&self.source.id, "");
-        let safe = NamedNode::new(&self.source.id)
-            .unwrap_or_else(|_| iri("urn:quire:id:", &hex::encode(&self.source.id)));
-        let entities = self.entities();
-        let of_entities = entities.iter().flat_map(|entity| self.triples(entity, started_at));
-        for mut triple in
-            self.source_triples().into_iter().chain(self.note_triples()).chain(of_entities)
-        {
-            if triple.subject == sent.clone().into() {
-                triple.subject = safe.clone().into();
+        let safe_id = NamedNode::new(source_id)
+            .unwrap_or_else(|_| iri("urn:quire:id:", &hex::encode(source_id)));
+        Self { serializer: serializer.low_level(), sent_id: iri(source_id, ""), safe_id }
+    }
+
+    fn piece(&mut self, triples: Vec<Triple>) -> io::Result<Vec<u8>> {
+        let mut piece = Vec::new();
+        for mut triple in triples {
+            if triple.subject.as_ref() == self.sent_id.as_ref().into() {
+                triple.subject = self.safe_id.clone().into();
             }
-            if triple.object == sent.clone().into() {
-                triple.object = safe.clone().into();
+            if triple.object.as_ref() == self.sent_id.as_ref().into() {
+                triple.object = self.safe_id.clone().into();
             }
-            turtle.serialize_triple(&triple)?;
+            self.serializer.serialize_triple(&triple, &mut piece)?;
         }
-        turtle.finish().map(drop)
+        Ok(piece)
+    }
+
+    fn end(&mut self) -> io::Result<Vec<u8>> {
+        let mut piece = Vec::new();
+        self.serializer.finish(&mut piece)?;
+        Ok(piece)
     }
 }

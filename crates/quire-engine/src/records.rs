@@ -1,6 +1,7 @@
 //! The JSON Lines records of pages and chunks. `schemas/records/` is made from these types.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::Deref;
 
 use schemars::JsonSchema;
@@ -99,10 +100,24 @@ pub struct PageBox {
     pub bottom: f32,
 }
 
-impl Record {
-    pub(crate) fn stamped(&self, ingested: Option<&str>) -> Self {
-        Self { ingested: ingested.map(str::to_owned), ..self.clone() }
+impl PageRecord {
+    pub(crate) fn into_line(mut self, ingested: Option<&str>) -> io::Result<Vec<u8>> {
+        self.record.ingested = ingested.map(str::to_owned);
+        json_line(&self)
     }
+}
+
+impl ChunkRecord {
+    pub(crate) fn into_line(mut self, ingested: Option<&str>) -> io::Result<Vec<u8>> {
+        self.record.ingested = ingested.map(str::to_owned);
+        json_line(&self)
+    }
+}
+
+fn json_line(record: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(record)?;
+    line.push(b'\n');
+    Ok(line)
 }
 
 impl Deref for PageRecord {

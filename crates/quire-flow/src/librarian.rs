@@ -11,7 +11,9 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::{DateTime, SecondsFormat};
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, future, stream};
-use quire_engine::{Entity, Librarian, LibrarianError, Limit, Limits, OpenSource, Outputs, Source};
+use quire_engine::{
+    Conversion, EntityView, Librarian, LibrarianError, Limit, Limits, OpenSource, Outputs, Source,
+};
 use tokio::sync::Semaphore;
 
 use crate::bus::{Bus, BusError};
@@ -136,7 +138,11 @@ impl LibrarianClient {
     }
 
     /// Every child hangs from the source, because removal reaches direct children only.
-    async fn save_child(&self, parent: &str, entity: &Entity<'_>) -> Result<(), LibrarianError> {
+    async fn save_child(
+        &self,
+        parent: &str,
+        entity: &EntityView<'_>,
+    ) -> Result<(), LibrarianError> {
         let metadata = DocumentMetadata {
             id: entity.id().to_owned(),
             kind: entity.mime().to_owned(),
@@ -188,22 +194,18 @@ impl Librarian for LibrarianClient {
     }
 
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        self.save(outputs, 0).try_for_each(|_| future::ok(())).await
+        self.save(&outputs.into(), 0).try_for_each(|_| future::ok(())).await
     }
 
     /// Each entity is one message, and several are in flight.
     fn save<'a>(
         &'a self,
-        outputs: &'a Outputs,
+        conversion: &'a Conversion,
         saved: usize,
     ) -> BoxStream<'a, Result<usize, LibrarianError>> {
-        let entities = outputs.entities();
-        let saves = stream::iter(saved..entities.len()).map(move |index| {
-            let entity = entities[index];
-            async move {
-                self.save_child(&outputs.source.id, &entity).await?;
-                Ok(index + 1)
-            }
+        let saves = stream::iter(saved..conversion.entity_count()).map(move |index| async move {
+            self.save_child(&conversion.source.id, &conversion.entity(index)).await?;
+            Ok(index + 1)
         });
         saves.buffered(SAVES_IN_FLIGHT).boxed()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::TryStreamExt;
-use quire_engine::{Cause, Librarian, LibrarianError, Outputs, now};
+use quire_engine::{Cause, Conversion, Librarian, LibrarianError, now};
 
 use crate::backoff::Backoff;
 use crate::bus::Message;
@@ -34,7 +34,7 @@ pub(crate) struct Pipeline {
 
 /// What outlives an attempt, so that an outage costs neither the conversion nor what was sent.
 struct Progress {
-    outputs: Outputs,
+    outputs: Conversion,
     sent_entities: usize,
 }
 
@@ -81,7 +81,7 @@ impl Pipeline {
         }
     }
 
-    async fn finish(&self, job: &Job, subject: &str) -> Result<Outputs, Rejection> {
+    async fn finish(&self, job: &Job, subject: &str) -> Result<Conversion, Rejection> {
         let mut backoff = Backoff::new();
         let mut progress = None;
         loop {
@@ -111,24 +111,25 @@ impl Pipeline {
             self.librarian.add_source(&outputs.source, outputs.mime).await?;
         }
         let is_ours = job.inline.is_some() || !self.librarian.announces_sources();
-        let entities = outputs.entities();
         let mut saves = self.librarian.save(outputs, *sent_entities);
         let mut saved = saves.try_next().await?.unwrap_or(*sent_entities);
         self.outlets.announce_source(outputs, &job.metadata, is_ours).await?;
         // The next window's saves are already with the librarian while this one is sent.
-        for window in entities[*sent_entities..].chunks(SEND_WINDOW) {
+        while *sent_entities < outputs.entity_count() {
+            let end = outputs.entity_count().min(*sent_entities + SEND_WINDOW);
+            let window: Vec<_> = (*sent_entities..end).map(|index| outputs.entity(index)).collect();
             while saved < *sent_entities + window.len()
                 && let Some(count) = saves.try_next().await?
             {
                 saved = count;
             }
-            self.outlets.publish(outputs, window, &job.metadata, &job.started_at).await?;
+            self.outlets.publish(outputs, &window, &job.metadata, &job.started_at).await?;
             *sent_entities += window.len();
         }
         Ok(())
     }
 
-    async fn convert(&self, job: &Job, subject: &str) -> Result<Outputs, Setback> {
+    async fn convert(&self, job: &Job, subject: &str) -> Result<Conversion, Setback> {
         let mut source = match &job.inline {
             Some(source) => source.clone(),
             None => {
@@ -141,7 +142,7 @@ impl Pipeline {
         }
         let engine = self.shared.engine.clone();
         let _timer = self.shared.metrics.stage("convert");
-        let converted = tokio::task::spawn_blocking(move || engine.convert(&source))
+        let converted = tokio::task::spawn_blocking(move || engine.conversion(&source))
             .await
             .map_err(|panic| Setback::Rejected(Rejection::new(Cause::Crash.as_str(), panic)))?;
         if let Err(failure) = &converted
@@ -213,16 +214,16 @@ async fn send_until_confirmed(outlet: &Outlet, body: Vec<u8>, subject: &str) {
     }
 }
 
-fn status_of(outputs: &Outputs) -> Status {
+fn status_of(outputs: &Conversion) -> Status {
     let short = |mut warning: String| {
         warning.truncate(warning.floor_char_boundary(MOST_WARNING_BYTES));
         warning.replace(char::is_control, " ")
     };
     Status {
         status: if outputs.warnings.is_empty() { State::Done } else { State::Partial },
-        pages: outputs.pages.len(),
-        ocr_pages: outputs.pages.iter().filter(|page| page.ocr).count(),
-        chunks: outputs.chunks.len(),
+        pages: outputs.pages().len(),
+        ocr_pages: outputs.pages().filter(|page| page.ocr).count(),
+        chunks: outputs.chunks().len(),
         images: outputs.images.len(),
         warnings: outputs
             .warnings

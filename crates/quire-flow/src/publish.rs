@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
-use quire_engine::{ChunkingMode, Entity, Outputs, SOURCE_GRAPH};
+use quire_engine::{ChunkingMode, Conversion, EntityView, SOURCE_GRAPH};
 
 use crate::bus::{BusError, Properties, Publisher};
 use crate::metrics::Metrics;
@@ -63,7 +63,7 @@ impl Outlets {
     /// to the default graph as from TrustGraph's librarian.
     pub async fn announce_source(
         &self,
-        outputs: &Outputs,
+        outputs: &Conversion,
         source: &Metadata,
         is_ours: bool,
     ) -> Result<(), BusError> {
@@ -76,8 +76,8 @@ impl Outlets {
     /// Sends some entities' provenance and then their text.
     pub async fn publish(
         &self,
-        outputs: &Outputs,
-        entities: &[Entity<'_>],
+        outputs: &Conversion,
+        entities: &[EntityView<'_>],
         source: &Metadata,
         started_at: &str,
     ) -> Result<(), BusError> {
@@ -93,17 +93,17 @@ impl Outlets {
         self.text.send_all(texts).await
     }
 
-    fn text_body(&self, entity: &Entity, metadata: Metadata) -> Option<Vec<u8>> {
+    fn text_body(&self, entity: &EntityView, metadata: Metadata) -> Option<Vec<u8>> {
         let document_id = entity.id();
         match (entity, self.mode) {
-            (Entity::Page(page), ChunkingMode::Page) => {
+            (EntityView::Page(page), ChunkingMode::Page) => {
                 let message = TextDocument { metadata, text: &page.text, document_id };
                 let body = wire::encode(&message);
                 let fits = body.len() <= self.max_bytes;
                 // Given no text, TrustGraph's chunker fetches the page from the librarian.
                 Some(if fits { body } else { wire::encode(&TextDocument { text: "", ..message }) })
             }
-            (Entity::Chunk(chunk), _) => {
+            (EntityView::Chunk(chunk), _) => {
                 let attributes = chunk.attributes();
                 let chunk = &chunk.embed_text;
                 Some(chunk_to_fit(
@@ -111,9 +111,7 @@ impl Outlets {
                     self.max_bytes,
                 ))
             }
-            (Entity::Page(_), ChunkingMode::Hybrid) | (Entity::Image(_) | Entity::Table(_), _) => {
-                None
-            }
+            _ => None,
         }
     }
 

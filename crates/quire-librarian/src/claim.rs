@@ -43,7 +43,8 @@ impl Claim {
             }
             None => {
                 let lease = Arc::new(Lease::take(objects, key).await.map_err(unavailable)?);
-                let (mut renewals, renewed) = (JoinSet::new(), lease.clone());
+                let renewed = lease.clone();
+                let mut renewals = JoinSet::new();
                 renewals.spawn(async move {
                     loop {
                         tokio::time::sleep(RENEWAL).await;
@@ -103,7 +104,9 @@ struct Lease {
 impl Lease {
     async fn take(objects: &Objects, key: &str) -> Result<Self, Error> {
         let path = Path::from_iter([CLAIMS, key]);
-        let (mut mode, mut watched) = (PutMode::Create, (None, Instant::now()));
+        let mut mode = PutMode::Create;
+        let mut watched_tag = None;
+        let mut watched_since = Instant::now();
         loop {
             match put(objects, &path, mode).await {
                 Ok(version) => {
@@ -118,10 +121,11 @@ impl Lease {
             }
             tokio::time::sleep(RETRY * 5).await;
             let e_tag = objects.store.head(&path).await.ok().and_then(|held| held.e_tag);
-            if e_tag != watched.0 {
-                watched = (e_tag.clone(), Instant::now());
+            if e_tag != watched_tag {
+                watched_tag = e_tag.clone();
+                watched_since = Instant::now();
             }
-            let is_abandoned = e_tag.is_some() && watched.1.elapsed() > LEASE;
+            let is_abandoned = e_tag.is_some() && watched_since.elapsed() > LEASE;
             mode = if is_abandoned {
                 PutMode::Update(UpdateVersion { e_tag, version: None })
             } else {

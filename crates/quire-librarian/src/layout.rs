@@ -98,9 +98,27 @@ pub(crate) fn document_folder(key: &str) -> Path {
 }
 
 /// A name for some content, long enough that two versions of one document never share it.
-pub(crate) fn short_hash<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
-    let hash = parts.into_iter().fold(Sha256::new(), |hash, part| {
-        hash.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
-    });
-    hex::encode(&hash.finalize()[..8])
+#[derive(Default)]
+pub(crate) struct ShortHash(Sha256);
+
+impl ShortHash {
+    pub fn of(content: &[u8]) -> String {
+        let mut hash = Self::default();
+        hash.start_part(content.len());
+        hash.update(content);
+        hash.finish()
+    }
+
+    /// Marks where one part ends and the next begins.
+    pub fn start_part(&mut self, length: usize) {
+        self.0.update((length as u64).to_le_bytes());
+    }
+
+    pub fn update(&mut self, content: &[u8]) {
+        self.0.update(content);
+    }
+
+    pub fn finish(self) -> String {
+        hex::encode(&self.0.finalize()[..8])
+    }
 }

@@ -14,5 +14,5 @@ mod writing;
 
 pub use edition::Part;
 pub use layout::{Edition, FailedReading, KnownPath, MARKER, Manifest, SourceEntry};
-pub use store::Store;
+pub use store::{OpenError, Store};
 pub use writing::Revision;

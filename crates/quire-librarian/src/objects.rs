@@ -6,11 +6,18 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
+use object_store::buffered::BufWriter;
 use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
 use quire_engine::LibrarianError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::io::AsyncWriteExt;
+
+use crate::edition::Blocks;
+
+/// The least that S3 takes as a part of an upload. A shorter file is one request.
+const UPLOAD_PART_BYTES: usize = 5 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Objects {
@@ -46,6 +53,24 @@ impl Objects {
 
     pub async fn write(&self, path: &Path, content: Bytes) -> Result<(), LibrarianError> {
         self.store.put(path, content.into()).await.map(drop).map_err(unavailable)
+    }
+
+    /// Holds two parts of the file at most, however long it is. It appears whole or not at all.
+    pub async fn write_blocks(&self, path: Path, blocks: Blocks<'_>) -> Result<(), LibrarianError> {
+        let mut writer = BufWriter::with_capacity(self.store.clone(), path, UPLOAD_PART_BYTES)
+            .with_max_concurrency(1);
+        let filled = async {
+            for block in blocks {
+                writer.put(block.map_err(unavailable)?).await.map_err(unavailable)?;
+            }
+            Ok(())
+        };
+        if let Err(error) = filled.await {
+            // The first error says more than a failure to clear up after it.
+            let _ = writer.abort().await;
+            return Err(error);
+        }
+        writer.shutdown().await.map_err(unavailable)
     }
 
     pub async fn write_json(

@@ -3,8 +3,10 @@
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, stream};
-use quire_engine::{Failure, Librarian, LibrarianError, OpenSource, Outputs, Recipe, Source};
+use futures::{StreamExt, TryStreamExt, future, stream};
+use quire_engine::{
+    Conversion, Failure, Librarian, LibrarianError, OpenSource, Outputs, Recipe, Source,
+};
 
 use crate::layout::{
     DOCUMENTS, FORMAT, MANIFEST, MARKER, Manifest, Marker, SourceEntry, document_folder, key,
@@ -14,6 +16,17 @@ use crate::{Part, Revision, location};
 
 /// Hides S3's latency without flooding it.
 pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
+
+/// Why a store that should be there was not opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// The location can be read, and holds no store.
+    #[error("{0} is not a store")]
+    NotAStore(String),
+    #[error(transparent)]
+    Librarian(#[from] LibrarianError),
+}
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -32,12 +45,10 @@ impl Store {
     }
 
     /// Opens what is already a store, and writes nothing.
-    pub async fn open_existing(location: &str) -> Result<Self, LibrarianError> {
+    pub async fn open_existing(location: &str) -> Result<Self, OpenError> {
         match Self::connect(location, false).await? {
             (store, true) => Ok(store),
-            _ => Err(LibrarianError::Refused(format!(
-                "{location} is not a store; `quire ingest` makes one"
-            ))),
+            _ => Err(OpenError::NotAStore(location.to_owned())),
         }
     }
 
@@ -141,8 +152,21 @@ impl Librarian for Store {
     }
 
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        let revision = Revision { outcome: Some(Ok(outputs)), ..Revision::default() };
-        self.revise(&outputs.source.id, revision).await.map(drop)
+        self.save(&outputs.into(), 0).try_for_each(|_| future::ok(())).await
+    }
+
+    /// An edition appears whole, so there is one step.
+    fn save<'a>(
+        &'a self,
+        conversion: &'a Conversion,
+        _saved: usize,
+    ) -> BoxStream<'a, Result<usize, LibrarianError>> {
+        let commit = async move {
+            let revision = Revision { outcome: Some(Ok(conversion)), ..Revision::default() };
+            self.revise(&conversion.source.id, revision).await?;
+            Ok(conversion.entity_count())
+        };
+        stream::once(commit).boxed()
     }
 
     async fn record_failure(

@@ -2,12 +2,13 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use object_store::path::Path;
-use quire_engine::{Failure, Format, LibrarianError, OUTPUT_VERSION, Outputs, Recipe, Source};
+use quire_engine::{Conversion, Failure, Format, LibrarianError, OUTPUT_VERSION, Recipe, Source};
 
 use crate::claim::Claim;
+use crate::edition::File;
 use crate::layout::{
     CLAIMS, DOCUMENTS, Edition, FORMAT, FailedReading, KnownPath, MANIFEST, MARKER, Manifest,
-    Marker, SourceEntry, document_folder, key, short_hash,
+    Marker, ShortHash, SourceEntry, document_folder, key,
 };
 use crate::objects::unavailable;
 use crate::store::REQUESTS_IN_FLIGHT;
@@ -20,7 +21,7 @@ pub struct Revision<'a> {
     pub source: Option<&'a Source>,
     /// The source's format, if it has been found.
     pub mime: Option<&'a str>,
-    pub outcome: Option<Result<&'a Outputs, &'a Failure>>,
+    pub outcome: Option<Result<&'a Conversion, &'a Failure>>,
     /// These replace any with the same absolute path.
     pub found_paths: &'a [KnownPath],
     /// Absolute. A document that loses its last path is removed.
@@ -91,9 +92,10 @@ impl Store {
         }
         let recipe = self.recipe.clone().unwrap_or_default();
         match outcome {
-            Some(Ok(outputs)) => {
-                let edition =
-                    self.write_edition(&folder, outputs, recipe, manifest.edition.take()).await?;
+            Some(Ok(conversion)) => {
+                let edition = self
+                    .write_edition(&folder, conversion, recipe, manifest.edition.take())
+                    .await?;
                 manifest.edition = Some(edition);
                 manifest.failure = None;
             }
@@ -126,7 +128,7 @@ impl Store {
         earlier: SourceEntry,
     ) -> Result<SourceEntry, LibrarianError> {
         let Source { name, title, modified, mime: claimed, tags, bytes, .. } = source.clone();
-        let stem = format!("source-{}.", short_hash([&bytes[..]]));
+        let stem = format!("source-{}.", ShortHash::of(&bytes));
         let file = match earlier.file {
             Some(file) if file.starts_with(&stem) => Some(file),
             file if bytes.is_empty() && mime.is_none() => file,
@@ -145,35 +147,34 @@ impl Store {
     async fn write_edition(
         &self,
         folder: &Path,
-        outputs: &Outputs,
+        conversion: &Conversion,
         recipe: Recipe,
         earlier: Option<Edition>,
     ) -> Result<Edition, LibrarianError> {
-        let name = edition::name(outputs).map_err(unavailable)?;
+        let name = edition::name(conversion).await.map_err(unavailable)?;
         let same = earlier.filter(|earlier| earlier.folder == name).map(|earlier| earlier.ingested);
         let ingested = same.clone().unwrap_or_else(quire_engine::now);
         if same.is_none() {
-            let files = edition::files(outputs, Some(&ingested)).map_err(unavailable)?;
-            let files: Vec<_> = files
-                .into_iter()
-                .map(|(file, content)| (Path::from(format!("{folder}/{name}/{file}")), content))
-                .collect();
-            let writes = stream::iter(files)
-                .map(|(path, content)| async move { self.objects.write(&path, content).await });
+            let mut writes = Vec::new();
+            for file in File::all_of(conversion) {
+                let path = Path::from(format!("{folder}/{name}/{}", file.path()));
+                writes.push(self.objects.write_blocks(path, file.blocks(Some(&ingested))));
+            }
+            let writes = stream::iter(writes);
             writes.buffer_unordered(REQUESTS_IN_FLIGHT).try_collect::<()>().await?;
         }
         Ok(Edition {
             folder: name,
-            title: outputs.title.clone(),
-            content_hash: outputs.content_hash.clone(),
+            title: conversion.title.clone(),
+            content_hash: conversion.content_hash.clone(),
             output_version: OUTPUT_VERSION,
             recipe,
             ingested,
-            pages: outputs.pages.len(),
-            doubtful_pages: outputs.pages.iter().filter(|page| !page.doubts.is_empty()).count(),
-            chunks: outputs.chunks.len(),
-            images: outputs.images.len(),
-            warnings: outputs.warnings.clone(),
+            pages: conversion.pages().len(),
+            doubtful_pages: conversion.pages().filter(|page| !page.doubts.is_empty()).count(),
+            chunks: conversion.chunks().len(),
+            images: conversion.images.len(),
+            warnings: conversion.warnings.clone(),
         })
     }
 

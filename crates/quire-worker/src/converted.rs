@@ -8,8 +8,8 @@ use quire_document::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::Trust;
 use crate::protocol::{Context, Setup};
+use crate::{ChunkList, ConvertedChunk, Trust, caps};
 
 /// Chunks between two signs of life: a fraction of a second's work.
 const CHUNKS_PER_PROGRESS: usize = 500;
@@ -25,7 +25,9 @@ pub struct Converted {
     pub warnings: Vec<Warning>,
     pub text: String,
     pub pages: Vec<ConvertedPage>,
-    pub chunks: Vec<ConvertedChunk>,
+    /// False when pages were not wanted. They are still here if chunks were, whose ids derive from theirs.
+    pub lists_pages: bool,
+    pub chunks: ChunkList,
     pub pictures: Vec<ConvertedPicture>,
     pub data_tables: Vec<ConvertedData>,
     /// `document.proto`; empty unless wanted.
@@ -39,13 +41,6 @@ pub struct ConvertedPage {
     pub lang: String,
     pub tables: usize,
     pub pictures: usize,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ConvertedChunk {
-    pub chunk: Chunk,
-    pub trust: Trust,
-    pub lang: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -73,12 +68,16 @@ pub(crate) fn convert(
     progress: &mut dyn FnMut(),
 ) -> Converted {
     let rendered = render(&document, setup.furniture);
-    let title = own_title(&document).unwrap_or_else(|| context.fallback_title.clone());
+    let mut warnings = document.warnings.clone();
+    let mut title = own_title(&document).unwrap_or_else(|| context.fallback_title.clone());
+    warnings.extend(caps::shorten("title", &mut title));
+    let mut metadata = document.metadata.clone();
+    metadata.title = metadata.title.map(|_| title.clone());
     let languages = Languages::expecting(&context.languages);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
     let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(setup.max_entity_bytes));
-    let (mut warnings, mut unspelt) = (document.warnings.clone(), Vec::new());
+    let mut unspelt = Vec::new();
     for cut in
         cuts.iter().filter(|cut| lacks_polish_letters(&rendered.text[cut.slice.bytes.clone()]))
     {
@@ -88,7 +87,9 @@ pub(crate) fn convert(
         unspelt.push(cut.slice.bytes.clone());
     }
     let trust = |bytes: &_| Trust::of(bytes, &document, &rendered, &unspelt);
-    cuts.retain(|_| setup.wanted.pages);
+    if !setup.wanted.pages && !setup.wanted.chunks {
+        cuts.clear();
+    }
     let page = |cut: PageCut| ConvertedPage {
         trust: trust(&cut.slice.bytes),
         lang: lang(cut.slice.bytes.clone()),
@@ -133,11 +134,12 @@ pub(crate) fn convert(
         format: document.format,
         parser: document.parser.clone(),
         title,
-        metadata: document.metadata.clone(),
+        metadata,
         source_pages: document.pages.clone(),
         warnings,
         text: rendered.text,
         pages,
+        lists_pages: setup.wanted.pages,
         chunks,
         data_tables,
         pictures,
@@ -167,9 +169,10 @@ fn fit_picture(
     let detail = format!("a picture of {bytes} bytes is too large for a message, and was {fate}");
     warnings
         .push(Warning { page: picture.page, ..Warning::new(WarningKind::SkippedContent, detail) });
-    shrunk
-        .map(|jpeg| (picture.mime, picture.data) = (Format::Jpeg.mime().into(), jpeg.into()))
-        .is_some()
+    let Some(jpeg) = shrunk else { return false };
+    picture.mime = Format::Jpeg.mime().into();
+    picture.data = jpeg.into();
+    true
 }
 
 /// The title in the metadata, else a top heading that opens the document and has no equal.
@@ -208,7 +211,8 @@ fn place_tables_and_pictures(
     pages: &mut [ConvertedPage],
 ) -> (Vec<ConvertedPicture>, Vec<ConvertedData>) {
     let mut spans = rendered.spans.iter().peekable();
-    let (mut pictures, mut data_tables) = (Vec::new(), Vec::new());
+    let mut pictures = Vec::new();
+    let mut data_tables = Vec::new();
     let mut position = 0;
     for (index, block) in document.blocks.iter().enumerate() {
         let span = spans.next_if(|span| span.block == index);
@@ -219,19 +223,22 @@ fn place_tables_and_pictures(
             (before..pages.len()).take(2).find(|page| pages[*page].cut.number == block.page);
         match &block.content {
             Content::Table(_) if span.is_some() => {
-                parent.into_iter().for_each(|page| pages[page].tables += 1)
+                if let Some(page) = parent {
+                    pages[page].tables += 1;
+                }
             }
             Content::Data(json) => data_tables.push(ConvertedData { parent, json: json.clone() }),
             Content::Picture(picture) => {
-                parent.into_iter().for_each(|page| pages[page].pictures += 1);
+                if let Some(page) = parent {
+                    pages[page].pictures += 1;
+                }
                 if !picture.data.is_empty() {
-                    let (mime, description) = (picture.mime.clone(), picture.description.clone());
                     pictures.push(ConvertedPicture {
                         page: block.page,
                         parent,
-                        mime,
+                        mime: picture.mime.clone(),
                         data: picture.data.clone().into(),
-                        description,
+                        description: picture.description.clone(),
                     });
                 }
             }

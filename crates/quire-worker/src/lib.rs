@@ -1,6 +1,8 @@
 //! The child's side of the pool: picks a reader, renders and cuts. It holds no credential, and
 //! talks only over its standard input and output.
 
+pub mod caps;
+mod chunk_list;
 mod confine;
 mod converted;
 pub mod protocol;
@@ -11,7 +13,8 @@ mod whole;
 use std::io::{self, BufReader, BufWriter};
 use std::time::{Duration, Instant};
 
-pub use converted::{Converted, ConvertedChunk, ConvertedData, ConvertedPage, ConvertedPicture};
+pub use chunk_list::{ChunkList, ConvertedChunk};
+pub use converted::{Converted, ConvertedData, ConvertedPage, ConvertedPicture};
 use protocol::{Job, Reply, Setup};
 pub use session::Session;
 pub use trust::{Doubt, Trust};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use quire_document::{Document, Page, Rendered};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trust {
     pub ocr: bool,
     pub quality: f32,

@@ -1,6 +1,7 @@
 //! The flag that names a store.
 
-use quire_librarian::Store;
+use anyhow::anyhow;
+use quire_librarian::{OpenError, Store};
 
 #[derive(clap::Args)]
 pub struct StoreOption {
@@ -15,7 +16,14 @@ impl StoreOption {
         &self,
         command: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let opened = async { command(Store::open_existing(&self.location).await?).await };
+        let opened = async { command(open_existing(&self.location).await?).await };
         tokio::runtime::Runtime::new()?.block_on(opened)
     }
+}
+
+pub async fn open_existing(location: &str) -> anyhow::Result<Store> {
+    Store::open_existing(location).await.map_err(|error| match error {
+        OpenError::NotAStore(_) => anyhow!("{error}; `quire ingest` makes one"),
+        _ => error.into(),
+    })
 }

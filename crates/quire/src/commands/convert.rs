@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
-use clap::ValueEnum;
-use quire_engine::{Engine, Outputs, Wanted};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use quire_engine::{Engine, Form};
 
 use crate::batch;
 use crate::inputs::{self, Input};
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The form of the output
-    #[arg(long, default_value = "markdown")]
+    #[arg(long, default_value = "markdown", value_parser = forms())]
     to: Form,
     /// Write one file for each document here, instead of printing
     #[arg(long, value_name = "DIR")]
@@ -32,58 +32,12 @@ pub struct Args {
     engine: EngineOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Form {
-    /// The canonical text (.md)
-    Markdown,
-    /// One JSON record for each page (.pages.jsonl)
-    Pages,
-    /// One JSON record for each chunk (.chunks.jsonl)
-    Chunks,
-    /// The blocks, with their boxes and warnings (.json)
-    Json,
-    /// Provenance as Turtle; with chunks in hybrid mode (.ttl)
-    Triples,
-}
-
-impl Form {
-    fn ending(self) -> &'static str {
-        match self {
-            Self::Markdown => ".md",
-            Self::Pages => ".pages.jsonl",
-            Self::Chunks => ".chunks.jsonl",
-            Self::Json => ".json",
-            Self::Triples => ".ttl",
-        }
-    }
-
-    fn wanted(self, by_mode: Wanted) -> Wanted {
-        let none = Wanted::default();
-        match self {
-            Self::Markdown => none,
-            Self::Pages => Wanted { pages: true, ..none },
-            Self::Chunks => Wanted { pages: true, chunks: true, ..none },
-            Self::Json => Wanted { parsed_form: true, ..none },
-            Self::Triples => Wanted { parsed_form: false, ..by_mode },
-        }
-    }
-
-    fn write(self, outputs: Outputs) -> anyhow::Result<Vec<u8>> {
-        let mut out = Vec::new();
-        match self {
-            Self::Markdown => out = outputs.text.into_bytes(),
-            Self::Pages => outputs.write_pages(&mut out, None)?,
-            Self::Chunks => outputs.write_chunks(&mut out, None)?,
-            Self::Triples => outputs.write_turtle(&mut out, None)?,
-            Self::Json => {
-                let mut document = outputs.document()?;
-                document.warnings = outputs.warnings;
-                serde_json::to_writer(&mut out, &document)?;
-                out.push(b'\n');
-            }
-        }
-        Ok(out)
-    }
+fn forms() -> impl TypedValueParser<Value = Form> {
+    let value = |form: &Form| {
+        PossibleValue::new(form.name()).help(format!("{} ({})", form.description(), form.ending()))
+    };
+    PossibleValuesParser::new(Form::ALL.iter().map(value))
+        .try_map(|name| Form::named(&name).ok_or("no such form"))
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -96,13 +50,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(!inputs.is_empty(), "found no files to convert");
 
     let convert = |input: &Input| {
-        let mut outputs = engine.convert(&input.read(&limits)?)?;
-        let warnings = if args.to == Form::Json {
-            outputs.warnings.clone()
-        } else {
-            std::mem::take(&mut outputs.warnings)
-        };
-        anyhow::Ok((args.to.write(outputs)?, warnings))
+        let conversion = engine.conversion(&input.read(&limits)?)?;
+        let mut content = Vec::new();
+        args.to.write(&conversion, &mut content)?;
+        anyhow::Ok((content, conversion.warnings))
     };
     let progress = Progress::new(args.out.as_ref().map(|_| "Converting"), inputs.len());
     let mut written = HashMap::new();

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use quire_engine::Librarian;
 use quire_flow::wire::FailureRecord;
 use quire_flow::{Replay, Replayed, failures_queue};
-use quire_librarian::Store;
 
 use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC};
 
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn replay(args: Args) -> anyhow::Result<ExitCode> {
     let store = match &args.store {
-        Some(location) => Some(Store::open_existing(location).await?),
+        Some(location) => Some(crate::store_options::open_existing(location).await?),
         None => None,
     };
     let queue = args.workspace.as_deref().map_or(args.failures_topic, failures_queue);

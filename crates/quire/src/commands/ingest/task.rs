@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use quire_engine::{Cause, Engine, Failure, Librarian, Outputs, Source};
+use quire_engine::{Cause, Conversion, Engine, Failure, Librarian, Source};
 use quire_librarian::{Manifest, Part, Revision, Store};
 use tokio::runtime::Runtime;
 
@@ -53,7 +53,7 @@ impl Ingester<'_> {
     }
 
     /// `None` if the parsed form cannot be had, or is no longer of this recipe.
-    fn recut(&self, task: &Task) -> Option<Outputs> {
+    fn recut(&self, task: &Task) -> Option<Conversion> {
         let mut manifest = task.manifest.clone()?;
         let parsed_form = self
             .runtime
@@ -63,11 +63,15 @@ impl Ingester<'_> {
         let edition = manifest.edition.filter(|edition| {
             Some(&edition.recipe.reading) == self.store.recipe().map(|recipe| &recipe.reading)
         })?;
-        self.engine.recut(&task.source, edition.content_hash, parsed_form).ok()
+        self.engine.recut_conversion(&task.source, edition.content_hash, parsed_form).ok()
     }
 
     /// Also gives `source` its bytes.
-    fn read(&self, task: &Task, source: &mut Source) -> Result<Result<Outputs, Failure>, Trouble> {
+    fn read(
+        &self,
+        task: &Task,
+        source: &mut Source,
+    ) -> Result<Result<Conversion, Failure>, Trouble> {
         let bytes = match &task.on_disk {
             Some(path) => self.bytes_of(path, &task.id),
             None if task.was_found => Ok(source.bytes.clone()),
@@ -82,7 +86,7 @@ impl Ingester<'_> {
             Err(Ok(too_large)) => return Ok(Err(too_large)),
             Err(Err(error)) => return Err(Trouble::File(error)),
         }
-        Ok(self.engine.convert(source))
+        Ok(self.engine.conversion(source))
     }
 
     fn bytes_of(&self, path: &Path, id: &str) -> anyhow::Result<bytes::Bytes> {

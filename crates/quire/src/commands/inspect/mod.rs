@@ -32,7 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = &inputs::find(std::slice::from_ref(&args.file), None)[0];
     let name = || args.file.display().to_string();
     let source = input.read(&engine.settings().limits).with_context(name)?;
-    let outputs = engine.convert(&source).with_context(name)?;
+    let outputs = engine.conversion(&source).with_context(name)?;
     let html = report::write(
         &outputs,
         &outputs.document()?,

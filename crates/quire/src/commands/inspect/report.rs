@@ -8,7 +8,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use quire_document::{Block, Content, Document, Furniture, Page, Rect, Span, Table, render};
-use quire_engine::Outputs;
+use quire_engine::Conversion;
 
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
@@ -40,7 +40,7 @@ struct Report<'a> {
 
 /// `pictures` has a PNG for each page that could be drawn.
 pub fn write(
-    outputs: &Outputs,
+    outputs: &Conversion,
     document: &Document,
     pictures: &[Option<Bytes>],
     furniture: Furniture,
@@ -83,12 +83,12 @@ pub fn write(
     Ok(report.html)
 }
 
-fn cuts(outputs: &Outputs) -> Vec<Cut> {
-    let mut bytes_at = outputs.text.char_indices().map(|(at, _)| at).enumerate().peekable();
+fn cuts(outputs: &Conversion) -> Vec<Cut> {
+    let mut bytes_at = outputs.text().char_indices().map(|(at, _)| at).enumerate().peekable();
     let mut cuts = Vec::new();
-    for chunk in &outputs.chunks {
+    for chunk in outputs.chunks() {
         while bytes_at.next_if(|(chars, _)| *chars < chunk.char_offset).is_some() {}
-        let at = bytes_at.peek().map_or(outputs.text.len(), |(_, at)| *at);
+        let at = bytes_at.peek().map_or(outputs.text().len(), |(_, at)| *at);
         let (index, path) = (chunk.index, chunk.heading_path.join(" > "));
         cuts.push(Cut {
             at,
@@ -151,11 +151,11 @@ fn svg_rect(class: &str, bounds: &Rect) -> String {
 }
 
 impl Report<'_> {
-    fn head(&mut self, outputs: &Outputs, document: &Document) -> fmt::Result {
+    fn head(&mut self, outputs: &Conversion, document: &Document) -> fmt::Result {
         let (title, source, style) =
             (Escaped(&outputs.title), Escaped(&outputs.source.name), include_str!("report.css"));
         let (format, blocks, chunks) =
-            (outputs.format.name(), document.blocks.len(), outputs.chunks.len());
+            (outputs.format.name(), document.blocks.len(), outputs.chunks().len());
         write!(
             self.html,
             "<!doctype html><meta charset=utf-8><meta http-equiv=Content-Security-Policy content=\"{POLICY}\">"

@@ -1,0 +1,236 @@
+//! Everything that one document gave: its text and its facts once, and where its pages and chunks lie.
+
+use std::any::Any;
+use std::fmt;
+use std::io::{self, Write};
+
+use bytes::Bytes;
+use quire_document::{Document, Error, Format, Metadata, Warning};
+use quire_worker::{Converted, caps};
+
+use crate::ranges::Ranges;
+use crate::{ChunkRecord, DataTable, EntityView, Image, PageRecord, Source, ids};
+
+/// Marks the tag that gives a document its `doc_type`.
+const TYPE_TAG: &str = "type:";
+
+/// A converted document. Its records are made when they are asked for, one at a time.
+#[non_exhaustive]
+pub struct Conversion {
+    pub source: Source,
+    pub format: Format,
+    /// Of the format that was detected.
+    pub mime: &'static str,
+    pub content_hash: String,
+    pub title: String,
+    /// The document's own, with the source's tags added.
+    pub metadata: Metadata,
+    /// All pages of the source, with text or without; 0 for a format without pages.
+    pub page_count: usize,
+    pub warnings: Vec<Warning>,
+    pub images: Vec<Image>,
+    pub data_tables: Vec<DataTable>,
+    /// The document as `schemas/document.proto` describes it.
+    pub parsed_form: Bytes,
+    pub(crate) text: String,
+    pub(crate) records: Box<dyn Records>,
+    /// Last, so that they are dropped after all that they stand for.
+    pub(crate) guards: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+/// Where a conversion's records come from. An index is below its count.
+pub(crate) trait Records: Send + Sync {
+    fn page_count(&self) -> usize;
+    fn chunk_count(&self) -> usize;
+    fn page(&self, index: usize, conversion: &Conversion) -> PageRecord;
+    fn chunk(&self, index: usize, conversion: &Conversion) -> ChunkRecord;
+    fn held_bytes(&self) -> usize;
+}
+
+impl Conversion {
+    /// `doc_type` is for a document that states none.
+    pub(crate) fn new(
+        source: Source,
+        content_hash: String,
+        converted: Converted,
+        doc_type: Option<&str>,
+    ) -> Self {
+        let Converted { format, mut metadata, mut warnings, text, .. } = converted;
+        let mut tags = source.tags.iter().chain(&metadata.tags);
+        let mut doc_type = tags
+            .find_map(|tag| tag.strip_prefix(TYPE_TAG))
+            .or(metadata.doc_type.as_deref())
+            .or(doc_type)
+            .unwrap_or(format.name())
+            .to_owned();
+        warnings.extend(caps::shorten("document's type", &mut doc_type));
+        warnings.extend(caps::keep_first("links", &mut metadata.links, caps::MOST_LINKS));
+        warnings.extend(caps::keep_first("tags", &mut metadata.tags, caps::MOST_TAGS));
+        let mut added_tags = source.tags.clone();
+        added_tags.retain(|tag| !metadata.tags.contains(tag));
+        warnings.extend(caps::keep_first("sender's tags", &mut added_tags, caps::MOST_TAGS));
+        metadata.tags.extend(added_tags);
+
+        let page_count = converted.source_pages.len();
+        let ranges = Ranges {
+            page_ids: Ranges::page_ids(&source.id, &text, &converted.pages),
+            pages: converted.pages,
+            lists_pages: converted.lists_pages,
+            chunks: converted.chunks,
+            source_pages: converted.source_pages,
+            parser: converted.parser,
+            doc_type,
+        };
+        let parent_id = |page: Option<usize>| page.map_or(&source.id, |at| &ranges.page_ids[at]);
+
+        let mut images = Vec::with_capacity(converted.pictures.len());
+        for (position, picture) in converted.pictures.into_iter().enumerate() {
+            let parent_id = parent_id(picture.parent).clone();
+            images.push(Image {
+                id: ids::derive("image", &parent_id, &[position], &picture.data),
+                parent_id,
+                page: picture.page,
+                mime: picture.mime,
+                data: picture.data,
+                description: picture.description,
+            });
+        }
+
+        let mut data_tables = Vec::with_capacity(converted.data_tables.len());
+        for (table, index) in converted.data_tables.into_iter().zip(1..) {
+            let parent_id = parent_id(table.parent).clone();
+            let id = ids::derive("table", &parent_id, &[index], table.json.as_bytes());
+            data_tables.push(DataTable { id, parent_id, index, json: table.json });
+        }
+
+        Self {
+            source,
+            format,
+            mime: format.mime(),
+            content_hash,
+            title: converted.title,
+            metadata,
+            page_count,
+            warnings,
+            images,
+            data_tables,
+            parsed_form: converted.parsed_form,
+            text,
+            records: Box::new(ranges),
+            guards: Vec::new(),
+        }
+    }
+
+    /// Keeps `guard` until the conversion is dropped.
+    pub fn hold(&mut self, guard: Box<dyn Any + Send + Sync>) {
+        self.guards.push(guard);
+    }
+
+    /// What it has allocated besides its source, without the allocator's own overhead.
+    pub fn held_bytes(&self) -> u64 {
+        let Metadata { tags, links, properties, attachments, .. } = &self.metadata;
+        let properties = properties.iter().flat_map(|(name, value)| [name, value]);
+        let warnings = self.warnings.iter().map(|warning| &warning.detail);
+        let names = attachments.iter().flat_map(|file| [&file.name, &file.parser]);
+        let images = self.images.iter();
+        let of_images =
+            images.flat_map(|image| [&image.id, &image.parent_id, &image.mime, &image.description]);
+        let of_tables =
+            self.data_tables.iter().flat_map(|table| [&table.id, &table.parent_id, &table.json]);
+        let strings = [&self.text, &self.title].into_iter().chain(tags).chain(links).chain(names);
+        let strings = strings.chain(properties).chain(warnings).chain(of_images).chain(of_tables);
+        let bytes = strings.map(|string| size_of::<String>() + string.capacity()).sum::<usize>()
+            + self.images.iter().map(|image| image.data.len()).sum::<usize>()
+            + attachments.iter().map(|file| size_of_val(&*file.pages)).sum::<usize>()
+            + self.parsed_form.len()
+            + self.records.held_bytes();
+        bytes as u64
+    }
+
+    /// The canonical Markdown, of which every page and chunk is a slice.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The pages that have text, or the sections. `len()` counts them without making any.
+    pub fn pages(&self) -> impl ExactSizeIterator<Item = PageRecord> + Send {
+        (0..self.records.page_count()).map(|index| self.records.page(index, self))
+    }
+
+    /// `len()` counts them without making any.
+    pub fn chunks(&self) -> impl ExactSizeIterator<Item = ChunkRecord> + Send {
+        (0..self.records.chunk_count()).map(|index| self.records.chunk(index, self))
+    }
+
+    pub fn entity_count(&self) -> usize {
+        self.pages().len() + self.images.len() + self.data_tables.len() + self.chunks().len()
+    }
+
+    /// Pages, then images and data tables, then chunks: each comes after what it derives from.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = EntityView<'_>> + Send {
+        (0..self.entity_count()).map(|index| self.entity(index))
+    }
+
+    /// One of the [`entities`](Self::entities).
+    ///
+    /// # Panics
+    ///
+    /// If `index` is not below [`entity_count`](Self::entity_count).
+    pub fn entity(&self, index: usize) -> EntityView<'_> {
+        let first_image = self.records.page_count();
+        let first_table = first_image + self.images.len();
+        let first_chunk = first_table + self.data_tables.len();
+        if index < first_image {
+            EntityView::Page(Box::new(self.records.page(index, self)))
+        } else if index < first_table {
+            EntityView::Image(&self.images[index - first_image])
+        } else if index < first_chunk {
+            EntityView::Table(&self.data_tables[index - first_table])
+        } else {
+            EntityView::Chunk(Box::new(self.records.chunk(index - first_chunk, self)))
+        }
+    }
+
+    /// The pages as JSON Lines, a line at a time.
+    pub fn page_lines(
+        &self,
+        ingested: Option<&str>,
+    ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
+        self.pages().map(move |page| page.into_line(ingested))
+    }
+
+    /// The chunks as JSON Lines, a line at a time.
+    pub fn chunk_lines(
+        &self,
+        ingested: Option<&str>,
+    ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
+        self.chunks().map(move |chunk| chunk.into_line(ingested))
+    }
+
+    /// Writes the pages as JSON Lines.
+    pub fn write_pages(&self, mut out: impl Write, ingested: Option<&str>) -> io::Result<()> {
+        self.page_lines(ingested).try_for_each(|line| out.write_all(&line?))
+    }
+
+    /// Writes the chunks as JSON Lines.
+    pub fn write_chunks(&self, mut out: impl Write, ingested: Option<&str>) -> io::Result<()> {
+        self.chunk_lines(ingested).try_for_each(|line| out.write_all(&line?))
+    }
+
+    /// The blocks and their boxes. Needs [`Wanted::parsed_form`](crate::Wanted).
+    pub fn document(&self) -> Result<Document, Error> {
+        Ok(Document::from_protobuf(&self.parsed_form)?)
+    }
+}
+
+impl fmt::Debug for Conversion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Conversion")
+            .field("source", &self.source.id)
+            .field("title", &self.title)
+            .field("pages", &self.pages().len())
+            .field("chunks", &self.chunks().len())
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}

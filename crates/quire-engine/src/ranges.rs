@@ -1,0 +1,148 @@
+//! Pages and chunks as ranges of the text, and the record that is made from each.
+
+use quire_chunk::{CHUNKING_VERSION, Slice};
+use quire_document::Page;
+use quire_worker::{ChunkList, ConvertedChunk, ConvertedPage, Trust};
+
+use crate::conversion::Records;
+use crate::{ChunkRecord, Conversion, OUTPUT_VERSION, PageBox, PageRecord, Record, ids};
+
+pub(crate) struct Ranges {
+    pub pages: Vec<ConvertedPage>,
+    /// Kept, since each costs a hash of its page and every chunk names one.
+    pub page_ids: Vec<String>,
+    /// False when the pages are here only for the chunks' ids.
+    pub lists_pages: bool,
+    pub chunks: ChunkList,
+    pub source_pages: Vec<Page>,
+    pub parser: String,
+    pub doc_type: String,
+}
+
+/// What a record says of its own slice.
+struct Passage<'a> {
+    id: String,
+    slice: &'a Slice,
+    lang: String,
+    trust: &'a Trust,
+    page_numbers: &'a [u32],
+}
+
+impl Ranges {
+    pub fn page_ids(source_id: &str, text: &str, pages: &[ConvertedPage]) -> Vec<String> {
+        let id = |(index, page): (usize, &ConvertedPage)| {
+            let kind = if page.cut.number.is_some() { "page" } else { "section" };
+            let position = [number_of(page, index), page.cut.slice.char_offset];
+            ids::derive(kind, source_id, &position, text[page.cut.slice.bytes.clone()].as_bytes())
+        };
+        pages.iter().enumerate().map(id).collect()
+    }
+
+    fn record(&self, passage: Passage, conversion: &Conversion) -> Record {
+        let Passage { id, slice, lang, trust, page_numbers } = passage;
+        let Conversion { source, metadata, .. } = conversion;
+        let page_parser = page_numbers
+            .iter()
+            .find_map(|number| self.source_pages.get(*number as usize - 1)?.parser.as_ref());
+        Record {
+            id,
+            text: conversion.text[slice.bytes.clone()].to_owned(),
+            char_offset: slice.char_offset,
+            char_length: slice.char_length,
+            source: if source.name.is_empty() { &source.id } else { &source.name }.clone(),
+            title: conversion.title.clone(),
+            page: page_numbers.first().copied(),
+            lang,
+            doc_type: self.doc_type.clone(),
+            modified: metadata.modified.clone().or_else(|| source.modified.clone()),
+            parser: page_parser.unwrap_or(&self.parser).clone(),
+            ocr: trust.ocr,
+            quality: trust.quality,
+            doubts: trust.doubts.iter().map(|doubt| doubt.as_str().to_owned()).collect(),
+            content_hash: conversion.content_hash.clone(),
+            output_version: OUTPUT_VERSION,
+            ingested: None,
+        }
+    }
+}
+
+impl Records for Ranges {
+    fn page_count(&self) -> usize {
+        if self.lists_pages { self.pages.len() } else { 0 }
+    }
+
+    fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    fn page(&self, index: usize, conversion: &Conversion) -> PageRecord {
+        let page = &self.pages[index];
+        let passage = Passage {
+            id: self.page_ids[index].clone(),
+            slice: &page.cut.slice,
+            lang: page.lang.clone(),
+            trust: &page.trust,
+            page_numbers: page.cut.number.as_slice(),
+        };
+        PageRecord {
+            record: self.record(passage, conversion),
+            number: number_of(page, index),
+            tables: page.tables,
+            pictures: page.pictures,
+        }
+    }
+
+    fn chunk(&self, index: usize, conversion: &Conversion) -> ChunkRecord {
+        let ConvertedChunk { chunk, trust, lang } = self.chunks.at(index);
+        let slice = &chunk.slice;
+        // Pages tile the text, so one starts at or before any chunk.
+        let parent =
+            self.pages.partition_point(|page| page.cut.slice.char_offset <= slice.char_offset) - 1;
+        let parent_id = self.page_ids[parent].clone();
+        let offset_in_parent = slice.char_offset - self.pages[parent].cut.slice.char_offset;
+        let embed_text =
+            [&chunk.before, &conversion.text[slice.bytes.clone()], &chunk.after].concat();
+        let position = [index + 1, offset_in_parent, slice.char_length];
+        let id = ids::derive("chunk", &parent_id, &position, embed_text.as_bytes());
+        let passage = Passage { id, slice, lang, trust: &trust, page_numbers: &chunk.pages };
+        ChunkRecord {
+            record: self.record(passage, conversion),
+            embed_text,
+            tokens: chunk.tokens,
+            index: index + 1,
+            heading_path: chunk.heading_path,
+            clause: chunk.clause,
+            pages: chunk.pages,
+            boxes: chunk.boxes.into_iter().map(rounded).collect(),
+            parent_id,
+            chunking_version: CHUNKING_VERSION,
+            tags: conversion.metadata.tags.clone(),
+            links: conversion.metadata.links.clone(),
+            text_start: chunk.before.chars().count(),
+            offset_in_parent,
+        }
+    }
+
+    fn held_bytes(&self) -> usize {
+        let page_parsers = self.source_pages.iter().filter_map(|page| page.parser.as_ref());
+        let languages = self.pages.iter().map(|page| &page.lang);
+        let strings = self.page_ids.iter().chain(page_parsers).chain(languages);
+        strings.map(String::capacity).sum::<usize>()
+            + self.page_ids.capacity() * size_of::<String>()
+            + self.pages.capacity() * size_of::<ConvertedPage>()
+            + self.source_pages.capacity() * size_of::<Page>()
+            + self.chunks.held_bytes()
+    }
+}
+
+/// A page's own number, or a section's place from 1.
+fn number_of(page: &ConvertedPage, index: usize) -> usize {
+    page.cut.number.map_or(index + 1, |number| number as usize)
+}
+
+/// A tenth of a point is finer than any highlight needs.
+fn rounded(quire_chunk::PageBox { page, bounds }: quire_chunk::PageBox) -> PageBox {
+    let [left, top, right, bottom] = [bounds.left, bounds.top, bounds.right, bounds.bottom]
+        .map(|edge| (edge * 10.0).round() / 10.0);
+    PageBox { page, left, top, right, bottom }
+}
