@@ -82,7 +82,7 @@ pub struct Metadata {
     /// A note's other front matter, as name and value.
     pub properties: Vec<(String, String)>,
     /// The files attached to it that were read, each followed by those attached to it in turn.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub attachments: Vec<Attachment>,
 }
 
