@@ -64,6 +64,9 @@ impl Conversion {
             .unwrap_or(format.name())
             .to_owned();
         warnings.extend(caps::shorten("document's type", &mut doc_type));
+        if let Some(date) = &mut metadata.modified {
+            warnings.extend(caps::shorten("date", date));
+        }
         warnings.extend(caps::keep_first("links", &mut metadata.links, caps::MOST_LINKS));
         warnings.extend(caps::keep_first("tags", &mut metadata.tags, caps::MOST_TAGS));
         let mut added_tags = source.tags.clone();

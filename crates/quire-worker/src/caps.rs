@@ -3,7 +3,7 @@
 
 use quire_document::{Warning, WarningKind};
 
-/// In code points, for a title or a type: several times the longest that is meant as one.
+/// In code points, for a title, a type or a date: several times the longest that is meant as one.
 pub const MOST_TITLE_CHARS: usize = 1000;
 /// For the document's own, and as many again for its sender's: more than anyone files a note under.
 pub const MOST_TAGS: usize = 100;

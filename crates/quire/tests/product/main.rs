@@ -11,6 +11,7 @@ mod laws;
 mod layout;
 mod outline;
 mod output_version;
+mod outputs;
 mod pdf_builder;
 mod provenance;
 mod scans;
