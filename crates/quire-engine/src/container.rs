@@ -32,6 +32,11 @@ pub(crate) fn share(limit: u64, workers: NonZeroUsize) -> u64 {
     (limit - limit / 100 * PARENT_PERCENT) / workers.get() as u64
 }
 
+/// What the workers leave, and no less than the share that is set aside for the parent.
+pub(crate) fn parent_share(limit: u64, of_workers: u64) -> u64 {
+    limit.saturating_sub(of_workers).max(limit / 100 * PARENT_PERCENT)
+}
+
 pub(crate) fn workers_within(limit: u64, cpus: NonZeroUsize) -> NonZeroUsize {
     let room = share(limit, NonZeroUsize::MIN) / LEAST_WORKER_MEGABYTES;
     NonZeroUsize::new(room.try_into().unwrap_or(usize::MAX)).unwrap_or(NonZeroUsize::MIN).min(cpus)
@@ -63,6 +68,7 @@ mod tests {
         let cpus = NonZeroUsize::new(64).unwrap();
         let workers = workers_within(1400, cpus);
         assert_eq!((workers.get(), share(1400, workers)), (2, 560));
+        assert_eq!([2 * 560, 300, 5000].map(|taken| parent_share(1400, taken)), [280, 1100, 280]);
         assert_eq!(workers_within(300, cpus).get(), 1);
         assert_eq!(workers_within(u64::MAX, cpus), cpus);
     }

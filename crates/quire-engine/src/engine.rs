@@ -1,128 +1,111 @@
-//! The way of one document through the pool.
+//! The engine: a pool of workers and a budget of memory, shared by documents with any options.
+
+use std::sync::Arc;
 
 use bytes::Bytes;
-use quire_document::{Failure, Limit, Warning, WarningKind};
-use quire_worker::protocol::{Context, Hints, Job, Ocr, Reply, Setup, language_codes};
+use quire_document::{Cause, Error, Failure, Hint, Limit, PageIndex, Warning, WarningKind};
+use quire_worker::protocol::{File, Hints, Job, Ocr, Reply, Task, language_codes};
 
-use crate::pool::{Pool, out_of_turn};
-use crate::{ChunkingMode, Conversion, Outputs, Settings, Source, ids, paged};
+use crate::memory::{MemoryBudget, Reservation};
+use crate::pool::{Answer, Pool, out_of_turn};
+use crate::reading::DocumentReader;
+use crate::{Configuration, Control, Conversion, Options, Settings, Source, ids};
 
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
-    settings: Settings,
+    configuration: Configuration,
     pool: Pool,
+    memory: Arc<MemoryBudget>,
+    /// Only for the first release's methods.
+    pub(crate) settings: Settings,
 }
 
 impl Engine {
-    pub fn new(settings: Settings) -> Self {
-        let Settings {
-            wanted,
-            budget,
-            chunk_min_tokens,
-            furniture,
-            spreadsheets,
-            reading,
-            limits,
-            pdfium,
-            tokenizer,
-            max_entity_bytes,
-            workers,
-            ..
-        } = settings.clone();
-        let setup = Setup {
-            pdfium,
-            tokenizer,
-            limits,
-            furniture,
-            spreadsheets,
-            reading,
-            budget,
-            chunk_min_tokens,
-            max_entity_bytes,
-            wanted,
-        };
-        Self { settings, pool: Pool::new(workers, setup) }
+    pub fn start(configuration: Configuration) -> Self {
+        Self {
+            pool: Pool::new(configuration.workers.clone()),
+            memory: MemoryBudget::new(configuration.memory_budget_megabytes),
+            settings: Settings::of(&configuration),
+            configuration,
+        }
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
-    pub fn mode(&self) -> ChunkingMode {
-        if self.settings.wanted.chunks { ChunkingMode::Hybrid } else { ChunkingMode::Page }
-    }
-
-    /// A PNG of each page that can be drawn. Empty for a format that has no look of its own.
-    pub fn draw_pages(&self, source: &Source) -> Vec<Option<Bytes>> {
-        let (open, mut lease) = (open_job(source, self.context(source).0), self.pool.lease());
-        let Ok(Reply::Opened { pages, .. }) = lease.ask(&open) else { return Vec::new() };
-        let draw = |index| {
-            if !lease.has_worker() {
-                lease.ask(&open).ok()?;
-            }
-            if let Ok(Reply::Page(picture)) = lease.ask(&Job::Draw { index }) {
-                Some(picture)
-            } else {
-                None
-            }
-        };
-        (0..pages).map(draw).collect()
+    pub fn configuration(&self) -> &Configuration {
+        &self.configuration
     }
 
     /// Blocks until the document is converted. One that has no text is `Ok`, with a warning that says why.
-    pub fn convert(&self, source: &Source) -> Result<Outputs, Failure> {
-        Ok(Outputs::from(&self.conversion(source)?))
+    ///
+    /// The conversion keeps its room in the memory budget until it is dropped, and a large document
+    /// waits for that room. So drop each conversion before you wait for another.
+    pub fn run(
+        &self,
+        source: &Source,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Conversion, Error> {
+        let bytes = source.bytes.len() as u64;
+        self.configuration.limits_for(options).enforce(Limit::FileBytes, bytes)?;
+        self.run_reserved(&self.reserve(bytes, control)?, source, options, control)
     }
 
-    pub fn conversion(&self, source: &Source) -> Result<Conversion, Failure> {
-        self.settings.limits.check(Limit::FileBytes, source.bytes.len() as u64)?;
-        let (context, refusal) = self.context(source);
-        let open = open_job(source, context.clone());
-        let mut lease = self.pool.lease();
-        let reply = match lease.insist(|lease| lease.ask(&open))? {
-            Reply::Opened { format, pages, facts } => {
-                let (mut lease, pages) = paged::read_pages(&self.pool, lease, &open, pages)?;
-                let finish = Job::Finish { format, facts, pages, context };
-                lease.insist(|lease| lease.ask(&finish))?
+    /// Blocks until there is room for a source that is not read yet. Fails if there never can be.
+    pub fn reserve(&self, bytes: u64, control: &Control) -> Result<Reservation, Error> {
+        self.memory.open_account().charge(bytes, control).map(Reservation::new)
+    }
+
+    /// As [`run`](Self::run), for a source that already has its room.
+    pub fn run_reserved(
+        &self,
+        reservation: &Reservation,
+        source: &Source,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Conversion, Error> {
+        validate(options)?;
+        self.read(reservation, source, options, control)
+    }
+
+    /// Renders and cuts the parsed form of an earlier conversion, and reads nothing. The source
+    /// needs no bytes, since their hash is given. The reservation is for the parsed form.
+    pub fn run_parsed(
+        &self,
+        reservation: &Reservation,
+        source: &Source,
+        content_hash: String,
+        parsed_form: Bytes,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Conversion, Error> {
+        validate(options)?;
+        self.cut(reservation, source, content_hash, parsed_form, options, control)
+    }
+
+    /// A PNG of each page that can be drawn. Empty for a format that has no look of its own.
+    /// The pictures are the caller's, and outside the memory budget.
+    pub fn draw(&self, source: &Source, options: &Options) -> Vec<Option<Bytes>> {
+        let control = Control::default();
+        let account = MemoryBudget::new(u64::MAX).open_account();
+        let task = self.task(source, options, account.bytes_left());
+        let open = Job::Open { file: file_of(source), is_attachment: false, task };
+        let Ok(mut lease) = self.pool.lease(&account, &control) else { return Vec::new() };
+        let opened = lease.run(&open).map(|answer| answer.reply);
+        let Ok(Reply::Opened { page_count, .. }) = opened else { return Vec::new() };
+        let draw = |index: PageIndex| {
+            if options.pages.is_some_and(|range| !range.contains(index.number().get())) {
+                return None;
             }
-            reply => {
-                drop(lease);
-                reply
+            match lease.run_on(&open, &Job::Draw { index }).ok()?.reply {
+                Reply::Page(picture) => Some(picture),
+                _ => None,
             }
         };
-        self.outputs(source, ids::content_hash(&source.bytes), reply, refusal)
+        (0..page_count).map(PageIndex).map(draw).collect()
     }
 
-    /// Renders and cuts the [`parsed_form`](Outputs::parsed_form) of an earlier conversion, and reads
-    /// nothing. The source needs no bytes, since its [`content_hash`](Outputs::content_hash) is given.
-    pub fn recut(
-        &self,
-        source: &Source,
-        content_hash: String,
-        parsed_form: Bytes,
-    ) -> Result<Outputs, Failure> {
-        Ok(Outputs::from(&self.recut_conversion(source, content_hash, parsed_form)?))
-    }
-
-    pub fn recut_conversion(
-        &self,
-        source: &Source,
-        content_hash: String,
-        parsed_form: Bytes,
-    ) -> Result<Conversion, Failure> {
-        let (context, refusal) = self.context(source);
-        let recut = Job::Recut { parsed_form, context };
-        let reply = self.pool.lease().insist(|lease| lease.ask(&recut))?;
-        self.outputs(source, content_hash, reply, refusal)
-    }
-
-    /// The versions and hashes of the recogniser and models in use, as `parser` shows them. Fails if one is missing.
-    pub(crate) fn tool_names(&self) -> Result<Vec<String>, Failure> {
-        let mut lease = self.pool.lease();
-        let reply = lease.ask(&Job::NameTools { languages: self.settings.languages.clone() });
-        // It has mapped Tesseract, which the documents to come may never need.
-        lease.retire();
-        if let Reply::Tools(names) = reply? { Ok(names) } else { Err(out_of_turn()) }
+    /// The error with its hint in the configuration's words.
+    pub fn failure(&self, error: &Error) -> Failure {
+        self.configuration.wording.failure(error)
     }
 
     /// How many workers have died at work since this was last asked.
@@ -130,44 +113,127 @@ impl Engine {
         self.pool.take_deaths()
     }
 
-    /// With the reason, if the source's own languages cannot be used.
-    fn context(&self, source: &Source) -> (Context, Option<String>) {
-        let tagged = source.tagged_languages();
-        let reading = &self.settings.reading;
-        let installed = |codes: Vec<String>| match reading.tools.check_languages(&codes) {
-            Err(failure) if reading.ocr != Ocr::Off => Err(failure.message),
-            _ => Ok(codes),
-        };
-        let own = (!tagged.is_empty())
-            .then(|| language_codes(&tagged.join(",")).and_then(installed))
-            .transpose();
-        let languages =
-            own.clone().ok().flatten().unwrap_or_else(|| self.settings.languages.clone());
-        (Context { fallback_title: source.fallback_title(), languages }, own.err())
+    pub(crate) fn read(
+        &self,
+        reservation: &Reservation,
+        source: &Source,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Conversion, Error> {
+        let account = reservation.account();
+        let task = self.task(source, options, account.bytes_left());
+        task.limits.enforce(Limit::FileBytes, source.bytes.len() as u64)?;
+        let answer = DocumentReader::new(&self.pool, account, control, &task).read(file_of(source));
+        let content_hash = ids::content_hash(&source.bytes);
+        self.accept(answer, reservation, source, content_hash, options)
     }
 
-    fn outputs(
+    pub(crate) fn cut(
         &self,
+        reservation: &Reservation,
         source: &Source,
         content_hash: String,
-        reply: Reply,
-        refusal: Option<String>,
-    ) -> Result<Conversion, Failure> {
-        let Reply::Done(mut converted) = reply else { return Err(out_of_turn()) };
-        if let Some(why) = refusal.filter(|_| converted.source_pages.iter().any(|page| page.ocr)) {
+        parsed_form: Bytes,
+        options: &Options,
+        control: &Control,
+    ) -> Result<Conversion, Error> {
+        let account = reservation.account();
+        let task = self.task(source, options, account.bytes_left());
+        let answer = self.pool.lease(account, control)?.run(&Job::Recut { parsed_form, task });
+        self.accept(answer, reservation, source, content_hash, options)
+    }
+
+    /// The versions and hashes of the recogniser and models, as `parser` shows them. Fails if one is missing.
+    pub(crate) fn tool_names(&self, options: &Options) -> Result<Vec<String>, Error> {
+        let control = Control::default();
+        let account = MemoryBudget::new(u64::MAX).open_account();
+        let reading = self.configuration.reading(options);
+        let mut lease = self.pool.lease(&account, &control)?;
+        let answer = lease.run(&Job::NameTools { reading, languages: options.languages.clone() });
+        // It has mapped Tesseract, which the documents to come may never need.
+        lease.retire();
+        match answer?.reply {
+            Reply::Tools(names) => Ok(names),
+            _ => Err(out_of_turn()),
+        }
+    }
+
+    fn task(&self, source: &Source, options: &Options, most_output_bytes: u64) -> Box<Task> {
+        let configuration = &self.configuration;
+        let own_languages = self.own_languages(source, options).ok().flatten();
+        Box::new(Task {
+            pdfium: configuration.pdfium.clone(),
+            tokenizer: configuration.tokenizer_file(options),
+            wording: configuration.wording.clone(),
+            limits: configuration.limits_for(options),
+            reading: configuration.reading(options),
+            languages: own_languages.unwrap_or_else(|| options.languages.clone()),
+            spreadsheets: options.spreadsheets,
+            password: options.password.clone(),
+            pages: options.pages,
+            furniture: options.furniture,
+            budget: options.budget,
+            chunk_min_tokens: options.chunk_min_tokens,
+            max_entity_bytes: options.max_entity_bytes,
+            wanted: options.wanted,
+            fallback_title: source.fallback_title(),
+            most_output_bytes,
+        })
+    }
+
+    /// The languages that a source's tags name, or why they cannot be used.
+    fn own_languages(
+        &self,
+        source: &Source,
+        options: &Options,
+    ) -> Result<Option<Vec<String>>, String> {
+        let tagged = source.tagged_languages();
+        if tagged.is_empty() {
+            return Ok(None);
+        }
+        let codes = language_codes(&tagged.join(","))?;
+        if options.ocr != Ocr::Off {
+            let installed = self.configuration.tools.require_languages(&codes);
+            installed.map_err(|error| self.failure(&error).message)?;
+        }
+        Ok(Some(codes))
+    }
+
+    fn accept(
+        &self,
+        answer: Result<Answer, Error>,
+        reservation: &Reservation,
+        source: &Source,
+        content_hash: String,
+        options: &Options,
+    ) -> Result<Conversion, Error> {
+        // A worker that gives up for want of room does not know the budget.
+        let Answer { reply, mut charge } = answer.map_err(|error| match error.hint {
+            Some(Hint::RaiseMemoryBudget) => reservation.account().too_large(),
+            _ => error,
+        })?;
+        let Reply::Done { mut converted, text } = reply else { return Err(out_of_turn()) };
+        converted.text = String::from_utf8(text.into()).map_err(|_| out_of_turn())?;
+        if converted.source_pages.iter().any(|page| page.ocr)
+            && let Err(why) = self.own_languages(source, options)
+        {
             let detail = format!("it was not recognised in its own language: {why}");
             converted.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
         }
-        Ok(Conversion::new(
-            source.clone(),
-            content_hash,
-            *converted,
-            self.settings.doc_type.as_deref(),
-        ))
+        let doc_type = options.doc_type.as_deref();
+        let mut conversion = Conversion::new(source.clone(), content_hash, *converted, doc_type);
+        charge.correct(conversion.held_bytes());
+        conversion.hold(Box::new((charge, reservation.clone())));
+        Ok(conversion)
     }
 }
 
-fn open_job(source: &Source, context: Context) -> Job {
+/// No document is at fault for the options that it was given.
+fn validate(options: &Options) -> Result<(), Error> {
+    options.validate().map_err(|invalid| Error::new(Cause::Unavailable, invalid.to_string()))
+}
+
+fn file_of(source: &Source) -> File {
     let hints = Hints { name: source.name.clone(), mime: source.mime.clone() };
-    Job::Open { bytes: source.bytes.clone(), hints, context }
+    File { hints, bytes: source.bytes.clone() }
 }

@@ -1,5 +1,7 @@
 //! A document as it comes in.
 
+use std::io;
+use std::path::Path;
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -25,7 +27,20 @@ pub struct Source {
 }
 
 impl Source {
-    /// Replaces the `lang:` tags. `list` is as for `--languages`.
+    /// A file's bytes, with its path as their name.
+    pub fn from_file(path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path)?;
+        Ok(Self {
+            id: crate::content_id(&bytes),
+            name: path.to_string_lossy().into_owned(),
+            modified: path.metadata()?.modified().ok().map(timestamp),
+            bytes: bytes.into(),
+            ..Self::default()
+        })
+    }
+
+    /// Replaces the `lang:` tags. `list` is as for [`language_codes`](crate::language_codes).
     pub fn set_languages(&mut self, list: &str) {
         self.tags.retain(|tag| !tag.starts_with(LANGUAGE_TAG));
         self.tags.push(format!("{LANGUAGE_TAG}{}", list.trim_start_matches(LANGUAGE_TAG)));

@@ -40,10 +40,16 @@ enum Kind {
 
 impl Paged {
     /// `pdfium` is the library, which is loaded once for the process.
-    pub fn open(bytes: Vec<u8>, format: Format, pdfium: &Path) -> Result<Self, Error> {
+    pub fn open(
+        bytes: Vec<u8>,
+        format: Format,
+        pdfium: &Path,
+        password: Option<&str>,
+    ) -> Result<Self, Error> {
         Ok(Self(match format {
             Format::Pdf => {
-                Kind::Pdf { file: pdfium::File::open(pdfium::load(pdfium)?, bytes)?, pages_read: 0 }
+                let file = pdfium::File::open(pdfium::load(pdfium)?, bytes, password)?;
+                Kind::Pdf { file, pages_read: 0 }
             }
             _ => Kind::Images(ImageFile::open(bytes, format)?),
         }))

@@ -74,7 +74,7 @@ impl Recogniser {
             Some(loaded) => loaded,
             None => Loaded {
                 languages: languages.to_vec(),
-                name: self.tools.recogniser_name(languages)?,
+                name: self.tools.name_recogniser(languages)?,
                 tesseract: Tesseract::new(&self.tools.tessdata, languages)?,
             },
         };

@@ -46,7 +46,7 @@ const LANGUAGES: [Language; 16] = [
 /// Enough of a hash to tell one release of a file from another.
 const SHORT_HASH_BYTES: usize = 4;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tools {
     /// The folder of Tesseract's `.traineddata` files.
@@ -119,9 +119,14 @@ impl Tools {
             .collect()
     }
 
-    /// As in `tesseract-5.3.0:pol,eng@1a2b3c4d`. The hash covers language files and dictionaries.
+    /// As [`name_recogniser`](Self::name_recogniser), with the hint in general words.
     pub fn recogniser_name(&self, languages: &[String]) -> Result<String, Failure> {
-        self.check_languages(languages)?;
+        Ok(self.name_recogniser(languages)?)
+    }
+
+    /// As in `tesseract-5.3.0:pol,eng@1a2b3c4d`. The hash covers language files and dictionaries.
+    pub fn name_recogniser(&self, languages: &[String]) -> Result<String, Error> {
+        self.require_languages(languages)?;
         let files = languages.iter().flat_map(|language| {
             let dictionary = self.dictionary_files(language).into_iter().flatten();
             dictionary.chain([self.language_file(language)])

@@ -3,12 +3,12 @@
 use bytes::Bytes;
 use quire_chunk::{Chunk, Counter, Languages, MAX_PAGE_BYTES, PageCut, cut_chunks, cut_pages};
 use quire_document::{
-    Content, Document, Format, Metadata, Page, Rendered, Warning, WarningKind,
-    lacks_polish_letters, render,
+    Cause, Content, Document, Error, Format, Hint, Metadata, Page, Rendered, Warning, WarningKind,
+    Wording, lacks_polish_letters, render,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Context, Setup};
+use crate::protocol::Task;
 use crate::{ChunkList, ConvertedChunk, Trust, caps};
 
 /// Chunks between two signs of life: a fraction of a second's work.
@@ -62,21 +62,21 @@ pub struct ConvertedData {
 
 pub(crate) fn convert(
     document: Document,
-    context: &Context,
-    setup: &Setup,
+    task: &Task,
     counter: Option<&Counter>,
     progress: &mut dyn FnMut(),
-) -> Converted {
-    let rendered = render(&document, setup.furniture);
+) -> Result<Converted, Error> {
+    let rendered = render(&document, task.furniture);
+    check_room(rendered.text.len(), task)?;
     let mut warnings = document.warnings.clone();
-    let mut title = own_title(&document).unwrap_or_else(|| context.fallback_title.clone());
+    let mut title = own_title(&document).unwrap_or_else(|| task.fallback_title.clone());
     warnings.extend(caps::shorten("title", &mut title));
     let mut metadata = document.metadata.clone();
     metadata.title = metadata.title.map(|_| title.clone());
-    let languages = Languages::expecting(&context.languages);
+    let languages = Languages::expecting(&task.languages);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
-    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(setup.max_entity_bytes));
+    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(task.max_entity_bytes));
     let mut unspelt = Vec::new();
     for cut in
         cuts.iter().filter(|cut| lacks_polish_letters(&rendered.text[cut.slice.bytes.clone()]))
@@ -87,7 +87,7 @@ pub(crate) fn convert(
         unspelt.push(cut.slice.bytes.clone());
     }
     let trust = |bytes: &_| Trust::of(bytes, &document, &rendered, &unspelt);
-    if !setup.wanted.pages && !setup.wanted.chunks {
+    if !task.wanted.pages && !task.wanted.chunks {
         cuts.clear();
     }
     let page = |cut: PageCut| ConvertedPage {
@@ -101,9 +101,9 @@ pub(crate) fn convert(
     let (mut pictures, mut data_tables) =
         place_tables_and_pictures(&document, &rendered, &mut pages);
     pictures.retain_mut(|picture| {
-        setup.wanted.pictures && fit_picture(picture, setup, &mut warnings, progress)
+        task.wanted.pictures && fit_picture(picture, task, &mut warnings, progress)
     });
-    let too_large = data_tables.extract_if(.., |table| table.json.len() > setup.max_entity_bytes);
+    let too_large = data_tables.extract_if(.., |table| table.json.len() > task.max_entity_bytes);
     warnings.extend(too_large.map(|_| {
         Warning::new(
             WarningKind::SkippedContent,
@@ -113,7 +113,7 @@ pub(crate) fn convert(
     progress();
 
     let cut = counter.map(|counter| {
-        cut_chunks(&document, &rendered, &title, setup.budget, setup.chunk_min_tokens, counter)
+        cut_chunks(&document, &rendered, &title, task.budget, task.chunk_min_tokens, counter)
     });
     let chunk = |(index, chunk): (usize, Chunk)| {
         if index % CHUNKS_PER_PROGRESS == 0 {
@@ -128,9 +128,9 @@ pub(crate) fn convert(
     let chunks = cut.into_iter().flatten().enumerate().map(chunk).collect();
 
     if rendered.text.is_empty() {
-        warnings.push(Warning::new(WarningKind::NoText, why_no_text(&document)));
+        warnings.push(Warning::new(WarningKind::NoText, why_no_text(&document, &task.wording)));
     }
-    Converted {
+    Ok(Converted {
         format: document.format,
         parser: document.parser.clone(),
         title,
@@ -139,32 +139,41 @@ pub(crate) fn convert(
         warnings,
         text: rendered.text,
         pages,
-        lists_pages: setup.wanted.pages,
+        lists_pages: task.wanted.pages,
         chunks,
         data_tables,
         pictures,
-        parsed_form: if setup.wanted.parsed_form {
+        parsed_form: if task.wanted.parsed_form {
             document.into_protobuf().into()
         } else {
             Bytes::new()
         },
+    })
+}
+
+/// Gives up before the costly cutting if the parent could not take even the text.
+fn check_room(text_bytes: usize, task: &Task) -> Result<(), Error> {
+    let copies = if task.wanted.parsed_form { 2 } else { 1 };
+    if text_bytes as u64 * copies <= task.most_output_bytes {
+        return Ok(());
     }
+    Err(Error::new(Cause::Limit, "its text is too large").with_hint(Hint::RaiseMemoryBudget))
 }
 
 /// Shrinks a picture that is too large, and says whether it can be kept.
 fn fit_picture(
     picture: &mut ConvertedPicture,
-    setup: &Setup,
+    task: &Task,
     warnings: &mut Vec<Warning>,
     progress: &mut dyn FnMut(),
 ) -> bool {
     let bytes = picture.data.len();
-    if bytes <= setup.max_entity_bytes {
+    if bytes <= task.max_entity_bytes {
         return true;
     }
     progress();
     let shrunk =
-        quire_pdf::shrink(&picture.data, &picture.mime, setup.max_entity_bytes, &setup.limits);
+        quire_pdf::shrink(&picture.data, &picture.mime, task.max_entity_bytes, &task.limits);
     let fate = if shrunk.is_some() { "saved as a smaller JPEG" } else { "not saved" };
     let detail = format!("a picture of {bytes} bytes is too large for a message, and was {fate}");
     warnings
@@ -192,15 +201,18 @@ fn own_title(document: &Document) -> Option<String> {
     })
 }
 
-fn why_no_text(document: &Document) -> &'static str {
+fn why_no_text(document: &Document, wording: &Wording) -> String {
     let holds =
         |wanted: fn(&Content) -> bool| document.blocks.iter().any(|block| wanted(&block.content));
     if holds(|content| matches!(content, Content::Picture(_))) {
-        "the document holds pictures and no text"
+        "the document holds pictures and no text".to_owned()
     } else if holds(|content| matches!(content, Content::Furniture(_))) {
-        "the document holds only headers and footers; `--furniture keep` keeps them"
+        format!(
+            "the document holds only headers and footers; {}",
+            wording.advice(Hint::KeepFurniture)
+        )
     } else {
-        "the document holds no text"
+        "the document holds no text".to_owned()
     }
 }
 

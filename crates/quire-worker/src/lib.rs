@@ -1,23 +1,30 @@
 //! The child's side of the pool: picks a reader, renders and cuts. It holds no credential, and
 //! talks only over its standard input and output.
 
+mod assembly;
 pub mod caps;
 mod chunk_list;
 mod confine;
 mod converted;
+mod counters;
+mod packing;
+pub mod pipe;
 pub mod protocol;
 mod session;
+mod task;
 mod trust;
-mod whole;
 
 use std::io::{self, BufReader, BufWriter};
 use std::time::{Duration, Instant};
 
 pub use chunk_list::{ChunkList, ConvertedChunk};
 pub use converted::{Converted, ConvertedData, ConvertedPage, ConvertedPicture};
-use protocol::{Job, Reply, Setup};
+use protocol::{Job, Reply};
 pub use session::Session;
 pub use trust::{Doubt, Trust};
+
+/// Raised with every change to what a document converts to.
+pub const OUTPUT_VERSION: u32 = 5;
 
 /// How long a stuck worker may outlive its parent.
 const ORPHAN_CHECK: Duration = Duration::from_secs(1);
@@ -34,22 +41,25 @@ pub fn serve() -> io::Result<()> {
 pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
     confine::confine();
     exit_when_orphaned();
-    let (mut input, mut output) =
-        (BufReader::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
-    let Some(setup) = protocol::receive::<Setup>(&mut input)? else { return Ok(()) };
-    protocol::send(&mut output, &Reply::Ready)?;
-    let mut session = Session::new(setup);
-    while let Some(job) = protocol::receive(&mut input)? {
+    let mut input = BufReader::new(io::stdin().lock());
+    let mut output = BufWriter::new(io::stdout().lock());
+    let Some(parent_version) = pipe::receive::<String>(&mut input)? else { return Ok(()) };
+    pipe::send(&mut output, protocol::version())?;
+    if parent_version != protocol::version() {
+        return Err(io::Error::other(format!("this worker cannot serve {parent_version}")));
+    }
+    let mut session = Session::default();
+    while let Some(job) = pipe::receive(&mut input)? {
         before_job(&job);
         let mut last_sign = Instant::now();
         let reply = session.handle(job, &mut || {
             if last_sign.elapsed() > PROGRESS_PAUSE {
                 last_sign = Instant::now();
                 // A closed pipe shows again when the reply is sent.
-                let _ = protocol::send(&mut output, &Reply::Progress);
+                let _ = pipe::send(&mut output, Reply::Progress);
             }
         });
-        protocol::send(&mut output, &reply)?;
+        pipe::send(&mut output, reply)?;
     }
     Ok(())
 }

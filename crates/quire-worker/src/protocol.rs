@@ -1,68 +1,61 @@
-//! What crosses the pipes: each message is its length, then its `postcard` form. Both ends are the
-//! same program, so nothing here is a stable format.
-
-use std::io::{self, Read, Write};
-use std::path::PathBuf;
+//! What a parent and its worker say to each other. Each first sends its [`version`], and they go on
+//! only if the two are the same, so nothing else here is a stable format.
 
 use bytes::Bytes;
-use quire_chunk::Budget;
-use quire_document::{Error, Format, Furniture, Limits};
+use quire_chunk::CHUNKING_VERSION;
+use quire_document::{Error, Format, PageIndex};
 pub use quire_formats::{Hints, Spreadsheets};
 pub use quire_pdf::{Effort, Ocr, Reading, TableModel, Tools, language_codes};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Converted;
+use crate::pipe::Message;
+pub use crate::task::{PageRange, Password, Task, Wanted};
+use crate::{Converted, OUTPUT_VERSION};
 
-/// The first message that a worker gets.
+pub fn version() -> String {
+    let release = env!("CARGO_PKG_VERSION");
+    format!("Quire {release} (output {OUTPUT_VERSION}, chunking {CHUNKING_VERSION})")
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Setup {
-    pub pdfium: PathBuf,
-    pub tokenizer: PathBuf,
-    pub limits: Limits,
-    pub furniture: Furniture,
-    pub spreadsheets: Spreadsheets,
-    pub reading: Reading,
-    pub budget: Budget,
-    pub chunk_min_tokens: usize,
-    pub max_entity_bytes: usize,
-    pub wanted: Wanted,
-}
-
-/// What to make besides the text. Each costs time, and none changes another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wanted {
-    pub pages: bool,
-    pub chunks: bool,
-    pub pictures: bool,
-    pub parsed_form: bool,
-}
-
-/// What a document's sender and the settings add to it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Context {
-    pub fallback_title: String,
-    /// Tesseract's codes, which are those of ISO 639-3.
-    pub languages: Vec<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
 pub enum Job {
-    /// Converts a document whole, or opens one that is read page by page.
-    Open { bytes: Bytes, hints: Hints, context: Context },
-    /// Reads one page of the open document.
-    Page { index: u32, effort: Effort },
-    /// Draws one page of the open document, as a PNG.
-    Draw { index: u32 },
+    /// Opens a file. One that has neither drawn pages nor attachments, and is no attachment
+    /// itself, is converted at once.
+    Open { file: File, is_attachment: bool, task: Box<Task> },
+    /// Reads one page of the open file.
+    Page { index: PageIndex, effort: Effort },
+    /// Draws one page of the open file, as a PNG.
+    Draw { index: PageIndex },
     /// Settles what needs the whole document, then renders and cuts.
-    Finish { format: Format, facts: Bytes, pages: Vec<PageOutcome>, context: Context },
+    Finish { read: ReadFile, task: Box<Task> },
     /// Renders and cuts a document that was read before.
-    Recut { parsed_form: Bytes, context: Context },
-    /// Names the exact recogniser and models that the settings call for.
-    NameTools { languages: Vec<String> },
+    Recut { parsed_form: Bytes, task: Box<Task> },
+    /// Names the exact recogniser and models that these settings call for.
+    NameTools { reading: Reading, languages: Vec<String> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct File {
+    pub hints: Hints,
+    pub bytes: Bytes,
+}
+
+/// What workers made of a file and its attachments. The bytes mean nothing to the parent.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ReadFile {
+    Paged { format: Format, facts: Bytes, pages: Vec<PageOutcome> },
+    Parsed { parsed_form: Bytes },
+    Container { itself: Box<ReadFile>, attachments: Vec<ReadAttachment> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadAttachment {
+    pub name: String,
+    pub outcome: Result<ReadFile, Error>,
+}
+
+/// The default is a page that was not asked for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PageOutcome {
     /// With the effort that gave it. `None` when even the plain text could not be read.
     pub draft: Option<(Bytes, Effort)>,
@@ -72,37 +65,69 @@ pub struct PageOutcome {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
-    Ready,
     /// The job goes on.
     Progress,
-    /// `facts` and each page's draft mean nothing to the parent, which hands them to the last job.
+    /// The file is to be read page by page.
     Opened {
         format: Format,
-        pages: u32,
+        page_count: u32,
         facts: Bytes,
+        attachments: Vec<File>,
+    },
+    /// The file is read, but for its attachments.
+    Parsed {
+        parsed_form: Bytes,
+        attachments: Vec<File>,
     },
     Page(Bytes),
     Tools(Vec<String>),
-    Done(Box<Converted>),
+    /// `text` is that of `converted`, taken out to travel as bulk.
+    Done {
+        converted: Box<Converted>,
+        text: Bytes,
+    },
     Failed(Error),
 }
 
-pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    let length = postcard::experimental::serialized_size(message).map_err(io::Error::other)?;
-    pipe.write_all(&(length as u64).to_le_bytes())?;
-    postcard::to_io(message, &mut *pipe).map_err(io::Error::other)?;
-    pipe.flush()
+impl Message for Job {
+    fn bulk(&mut self) -> Vec<&mut Bytes> {
+        match self {
+            Self::Open { file, .. } => vec![&mut file.bytes],
+            Self::Finish { read, .. } => read.bulk(),
+            Self::Recut { parsed_form, .. } => vec![parsed_form],
+            Self::Page { .. } | Self::Draw { .. } | Self::NameTools { .. } => Vec::new(),
+        }
+    }
 }
 
-/// `None` when the other end has closed the pipe.
-pub fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> io::Result<Option<T>> {
-    let mut length = [0; 8];
-    match pipe.read_exact(&mut length) {
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
-        other => other?,
+impl Message for ReadFile {
+    fn bulk(&mut self) -> Vec<&mut Bytes> {
+        match self {
+            Self::Paged { pages, .. } => {
+                pages.iter_mut().flat_map(|page| &mut page.draft).map(|(draft, _)| draft).collect()
+            }
+            Self::Parsed { parsed_form } => vec![parsed_form],
+            Self::Container { itself, attachments } => {
+                let attached = attachments.iter_mut().flat_map(|file| &mut file.outcome);
+                attached.chain([&mut **itself]).flat_map(Self::bulk).collect()
+            }
+        }
     }
-    // Memory grows with the bytes that really come, whatever length a broken worker claims.
-    let mut message = Vec::new();
-    pipe.take(u64::from_le_bytes(length)).read_to_end(&mut message)?;
-    postcard::from_bytes(&message).map(Some).map_err(io::Error::other)
+}
+
+impl Message for Reply {
+    fn bulk(&mut self) -> Vec<&mut Bytes> {
+        match self {
+            Self::Opened { facts: own, attachments, .. }
+            | Self::Parsed { parsed_form: own, attachments } => {
+                attachments.iter_mut().map(|file| &mut file.bytes).chain([own]).collect()
+            }
+            Self::Page(draft) => vec![draft],
+            Self::Done { converted, text } => {
+                let pictures = converted.pictures.iter_mut().map(|picture| &mut picture.data);
+                pictures.chain([text, &mut converted.parsed_form]).collect()
+            }
+            Self::Progress | Self::Tools(_) | Self::Failed(_) => Vec::new(),
+        }
+    }
 }

@@ -1,167 +1,140 @@
-//! One worker's state: its libraries, loaded on first use, and the document that it has open.
+//! One worker's state: its libraries, loaded on first use, and the file that it has open.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use bytes::Bytes;
-use quire_chunk::Counter;
-use quire_document::{Cause, Document, Error, Format, PageIndex, Warning, WarningKind};
-use quire_pdf::{Effort, Ocr, PageDraft, Paged, Reader, TableModel};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use quire_document::{Cause, Document, Error};
+use quire_formats::Attachment;
+use quire_pdf::{Ocr, Paged, Reader, Reading, TableModel};
 
+use crate::assembly::{assemble, keep_pages};
 use crate::converted::convert;
-use crate::protocol::{Context, Hints, Job, PageOutcome, Reply, Setup};
-use crate::whole;
+use crate::counters::Counters;
+use crate::packing::pack;
+use crate::protocol::{File, Job, Password, Reply, Task};
 
+#[derive(Default)]
 pub struct Session {
-    setup: Setup,
-    counter: Option<Counter>,
+    counters: Counters,
     reader: Reader,
     open: Option<Paged>,
 }
 
 impl Session {
-    pub fn new(setup: Setup) -> Self {
-        let reader = Reader::new(setup.reading.clone(), setup.limits, setup.wanted.pictures);
-        Self { setup, counter: None, reader, open: None }
-    }
-
     /// `progress` is called whenever a long job has moved on.
     pub fn handle(&mut self, job: Job, progress: &mut dyn FnMut()) -> Reply {
         let outcome = catch_unwind(AssertUnwindSafe(|| self.work(job, progress)));
-        let outcome = outcome.unwrap_or_else(|panic| {
-            let reason = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Err(Error::new(
-                Cause::Crash,
-                format!("the reader failed: {}", reason.unwrap_or("no reason given")),
-            ))
-        });
-        outcome.unwrap_or_else(Reply::Failed)
+        outcome.unwrap_or_else(|panic| Err(crash(&*panic))).unwrap_or_else(Reply::Failed)
     }
 
     fn work(&mut self, job: Job, progress: &mut dyn FnMut()) -> Result<Reply, Error> {
         let not_open = || Error::new(Cause::Crash, "no document is open");
         match job {
-            Job::Open { bytes, hints, context } => self.open(bytes, &hints, &context, progress),
+            Job::Open { file, is_attachment, task } => {
+                self.open(file, is_attachment, &task, progress)
+            }
             Job::Page { index, effort } => {
                 let file = self.open.as_mut().ok_or_else(not_open)?;
-                Ok(Reply::Page(pack(&self.reader.read_page(
-                    file,
-                    PageIndex(index),
-                    effort,
-                    progress,
-                )?)?))
+                let draft = self.reader.read_page(file, index, effort, progress)?;
+                Ok(Reply::Page(pack(&draft)?))
             }
-            Job::Draw { index } => Ok(Reply::Page(
-                self.open.as_mut().ok_or_else(not_open)?.draw_page(PageIndex(index))?.into(),
-            )),
-            Job::Finish { format, facts, pages, context } => {
+            Job::Draw { index } => {
+                let file = self.open.as_mut().ok_or_else(not_open)?;
+                Ok(Reply::Page(file.draw_page(index)?.into()))
+            }
+            Job::Finish { read, task } => {
                 self.open = None;
-                self.finish(assemble(format, &facts, pages)?, &context, progress)
+                self.finish(assemble(read, &task.wording)?, &task, progress)
             }
-            Job::Recut { parsed_form, context } => {
-                self.finish(Document::from_protobuf(&parsed_form)?, &context, progress)
+            Job::Recut { parsed_form, task } => {
+                let document = Document::from_protobuf(&parsed_form)?;
+                drop(parsed_form);
+                self.cut(document, &task, progress)
             }
-            Job::NameTools { languages } => self.name_tools(&languages).map(Reply::Tools),
+            Job::NameTools { reading, languages } => {
+                name_tools(&reading, &languages).map(Reply::Tools)
+            }
         }
     }
 
     fn open(
         &mut self,
-        bytes: Bytes,
-        hints: &Hints,
-        context: &Context,
+        File { hints, bytes }: File,
+        is_attachment: bool,
+        task: &Task,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Error> {
         self.open = None;
-        self.reader.languages.clone_from(&context.languages);
-        let format = quire_formats::detect(&bytes, hints, &self.setup.limits)?;
-        if !format.is_drawn() {
-            let mut whole = whole::Whole { setup: &self.setup, reader: &mut self.reader, progress };
-            let document = whole.read(&bytes, format, hints, 0)?;
-            drop(bytes);
-            return self.finish(document, context, progress);
+        self.reader.configure(&task.reading, task.limits, task.wanted.pictures, &task.languages);
+        let format = quire_formats::detect(&bytes, &hints, &task.limits)?;
+        if format.is_drawn() {
+            let password = task.password.as_ref().map(Password::expose);
+            let file = Paged::open(bytes.into(), format, &task.pdfium, password)?;
+            file.check(&task.limits)?;
+            let facts = pack(&file.facts())?;
+            let page_count = file.page_count();
+            self.open = Some(file);
+            return Ok(Reply::Opened { format, page_count, facts, attachments: Vec::new() });
         }
-        let file = self.open.insert(Paged::open(bytes.into(), format, &self.setup.pdfium)?);
-        file.check(&self.setup.limits)?;
-        Ok(Reply::Opened { format, pages: file.page_count(), facts: pack(&file.facts())? })
-    }
-
-    fn name_tools(&self, languages: &[String]) -> Result<Vec<String>, Error> {
-        let (reading, tools) = (&self.setup.reading, &self.setup.reading.tools);
-        let names = [
-            (reading.ocr != Ocr::Off).then(|| tools.recogniser_name(languages)),
-            (reading.table_model != TableModel::Off).then(|| tools.table_model_name()),
-            tools.layout_model.as_ref().map(|_| tools.layout_model_name()),
-        ];
-        Ok(names.into_iter().flatten().collect::<Result<_, _>>()?)
+        let options =
+            quire_formats::Options { limits: task.limits, spreadsheets: task.spreadsheets };
+        let read = quire_formats::read(&bytes, format, &hints, &options)?;
+        drop(bytes);
+        let mut document = read.document;
+        self.reader.read_pictures(&mut document, progress)?;
+        if read.attachments.is_empty() && !is_attachment {
+            return self.finish(document, task, progress);
+        }
+        let file = |Attachment { hints, bytes }| File { hints, bytes: bytes.into() };
+        Ok(Reply::Parsed {
+            parsed_form: document.into_protobuf().into(),
+            attachments: read.attachments.into_iter().map(file).collect(),
+        })
     }
 
     fn finish(
         &mut self,
+        mut document: Document,
+        task: &Task,
+        progress: &mut dyn FnMut(),
+    ) -> Result<Reply, Error> {
+        if let Some(range) = task.pages {
+            keep_pages(&mut document, range)?;
+        }
+        self.cut(document, task, progress)
+    }
+
+    fn cut(
+        &mut self,
         document: Document,
-        context: &Context,
+        task: &Task,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Error> {
         progress();
-        if self.setup.wanted.chunks && self.counter.is_none() {
-            let json = std::fs::read(&self.setup.tokenizer).map_err(|error| {
-                let path = self.setup.tokenizer.display();
-                Error::new(
-                    Cause::Unavailable,
-                    format!("cannot read the tokenizer {path}: {error}; run `quire setup`"),
-                )
-            })?;
-            self.counter = Some(Counter::new(&json)?);
-        }
-        let converted = convert(document, context, &self.setup, self.counter.as_ref(), progress);
-        Ok(Reply::Done(Box::new(converted)))
+        let counter = task.wanted.chunks.then(|| self.counters.get(&task.tokenizer)).transpose()?;
+        let mut converted = convert(document, task, counter, progress)?;
+        let text = std::mem::take(&mut converted.text).into();
+        Ok(Reply::Done { converted: Box::new(converted), text })
     }
 }
 
-fn assemble(format: Format, facts: &[u8], outcomes: Vec<PageOutcome>) -> Result<Document, Error> {
-    // A picture has no plain text to fall back on.
-    let is_lost = |outcome: &PageOutcome| {
-        outcome
-            .draft
-            .as_ref()
-            .is_none_or(|(_, effort)| *effort == Effort::Plain && format.is_image())
-    };
-    if let Some(why) = outcomes.first().and_then(|first| first.trouble.clone())
-        && format.is_image()
-        && outcomes.iter().all(is_lost)
-    {
-        return Err(why);
+fn name_tools(reading: &Reading, languages: &[String]) -> Result<Vec<String>, Error> {
+    let tools = &reading.tools;
+    let mut names = Vec::new();
+    if reading.ocr != Ocr::Off {
+        names.push(tools.name_recogniser(languages)?);
     }
-    let mut drafts = Vec::with_capacity(outcomes.len());
-    for (outcome, index) in outcomes.into_iter().zip(0..) {
-        let number = PageIndex(index).number();
-        let (mut draft, kind, what) = match outcome.draft.as_ref().filter(|_| !is_lost(&outcome)) {
-            Some((draft, Effort::Plain)) => {
-                (unpack(draft)?, WarningKind::PlainText, "read as plain text")
-            }
-            Some((draft, _)) => {
-                (unpack(draft)?, WarningKind::ModelFailed, "read by geometry alone")
-            }
-            None => (PageDraft::unread(number), WarningKind::SkippedContent, "not read"),
-        };
-        let warning =
-            |why| Warning::new(kind, format!("{what}, because {why}")).on_page(number.get());
-        draft.warnings.extend(outcome.trouble.map(warning));
-        drafts.push(draft);
+    if reading.table_model != TableModel::Off {
+        names.push(tools.table_model_name()?);
     }
-    Ok(quire_pdf::assemble(format, unpack(facts)?, drafts))
+    if tools.layout_model.is_some() {
+        names.push(tools.layout_model_name()?);
+    }
+    Ok(names)
 }
 
-fn pack(value: &impl Serialize) -> Result<Bytes, Error> {
-    postcard::to_stdvec(value)
-        .map(Bytes::from)
-        .map_err(|error| Error::new(Cause::Crash, error.to_string()))
-}
-
-fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    postcard::from_bytes(bytes).map_err(|error| Error::new(Cause::Crash, error.to_string()))
+fn crash(panic: &(dyn Any + Send)) -> Error {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let reason = formatted.or(panic.downcast_ref::<&str>().copied());
+    Error::new(Cause::Crash, format!("the reader failed: {}", reason.unwrap_or("no reason given")))
 }

@@ -9,24 +9,33 @@ mod pdf_builder;
 #[path = "product/support.rs"]
 mod support;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use libtest_mimic::{Arguments, Trial};
 use pdf_builder::{Page, pdf};
-use quire_engine::{Cause, ChunkingMode, Engine, Settings, Source, WarningKind, WorkerSettings};
+use quire_document::PageIndex;
+use quire_engine::{
+    Assets, Cause, Configuration, Control, Conversion, Engine, Error, Hint, Options, Source,
+    WarningKind, WorkerSettings,
+};
+use quire_worker::pipe;
 use quire_worker::protocol::{Effort, Job};
 
 /// Each fault, its cause, and what the message about it must hold.
 const FAULTS: [(&str, Cause, &str); 3] = [
-    ("crash", Cause::Crash, "(SIGABRT)), in each of 3 tries"),
-    ("hang", Cause::Timeout, "--stall-seconds"),
-    ("allocate", Cause::OutOfMemory, "--worker-memory-mb"),
+    ("crash", Cause::Crash, r#"(SIGABRT)), saying "glyph 7 is out of range", in each of 3 tries"#),
+    ("hang", Cause::Timeout, "no progress for 3 s; be patient"),
+    ("allocate", Cause::OutOfMemory, "more than 200 MB; buy memory"),
 ];
 
 fn main() {
     if let [_, worker, fault, when] = &std::env::args().collect::<Vec<_>>()[..]
         && worker == "faulty-worker"
     {
+        if fault == "version" {
+            pipe::receive::<String>(&mut std::io::stdin()).unwrap();
+            return pipe::send(&mut std::io::stdout(), when.clone()).unwrap();
+        }
         return quire_worker::serve_with(|job| {
             if is_due(job, when) {
                 commit(fault)
@@ -54,6 +63,9 @@ fn main() {
     add("a_page_that_cannot_be_read_at_all_is_named".into(), Box::new(page_is_left_out));
     add("a_crash_in_a_model_leaves_the_page_to_geometry".into(), Box::new(model_crashes));
     add("a_worker_killed_once_costs_nothing".into(), Box::new(worker_is_killed_once));
+    add("a_deadline_ends_a_hung_worker".into(), Box::new(deadline_ends_a_hung_worker));
+    add("a_worker_of_another_version_is_refused".into(), Box::new(other_version_is_refused));
+    add("a_crash_in_an_attachment_costs_only_its_page".into(), Box::new(attachment_page_crashes));
     add("workers_can_open_no_socket".into(), Box::new(workers_can_open_no_socket));
     add("workers_inherit_no_variables".into(), Box::new(workers_inherit_no_variables));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -62,20 +74,25 @@ fn main() {
 fn is_due(job: &Job, when: &str) -> bool {
     match job {
         // Whoever removes the file is the only one to fail.
-        Job::Page { index: 1, .. } if when.starts_with('/') => std::fs::remove_file(when).is_ok(),
+        Job::Page { index: PageIndex(1), .. } if when.starts_with('/') => {
+            std::fs::remove_file(when).is_ok()
+        }
         Job::Open { .. } if when == "socket" => std::net::UdpSocket::bind("127.0.0.1:0").is_ok(),
-        Job::Page { index: 1, effort } => match effort {
+        Job::Page { index: PageIndex(1), effort } => match effort {
             Effort::Full => matches!(when, "any-reading" | "layout" | "model"),
             Effort::WithoutModels | Effort::Plain => when == "any-reading",
         },
-        Job::Open { hints, .. } => hints.name == when || std::env::var_os(when).is_some(),
+        Job::Open { file, .. } => file.hints.name == when || std::env::var_os(when).is_some(),
         _ => false,
     }
 }
 
 fn commit(fault: &str) -> ! {
     let _held = match fault {
-        "crash" => std::process::abort(),
+        "crash" => {
+            eprintln!("glyph 7 is out of range");
+            std::process::abort()
+        }
         "allocate" => std::hint::black_box(vec![1u8; 300_000_000]),
         _ => Vec::new(),
     };
@@ -85,10 +102,6 @@ fn commit(fault: &str) -> ! {
 }
 
 fn engine(fault: &str, when: &str) -> Engine {
-    Engine::new(settings(fault, when))
-}
-
-fn settings(fault: &str, when: &str) -> Settings {
     let mut workers = WorkerSettings::new(
         std::env::current_exe().unwrap(),
         ["faulty-worker", fault, when].map(Into::into).into(),
@@ -97,12 +110,18 @@ fn settings(fault: &str, when: &str) -> Settings {
     if fault == "hang" {
         workers.stall = Duration::from_secs(3);
     }
-    Settings::new(
-        ChunkingMode::Page,
-        support::asset("pdfium-8149/libpdfium.so"),
-        Default::default(),
-        workers,
-    )
+    let mut configuration = Configuration::new(Assets::in_folder(support::asset("")), workers);
+    configuration.wording.set(Hint::RaiseStall, "be patient");
+    configuration.wording.set(Hint::RaiseWorkerMemory, "buy memory");
+    Engine::start(configuration)
+}
+
+fn convert(engine: &Engine, name: &str) -> Result<Conversion, Error> {
+    engine.run(&three_pages(name), &Options::default(), &Control::default())
+}
+
+fn parsers(conversion: &Conversion) -> Vec<String> {
+    conversion.pages().map(|page| page.parser.clone()).collect()
 }
 
 fn three_pages(name: &str) -> Source {
@@ -112,11 +131,10 @@ fn three_pages(name: &str) -> Source {
 }
 
 fn page_is_read_as_plain_text(fault: &str, message: &str) {
-    let outputs = engine(fault, "layout").convert(&three_pages("a.pdf")).unwrap();
-    assert_eq!(outputs.text, "The first page.\n\nThe second page.\n\nThe third page.\n");
-    let parsers: Vec<_> = outputs.pages.iter().map(|page| page.parser.as_str()).collect();
-    assert_eq!(parsers, ["pdfium+layout", "pdfium+plain", "pdfium+layout"]);
-    let [warning] = &outputs.warnings[..] else { panic!("{:?}", outputs.warnings) };
+    let conversion = convert(&engine(fault, "layout"), "a.pdf").unwrap();
+    assert_eq!(conversion.text(), "The first page.\n\nThe second page.\n\nThe third page.\n");
+    assert_eq!(parsers(&conversion), ["pdfium+layout", "pdfium+plain", "pdfium+layout"]);
+    let [warning] = &conversion.warnings[..] else { panic!("{:?}", conversion.warnings) };
     assert!(
         warning.kind == WarningKind::PlainText
             && warning.page == Some(2)
@@ -128,44 +146,75 @@ fn page_is_read_as_plain_text(fault: &str, message: &str) {
 fn worker_is_killed_once() {
     let token = tempfile::NamedTempFile::new().unwrap();
     let engine = engine("crash", token.path().to_str().unwrap());
-    let outputs = engine.convert(&three_pages("a.pdf")).unwrap();
-    assert!(outputs.warnings.is_empty() && outputs.pages[1].parser == "pdfium+layout");
+    let conversion = convert(&engine, "a.pdf").unwrap();
+    assert!(conversion.warnings.is_empty() && parsers(&conversion)[1] == "pdfium+layout");
     assert_eq!(engine.take_worker_deaths(), 1);
 }
 
 /// The worker would crash if it could do what this process can.
 fn workers_can_open_no_socket() {
     std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
-    engine("crash", "socket").convert(&three_pages("a.pdf")).unwrap();
+    convert(&engine("crash", "socket"), "a.pdf").unwrap();
 }
 
 fn model_crashes() {
-    let mut settings = settings("crash", "model");
-    settings.reading.table_model = quire_engine::TableModel::Auto;
-    let outputs = Engine::new(settings).convert(&three_pages("a.pdf")).unwrap();
-    assert_eq!(outputs.pages[1].parser, "pdfium+layout+fallback");
-    assert_eq!(outputs.warnings[0].kind, WarningKind::ModelFailed);
+    let mut options = Options::default();
+    options.table_model = quire_engine::TableModel::Auto;
+    let conversion =
+        engine("crash", "model").run(&three_pages("a.pdf"), &options, &Control::default()).unwrap();
+    assert_eq!(parsers(&conversion)[1], "pdfium+layout+fallback");
+    assert_eq!(conversion.warnings[0].kind, WarningKind::ModelFailed);
 }
 
 fn page_is_left_out() {
-    let outputs = engine("crash", "any-reading").convert(&three_pages("a.pdf")).unwrap();
-    assert_eq!(outputs.text, "The first page.\n\nThe third page.\n");
+    let conversion = convert(&engine("crash", "any-reading"), "a.pdf").unwrap();
+    assert_eq!(conversion.text(), "The first page.\n\nThe third page.\n");
     assert_eq!(
-        (outputs.warnings[0].kind, outputs.warnings[0].page),
+        (conversion.warnings[0].kind, conversion.warnings[0].page),
         (WarningKind::SkippedContent, Some(2))
     );
 }
 
 fn document_fails_alone(fault: &str, cause: Cause, message: &str) {
     let engine = engine(fault, "bad.pdf");
-    let failure = engine.convert(&three_pages("bad.pdf")).unwrap_err();
+    let failure = engine.failure(&convert(&engine, "bad.pdf").unwrap_err());
     assert!(failure.cause == cause && failure.message.contains(message), "{failure:?}");
-    assert_eq!(engine.convert(&three_pages("good.pdf")).unwrap().pages.len(), 3);
+    assert_eq!(convert(&engine, "good.pdf").unwrap().pages().len(), 3);
 }
 
 /// The worker would crash if it saw the variable, as it does for one that the pool sets itself.
 fn workers_inherit_no_variables() {
     assert!(std::env::var_os("PATH").is_some());
-    assert!(engine("crash", "PATH").convert(&three_pages("a.pdf")).is_ok());
-    assert!(engine("crash", "OMP_THREAD_LIMIT").convert(&three_pages("a.pdf")).is_err());
+    assert!(convert(&engine("crash", "PATH"), "a.pdf").is_ok());
+    assert!(convert(&engine("crash", "OMP_THREAD_LIMIT"), "a.pdf").is_err());
+}
+
+fn deadline_ends_a_hung_worker() {
+    let engine = engine("wait", "bad.pdf");
+    let control = Control::default().with_deadline(Instant::now() + Duration::from_millis(500));
+    let error = engine.run(&three_pages("bad.pdf"), &Options::default(), &control).unwrap_err();
+    assert!(error.cause == Cause::Timeout && error.message.contains("deadline"), "{error}");
+    assert_eq!(convert(&engine, "good.pdf").unwrap().pages().len(), 3);
+}
+
+fn other_version_is_refused() {
+    let error = convert(&engine("version", "Quire 9.0.0"), "a.pdf").unwrap_err();
+    assert_eq!(error.cause, Cause::Unavailable);
+    assert!(error.message.contains("it is Quire 9.0.0, but this is Quire "), "{error}");
+}
+
+fn attachment_page_crashes() {
+    let attached = String::from_utf8(three_pages("").bytes.into()).unwrap();
+    let mail = format!(
+        "From: office@example.org\nSubject: Pages\nMIME-Version: 1.0\n\
+         Content-Type: multipart/mixed; boundary=part\n\n--part\n\nSee the file.\n--part\n\
+         Content-Type: application/pdf\nContent-Disposition: attachment; filename=a.pdf\n\n\
+         {attached}\n--part--\n"
+    );
+    let mail = Source { name: "a.eml".into(), bytes: mail.into(), ..Source::default() };
+    let engine = engine("crash", "any-reading");
+    let conversion = engine.run(&mail, &Options::default(), &Control::default()).unwrap();
+    assert!(conversion.text().ends_with("The first page.\n\nThe third page.\n"));
+    let [warning] = &conversion.warnings[..] else { panic!("{:?}", conversion.warnings) };
+    assert!(warning.detail.starts_with(r#"in "a.pdf": page 2"#), "{warning}");
 }

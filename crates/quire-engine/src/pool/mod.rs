@@ -1,66 +1,73 @@
 //! A fixed number of long-lived workers, lent first come, first served.
 
+mod last_words;
+mod lease;
 mod process;
+mod settings;
 mod watchdog;
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex};
 
-use quire_document::{Cause, Failure};
-use quire_worker::protocol::{Job, Reply, Setup};
+use quire_document::{Cause, Error};
 
-use crate::WorkerSettings;
+use crate::Control;
+use crate::memory::Account;
+use crate::waiting::{lock, wait_for};
+pub(crate) use lease::{Answer, Lease};
 use process::Worker;
+pub use settings::WorkerSettings;
 use watchdog::Watchdog;
-
-/// A worker may die of something other than its job, such as an operator's kill, but hardly this often.
-const TRIES: usize = 3;
 
 pub(crate) struct Pool {
     settings: WorkerSettings,
-    setup: Setup,
     watchdog: Watchdog,
     queue: Mutex<Queue>,
     changed: Condvar,
     deaths: AtomicU64,
 }
 
+/// One of the pool's places. It is empty until a worker is needed, and after that one has died.
+#[derive(Default)]
+struct Slot {
+    worker: Option<Worker>,
+}
+
 struct Queue {
-    /// `None` stands for a worker that is not started yet, or was killed.
-    idle: Vec<Option<Worker>>,
+    idle: Vec<Slot>,
     next_ticket: u64,
-    serving: u64,
+    waiting: VecDeque<u64>,
 }
 
 impl Pool {
-    pub fn new(settings: WorkerSettings, setup: Setup) -> Self {
-        let idle = (0..settings.count.get()).map(|_| None).collect();
-        let queue = Mutex::new(Queue { idle, next_ticket: 0, serving: 0 });
+    pub fn new(settings: WorkerSettings) -> Self {
+        let idle = (0..settings.count.get()).map(|_| Slot::default()).collect();
         Self {
             watchdog: Watchdog::start(&settings),
             settings,
-            setup,
-            queue,
+            queue: Mutex::new(Queue { idle, next_ticket: 0, waiting: VecDeque::new() }),
             changed: Condvar::new(),
             deaths: AtomicU64::new(0),
         }
     }
 
-    /// Waits for a worker.
-    pub fn lease(&self) -> Lease<'_> {
-        Lease { pool: self, worker: self.wait(lock(&self.queue)) }
+    /// Waits for a worker. Its replies are charged to `account`.
+    pub fn lease<'a>(
+        &'a self,
+        account: &'a Account,
+        control: &'a Control,
+    ) -> Result<Lease<'a>, Error> {
+        Ok(Lease::new(self, self.wait(control)?, account, control))
     }
 
     /// A worker that nobody is waiting for.
-    pub fn spare(&self) -> Option<Lease<'_>> {
+    pub fn spare<'a>(&'a self, account: &'a Account, control: &'a Control) -> Option<Lease<'a>> {
         let mut queue = lock(&self.queue);
-        let worker =
-            if queue.next_ticket == queue.serving { queue.idle.pop()? } else { return None };
-        Some(Lease { pool: self, worker })
-    }
-
-    pub fn uses_models(&self) -> bool {
-        self.setup.reading.uses_models()
+        if !queue.waiting.is_empty() {
+            return None;
+        }
+        Some(Lease::new(self, queue.idle.pop()?, account, control))
     }
 
     pub fn take_deaths(&self) -> u64 {
@@ -68,106 +75,30 @@ impl Pool {
     }
 
     pub fn has_waiters(&self) -> bool {
-        let queue = lock(&self.queue);
-        queue.next_ticket > queue.serving
+        !lock(&self.queue).waiting.is_empty()
     }
 
-    fn wait(&self, mut queue: MutexGuard<Queue>) -> Option<Worker> {
+    fn wait(&self, control: &Control) -> Result<Slot, Error> {
+        let mut queue = lock(&self.queue);
         let ticket = queue.next_ticket;
         queue.next_ticket += 1;
-        let waited = self
-            .changed
-            .wait_while(queue, |queue| queue.serving != ticket || queue.idle.is_empty());
-        let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
-        queue.serving += 1;
+        queue.waiting.push_back(ticket);
+        drop(queue);
+        let slot = wait_for(&self.queue, &self.changed, control, |queue| {
+            if queue.waiting.front() == Some(&ticket) { queue.idle.pop() } else { None }
+        });
+        lock(&self.queue).waiting.retain(|waiting| *waiting != ticket);
         self.changed.notify_all();
-        queue.idle.pop().flatten()
+        slot
     }
 
-    fn give_back(&self, worker: Option<Worker>) -> MutexGuard<'_, Queue> {
-        let worker = worker.filter(|worker| !worker.is_bloated(&self.settings, self.uses_models()));
-        let mut queue = lock(&self.queue);
-        queue.idle.push(worker);
+    fn give_back(&self, mut slot: Slot) {
+        slot.worker.take_if(|worker| worker.is_bloated(&self.settings));
+        lock(&self.queue).idle.push(slot);
         self.changed.notify_all();
-        queue
     }
 }
 
-/// The right to one worker, until dropped.
-pub(crate) struct Lease<'p> {
-    pool: &'p Pool,
-    worker: Option<Worker>,
-}
-
-impl Lease<'_> {
-    /// Runs a job. A worker that dies of it is replaced for the next.
-    pub fn ask(&mut self, job: &Job) -> Result<Reply, Failure> {
-        // A worker that died while idle is not this document's doing.
-        let reusable = |worker: &Worker| {
-            matches!(job, Job::Page { .. } | Job::Draw { .. }) || worker.is_alive()
-        };
-        let mut worker = match self.worker.take().filter(reusable) {
-            Some(worker) => worker,
-            None => Worker::start(&self.pool.settings, &self.pool.setup, &self.pool.watchdog)?,
-        };
-        let reply = worker
-            .ask(job)
-            .inspect_err(|_| _ = self.pool.deaths.fetch_add(1, Ordering::Relaxed))?;
-        self.worker = Some(worker);
-        match reply {
-            Reply::Failed(failure) => Err(failure.into()),
-            reply => Ok(reply),
-        }
-    }
-
-    /// Does `work` again on a new worker if its own dies. One that was stopped at a limit is not tried again.
-    pub fn insist<T>(
-        &mut self,
-        mut work: impl FnMut(&mut Self) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let mut tries = 1;
-        loop {
-            match work(self) {
-                Err(Failure { cause: Cause::Crash, message }) if !self.has_worker() => {
-                    if tries == TRIES {
-                        return Err(Failure::new(
-                            Cause::Crash,
-                            format!("{message}, in each of {TRIES} tries"),
-                        ));
-                    }
-                    tries += 1;
-                }
-                outcome => return outcome,
-            }
-        }
-    }
-
-    pub fn has_worker(&self) -> bool {
-        self.worker.is_some()
-    }
-
-    /// Ends the worker, so that the next lease starts a fresh one.
-    pub fn retire(mut self) {
-        self.worker = None;
-    }
-
-    /// Lets everyone who is waiting go first.
-    pub fn wait_again(&mut self) {
-        self.worker = self.pool.wait(self.pool.give_back(self.worker.take()));
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        drop(self.pool.give_back(self.worker.take()));
-    }
-}
-
-pub(crate) fn out_of_turn() -> Failure {
-    Failure::new(Cause::Crash, "a worker answered out of turn")
-}
-
-/// What these locks guard is valid at every step, so a panic elsewhere need not spread.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+pub(crate) fn out_of_turn() -> Error {
+    Error::new(Cause::Crash, "a worker answered out of turn")
 }

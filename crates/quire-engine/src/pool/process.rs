@@ -1,18 +1,18 @@
-//! One worker process and its two pipes.
+//! One worker process and its pipes.
 
 use std::io::{self, BufReader, BufWriter};
 use std::os::unix::process::CommandExt;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
-use quire_document::{Cause, Failure};
-use quire_worker::protocol::{self, Reply, Setup};
-use serde::Serialize;
+use quire_document::{Cause, Error};
+use quire_worker::pipe::{self, Sizes};
+use quire_worker::protocol::{self, Job, Reply};
 
-use super::lock;
+use super::last_words::LastWords;
 use super::watchdog::{Watchdog, Watched};
-use crate::WorkerSettings;
+use crate::waiting::lock;
+use crate::{Control, WorkerSettings};
 
 /// All that a worker inherits, so that no credential reaches it.
 const INHERITED_VARIABLES: [&str; 1] = ["LD_LIBRARY_PATH"];
@@ -24,86 +24,140 @@ const BLOATED_PERCENT: u64 = 15;
 /// Below these a worker holds little but its libraries and languages, and its models.
 const LEAN_MEGABYTES: u64 = 250;
 const LEAN_MEGABYTES_WITH_MODELS: u64 = 900;
+/// A reply's compact form and the structs made from it, together, take about this many times its size.
+const DECODING_FACTOR: u64 = 3;
+/// No more than this is read before a message is known to be more than a greeting or a sign of life.
+const SMALL_MESSAGE_BYTES: u64 = 256;
 
 pub(super) struct Worker {
     watched: Arc<Mutex<Watched>>,
     input: BufWriter<ChildStdin>,
     output: BufReader<ChildStdout>,
+    last_words: LastWords,
+    has_models: bool,
 }
 
 impl Worker {
     pub fn start(
         settings: &WorkerSettings,
-        setup: &Setup,
         watchdog: &Watchdog,
-    ) -> Result<Self, Failure> {
+        control: &Control,
+    ) -> Result<Self, Error> {
         let unavailable = |why: String| {
-            Failure::new(
-                Cause::Unavailable,
-                format!("cannot start the worker {}: {why}", settings.program.display()),
-            )
+            let program = settings.program.display();
+            Error::new(Cause::Unavailable, format!("cannot start the worker {program}: {why}"))
         };
+        let mut worker =
+            Self::spawn(settings, watchdog).map_err(|error| unavailable(error.to_string()))?;
+        let theirs = worker.under_watch(control, Self::greet);
+        control.check()?;
+        let theirs = theirs.map_err(|error| unavailable(error.message))?;
+        let ours = protocol::version();
+        match theirs {
+            Some(theirs) if theirs == ours => Ok(worker),
+            Some(theirs) => Err(unavailable(format!("it is {theirs}, but this is {ours}"))),
+            None => Err(unavailable(format!("it does not answer as {ours} does"))),
+        }
+    }
+
+    fn spawn(settings: &WorkerSettings, watchdog: &Watchdog) -> io::Result<Self> {
+        let inherited =
+            INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let mut child = Command::new(&settings.program)
             .args(&settings.arguments)
             .env_clear()
-            .envs(
-                INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
-            )
+            .envs(inherited)
             .envs(WORKER_VARIABLES)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
+            .stderr(Stdio::piped())
             // Ctrl-C is for the parent, which may want its workers to finish.
             .process_group(0)
-            .spawn()
-            .map_err(|error| unavailable(error.to_string()))?;
-        let (input, output) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .ok_or_else(|| unavailable("no pipes".into()))?;
-        let mut worker = Self {
+            .spawn()?;
+        let no_pipe = || io::Error::other("it has no pipes");
+        Ok(Self {
+            input: BufWriter::new(child.stdin.take().ok_or_else(no_pipe)?),
+            output: BufReader::new(child.stdout.take().ok_or_else(no_pipe)?),
+            last_words: LastWords::listen(child.stderr.take().ok_or_else(no_pipe)?),
             watched: watchdog.watch(child),
-            input: BufWriter::new(input),
-            output: BufReader::new(output),
-        };
-        worker.ask(setup).map_err(|failure| unavailable(failure.message))?;
-        Ok(worker)
+            has_models: false,
+        })
+    }
+
+    /// The worker's version, if what it says is one.
+    fn greet(&mut self) -> io::Result<Option<String>> {
+        pipe::send(&mut self.input, protocol::version())?;
+        let sizes = Sizes::receive(&mut self.output)?;
+        if sizes.encoded_bytes > SMALL_MESSAGE_BYTES {
+            return Ok(None);
+        }
+        Ok(sizes.read(&mut self.output).ok())
+    }
+
+    /// `Err` means that the process is gone, and says why. `make_room` is told what the reply will
+    /// take. If it fails, the reply is passed over, and the worker is fit for another job.
+    pub fn ask<Room, Refusal>(
+        &mut self,
+        job: &Job,
+        control: &Control,
+        make_room: impl FnOnce(u64) -> Result<Room, Refusal>,
+    ) -> Result<Result<(Reply, Room), Refusal>, Error> {
+        if let Job::Open { task, .. } = job {
+            self.has_models |= task.reading.uses_models();
+        }
+        self.last_words.forget();
+        self.under_watch(control, |worker| {
+            pipe::send(&mut worker.input, job.clone())?;
+            worker.receive(make_room)
+        })
+    }
+
+    fn receive<Room, Refusal>(
+        &mut self,
+        make_room: impl FnOnce(u64) -> Result<Room, Refusal>,
+    ) -> io::Result<Result<(Reply, Room), Refusal>> {
+        loop {
+            let sizes = Sizes::receive(&mut self.output)?;
+            if sizes.encoded_bytes <= SMALL_MESSAGE_BYTES && sizes.bulk_bytes == 0 {
+                match sizes.read(&mut self.output)? {
+                    Reply::Progress => lock(&self.watched).note_progress(),
+                    reply => return Ok(make_room(0).map(|room| (reply, room))),
+                }
+                continue;
+            }
+            let decoded_bytes = sizes.encoded_bytes.saturating_mul(DECODING_FACTOR);
+            return match make_room(decoded_bytes.saturating_add(sizes.bulk_bytes)) {
+                Ok(room) => Ok(Ok((sizes.read(&mut self.output)?, room))),
+                Err(refusal) => sizes.skip(&mut self.output).map(|()| Err(refusal)),
+            };
+        }
     }
 
     /// `Err` means that the process is gone, and says why.
-    pub fn ask(&mut self, message: &impl Serialize) -> Result<Reply, Failure> {
-        let reply = self.exchange(message);
-        let mut watched = lock(&self.watched);
-        watched.last_progress = None;
-        match (reply, watched.verdict.take()) {
-            (_, Some(verdict)) => Err(verdict),
-            (Ok(reply), None) => Ok(reply),
-            (Err(_), None) => {
-                Err(Failure::new(Cause::Crash, format!("the worker died ({})", watched.end())))
-            }
-        }
-    }
-
-    fn exchange(&mut self, message: &impl Serialize) -> io::Result<Reply> {
-        lock(&self.watched).last_progress = Some(Instant::now());
-        protocol::send(&mut self.input, message)?;
-        loop {
-            match protocol::receive(&mut self.output)?.ok_or(io::ErrorKind::UnexpectedEof)? {
-                Reply::Progress => lock(&self.watched).last_progress = Some(Instant::now()),
-                reply => return Ok(reply),
-            }
-        }
+    fn under_watch<T>(
+        &mut self,
+        control: &Control,
+        exchange: impl FnOnce(&mut Self) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        lock(&self.watched).start_job(control);
+        let outcome = exchange(self);
+        lock(&self.watched).finish_job()?;
+        outcome.map_err(|_| {
+            let status = lock(&self.watched).end();
+            let words = self.last_words.take();
+            let saying = if words.is_empty() { words } else { format!(", saying {words:?}") };
+            Error::new(Cause::Crash, format!("the worker died ({status}){saying}"))
+        })
     }
 
     pub fn is_alive(&self) -> bool {
-        matches!(lock(&self.watched).child.try_wait(), Ok(None))
+        lock(&self.watched).is_alive()
     }
 
-    pub fn is_bloated(&self, settings: &WorkerSettings, uses_models: bool) -> bool {
-        let lean = if uses_models { LEAN_MEGABYTES_WITH_MODELS } else { LEAN_MEGABYTES };
-        lock(&self.watched).resident_megabytes()
-            > lean.max(settings.memory_megabytes * BLOATED_PERCENT / 100)
+    pub fn is_bloated(&self, settings: &WorkerSettings) -> bool {
+        let lean = if self.has_models { LEAN_MEGABYTES_WITH_MODELS } else { LEAN_MEGABYTES };
+        let most = lean.max(settings.memory_megabytes.saturating_mul(BLOATED_PERCENT) / 100);
+        lock(&self.watched).resident_megabytes() > most
     }
 }
 

@@ -1,27 +1,51 @@
-//! Kills a busy worker that uses too much memory or makes no progress. Its pipe then closes, which
-//! frees the thread that waits on it.
+//! Kills a busy worker that uses too much memory, makes no progress, or works for a document that
+//! was stopped. Its pipe then closes, which frees the thread that waits on it.
 
 use std::process::Child;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use quire_document::{Cause, Failure};
+use quire_document::{Cause, Error, Hint};
 
-use super::lock;
-use crate::WorkerSettings;
+use crate::waiting::lock;
+use crate::{Control, WorkerSettings};
 
 /// A process can touch about 50 MB of new memory in this time.
 const TICK: Duration = Duration::from_millis(25);
 
 pub(super) struct Watched {
-    pub child: Child,
-    /// `None` while the worker has no job.
-    pub last_progress: Option<Instant>,
+    child: Child,
+    job: Option<RunningJob>,
     /// Why the watchdog killed it.
-    pub verdict: Option<Failure>,
+    verdict: Option<Error>,
+}
+
+struct RunningJob {
+    control: Control,
+    last_progress: Instant,
 }
 
 impl Watched {
+    pub fn start_job(&mut self, control: &Control) {
+        self.job = Some(RunningJob { control: control.clone(), last_progress: Instant::now() });
+    }
+
+    pub fn note_progress(&mut self) {
+        if let Some(job) = &mut self.job {
+            job.last_progress = Instant::now();
+        }
+    }
+
+    /// Fails if the worker was killed, with the reason.
+    pub fn finish_job(&mut self) -> Result<(), Error> {
+        self.job = None;
+        self.verdict.take().map_or(Ok(()), Err)
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
     /// Resident memory and not address space, of which native libraries reserve far more than they use.
     pub fn resident_megabytes(&self) -> u64 {
         let sizes =
@@ -36,27 +60,28 @@ impl Watched {
         self.child.wait().map_or_else(|error| error.to_string(), |status| status.to_string())
     }
 
-    fn check(&mut self, memory_megabytes: u64, stall: Duration) {
-        let Some(last_progress) = self.last_progress.filter(|_| self.verdict.is_none()) else {
-            return;
-        };
-        self.verdict = Some(if last_progress.elapsed() > stall {
-            let seconds = stall.as_secs_f32();
-            Failure::new(
-                Cause::Timeout,
-                format!(
-                    "reading made no progress for {seconds} s; raise the limit with --stall-seconds"
-                ),
-            )
-        } else if self.resident_megabytes() > memory_megabytes {
-            let message = format!(
-                "reading took more than {memory_megabytes} MB; raise the limit with --worker-memory-mb"
-            );
-            Failure::new(Cause::OutOfMemory, message)
-        } else {
-            return;
-        });
-        let _ = self.child.kill();
+    fn kill_if_due(&mut self, settings: &WorkerSettings) {
+        if self.verdict.is_none()
+            && let Err(verdict) = self.check(settings)
+        {
+            self.verdict = Some(verdict);
+            let _ = self.child.kill();
+        }
+    }
+
+    fn check(&self, settings: &WorkerSettings) -> Result<(), Error> {
+        let Some(job) = &self.job else { return Ok(()) };
+        job.control.check()?;
+        if job.last_progress.elapsed() > settings.stall {
+            let message =
+                format!("reading made no progress for {} s", settings.stall.as_secs_f32());
+            return Err(Error::new(Cause::Timeout, message).with_hint(Hint::RaiseStall));
+        }
+        if self.resident_megabytes() > settings.memory_megabytes {
+            let message = format!("reading took more than {} MB", settings.memory_megabytes);
+            return Err(Error::new(Cause::OutOfMemory, message).with_hint(Hint::RaiseWorkerMemory));
+        }
+        Ok(())
     }
 }
 
@@ -68,16 +93,14 @@ pub(super) struct Watchdog {
 impl Watchdog {
     pub fn start(settings: &WorkerSettings) -> Self {
         let watchdog = Self { workers: Arc::default() };
-        let (shared, memory_megabytes, stall) =
-            (Arc::downgrade(&watchdog.workers), settings.memory_megabytes, settings.stall);
+        let shared = Arc::downgrade(&watchdog.workers);
+        let settings = settings.clone();
         std::thread::spawn(move || {
             while let Some(workers) = shared.upgrade() {
-                lock(&workers).retain(|worker| {
-                    worker
-                        .upgrade()
-                        .map(|worker| lock(&worker).check(memory_megabytes, stall))
-                        .is_some()
-                });
+                lock(&workers).retain(|worker| worker.strong_count() > 0);
+                for worker in lock(&workers).iter().filter_map(Weak::upgrade) {
+                    lock(&worker).kill_if_due(&settings);
+                }
                 drop(workers);
                 std::thread::sleep(TICK);
             }
@@ -86,7 +109,7 @@ impl Watchdog {
     }
 
     pub fn watch(&self, child: Child) -> Arc<Mutex<Watched>> {
-        let watched = Arc::new(Mutex::new(Watched { child, last_progress: None, verdict: None }));
+        let watched = Arc::new(Mutex::new(Watched { child, job: None, verdict: None }));
         lock(&self.workers).push(Arc::downgrade(&watched));
         watched
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ptr::null_mut;
 
 use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
-use quire_document::{Error, PageIndex, Text};
+use quire_document::{Cause, Error, Hint, PageIndex, Text};
 use quire_layout::OutlineEntry;
 
 use super::{Api, Page, string_from};
@@ -18,22 +18,41 @@ pub(crate) struct File {
     pub(super) handle: FPDF_DOCUMENT,
     /// PDFium reads from these for as long as the handle lives.
     bytes: Vec<u8>,
+    password: Option<String>,
     /// For a file with a form: its handle, and the callbacks (all unset) that PDFium keeps a pointer to.
     form: Option<(FPDF_FORMHANDLE, Box<FPDF_FORMFILLINFO>)>,
 }
 
 impl File {
-    pub fn open(api: Api, bytes: Vec<u8>) -> Result<Self, Error> {
-        let mut file = Self { api, handle: null_mut(), bytes, form: None };
-        file.reopen().map(|()| file)
+    /// PDFium refuses a password that a file does not need, so the first try is without it.
+    pub fn open(api: Api, bytes: Vec<u8>, password: Option<&str>) -> Result<Self, Error> {
+        let mut file = Self { api, handle: null_mut(), bytes, password: None, form: None };
+        match file.reopen() {
+            Err(error) if error.hint == Some(Hint::GivePassword) && password.is_some() => {
+                file.password = password.map(str::to_owned);
+                file.reopen()?;
+            }
+            outcome => outcome?,
+        }
+        Ok(file)
     }
 
     /// Frees all that PDFium has cached.
     pub fn reopen(&mut self) -> Result<(), Error> {
-        let handle = unsafe { self.api.FPDF_LoadMemDocument64(&self.bytes, None) };
+        let password = self.password.as_deref();
+        // No password holds a NUL, and the binding would panic at one.
+        if password.is_some_and(|password| password.contains('\0')) {
+            return Err(wrong_password());
+        }
+        let handle = unsafe { self.api.FPDF_LoadMemDocument64(&self.bytes, password) };
         if handle.is_null() {
             return Err(match unsafe { self.api.FPDF_GetLastError() } {
-                NEEDS_PASSWORD | UNKNOWN_SECURITY => Error::encrypted(),
+                NEEDS_PASSWORD if password.is_some() => wrong_password(),
+                NEEDS_PASSWORD => {
+                    Error::new(Cause::Encrypted, "the file is encrypted and needs a password")
+                        .with_hint(Hint::GivePassword)
+                }
+                UNKNOWN_SECURITY => Error::encrypted(),
                 _ => Error::corrupt("it starts as a PDF, but its structure cannot be read"),
             });
         }
@@ -114,6 +133,10 @@ impl File {
         }
         entries
     }
+}
+
+fn wrong_password() -> Error {
+    Error::new(Cause::Encrypted, "the file is encrypted, and the password does not open it")
 }
 
 impl Drop for File {

@@ -7,7 +7,7 @@ mod recognition;
 use laying_out::view_of;
 use quire_document::{Error, Limits, Page, PageIndex, Picture, WarningKind};
 use quire_layout::{PageDraft, PageInput};
-use quire_vision::{Models, Recogniser};
+use quire_vision::{Models, Recogniser, Tools};
 
 use crate::route::{self, LayerState};
 use crate::surface::TextLayer;
@@ -24,16 +24,41 @@ pub struct Reader {
     /// Whether to fetch the pictures' pixels.
     pictures: bool,
     /// Tesseract's codes, for the document at hand.
-    pub languages: Vec<String>,
+    languages: Vec<String>,
     recogniser: Recogniser,
     models: Models,
 }
 
+impl Default for Reader {
+    fn default() -> Self {
+        Self {
+            reading: Reading::default(),
+            limits: Limits::DEFAULT,
+            pictures: false,
+            languages: Vec::new(),
+            recogniser: Recogniser::new(Tools::default()),
+            models: Models::new(Tools::default()),
+        }
+    }
+}
+
 impl Reader {
-    pub fn new(reading: Reading, limits: Limits, pictures: bool) -> Self {
-        let recogniser = Recogniser::new(reading.tools.clone());
-        let models = Models::new(reading.tools.clone());
-        Self { reading, limits, pictures, languages: Vec::new(), recogniser, models }
+    /// Prepares for another document. What is loaded stays so, unless its files are other ones.
+    pub fn configure(
+        &mut self,
+        reading: &Reading,
+        limits: Limits,
+        pictures: bool,
+        languages: &[String],
+    ) {
+        if reading.tools != self.reading.tools {
+            self.recogniser = Recogniser::new(reading.tools.clone());
+            self.models = Models::new(reading.tools.clone());
+        }
+        self.reading = reading.clone();
+        self.limits = limits;
+        self.pictures = pictures;
+        self.languages = languages.to_vec();
     }
 
     pub fn read_page(

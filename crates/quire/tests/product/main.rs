@@ -5,6 +5,7 @@ mod chunks;
 mod commands;
 mod damage;
 mod formats;
+mod hosting;
 mod ingest;
 mod inspect;
 mod laws;

@@ -1,0 +1,102 @@
+//! Makes one document of the pages and attachments that were read apart.
+
+use quire_document::{
+    Cause, Content, Document, Error, Format, PageIndex, Warning, WarningKind, Wording,
+};
+use quire_pdf::{Effort, PageDraft};
+
+use crate::packing::unpack;
+use crate::protocol::{PageOutcome, PageRange, ReadAttachment, ReadFile};
+
+/// An attachment's name is a heading under its mail's subject, and its own headings lie under that.
+const ATTACHMENT_LEVEL: u8 = 2;
+
+pub(crate) fn assemble(read: ReadFile, wording: &Wording) -> Result<Document, Error> {
+    match read {
+        ReadFile::Paged { format, facts, pages } => join_pages(format, &facts, pages, wording),
+        ReadFile::Parsed { parsed_form } => Ok(Document::from_protobuf(&parsed_form)?),
+        ReadFile::Container { itself, attachments } => {
+            let mut document = assemble(*itself, wording)?;
+            for attachment in attachments {
+                attach(&mut document, attachment, wording);
+            }
+            Ok(document)
+        }
+    }
+}
+
+fn attach(document: &mut Document, attachment: ReadAttachment, wording: &Wording) {
+    let name = if attachment.name.is_empty() { "Attachment" } else { &attachment.name };
+    document.push(Content::Heading { level: ATTACHMENT_LEVEL, text: name.into() });
+    match attachment.outcome.and_then(|read| assemble(read, wording)) {
+        Ok(mut attached) => {
+            for warning in &mut attached.warnings {
+                let detail = format!("in {name:?}: {}", warning.located());
+                *warning = Warning::new(warning.kind, detail);
+            }
+            document.attach(attached, name, ATTACHMENT_LEVEL);
+        }
+        Err(error) => {
+            let why = wording.describe(&error);
+            let detail = format!("the attachment {name:?} was not read: {why}");
+            document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+        }
+    }
+}
+
+fn join_pages(
+    format: Format,
+    facts: &[u8],
+    mut outcomes: Vec<PageOutcome>,
+    wording: &Wording,
+) -> Result<Document, Error> {
+    if format.is_image() {
+        // A picture has no plain text to fall back on.
+        for outcome in &mut outcomes {
+            outcome.draft.take_if(|(_, effort)| *effort == Effort::Plain);
+        }
+        if outcomes.iter().all(|outcome| outcome.draft.is_none())
+            && let Some(error) = outcomes.iter().find_map(|outcome| outcome.trouble.clone())
+        {
+            return Err(error);
+        }
+    }
+    let mut drafts = Vec::with_capacity(outcomes.len());
+    for (outcome, index) in outcomes.into_iter().zip(0..) {
+        let number = PageIndex(index).number();
+        let (kind, what) = match outcome.draft {
+            Some((_, Effort::Plain)) => (WarningKind::PlainText, "read as plain text"),
+            Some(_) => (WarningKind::ModelFailed, "read by geometry alone"),
+            None => (WarningKind::SkippedContent, "not read"),
+        };
+        let mut draft = match outcome.draft {
+            Some((draft, _)) => unpack(&draft)?,
+            None => PageDraft::unread(number),
+        };
+        if let Some(error) = outcome.trouble {
+            let detail = format!("{what}, because {}", wording.describe(&error));
+            draft.warnings.push(Warning::new(kind, detail).on_page(number.get()));
+        }
+        drafts.push(draft);
+    }
+    Ok(quire_pdf::assemble(format, unpack(facts)?, drafts))
+}
+
+/// Leaves out what is on other pages, and says so. An attachment goes with no page, and stays.
+pub(crate) fn keep_pages(document: &mut Document, range: PageRange) -> Result<(), Error> {
+    let count = document.pages.len();
+    let kept = document.pages.iter().filter(|page| range.contains(page.number)).count();
+    if kept == count {
+        return Ok(());
+    }
+    if kept == 0 {
+        let message = format!("pages {range} were asked for, but the last page is {count}");
+        return Err(Error::new(Cause::Empty, message));
+    }
+    let is_kept = |page: Option<u32>| page.is_none_or(|number| range.contains(number));
+    document.blocks.retain(|block| is_kept(block.page));
+    document.warnings.retain(|warning| is_kept(warning.page));
+    let detail = format!("as asked, only pages {range} of {count} were read");
+    document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+    Ok(())
+}
