@@ -122,6 +122,17 @@ impl Store {
         Ok(None)
     }
 
+    /// In bytes; `None` if the manifest names no edition, or one that has been replaced since.
+    pub async fn part_size(
+        &self,
+        manifest: &Manifest,
+        part: Part,
+    ) -> Result<Option<u64>, LibrarianError> {
+        let Some(edition) = &manifest.edition else { return Ok(None) };
+        let folder = document_folder(&key(&manifest.id)).join(edition.folder.as_str());
+        self.objects.size(&folder.join(part.file())).await
+    }
+
     /// Where the store's copy of a source is, from the store's top.
     pub fn source_path(manifest: &Manifest) -> Option<String> {
         Some(document_folder(&key(&manifest.id)).join(manifest.source.file.as_deref()?).into())

@@ -31,10 +31,11 @@ pub struct Revision<'a> {
 impl Store {
     /// Says how the outputs to come are made.
     pub async fn set_recipe(&mut self, recipe: Recipe) -> Result<(), LibrarianError> {
-        if self.recipe.replace(recipe) != self.recipe {
-            self.write_marker().await?;
+        if self.recipe.as_ref() == Some(&recipe) {
+            return Ok(());
         }
-        Ok(())
+        self.recipe = Some(recipe);
+        self.write_marker().await
     }
 
     pub(crate) async fn write_marker(&self) -> Result<(), LibrarianError> {
@@ -117,7 +118,8 @@ impl Store {
             }
         }
         self.tidy(&key, manifest.as_ref()).await?;
-        claim.release().await.map(|()| manifest)
+        claim.release().await?;
+        Ok(manifest)
     }
 
     async fn write_source(

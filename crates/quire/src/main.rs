@@ -1,17 +1,16 @@
 //! The `quire` command: settings and wiring, with one module for each subcommand.
 
-mod assets;
-mod batch;
+mod asset_options;
 mod broker;
 mod commands;
 mod http;
-mod inputs;
+mod limit_options;
 mod options;
+mod password_options;
 mod progress;
-mod stamp;
 mod store_options;
-mod totals;
 mod vision_options;
+mod wording;
 
 use std::ffi::OsString;
 use std::io::Write;

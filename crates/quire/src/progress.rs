@@ -2,42 +2,74 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-use quire_engine::Warning;
+use quire_engine::{Control, Warning};
 
 /// The clock moves on even while one long scan is read.
 const TICK: Duration = Duration::from_millis(250);
+/// The prefix is the page that a long document has reached.
+const TEMPLATE: &str = "{msg} {wide_bar} {pos}/{len}, {rate} a second, {eta} left{prefix}";
+/// Shorter documents would only make the line flicker.
+const LEAST_PAGES_SHOWN: u32 = 10;
 
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    /// With no `doing`, there is no bar.
-    pub fn new(doing: Option<&'static str>, files: usize) -> Self {
-        let Some(doing) = doing else { return Self(ProgressBar::hidden()) };
+    pub fn without_bar() -> Self {
+        Self(ProgressBar::hidden())
+    }
+
+    /// The bar shows from the first [`begin`](Self::begin) until this is dropped.
+    pub fn with_bar() -> Self {
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            _ = write!(out, "{:.1}", state.per_sec())
+            _ = write!(out, "{:.1}", state.per_sec());
         };
-        let style = ProgressStyle::with_template(
-            "{msg} {wide_bar} {pos}/{len}, {rate} a second, {eta} left",
-        );
-        let bar = ProgressBar::new(files as u64)
-            .with_style(style.expect("a valid template").with_key("rate", rate))
-            .with_message(doing)
-            .with_finish(ProgressFinish::AndClear);
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(TICK);
+        let style = ProgressStyle::with_template(TEMPLATE).expect("a valid template");
+        let bar = ProgressBar::new(0).with_style(style.with_key("rate", rate));
+        Self(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn begin(&self, doing: &'static str, files: usize) {
+        self.0.set_message(doing);
+        self.0.set_length(files as u64);
+        self.0.reset();
+        if !self.0.is_hidden() {
+            self.0.enable_steady_tick(TICK);
         }
-        Self(bar)
     }
 
     pub fn advance(&self) {
         self.0.inc(1);
     }
 
+    /// A control that shows how far the reading of a long file has come.
+    pub fn control_for(&self, file: &Path) -> Control {
+        if self.0.is_hidden() {
+            return Control::default();
+        }
+        let bar = self.0.clone();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.replace(char::is_control, " ");
+        Control::default().on_progress(move |progress| {
+            let quire_engine::Progress { pages_read, pages, .. } = progress;
+            if pages < LEAST_PAGES_SHOWN {
+                return;
+            }
+            if pages_read < pages {
+                bar.set_prefix(format!("; {name:.24}: {pages_read}/{pages} pages"));
+            } else {
+                bar.set_prefix("");
+            }
+        })
+    }
+
     pub fn warn(&self, file: impl Display, warnings: &[Warning]) {
-        warnings.iter().for_each(|warning| self.say(&file, format_args!("warning: {warning}")));
+        for warning in warnings {
+            self.say(&file, format_args!("warning: {warning}"));
+        }
     }
 
     pub fn say(&self, file: impl Display, what: impl Display) {

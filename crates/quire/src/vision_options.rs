@@ -2,11 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use clap::ValueEnum;
-use quire_engine::{Ocr, Reading, TableModel, Tools};
-
-use crate::assets::{self, Asset, AssetsFolder};
+use quire_engine::{LayoutModel, Ocr, Options, TableModel, Tools};
 
 const HERON: &str = "heron";
 const NO_LAYOUT_MODEL: &str = "off";
@@ -22,7 +19,7 @@ enum OcrFlag {
     Force,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum TableModelFlag {
     Off,
     /// On scans that look tabular, and on tables whose grid is doubtful
@@ -52,62 +49,27 @@ pub struct VisionOptions {
 }
 
 impl VisionOptions {
-    fn layout_model_is(&self, name: &str) -> bool {
-        self.layout_model.as_os_str().eq_ignore_ascii_case(name)
+    pub fn set_folders(&self, tools: &mut Tools) {
+        tools.tessdata.clone_from(&self.tessdata_dir);
+        tools.dictionaries.clone_from(&self.dictionaries_dir);
     }
 
-    /// What these flags need of `quire setup`, each with the flag that fetches it.
-    pub fn assets(&self) -> Vec<(&'static Asset, &'static str)> {
-        let mut needed = Vec::new();
-        if self.table_model != TableModelFlag::Off {
-            let files = [&assets::ONNX_RUNTIME, &assets::TABLE_DETECTION, &assets::TABLE_STRUCTURE];
-            needed.extend(files.map(|asset| (asset, "--table-model auto")));
-        } else if !self.layout_model_is(NO_LAYOUT_MODEL) {
-            needed.push((&assets::ONNX_RUNTIME, "--layout-model FILE"));
-        }
-        needed.extend(
-            self.layout_model_is(HERON).then_some((&assets::HERON, "--layout-model heron")),
-        );
-        needed
-    }
-
-    pub fn check(&self, folder: &AssetsFolder) -> anyhow::Result<()> {
-        for (asset, flag) in self.assets().into_iter().rev() {
-            let file = folder.path_of(asset);
-            ensure!(file.is_file(), "{} is missing; run `quire setup {flag}`", file.display());
-        }
-        if let Some(file) = self.reading(folder).tools.layout_model {
-            ensure!(
-                file.is_file(),
-                "--layout-model {} is neither off, heron nor a file",
-                file.display()
-            );
-        }
-        Ok(())
-    }
-
-    pub fn reading(&self, folder: &AssetsFolder) -> Reading {
-        let mut tools = Tools::default();
-        (tools.tessdata, tools.dictionaries) =
-            (self.tessdata_dir.clone(), self.dictionaries_dir.clone());
-        tools.runtime = folder.path_of(&assets::ONNX_RUNTIME);
-        tools.table_detection = folder.path_of(&assets::TABLE_DETECTION);
-        tools.table_structure = folder.path_of(&assets::TABLE_STRUCTURE);
-        tools.layout_model = match self.layout_model_is(HERON) {
-            true => Some(folder.path_of(&assets::HERON)),
-            false => (!self.layout_model_is(NO_LAYOUT_MODEL)).then(|| self.layout_model.clone()),
-        };
-        let ocr = match self.ocr {
+    pub fn set_models(&self, options: &mut Options) {
+        options.ocr = match self.ocr {
             OcrFlag::Off => Ocr::Off,
             OcrFlag::Auto => Ocr::Auto,
             OcrFlag::Pictures => Ocr::Pictures,
             OcrFlag::Force => Ocr::Force,
         };
-        let table_model = match self.table_model {
+        options.table_model = match self.table_model {
             TableModelFlag::Off => TableModel::Off,
             TableModelFlag::Auto => TableModel::Auto,
             TableModelFlag::Always => TableModel::Always,
         };
-        Reading { ocr, table_model, tools }
+        options.layout_model = match self.layout_model.as_os_str() {
+            name if name.eq_ignore_ascii_case(NO_LAYOUT_MODEL) => LayoutModel::Off,
+            name if name.eq_ignore_ascii_case(HERON) => LayoutModel::Heron,
+            file => LayoutModel::File(file.into()),
+        };
     }
 }

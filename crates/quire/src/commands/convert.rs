@@ -1,16 +1,17 @@
 //! `quire convert`: files in, one form of output out, and no state.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use quire_engine::{Engine, Form};
+use quire_engine::{Control, Engine, Form, Options, Warning};
+use quire_ingest::inputs::{self, Input};
+use quire_ingest::{Spool, batch};
 
-use crate::batch;
-use crate::inputs::{self, Input};
 use crate::options::EngineOptions;
 use crate::progress::Progress;
 
@@ -41,71 +42,100 @@ fn forms() -> impl TypedValueParser<Value = Form> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut settings = args.engine.settings()?;
-    settings.wanted = args.to.wanted(settings.wanted);
+    let configuration = args.engine.configuration()?;
+    let mut options = args.engine.options(&configuration)?;
+    options.wanted = args.to.wanted(options.wanted);
     // The spare thread has the next file ready, so that no worker waits for a disk.
-    let (threads, limits) = (settings.workers.count.get() + 1, settings.limits);
-    let engine = Engine::new(settings);
+    let threads = configuration.workers.count.get() + 1;
+    let engine = Engine::start(configuration);
     let inputs = inputs::find(&args.paths, args.out.as_deref());
     ensure!(!inputs.is_empty(), "found no files to convert");
 
-    let convert = |input: &Input| {
-        let conversion = engine.conversion(&input.read(&limits)?)?;
-        let mut content = Vec::new();
-        args.to.write(&conversion, &mut content)?;
-        anyhow::Ok((content, conversion.warnings))
+    let progress = if args.out.is_some() { Progress::with_bar() } else { Progress::without_bar() };
+    progress.begin("Converting", inputs.len());
+    let work = |input: &Input| {
+        convert(&engine, &options, &progress.control_for(&input.path), input, args.to)
     };
-    let progress = Progress::new(args.out.as_ref().map(|_| "Converting"), inputs.len());
-    let mut written = HashMap::new();
-    let (mut failed, mut printed) = (false, false);
-    batch::for_each(&inputs, threads, convert, |input, result| {
-        let saved = match (result, &args.out) {
-            (Err(error), _) => Err(error),
-            (Ok((content, warnings)), Some(folder)) => {
-                save(folder, input, args.to, &content, &mut written).map(|()| warnings)
+    let mut destination = Destination::new(args.to);
+    let mut code = ExitCode::SUCCESS;
+    batch::for_each(&inputs, threads, work, |input, mut outcome| {
+        if let Ok(output) = &outcome {
+            match &args.out {
+                None => destination.print(&output.content)?,
+                Some(folder) => {
+                    outcome = destination.save(folder, input, &output.content).and(outcome)
+                }
             }
-            (Ok((content, warnings)), None) => {
-                let separator =
-                    if std::mem::replace(&mut printed, true) && args.to == Form::Markdown {
-                        "\n"
-                    } else {
-                        ""
-                    };
-                let mut out = std::io::stdout().lock();
-                out.write_all(separator.as_bytes()).and_then(|()| out.write_all(&content))?;
-                Ok(warnings)
+        }
+        match outcome {
+            Ok(output) => progress.warn(input.path.display(), &output.warnings),
+            Err(error) => {
+                progress.say(input.path.display(), error);
+                code = ExitCode::FAILURE;
             }
-        };
-        match saved {
-            Ok(warnings) => progress.warn(input.path.display(), &warnings),
-            Err(error) => (failed, ()) = (true, progress.say(input.path.display(), error)),
         }
         progress.advance();
-        Ok(())
+        io::Result::Ok(())
     })?;
-    Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(code)
 }
 
-/// `written` maps each output so far to its input, so that no document overwrites another's.
-fn save(
-    folder: &Path,
+/// It may wait long for its turn, so it holds no room in the memory budget.
+struct Output {
+    content: Spool,
+    warnings: Vec<Warning>,
+}
+
+fn convert(
+    engine: &Engine,
+    options: &Options,
+    control: &Control,
     input: &Input,
     form: Form,
-    content: &[u8],
-    written: &mut HashMap<PathBuf, PathBuf>,
-) -> anyhow::Result<()> {
-    let mut path = folder.join(&input.relative).into_os_string();
-    path.push(form.ending());
-    let path = PathBuf::from(path);
-    let owner = written.entry(path.clone()).or_insert_with(|| input.path.clone());
-    if *owner != input.path {
-        bail!(
+) -> anyhow::Result<Output> {
+    let mut conversion = input.convert(engine, options, control)?;
+    let mut content = Spool::default();
+    form.write(&conversion, &mut content)?;
+    content.flush()?;
+    Ok(Output { content, warnings: std::mem::take(&mut conversion.warnings) })
+}
+
+/// Standard output, or a folder.
+struct Destination {
+    form: Form,
+    has_printed: bool,
+    /// The input of each file so far, so that no document overwrites another's.
+    inputs_by_output: HashMap<PathBuf, PathBuf>,
+}
+
+impl Destination {
+    fn new(form: Form) -> Self {
+        Self { form, has_printed: false, inputs_by_output: HashMap::new() }
+    }
+
+    fn print(&mut self, content: &Spool) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        if self.has_printed && self.form == Form::Markdown {
+            writeln!(out)?;
+        }
+        self.has_printed = true;
+        content.copy_to(&mut out)
+    }
+
+    fn save(&mut self, folder: &Path, input: &Input, content: &Spool) -> anyhow::Result<()> {
+        let mut path = folder.join(&input.relative);
+        path.as_mut_os_string().push(self.form.ending());
+        let owner = self.inputs_by_output.entry(path.clone()).or_insert_with(|| input.path.clone());
+        ensure!(
+            *owner == input.path,
             "{} already holds the output of {}; name their common folder instead",
             path.display(),
             owner.display()
         );
+        let write = || {
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            content.copy_to(&mut File::create(&path)?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
     }
-    let made = std::fs::create_dir_all(path.parent().unwrap_or(folder));
-    made.and_then(|()| std::fs::write(&path, content))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

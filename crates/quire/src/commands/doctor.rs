@@ -3,9 +3,11 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use quire_engine::{ChunkingMode, Engine, Ocr, Outputs, Source, TableModel};
+use quire_engine::assets::{self, Asset};
+use quire_engine::{
+    ChunkingMode, Configuration, Control, Engine, Hint, Ocr, Options, Source, TableModel, Tokenizer,
+};
 
-use crate::assets;
 use crate::options::EngineOptions;
 
 const PROBE_WORDS: &str = "Quire reads";
@@ -26,61 +28,91 @@ pub struct Args {
     engine: EngineOptions,
 }
 
+/// What was seen of a thing that is in order, or what is wrong with it.
+type Verdict = Result<String, String>;
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folder = &args.engine.assets;
-    let mut findings = Vec::new();
-    for asset in assets::needed(&args.engine.vision) {
-        let path = folder.path_of(asset);
-        let state = match path.exists() {
-            true if asset.is_in(&path) => Ok(path.display().to_string()),
-            true => Err(format!("{} is not the pinned file; run `quire setup`", path.display())),
-            false => Err(format!("{} is missing; run `quire setup`", path.display())),
-        };
-        findings.push((asset.name, state));
+    let options = args.engine.unchecked_options()?;
+    let engine = Engine::start(args.engine.configuration()?);
+    let configuration = engine.configuration();
+
+    let mut findings: Vec<(&str, Verdict)> = Vec::new();
+    for asset in assets::needed(&options) {
+        findings.push((asset.name, check_asset(configuration, asset)));
     }
-    let settings = args.engine.unchecked_settings()?;
-    let mut probes = vec![
-        ("reading a PDF", ChunkingMode::Page, Ocr::Off, PROBE_PDF),
-        ("chunking", ChunkingMode::Hybrid, Ocr::Off, PROBE_WORDS),
-    ];
-    if settings.reading.ocr != Ocr::Off {
-        probes.push(("OCR", ChunkingMode::Page, Ocr::Force, PROBE_PDF));
-        let missing = settings.reading.tools.missing_dictionaries(&settings.languages).join(" ");
-        let advice = format!("quality is judged without them; install {missing}");
-        findings.push((
-            "dictionaries",
-            if missing.is_empty() { Ok("found".into()) } else { Err(advice) },
-        ));
+    if matches!(options.tokenizer, Tokenizer::Named(_)) {
+        findings.push(("the model's tokenizer", check_named_tokenizer(configuration, &options)));
     }
-    for (name, mode, ocr, probe) in probes {
-        let mut settings = settings.clone();
-        (settings.wanted, settings.reading.ocr) = (mode.wanted(), ocr);
-        if settings.reading.table_model == TableModel::Auto {
-            settings.reading.table_model = TableModel::Always;
+    if options.ocr != Ocr::Off {
+        findings.push(("dictionaries", check_dictionaries(configuration, &options)));
+    }
+    let probe = |mode, ocr, content| probe(&engine, &probing(&options, mode, ocr), content);
+    findings.push(("reading a PDF", probe(ChunkingMode::Page, Ocr::Off, PROBE_PDF)));
+    findings.push(("chunking", probe(ChunkingMode::Hybrid, Ocr::Off, PROBE_WORDS)));
+    if options.ocr != Ocr::Off {
+        findings.push(("OCR", probe(ChunkingMode::Page, Ocr::Force, PROBE_PDF)));
+    }
+
+    let mut out = std::io::stdout().lock();
+    for (name, verdict) in &findings {
+        match verdict {
+            Ok(seen) => writeln!(out, "ok    {name}: {seen}")?,
+            Err(fault) => writeln!(out, "FAULT {name}: {fault}")?,
         }
-        let state = match Engine::new(settings)
-            .convert(&Source { bytes: probe.into(), ..Source::default() })
-        {
-            Ok(Outputs { warnings, .. }) if !warnings.is_empty() => Err(warnings[0].detail.clone()),
-            Ok(outputs) if outputs.text.contains(PROBE_WORDS) => {
-                Ok(format!("works ({})", outputs.pages[0].parser))
-            }
-            Ok(outputs) => Err(format!("gave {:?} for {PROBE_WORDS:?}", outputs.text)),
-            Err(failure) => Err(failure.message),
-        };
-        findings.push((name, state));
     }
-    for (name, state) in &findings {
-        let (Ok(detail) | Err(detail)) = state;
-        writeln!(
-            std::io::stdout(),
-            "{:<6}{name}: {detail}",
-            if state.is_ok() { "ok" } else { "FAULT" }
-        )?;
+    let is_sound = findings.iter().all(|(_, verdict)| verdict.is_ok());
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check_asset(configuration: &Configuration, asset: &Asset) -> Verdict {
+    let path = configuration.assets.path_of(asset);
+    if asset.is_in(&path) {
+        return Ok(path.display().to_string());
     }
-    Ok(if findings.iter().all(|(_, state)| state.is_ok()) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    let fault = if path.exists() { "is not the pinned file" } else { "is missing" };
+    Err(format!("{} {fault}; {}", path.display(), configuration.wording.advice(Hint::FetchAssets)))
+}
+
+/// It has no pinned hash. The probe of chunking shows whether it works.
+fn check_named_tokenizer(configuration: &Configuration, options: &Options) -> Verdict {
+    let path = configuration.tokenizer_file(options);
+    if path.is_file() {
+        return Ok(path.display().to_string());
+    }
+    let advice = configuration.wording.advice(Hint::FetchTokenizer);
+    Err(format!("{} is missing; {advice}", path.display()))
+}
+
+fn check_dictionaries(configuration: &Configuration, options: &Options) -> Verdict {
+    let missing = configuration.tools.missing_dictionaries(&options.languages);
+    if missing.is_empty() {
+        return Ok("found".to_owned());
+    }
+    Err(format!("quality is judged without them; install {}", missing.join(" ")))
+}
+
+/// The user's options, changed so that a probe goes through all that they call for.
+fn probing(options: &Options, mode: ChunkingMode, ocr: Ocr) -> Options {
+    let mut options = options.clone();
+    options.wanted = mode.wanted();
+    options.ocr = ocr;
+    options.pages = None;
+    if options.table_model == TableModel::Auto {
+        options.table_model = TableModel::Always;
+    }
+    options
+}
+
+fn probe(engine: &Engine, options: &Options, content: &'static str) -> Verdict {
+    let source = Source { bytes: content.into(), ..Source::default() };
+    let conversion = engine.run(&source, options, &Control::default());
+    let conversion = conversion.map_err(|error| engine.failure(&error).message)?;
+    if let Some(warning) = conversion.warnings.first() {
+        return Err(warning.detail.clone());
+    }
+    let page = conversion.pages().find(|page| page.text.contains(PROBE_WORDS));
+    match page {
+        Some(page) => Ok(format!("works ({})", page.parser)),
+        None => Err(format!("gave {:?} for {PROBE_WORDS:?}", conversion.text())),
+    }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use quire_engine::{Librarian, Limits, Source};
+use quire_engine::{Librarian, Source};
 use quire_flow::bus::BusError;
 use quire_flow::{Destination, LANGUAGE_PROPERTY, Submitter};
+use quire_ingest::inputs::Input;
 use quire_librarian::Store;
 
 use crate::broker::{BrokerOptions, DEFAULT_INPUT_TOPIC};
-use crate::inputs::Input;
 
 /// The format is found when the document is read, which happens in the processor.
 const UNDETECTED_MIME: &str = "application/octet-stream";
@@ -82,12 +82,8 @@ async fn submit(
     submitter: &Submitter,
     store: Option<&Store>,
 ) -> anyhow::Result<String> {
-    let mut limits = Limits::DEFAULT;
-    // The processor has its own limit.
-    limits.file_megabytes = u64::MAX;
     let input = Input::file(path.to_owned());
-    let source =
-        Source { name: input.relative.to_string_lossy().into_owned(), ..input.read(&limits)? };
+    let source = Source { name: input.relative.to_string_lossy().into_owned(), ..input.read()? };
     if let Some(store) = store {
         store.add_source(&source, UNDETECTED_MIME).await?;
         submitter.send_reference(&source.id).await?;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use quire_engine::{Engine, Wanted};
+use quire_engine::{Control, Engine, Wanted};
+use quire_ingest::inputs::Input;
 
-use crate::inputs;
 use crate::options::EngineOptions;
 
 #[derive(clap::Args)]
@@ -26,19 +26,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(!args.file.is_dir(), "{} is a folder; name one file", args.file.display());
-    let mut settings = args.engine.settings()?;
-    settings.wanted = Wanted { pages: true, chunks: true, pictures: false, parsed_form: true };
-    let engine = Engine::new(settings);
-    let input = &inputs::find(std::slice::from_ref(&args.file), None)[0];
-    let name = || args.file.display().to_string();
-    let source = input.read(&engine.settings().limits).with_context(name)?;
-    let outputs = engine.conversion(&source).with_context(name)?;
-    let html = report::write(
-        &outputs,
-        &outputs.document()?,
-        &engine.draw_pages(&source),
-        engine.settings().furniture,
-    )?;
+    let configuration = args.engine.configuration()?;
+    let mut options = args.engine.options(&configuration)?;
+    options.wanted = Wanted { pages: true, chunks: true, pictures: false, parsed_form: true };
+    let engine = Engine::start(configuration);
+    let input = Input::file(args.file);
+    let conversion = input
+        .convert(&engine, &options, &Control::default())
+        .with_context(|| input.path.display().to_string())?;
+    let pictures = engine.draw(&conversion.source, &options);
+    let html = report::write(&conversion, &conversion.document()?, &pictures, options.furniture)?;
 
     let beside = || PathBuf::from(format!("{}.html", input.relative.display()));
     match args.out.or_else(|| std::io::stdout().is_terminal().then(beside)) {

@@ -40,7 +40,7 @@ struct Report<'a> {
 
 /// `pictures` has a PNG for each page that could be drawn.
 pub fn write(
-    outputs: &Conversion,
+    conversion: &Conversion,
     document: &Document,
     pictures: &[Option<Bytes>],
     furniture: Furniture,
@@ -48,8 +48,8 @@ pub fn write(
     let rendered = render(document, furniture);
     let spans: HashMap<usize, &Span> =
         rendered.spans.iter().map(|span| (span.block, span)).collect();
-    let mut report = Report { html: String::new(), text: &rendered.text, cuts: cuts(outputs) };
-    report.head(outputs, document)?;
+    let mut report = Report { html: String::new(), text: &rendered.text, cuts: cuts(conversion) };
+    report.head(conversion, document)?;
     let mut blocks = document.blocks.iter().enumerate().peekable();
     let unpaged = document.pages.is_empty().then_some(None);
     for page in document.pages.iter().map(Some).chain(unpaged) {
@@ -68,8 +68,8 @@ pub fn write(
             )?;
         }
         report.html.push_str("<section class=page>");
-        if let Some((page, Some(Some(picture)))) =
-            page.map(|page| (page, pictures.get(page.number as usize - 1)))
+        if let Some(page) = page
+            && let Some(Some(picture)) = pictures.get(page.number as usize - 1)
         {
             report.figure(page, picture, &on_page)?;
         }
@@ -83,13 +83,14 @@ pub fn write(
     Ok(report.html)
 }
 
-fn cuts(outputs: &Conversion) -> Vec<Cut> {
-    let mut bytes_at = outputs.text().char_indices().map(|(at, _)| at).enumerate().peekable();
+fn cuts(conversion: &Conversion) -> Vec<Cut> {
+    let mut bytes_at = conversion.text().char_indices().map(|(at, _)| at).enumerate().peekable();
     let mut cuts = Vec::new();
-    for chunk in outputs.chunks() {
+    for chunk in conversion.chunks() {
         while bytes_at.next_if(|(chars, _)| *chars < chunk.char_offset).is_some() {}
-        let at = bytes_at.peek().map_or(outputs.text().len(), |(_, at)| *at);
-        let (index, path) = (chunk.index, chunk.heading_path.join(" > "));
+        let at = bytes_at.peek().map_or(conversion.text().len(), |(_, at)| *at);
+        let index = chunk.index;
+        let path = chunk.heading_path.join(" > ");
         cuts.push(Cut {
             at,
             is_start: true,
@@ -109,35 +110,36 @@ fn cuts(outputs: &Conversion) -> Vec<Cut> {
     cuts
 }
 
-/// A block's class, and what its label says besides.
-fn kind(content: &Content) -> (&'static str, String) {
-    let class = match content {
-        Content::Heading { level, .. } => return ("heading", format!(", level {level}")),
-        Content::Table(table) => {
-            return (
-                "table",
-                format!(
-                    ", {} × {}, confidence {}",
-                    table.rows().len(),
-                    table.columns(),
-                    table.confidence
-                ),
-            );
-        }
-        Content::Paragraph(_) => "paragraph",
+/// A block's class in the style sheet, which is also its label.
+fn class(content: &Content) -> &'static str {
+    match content {
+        Content::Heading { .. } => "heading",
+        Content::Table(_) | Content::Data(_) => "table",
+        Content::Paragraph(_) | Content::PictureText(_) => "paragraph",
         Content::RunOn(_) => "run-on",
         Content::ListItem { .. } => "list-item",
         Content::Quote(_) => "quote",
         Content::Code { .. } => "code",
         Content::Formula(_) => "formula",
         Content::Picture(_) => "picture",
-        Content::Data(_) => return ("table", ", saved as data".to_owned()),
-        Content::PictureText(_) => return ("paragraph", ", in the picture".to_owned()),
         Content::Caption(_) => "caption",
         Content::Footnote { .. } => "footnote",
         Content::Furniture(_) => "furniture",
-    };
-    (class, String::new())
+    }
+}
+
+/// What a block's label says besides its class.
+fn detail(content: &Content) -> String {
+    match content {
+        Content::Heading { level, .. } => format!(", level {level}"),
+        Content::Table(table) => {
+            let rows = table.rows().len();
+            format!(", {rows} × {}, confidence {}", table.columns(), table.confidence)
+        }
+        Content::Data(_) => ", saved as data".to_owned(),
+        Content::PictureText(_) => ", in the picture".to_owned(),
+        _ => String::new(),
+    }
 }
 
 fn svg_rect(class: &str, bounds: &Rect) -> String {
@@ -151,11 +153,13 @@ fn svg_rect(class: &str, bounds: &Rect) -> String {
 }
 
 impl Report<'_> {
-    fn head(&mut self, outputs: &Conversion, document: &Document) -> fmt::Result {
-        let (title, source, style) =
-            (Escaped(&outputs.title), Escaped(&outputs.source.name), include_str!("report.css"));
-        let (format, blocks, chunks) =
-            (outputs.format.name(), document.blocks.len(), outputs.chunks().len());
+    fn head(&mut self, conversion: &Conversion, document: &Document) -> fmt::Result {
+        let title = Escaped(&conversion.title);
+        let source = Escaped(&conversion.source.name);
+        let style = include_str!("report.css");
+        let format = conversion.format.name();
+        let blocks = document.blocks.len();
+        let chunks = conversion.chunks().len();
         write!(
             self.html,
             "<!doctype html><meta charset=utf-8><meta http-equiv=Content-Security-Policy content=\"{POLICY}\">"
@@ -168,9 +172,9 @@ impl Report<'_> {
             self.html,
             "<header><h1>{title}</h1><p>{source}, read as {format}. Blocks: {blocks}. Chunks: {chunks}.</p>"
         )?;
-        if !outputs.warnings.is_empty() {
+        if !conversion.warnings.is_empty() {
             self.html.push_str("<ul class=warnings>");
-            for warning in &outputs.warnings {
+            for warning in &conversion.warnings {
                 let link =
                     warning.page.map(|page| format!(" href=#page-{page}")).unwrap_or_default();
                 write!(self.html, "<li><a{link}>{}</a></li>", Escaped(&warning.to_string()))?;
@@ -226,7 +230,7 @@ impl Report<'_> {
             write!(
                 self.html,
                 "<a class={} href=\"#block-{index}\">{}",
-                kind(&block.content).0,
+                class(&block.content),
                 svg_rect("block", bounds)
             )?;
             if let Content::Table(table) = &block.content {
@@ -249,7 +253,8 @@ impl Report<'_> {
         block: &Block,
         span: Option<&Span>,
     ) -> fmt::Result {
-        let (class, detail) = kind(&block.content);
+        let class = class(&block.content);
+        let detail = detail(&block.content);
         let left_out = if span.is_none() { ", not in the text" } else { "" };
         write!(
             self.html,
@@ -264,12 +269,8 @@ impl Report<'_> {
                 self.html.push_str("<div>");
                 let mut done = span.range.start;
                 for cut in &self.cuts[self.cuts_in(&span.range)] {
-                    write!(
-                        self.html,
-                        "{}{}",
-                        Escaped(&self.text[std::mem::replace(&mut done, cut.at)..cut.at]),
-                        cut.html
-                    )?;
+                    write!(self.html, "{}{}", Escaped(&self.text[done..cut.at]), cut.html)?;
+                    done = cut.at;
                 }
                 write!(self.html, "{}</div>", Escaped(&self.text[done..span.range.end]))?;
             }
@@ -298,12 +299,12 @@ impl Report<'_> {
                     Escaped(cell.text.as_str())
                 )?;
             }
-            let end =
-                index.checked_sub(head_rows).map_or(parts.head.end, |row| parts.rows[row].end);
-            let start = if index == 0 {
-                span.range.start
-            } else {
-                index.checked_sub(head_rows).map_or(end, |row| parts.rows[row].start)
+            let body_row = index.checked_sub(head_rows).map(|row| &parts.rows[row]);
+            let end = body_row.map_or(parts.head.end, |row| row.end);
+            let start = match body_row {
+                _ if index == 0 => span.range.start,
+                Some(row) => row.start,
+                None => end,
             };
             let marks: String = self.cuts[self.cuts_in(&(start..end))]
                 .iter()

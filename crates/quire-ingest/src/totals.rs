@@ -1,11 +1,10 @@
 //! What some stored documents add up to.
 
-use std::fmt;
-
 use quire_librarian::Manifest;
 use serde::Serialize;
 
-#[derive(Default, Serialize)]
+#[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Totals {
     pub documents: usize,
     pub pages: usize,
@@ -17,7 +16,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn count(&mut self, manifest: &Manifest) {
+    pub(crate) fn count(&mut self, manifest: &Manifest) {
         self.documents += 1;
         self.failed += usize::from(manifest.failure.is_some());
         if let Some(edition) = &manifest.edition {
@@ -27,13 +26,5 @@ impl Totals {
             self.without_text += usize::from(edition.pages == 0);
             self.doubtful += usize::from(edition.doubtful_pages > 0);
         }
-    }
-}
-
-impl fmt::Display for Totals {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Self { pages, chunks, images, failed, without_text, doubtful, .. } = self;
-        writeln!(out, "  pages: {pages}, chunks: {chunks}, images: {images}")?;
-        write!(out, "  failed: {failed}, without text: {without_text}, doubtful: {doubtful}")
     }
 }

@@ -1,0 +1,50 @@
+//! What can go wrong with one file, with a whole run, and with a trace.
+
+use std::io;
+
+use quire_engine::{Failure, LibrarianError};
+
+/// One file came to nothing. A run goes on to the next.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The engine would not or could not convert it.
+    #[error(transparent)]
+    Engine(#[from] Failure),
+    /// The store's copy of it.
+    #[error(transparent)]
+    Store(#[from] LibrarianError),
+    #[error("it changed while it was being read; ingest it again")]
+    Changed,
+}
+
+/// A run cannot go on, since every other document would fail alike.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum IngestError {
+    #[error("found no files to ingest")]
+    NoFiles,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Engine(#[from] Failure),
+    #[error(transparent)]
+    Store(#[from] LibrarianError),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TraceError {
+    #[error("an id starts with urn:chunk:, urn:page: or urn:section:")]
+    NotAnId,
+    #[error("the store has no such id; a document that is cut again gets new ones")]
+    NotFound,
+    #[error("the store is damaged: the stored text of {document} does not hold these words")]
+    Damaged { document: String },
+    #[error(transparent)]
+    Record(#[from] serde_json::Error),
+    #[error(transparent)]
+    Store(#[from] LibrarianError),
+}

@@ -1,0 +1,143 @@
+//! What a store holds, and what in it needs looking at.
+
+use futures::TryStreamExt;
+use quire_engine::{LibrarianError, OUTPUT_VERSION, Recipe, WarningKind};
+use quire_librarian::{Edition, KnownPath, Manifest, Store};
+use serde::{Serialize, Serializer};
+
+use crate::{Totals, stamp};
+
+/// The cause of a stale document that pruning would drop.
+pub const FILE_GONE: &str = "file-gone";
+
+#[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    #[serde(flatten)]
+    pub totals: Totals,
+    pub stale: usize,
+    /// That of the latest writer, in words.
+    pub recipe: Option<Recipe>,
+    /// By state, so that the stale come last, and then by source.
+    pub attention: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Finding {
+    pub state: State,
+    pub source: String,
+    pub id: String,
+    pub cause: &'static str,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum State {
+    Doubtful,
+    Empty,
+    Failed,
+    Stale,
+}
+
+impl State {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Doubtful => "doubtful",
+            Self::Empty => "empty",
+            Self::Failed => "failed",
+            Self::Stale => "stale",
+        }
+    }
+}
+
+impl Serialize for State {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+pub async fn status(store: &Store) -> Result<Status, LibrarianError> {
+    let mut status = Status { recipe: store.recipe().map(Recipe::in_words), ..Status::default() };
+    let mut manifests = store.manifests().await?;
+    while let Some(manifest) = manifests.try_next().await? {
+        status.add(&manifest, store.recipe());
+    }
+    status.attention.sort();
+    Ok(status)
+}
+
+impl Status {
+    fn add(&mut self, manifest: &Manifest, latest: Option<&Recipe>) {
+        self.totals.count(manifest);
+        let mut note = |state, cause, message| {
+            let source = manifest.source.name.clone();
+            let id = manifest.id.clone();
+            self.attention.push(Finding { state, source, id, cause, message });
+        };
+        if let Some(failed) = &manifest.failure {
+            note(State::Failed, failed.failure.cause.as_str(), failed.failure.message.clone());
+        }
+        if let Some(edition) = &manifest.edition {
+            if edition.pages == 0 {
+                let kind = WarningKind::NoText;
+                note(State::Empty, kind.as_str(), explain(edition, kind));
+            }
+            if edition.doubtful_pages > 0 {
+                let kind = WarningKind::DoubtfulText;
+                note(State::Doubtful, kind.as_str(), explain(edition, kind));
+            }
+        }
+        if let Some(Staleness { cause, message }) = staleness(manifest, latest) {
+            note(State::Stale, cause, message.to_owned());
+            self.stale += 1;
+        }
+    }
+}
+
+/// The edition's warnings of one kind.
+fn explain(edition: &Edition, kind: WarningKind) -> String {
+    let warnings = edition.warnings.iter().filter(|warning| warning.kind == kind);
+    let details: Vec<_> = warnings.map(|warning| warning.located()).collect();
+    if details.is_empty() {
+        return "some of it was recognised poorly".to_owned();
+    }
+    details.join("; ")
+}
+
+struct Staleness {
+    cause: &'static str,
+    message: &'static str,
+}
+
+fn staleness(manifest: &Manifest, latest: Option<&Recipe>) -> Option<Staleness> {
+    let stale = |cause, message| Some(Staleness { cause, message });
+    let is_gone = |path: &KnownPath| stamp::is_gone(&path.absolute);
+    let is_changed = |path: &KnownPath| {
+        std::fs::metadata(&path.absolute).is_ok_and(|facts| stamp::of(&facts) != path.stamp)
+    };
+    if !manifest.paths.is_empty() && manifest.paths.iter().all(is_gone) {
+        return stale(FILE_GONE, "its file has gone");
+    }
+    if manifest.paths.iter().any(is_changed) {
+        return stale("file-changed", "its file has been touched since");
+    }
+    let Some(edition) = &manifest.edition else {
+        if manifest.failure.is_some() {
+            return None;
+        }
+        return stale("unread", "it was sent, and has not been read");
+    };
+    if edition.output_version < OUTPUT_VERSION {
+        return stale("version", "an older Quire read it");
+    }
+    let latest = latest?;
+    if !latest.reads_as(&edition.recipe) {
+        return stale("reading", "it was read with other settings");
+    }
+    if !latest.cuts_as(&edition.recipe) {
+        return stale("cutting", "it was cut with other settings");
+    }
+    None
+}
