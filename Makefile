@@ -55,7 +55,7 @@ test-bus: test-rust
 
 soak: build
 	$(call install,$(TEST_PACKAGES))
-	QUIRE="$(TARGET)/release/quire" SOAK=1 tests/bus/run tests/bus/test_faults.py
+	QUIRE="$(TARGET)/release/quire" SOAK=1 tests/bus/run tests/bus/test_faults.py tests/bus/test_memory.py
 
 bench: build
 	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }

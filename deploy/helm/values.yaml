@@ -37,7 +37,8 @@ envSecrets: []
 
 replicas: 1
 graceSeconds: 55
-# The number of workers, and their memory, follow the limits.
+# The number of workers, their memory and the memory budget follow the limits. 1400M takes documents of up to 245 MB
+# with their outputs.
 resources:
   requests: {cpu: 500m, memory: 700M}
   limits: {cpu: "1", memory: 1400M}

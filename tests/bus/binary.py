@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import requests
 
@@ -10,8 +11,18 @@ from broker import TESTS
 from waiting import DEADLINE_SECONDS, eventually
 
 QUIRE = os.environ["QUIRE"]
+IS_SOAK = bool(os.environ.get("SOAK"))
 SAMPLES = TESTS / "samples"
 SERVING = ("--metrics", "--metrics-address", "127.0.0.1", "--metrics-port", 0)
+STATE, USER_TICKS, RESIDENT_PAGES = 0, 11, 21  # Places in `stat_fields`.
+
+
+def stat_fields(pid):
+    """Those of /proc/PID/stat after the program's name; none if the process is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return []
 
 
 def environment(extra=None):
@@ -55,6 +66,10 @@ class Running:
     def workers(self):
         found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True, text=True)
         return [int(pid) for pid in found.stdout.split()]
+
+    def cpu_ticks(self):
+        """What its living workers have used."""
+        return sum(int(fields[USER_TICKS]) for fields in map(stat_fields, self.workers()) if fields)
 
     def stop(self, signal):
         self.process.send_signal(signal)

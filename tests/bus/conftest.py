@@ -8,7 +8,8 @@ from workspace import Workspace
 
 
 def pytest_collection_modifyitems(items):
-    items[:] = [item for item in items if BACKEND == "pulsar" or not item.get_closest_marker("pulsar")]
+    other_broker = "rabbitmq" if BACKEND == "pulsar" else "pulsar"
+    items[:] = [item for item in items if not item.get_closest_marker(other_broker)]
 
 
 @pytest.fixture

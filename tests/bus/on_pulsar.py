@@ -28,6 +28,13 @@ def backlog(queue, subscription):
     return stats(queue)["subscriptions"].get(subscription, {}).get("msgBacklog")
 
 
+def unload(queue):
+    """Cuts the subscribers off, so that all they have in hand is delivered again."""
+    path = quote(topic(queue).replace("://", "/"))
+    url = f"{os.environ['PULSAR_ADMIN_URL']}/admin/v2/{path}/unload"
+    requests.put(url, timeout=DEADLINE_SECONDS).raise_for_status()
+
+
 class Client:
     def __init__(self):
         quiet = pulsar.ConsoleLogger(pulsar.LoggerLevel.Error)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import time
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pika
 import requests
@@ -17,9 +18,28 @@ def exchange(queue):
 
 
 def backlog(queue, subscription):
-    url = f"{os.environ['RABBITMQ_ADMIN_URL']}/api/queues"
-    queues = requests.get(url, auth=("guest", "guest"), timeout=DEADLINE_SECONDS).json()
+    queues = manage("GET", "queues").json()
     return next((it.get("messages") for it in queues if it["name"] == f"{exchange(queue)}.{subscription}"), None)
+
+
+def manage(method, path, **options):
+    url = f"{os.environ['RABBITMQ_ADMIN_URL']}/api/{path}"
+    response = requests.request(method, url, auth=("guest", "guest"), timeout=DEADLINE_SECONDS, **options)
+    response.raise_for_status()
+    return response
+
+
+def add_user(name):
+    """Gives the flags with which a processor connects as that user."""
+    manage("PUT", f"users/{name}", json={"password": name, "tags": ""})
+    manage("PUT", f"permissions/%2F/{name}", json={"configure": ".*", "write": ".*", "read": ".*"})
+    return "--rabbitmq-username", name, "--rabbitmq-password", name
+
+
+def disconnect(user):
+    for connection in manage("GET", "connections").json():
+        if connection["user"] == user:
+            manage("DELETE", f"connections/{quote(connection['name'])}")
 
 
 class Client:

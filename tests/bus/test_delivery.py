@@ -8,6 +8,7 @@ import pytest
 from binary import SERVING
 from broker import TESTS, encode, stack
 from on_pulsar import stats
+from pdfs import long_pdf
 from relay import relay
 from waiting import DEADLINE_SECONDS, eventually
 from workspace import Workspace, by_reference, inline
@@ -186,19 +187,8 @@ def test_a_stop_finishes_the_document_in_hand_within_its_grace(workspace, decode
 def test_a_long_scan_holds_up_no_small_file(workspace, decoder):
     flow = workspace.start_flow()
     decoder(flow, "--workers", 1, "--ocr", "force")
-    page = "<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 100]/Contents 4 0 R>>"
-    kids = " ".join(f"{5 + n} 0 R" for n in range(5000))
-    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        f"<</Type/Pages/Count 5000/Kids[{kids}]{font}>>",
-        "null",
-        "<</Length 52>> stream\nBT /F 12 Tf 20 50 Td (One page of a long scan) Tj ET\nendstream",
-        *[page] * 5000,
-    ]
-    body = "".join(f"{number} 0 obj {content} endobj\n" for number, content in enumerate(objects, 1))
 
-    flow.send(inline(f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>".encode(), "urn:example:scan"))
+    flow.send(inline(long_pdf(), "urn:example:scan"))
     for n in range(3):
         flow.send(inline(b"A note.", f"urn:example:note:{n}"))
         eventually(lambda n=n: len(workspace.statuses()) > n, "a status")

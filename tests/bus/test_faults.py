@@ -11,12 +11,11 @@ import time
 
 import pytest
 
-from binary import SAMPLES
+from binary import IS_SOAK, SAMPLES
 from broker import BACKEND, TESTS, stack
 from waiting import eventually
 from workspace import Workspace, by_reference, inline
 
-IS_SOAK = bool(os.environ.get("SOAK"))
 COUNT, ROUNDS = (1000, 3) if IS_SOAK else (60, 1)
 FLAGS = ("--chunking-mode", "hybrid", "--librarian-timeout", 10, "--workers", 1)
 

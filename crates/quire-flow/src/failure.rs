@@ -16,6 +16,16 @@ pub(crate) enum Setback {
     Outage(String),
 }
 
+impl Setback {
+    /// The reason to wait and try again, unless the document is rejected.
+    pub fn into_outage(self) -> Result<String, Rejection> {
+        match self {
+            Self::Outage(reason) => Ok(reason),
+            Self::Rejected(rejection) => Err(rejection),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Rejection {
     pub cause: &'static str,

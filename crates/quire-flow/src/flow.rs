@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use tokio::sync::oneshot;
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::task::JoinHandle;
 
 use crate::backoff::Backoff;
-use crate::bus::{BusError, Delivery, Receipt, Sharing, Subscription};
+use crate::bus::{BusError, Delivery, Message, Sharing, Subscription};
+use crate::in_hand::InHand;
 use crate::pipeline::Pipeline;
 use crate::routes::REPLAY_SUBSCRIPTION;
+use crate::shared::Shared;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -28,19 +30,20 @@ pub(crate) struct RunningFlow {
 }
 
 impl RunningFlow {
-    pub fn start(pipeline: Pipeline, subscription_name: String) -> Self {
+    pub fn start(shared: Arc<Shared>, pipeline: Pipeline, subscription_name: String) -> Self {
         let (stop, stopped) = oneshot::channel();
         let flow = Flow {
+            shared,
             pipeline: Arc::new(pipeline),
             subscription_name,
             subscription: None,
-            in_hand: JoinSet::new(),
+            in_hand: InHand::default(),
         };
         flow.report_running(false);
         Self { stop, task: tokio::spawn(flow.run(stopped)) }
     }
 
-    /// Work that is abandoned stays unacknowledged, so the broker delivers it again.
+    /// Work that is abandoned is cancelled and stays unacknowledged, so the broker delivers it again.
     pub async fn stop(self, ending: Ending) {
         // Either fails only if the flow has already ended, by a panic that was printed.
         let _ = self.stop.send(ending);
@@ -49,10 +52,11 @@ impl RunningFlow {
 }
 
 struct Flow {
+    shared: Arc<Shared>,
     pipeline: Arc<Pipeline>,
     subscription_name: String,
     subscription: Option<Box<dyn Subscription>>,
-    in_hand: JoinSet<Receipt>,
+    in_hand: InHand,
 }
 
 impl Flow {
@@ -61,14 +65,14 @@ impl Flow {
             ending = stopped => ending.unwrap_or(Ending::KeepSubscription),
             never = self.consume_for_ever() => match never {},
         };
-        let grace = self.pipeline.shared.settings.grace;
+        let grace = self.shared.settings.grace;
         if ending == Ending::Drain && tokio::time::timeout(grace, self.drain()).await.is_err() {
             tracing::warn!(
                 "{}: the grace period is over, so documents in hand will be delivered again",
                 self.pipeline.name
             );
         }
-        self.in_hand.abort_all();
+        self.in_hand = InHand::default();
         match self.subscription.take() {
             Some(subscription) if ending == Ending::DeleteSubscription => {
                 subscription.delete().await
@@ -76,14 +80,16 @@ impl Flow {
             Some(subscription) => subscription.close().await,
             None => {}
         }
-        self.pipeline.shared.metrics.consumer_gone(&self.pipeline.routes.input);
+        self.shared.metrics.consumer_gone(&self.pipeline.routes.input);
         tracing::info!("{} stopped", self.pipeline.name);
     }
 
-    async fn drain(&mut self) -> Option<()> {
-        loop {
-            let receipt = self.in_hand.join_next().await?.ok()?;
-            self.subscription.as_mut()?.acknowledge(receipt).await.ok()?;
+    async fn drain(&mut self) {
+        let Some(subscription) = &mut self.subscription else { return };
+        while let Some(receipt) = self.in_hand.next_settled().await {
+            if subscription.acknowledge(receipt).await.is_err() {
+                return;
+            }
         }
     }
 
@@ -93,7 +99,7 @@ impl Flow {
             let Err(error) = self.consume(&mut backoff).await;
             // Work in hand ends with its subscription, as it will be delivered again.
             self.subscription = None;
-            self.in_hand = JoinSet::new();
+            self.in_hand = InHand::default();
             self.report_running(false);
             backoff.wait(&self.pipeline.name, error).await;
         }
@@ -101,7 +107,8 @@ impl Flow {
 
     async fn consume(&mut self, backoff: &mut Backoff) -> Result<Infallible, BusError> {
         let pipeline = self.pipeline.clone();
-        let Pipeline { shared, routes, name, .. } = &*pipeline;
+        let Pipeline { routes, name, .. } = &*pipeline;
+        let shared = self.shared.clone();
         let capacity = shared.settings.concurrency.get();
         let sharing = Sharing::Work { in_hand: capacity.try_into().unwrap_or(u16::MAX) };
         shared.bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
@@ -116,25 +123,30 @@ impl Flow {
             let has_room = self.in_hand.is_empty()
                 || self.in_hand.len() < capacity && shared.turns.available_permits() > 0;
             tokio::select! {
-                Some(settled) = self.in_hand.join_next() => match settled {
-                    Ok(receipt) => subscription.acknowledge(receipt).await?,
-                    Err(panic) => tracing::error!("{name}: a delivery stays unacknowledged: {panic}"),
-                },
-                delivery = subscription.receive(), if has_room => {
-                    self.in_hand.spawn(settle_all(pipeline.clone(), delivery?, capacity));
+                Some(receipt) = self.in_hand.next_settled() => {
+                    subscription.acknowledge(receipt).await?;
+                }
+                delivery = receive_if(has_room, &mut **subscription) => {
+                    let Delivery { messages, receipt } = delivery?;
+                    self.in_hand.start(receipt, settle_all(pipeline.clone(), messages, capacity));
                 }
             }
         }
     }
 
     fn report_running(&self, is_running: bool) {
-        self.pipeline.shared.metrics.consumer_state(&self.pipeline.routes.input, is_running);
+        self.shared.metrics.consumer_state(&self.pipeline.routes.input, is_running);
     }
 }
 
-async fn settle_all(pipeline: Arc<Pipeline>, delivery: Delivery, capacity: usize) -> Receipt {
-    stream::iter(delivery.messages)
-        .for_each_concurrent(capacity, |message| pipeline.settle(message))
-        .await;
-    delivery.receipt
+/// With no room, it only watches for the end of the subscription.
+async fn receive_if(
+    has_room: bool,
+    subscription: &mut dyn Subscription,
+) -> Result<Delivery, BusError> {
+    if has_room { subscription.receive().await } else { Err(subscription.lost().await) }
+}
+
+async fn settle_all(pipeline: Arc<Pipeline>, messages: Vec<Message>, capacity: usize) {
+    stream::iter(messages).for_each_concurrent(capacity, |message| pipeline.settle(message)).await;
 }

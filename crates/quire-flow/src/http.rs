@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 
-use crate::Metrics;
+use crate::metrics::Metrics;
 
 /// A scrape that takes longer is dropped, so that idle connections do not pile up.
 const SCRAPE_TIMEOUT: Duration = Duration::from_secs(10);

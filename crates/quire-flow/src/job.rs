@@ -2,9 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::DateTime;
-use quire_engine::{Source, content_id, now};
+use quire_engine::{OpenSource, Source, content_id, now};
 
-use crate::bus::Message;
+use crate::bus::{Message, Piece};
 use crate::failure::Rejection;
 use crate::wire::{self, Document, Metadata};
 
@@ -15,41 +15,69 @@ pub(crate) const CHUNKED: &str = "chunked";
 /// librarian reports a key that is too long for its database as if it were an outage.
 const MAX_NAME_BYTES: usize = 2048;
 
-pub(crate) struct Job {
-    /// The document itself, unless it is to be fetched.
-    pub inline: Option<Source>,
+/// It keeps no copy of an inline document, which is decoded again once there is room for it.
+pub(crate) struct Job<'a> {
+    input: &'a Message,
+    /// The size of the document inside the message. `None` if it is to be fetched.
+    inline_bytes: Option<u64>,
     /// The source's metadata, whose `root` and `collection` every output repeats.
     pub metadata: Metadata,
-    pub languages: Option<String>,
     pub started_at: String,
 }
 
-impl Job {
-    pub fn read(input: &Message) -> Result<Self, Rejection> {
+impl<'a> Job<'a> {
+    pub fn read(input: &'a Message) -> Result<Self, Rejection> {
         // The pieces go to different replicas, so none could put them together.
-        if let Some((piece, count)) = input.piece {
+        if let Some(Piece { number, count }) = input.piece {
             let advice = "upload the document to the librarian, and send it by reference";
             return Err(Rejection::new(
                 CHUNKED,
-                format!("this is piece {piece} of {count} of a chunked Pulsar message; {advice}"),
+                format!("this is piece {number} of {count} of a chunked Pulsar message; {advice}"),
             ));
         }
         let document: Document = wire::decode(&input.body).map_err(Rejection::malformed)?;
         check_fields(&document)?;
-        let Document { metadata, data, document_id, name, modified } = document;
-        let (source_id, inline) = if document_id.is_empty() {
+        let Document { mut metadata, data, document_id, .. } = document;
+        let mut inline_bytes = None;
+        if document_id.is_empty() {
             let bytes = decode_data(data)?;
-            let id = if metadata.id.is_empty() { content_id(&bytes) } else { metadata.id };
-            let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| id.clone());
-            let bytes = bytes.into();
-            (id.clone(), Some(Source { id, name, modified, bytes, ..Source::default() }))
+            inline_bytes = Some(bytes.len() as u64);
+            if metadata.id.is_empty() {
+                metadata.id = content_id(&bytes);
+            }
         } else {
-            (document_id, None)
-        };
-        let root = if metadata.root.is_empty() { source_id.clone() } else { metadata.root };
-        let metadata = Metadata { id: source_id, root, collection: metadata.collection };
-        let languages = input.properties.get(LANGUAGE_PROPERTY).cloned();
-        Ok(Self { inline, metadata, languages, started_at: now() })
+            metadata.id = document_id;
+        }
+        if metadata.root.is_empty() {
+            metadata.root = metadata.id.clone();
+        }
+        Ok(Self { input, inline_bytes, metadata, started_at: now() })
+    }
+
+    pub fn is_inline(&self) -> bool {
+        self.inline_bytes.is_some()
+    }
+
+    pub fn message_bytes(&self) -> u64 {
+        self.input.body.len() as u64
+    }
+
+    pub fn languages(&self) -> Option<&str> {
+        self.input.properties.get(LANGUAGE_PROPERTY).map(String::as_str)
+    }
+
+    /// `None` if the document is to be fetched.
+    pub fn open_inline(&self) -> Option<OpenSource<'_>> {
+        Some(OpenSource::new(self.inline_bytes?, async { Ok(self.inline_source()) }))
+    }
+
+    fn inline_source(&self) -> Source {
+        let Document { data, name, modified, .. } =
+            wire::decode(&self.input.body).expect("`read` has decoded it");
+        let bytes = decode_data(data).expect("`read` has decoded it").into();
+        let id = self.metadata.id.clone();
+        let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| id.clone());
+        Source { id, name, modified, bytes, ..Source::default() }
     }
 }
 
@@ -71,9 +99,10 @@ fn check_fields(document: &Document) -> Result<(), Rejection> {
     }
 }
 
-fn decode_data(mut data: String) -> Result<Vec<u8>, Rejection> {
+fn decode_data(data: String) -> Result<Vec<u8>, Rejection> {
+    let mut data = data.into_bytes();
     // Python's decoder accepts base64 that is wrapped into lines.
-    data.retain(|character| !character.is_ascii_whitespace());
+    data.retain(|byte| !byte.is_ascii_whitespace());
     BASE64_STANDARD
         .decode(data)
         .map_err(|error| Rejection::malformed(format!("`data` is not base64: {error}")))

@@ -13,8 +13,9 @@ use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, future, stream};
 use quire_engine::{
     Conversion, EntityView, Librarian, LibrarianError, Limit, Limits, OpenSource, Outputs, Source,
+    Wording,
 };
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 
 use crate::bus::{Bus, BusError};
 use crate::requester::{Replies, RequestError, Requester};
@@ -24,14 +25,44 @@ use crate::wire::{DocumentMetadata, LibrarianRequest, LibrarianResponse, Service
 /// Saves in flight for one flow: enough to keep the librarian busy, and far below the 1,000
 /// messages that its receiver holds for all of its clients.
 const SAVES_IN_FLIGHT: usize = 16;
+/// A save counts once for each this many bytes, so that a few megabytes are in flight at most.
+const SAVE_PLACE_BYTES: usize = 512 * 1024;
 /// How long a stream may stay silent before the document is suspected of being empty.
 const EMPTY_SUSPICION: Duration = Duration::from_secs(3);
+/// How long a stream's parts may pile up unread while its document waits for room. The librarian
+/// sends about a megabyte every few milliseconds, and cannot be told to pause.
+const UNREAD_STREAM_LIFE: Duration = Duration::from_millis(100);
 /// Bytes of a request that are not content: field names, a title, and two ids.
 const ENVELOPE_BYTES: usize = 16 * 1024;
 const ALREADY_EXISTS: &str = "Document already exists";
 
+pub(crate) struct ClientSettings {
+    pub subscription_prefix: String,
+    /// The longest wait for one reply.
+    pub timeout: Duration,
+    pub limits: Limits,
+    pub wording: Wording,
+}
+
+/// A document on its way from the librarian.
+struct Download {
+    total_bytes: u64,
+    /// What has been decoded so far.
+    content: Vec<u8>,
+    /// `None` if the first reply had it all.
+    rest: Option<Replies>,
+}
+
+/// An entity that has its places among the saves in flight.
+struct Child<'a> {
+    index: usize,
+    entity: EntityView<'a>,
+    _places: SemaphorePermit<'a>,
+}
+
 pub(crate) struct LibrarianClient {
     limits: Limits,
+    wording: Wording,
     requester: Requester,
     timeout: Duration,
     saves: Semaphore,
@@ -43,15 +74,11 @@ pub fn max_content_bytes(bus: &dyn Bus) -> usize {
 }
 
 impl LibrarianClient {
-    pub fn new(
-        bus: Arc<dyn Bus>,
-        queues: &LibrarianQueues,
-        subscription_prefix: String,
-        timeout: Duration,
-        limits: Limits,
-    ) -> Self {
+    pub fn new(bus: Arc<dyn Bus>, queues: &LibrarianQueues, settings: ClientSettings) -> Self {
+        let ClientSettings { subscription_prefix, timeout, limits, wording } = settings;
         Self {
             limits,
+            wording,
             requester: Requester::new(bus, &queues.request, &queues.response, subscription_prefix),
             timeout,
             saves: Semaphore::new(SAVES_IN_FLIGHT),
@@ -67,9 +94,35 @@ impl LibrarianClient {
         unless_error(replies.next(self.timeout).await?)
     }
 
-    /// Starts a document's stream, whose first part gives the size of the whole.
+    /// Only the first part of a document's stream tells its size. If the caller does not read on
+    /// at once, the stream is let go, and asked for again when it does.
     async fn open_content(&self, mut source: Source) -> Result<OpenSource<'_>, LibrarianError> {
-        let id = &source.id.clone();
+        let download = self.start_download(&source.id).await?;
+        let total_bytes = download.total_bytes;
+        let fits = self.limits.enforce(Limit::FileBytes, total_bytes);
+        fits.map_err(|error| LibrarianError::Refused(self.wording.describe(&error)))?;
+        let (claim, claimed) = oneshot::channel();
+        let kept = tokio::spawn(async move {
+            let is_claimed = download.rest.is_none()
+                || matches!(tokio::time::timeout(UNREAD_STREAM_LIFE, claimed).await, Ok(Ok(())));
+            is_claimed.then_some(download)
+        });
+        Ok(OpenSource::new(total_bytes, async move {
+            // This fails if the task has ended, and its result then says how.
+            let _ = claim.send(());
+            let download = match kept.await {
+                Ok(Some(download)) => download,
+                _ => self.start_download(&source.id).await?,
+            };
+            if download.total_bytes != total_bytes {
+                return Err(LibrarianError::Unavailable("the document has changed".into()));
+            }
+            source.bytes = self.finish_download(download).await?.into();
+            Ok(source)
+        }))
+    }
+
+    async fn start_download(&self, id: &str) -> Result<Download, LibrarianError> {
         let request = LibrarianRequest {
             operation: "stream-document",
             document_id: id,
@@ -79,42 +132,48 @@ impl LibrarianClient {
         // The stream of an empty document has no parts, so it is never answered.
         let whole = async {
             tokio::time::sleep(EMPTY_SUSPICION.min(self.timeout / 2)).await;
+            // A librarian that is only busy sends the first part before this answer, and so is
+            // not asked for all of a large document in one message.
+            self.read("get-document-metadata", id).await?;
             self.read("get-document-content", id).await
         };
         let first = tokio::select! {
             first = self.reply(&mut stream) => first?,
             Ok(whole) = whole => {
-                source.bytes = decode_content(&whole)?.into();
-                return Ok(OpenSource::new(source.bytes.len() as u64, future::ok(source)));
+                let content = decode_content(&whole)?;
+                return Ok(Download { total_bytes: content.len() as u64, content, rest: None });
             }
         };
-        let fits = self.limits.check(Limit::FileBytes, first.total_bytes);
-        fits.map_err(|failure| LibrarianError::Refused(failure.message))?;
-        Ok(OpenSource::new(first.total_bytes, async move {
-            source.bytes = self.content(first, stream).await?.into();
-            Ok(source)
-        }))
+        if first.chunk_index != 0 {
+            return Err(lost_part(0));
+        }
+        let rest = (!first.is_last()).then_some(stream);
+        Ok(Download { total_bytes: first.total_bytes, content: decode_content(&first)?, rest })
     }
 
-    async fn content(
-        &self,
-        mut part: LibrarianResponse,
-        mut stream: Replies,
-    ) -> Result<Vec<u8>, LibrarianError> {
-        let mut content = Vec::with_capacity(part.total_bytes as usize);
-        let mut parts = 0;
-        while part.chunk_index == parts {
-            content.extend(decode_content(&part)?);
-            parts += 1;
-            if part.is_final.unwrap_or(true) {
+    async fn finish_download(&self, download: Download) -> Result<Vec<u8>, LibrarianError> {
+        let Download { total_bytes, mut content, mut rest } = download;
+        // Growing would hold two copies for a moment.
+        content.reserve_exact((total_bytes as usize).saturating_sub(content.len()));
+        let mut parts = 1;
+        while let Some(stream) = &mut rest {
+            let part = self.reply(stream).await?;
+            if part.chunk_index != parts {
                 break;
             }
-            part = self.reply(&mut stream).await?;
+            content.extend(decode_content(&part)?);
+            parts += 1;
+            if part.is_last() {
+                break;
+            }
         }
-        if content.len() as u64 != part.total_bytes {
-            return Err(LibrarianError::Unavailable(format!("part {parts} of a stream was lost")));
-        }
-        Ok(content)
+        if content.len() as u64 == total_bytes { Ok(content) } else { Err(lost_part(parts)) }
+    }
+
+    /// Waits until a save of this size may be in flight.
+    async fn admit(&self, content: &[u8]) -> SemaphorePermit<'_> {
+        let places = content.len().div_ceil(SAVE_PLACE_BYTES).clamp(1, SAVES_IN_FLIGHT);
+        self.saves.acquire_many(places as u32).await.expect("never closed")
     }
 
     async fn add(
@@ -123,7 +182,6 @@ impl LibrarianClient {
         metadata: DocumentMetadata,
         content: &[u8],
     ) -> Result<(), LibrarianError> {
-        let _turn = self.saves.acquire().await.expect("never closed");
         let request = LibrarianRequest {
             operation,
             document_metadata: Some(metadata),
@@ -137,12 +195,16 @@ impl LibrarianClient {
         }
     }
 
+    async fn admit_child<'a>(&'a self, conversion: &'a Conversion, index: usize) -> Child<'a> {
+        let entity = conversion.entity(index);
+        let _places = self.admit(entity.content()).await;
+        Child { index, entity, _places }
+    }
+
     /// Every child hangs from the source, because removal reaches direct children only.
-    async fn save_child(
-        &self,
-        parent: &str,
-        entity: &EntityView<'_>,
-    ) -> Result<(), LibrarianError> {
+    /// Gives the number of entities up to and including this one.
+    async fn save_child(&self, parent: &str, child: Child<'_>) -> Result<usize, LibrarianError> {
+        let entity = &child.entity;
         let metadata = DocumentMetadata {
             id: entity.id().to_owned(),
             kind: entity.mime().to_owned(),
@@ -151,7 +213,8 @@ impl LibrarianClient {
             document_type: entity.document_type().to_owned(),
             ..Default::default()
         };
-        self.add("add-child-document", metadata, entity.content()).await
+        self.add("add-child-document", metadata, entity.content()).await?;
+        Ok(child.index + 1)
     }
 }
 
@@ -190,24 +253,27 @@ impl Librarian for LibrarianClient {
             document_type: "source".into(),
             ..Default::default()
         };
+        let _places = self.admit(&source.bytes).await;
         self.add("add-document", metadata, &source.bytes).await
     }
 
     async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        self.save(&outputs.into(), 0).try_for_each(|_| future::ok(())).await
+        self.save(&Conversion::from(outputs), 0).try_for_each(|_| future::ok(())).await
     }
 
-    /// Each entity is one message, and several are in flight.
+    /// Each entity is one message, and several are in flight. The next is made only when the last
+    /// has been admitted, so that large ones do not pile up.
     fn save<'a>(
         &'a self,
         conversion: &'a Conversion,
         saved: usize,
     ) -> BoxStream<'a, Result<usize, LibrarianError>> {
-        let saves = stream::iter(saved..conversion.entity_count()).map(move |index| async move {
-            self.save_child(&conversion.source.id, &conversion.entity(index)).await?;
-            Ok(index + 1)
-        });
-        saves.buffered(SAVES_IN_FLIGHT).boxed()
+        stream::iter(saved..conversion.entity_count())
+            .then(move |index| self.admit_child(conversion, index))
+            .boxed()
+            .map(move |child| self.save_child(&conversion.source.id, child))
+            .buffered(SAVES_IN_FLIGHT)
+            .boxed()
     }
 
     fn announces_sources(&self) -> bool {
@@ -215,8 +281,15 @@ impl Librarian for LibrarianClient {
     }
 }
 
+fn lost_part(index: u64) -> LibrarianError {
+    LibrarianError::Unavailable(format!("part {index} of a stream was lost"))
+}
+
 fn unless_error(mut reply: LibrarianResponse) -> Result<LibrarianResponse, LibrarianError> {
-    reply.error.take().map_or(Ok(reply), |error| Err(classify(error)))
+    match reply.error.take() {
+        Some(error) => Err(classify(error)),
+        None => Ok(reply),
+    }
 }
 
 fn decode_content(reply: &LibrarianResponse) -> Result<Vec<u8>, LibrarianError> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use prometheus::core::Collector;
 use prometheus::{
@@ -86,12 +87,18 @@ impl Metrics {
         self.pages.inc_by(status.pages as u64);
         self.ocr_pages.inc_by(status.ocr_pages as u64);
         self.worker_restarts.inc_by(worker_deaths);
-        status.cause.iter().for_each(|cause| self.failures.with_label_values(&[cause]).inc());
+        if let Some(cause) = &status.cause {
+            self.failures.with_label_values(&[cause]).inc();
+        }
     }
 
     /// Times a stage until it is dropped.
     pub(crate) fn stage(&self, name: &str) -> HistogramTimer {
         self.stages.with_label_values(&[name]).start_timer()
+    }
+
+    pub(crate) fn observe_stage(&self, name: &str, time: Duration) {
+        self.stages.with_label_values(&[name]).observe(time.as_secs_f64());
     }
 
     pub(crate) fn set_serving(&self, is_serving: bool) {
@@ -123,10 +130,10 @@ impl Metrics {
         self.consumer_states.with_label_values(&[queue, "running"]).set(is_running.into());
         self.consumer_states.with_label_values(&[queue, "stopped"]).set((!is_running).into());
         if is_running {
-            self.unsubscribed().remove(queue)
+            self.unsubscribed().remove(queue);
         } else {
-            self.unsubscribed().insert(queue.to_owned())
-        };
+            self.unsubscribed().insert(queue.to_owned());
+        }
         // The stock dashboards expect the series to exist.
         self.rate_limits.with_label_values(&[queue]);
     }

@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use quire_engine::{Librarian, LibrarianError, Source, content_id};
 
-use crate::bus::Message;
+use crate::bus::{BusError, Message};
 use crate::job::LANGUAGE_PROPERTY;
 use crate::wire::Original;
 
@@ -45,36 +45,43 @@ pub(crate) async fn save(
     Ok(ids)
 }
 
-/// The input's body. The error says why it cannot be had.
+/// Why the input of a failure record cannot be sent again.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsendable {
+    #[error("it is one piece of a message")]
+    Piece,
+    /// It can be, by a replay that is given that store.
+    #[error("its message is in the processor's store")]
+    InStore,
+    #[error("its message was not kept")]
+    NotKept,
+    #[error("its message has been changed")]
+    Changed,
+    #[error(transparent)]
+    Base64(#[from] base64::DecodeError),
+    #[error("the librarian: {0}")]
+    Librarian(#[from] LibrarianError),
+    #[error(transparent)]
+    Bus(#[from] BusError),
+}
+
+/// The input's body.
 pub(crate) async fn recover(
     original: &Original,
     librarian: Option<&dyn Librarian>,
-) -> Result<Vec<u8>, String> {
+) -> Result<Vec<u8>, Unsendable> {
     let body = match original {
         Original { text: Some(text), .. } => text.clone().into_bytes(),
-        Original { base64: Some(encoded), .. } => {
-            BASE64_STANDARD.decode(encoded).map_err(|error| error.to_string())?
-        }
+        Original { base64: Some(encoded), .. } => BASE64_STANDARD.decode(encoded)?,
         Original { stored: Some(stored), .. } => {
-            let librarian =
-                librarian.ok_or("its message is in the processor's store; give --store")?;
+            let librarian = librarian.ok_or(Unsendable::InStore)?;
             let mut body = Vec::new();
             for id in &stored.parts {
-                body.extend(
-                    librarian
-                        .fetch(id)
-                        .await
-                        .map_err(|error| format!("the librarian: {error}"))?
-                        .bytes,
-                );
+                body.extend_from_slice(&librarian.fetch(id).await?.bytes);
             }
             body
         }
-        _ => return Err("its message was not kept".to_owned()),
+        _ => return Err(Unsendable::NotKept),
     };
-    if content_id(&body) == original.hash {
-        Ok(body)
-    } else {
-        Err("its message has been changed".to_owned())
-    }
+    if content_id(&body) == original.hash { Ok(body) } else { Err(Unsendable::Changed) }
 }

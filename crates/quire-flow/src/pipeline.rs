@@ -1,41 +1,29 @@
-//! The way of one input: fetch, convert, save, send; or else its failure record. Then its status.
+//! The way of one input: make room, fetch, convert, save, send; or else its failure record. Then its status.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use futures::TryStreamExt;
-use quire_engine::{Cause, Conversion, Librarian, LibrarianError, now};
+use quire_engine::{Cause, Conversion, Failure, Librarian, Reservation, Source};
 
 use crate::backoff::Backoff;
 use crate::bus::Message;
 use crate::failure::{Rejection, Setback};
 use crate::job::Job;
-use crate::librarian::max_content_bytes;
-use crate::original;
-use crate::publish::{Outlet, Outlets, SEND_WINDOW};
+use crate::publish::Outlets;
+use crate::report::{Reporter, status_of};
 use crate::routes::{LibrarianQueues, Routes};
 use crate::shared::Shared;
-use crate::wire::{self, FailureRecord, State, Status, Stored};
-
-/// With their length capped too, these fit the smallest message allowed.
-const MOST_WARNINGS: usize = 100;
-const MOST_WARNING_BYTES: usize = 250;
+use crate::wire::{State, Status};
 
 pub(crate) struct Pipeline {
-    pub shared: Arc<Shared>,
+    shared: Arc<Shared>,
     /// Names the flow in logs.
     pub name: String,
     pub routes: Routes,
     librarian: Box<dyn Librarian>,
-    /// Where a replay can reach the librarian, if that is over the bus.
-    librarian_queues: Option<LibrarianQueues>,
     outlets: Outlets,
-}
-
-/// What outlives an attempt, so that an outage costs neither the conversion nor what was sent.
-struct Progress {
-    outputs: Conversion,
-    sent_entities: usize,
+    reporter: Reporter,
 }
 
 impl Pipeline {
@@ -46,8 +34,10 @@ impl Pipeline {
         librarian: Box<dyn Librarian>,
         librarian_queues: Option<LibrarianQueues>,
     ) -> Self {
-        let outlets = Outlets::new(&shared, &routes);
-        Self { shared, name, routes, librarian, librarian_queues, outlets }
+        let mode = shared.converter.options.mode();
+        let outlets = Outlets::new(&*shared.bus, &routes, mode, &shared.metrics);
+        let reporter = Reporter::new(&shared, &routes, librarian_queues);
+        Self { shared, name, routes, librarian, outlets, reporter }
     }
 
     /// Returns once the input's outputs, or its failure record, are confirmed, however long it takes.
@@ -56,182 +46,137 @@ impl Pipeline {
         let job = Job::read(&input);
         let metadata = job.as_ref().map(|job| job.metadata.clone()).unwrap_or_default();
         let subject = format!("{}: {:?}", self.name, metadata.id);
-        let outcome = async { self.finish(&job?, &subject).await }.await;
+        let outcome = match job {
+            Ok(job) => self.process(&job, &subject).await,
+            Err(rejection) => Err(rejection),
+        };
         let status = match outcome {
-            Ok(outputs) => status_of(&outputs),
+            Ok(status) => status,
             Err(rejection) => {
                 let cause = Some(rejection.cause.to_owned());
-                self.reject(rejection, &metadata.id, &input, &subject).await;
+                let librarian = &*self.librarian;
+                self.reporter
+                    .send_failure(rejection, &metadata.id, &input, librarian, &subject)
+                    .await;
                 Status { cause, ..Status::default() }
             }
         };
-        let status = Status {
-            metadata,
-            seconds: started.elapsed().as_millis() as f64 / 1000.0,
-            processor: self.shared.settings.id.clone(),
-            queue: self.routes.input.clone(),
-            time: now(),
-            ..status
-        };
-        send_until_confirmed(&self.outlets.status, wire::encode(&status), &subject).await;
-        self.shared.metrics.processed(&status, self.shared.engine.take_worker_deaths());
+        let seconds = started.elapsed().as_millis() as f64 / 1000.0;
+        let status =
+            self.reporter.send_status(Status { metadata, seconds, ..status }, &subject).await;
+        self.shared.metrics.processed(&status, self.shared.converter.engine.take_worker_deaths());
         if status.status != State::Failed {
             let Status { pages, chunks, images, .. } = status;
             tracing::info!("{subject} done: pages {pages}, chunks {chunks}, images {images}");
         }
     }
 
-    async fn finish(&self, job: &Job, subject: &str) -> Result<Conversion, Rejection> {
+    /// An outage costs neither the conversion nor what was sent. It does cost the document its turn,
+    /// so that other flows work meanwhile.
+    async fn process(&self, job: &Job<'_>, subject: &str) -> Result<Status, Rejection> {
         let mut backoff = Backoff::new();
-        let mut progress = None;
-        loop {
-            match self.attempt(job, subject, &mut progress).await {
-                Ok(()) => return Ok(progress.expect("set by an attempt that ends well").outputs),
-                Err(Setback::Rejected(rejection)) => return Err(rejection),
-                Err(Setback::Outage(reason)) => backoff.wait(subject, reason).await,
+        let (conversion, turn) = loop {
+            let turn = self.shared.turns.acquire().await.expect("never closed");
+            match self.convert(job).await {
+                Ok(conversion) => break (conversion, turn),
+                Err(setback) => {
+                    drop(turn);
+                    backoff.wait(subject, setback.into_outage()?).await;
+                }
             }
+        };
+        for warning in &conversion.warnings {
+            tracing::warn!("{subject}: {warning}");
+        }
+        let mut turn = Some(turn);
+        let mut sent_entities = 0;
+        while let Err(setback) = self.deliver(job, &conversion, &mut sent_entities).await {
+            // It is not taken again: those who have the turns may be waiting for this document's room.
+            drop(turn.take());
+            backoff.wait(subject, setback.into_outage()?).await;
+        }
+        Ok(status_of(&conversion))
+    }
+
+    async fn convert(&self, job: &Job<'_>) -> Result<Conversion, Setback> {
+        let Shared { converter, metrics, .. } = &*self.shared;
+        let opening = Instant::now();
+        let open = match job.open_inline() {
+            Some(open) => open,
+            None => self.librarian.open(&job.metadata.id).await?,
+        };
+        let opening_time = opening.elapsed();
+
+        let room = match self.make_room(job, open.bytes).await {
+            Ok(room) => room,
+            Err(failure) => {
+                let inline = if job.is_inline() { Some(open.read.await?) } else { None };
+                return Err(self.record(job, inline.as_ref(), failure).await);
+            }
+        };
+
+        let reading = Instant::now();
+        let mut source = open.read.await?;
+        if !job.is_inline() {
+            metrics.observe_stage("fetch", opening_time + reading.elapsed());
+        }
+        let inline = job.is_inline().then(|| source.clone());
+        if let Some(languages) = job.languages() {
+            source.set_languages(languages);
+        }
+
+        let _timer = metrics.stage("convert");
+        match converter.convert(room.clone(), source).await {
+            Ok(conversion) => Ok(conversion),
+            Err(failure) => Err(self.record(job, inline.as_ref(), failure).await),
         }
     }
 
-    async fn attempt(
-        &self,
-        job: &Job,
-        subject: &str,
-        progress: &mut Option<Progress>,
-    ) -> Result<(), Setback> {
-        // Held for one attempt only, so that other flows work while this one backs off.
-        let _turn = self.shared.turns.acquire().await.expect("never closed");
-        let Progress { outputs, sent_entities } = match progress {
-            Some(progress) => progress,
-            None => progress
-                .insert(Progress { outputs: self.convert(job, subject).await?, sent_entities: 0 }),
-        };
-        let _timer = self.shared.metrics.stage("deliver");
-        if job.inline.is_some() {
-            self.librarian.add_source(&outputs.source, outputs.mime).await?;
+    /// The message counts too, as it is kept for a failure record.
+    async fn make_room(&self, job: &Job<'_>, source_bytes: u64) -> Result<Reservation, Failure> {
+        self.shared.converter.check_size(source_bytes)?;
+        let _timer = self.shared.metrics.stage("wait");
+        self.shared.converter.reserve(source_bytes + job.message_bytes()).await
+    }
+
+    /// Tells the librarian of a failure that is the document's own.
+    async fn record(&self, job: &Job<'_>, inline: Option<&Source>, failure: Failure) -> Setback {
+        if failure.cause == Cause::Unavailable {
+            return failure.into();
         }
-        let is_ours = job.inline.is_some() || !self.librarian.announces_sources();
-        let mut saves = self.librarian.save(outputs, *sent_entities);
+        match self.librarian.record_failure(&job.metadata.id, inline, &failure).await {
+            Ok(()) => failure.into(),
+            Err(error) => error.into(),
+        }
+    }
+
+    async fn deliver(
+        &self,
+        job: &Job<'_>,
+        conversion: &Conversion,
+        sent_entities: &mut usize,
+    ) -> Result<(), Setback> {
+        let _timer = self.shared.metrics.stage("deliver");
+        if job.is_inline() {
+            self.librarian.add_source(&conversion.source, conversion.mime).await?;
+        }
+        let is_ours = job.is_inline() || !self.librarian.announces_sources();
+        let mut saves = self.librarian.save(conversion, *sent_entities);
         let mut saved = saves.try_next().await?.unwrap_or(*sent_entities);
-        self.outlets.announce_source(outputs, &job.metadata, is_ours).await?;
+        self.outlets.announce_source(conversion, &job.metadata, is_ours).await?;
         // The next window's saves are already with the librarian while this one is sent.
-        while *sent_entities < outputs.entity_count() {
-            let end = outputs.entity_count().min(*sent_entities + SEND_WINDOW);
-            let window: Vec<_> = (*sent_entities..end).map(|index| outputs.entity(index)).collect();
-            while saved < *sent_entities + window.len()
+        while *sent_entities < conversion.entity_count() {
+            let window =
+                self.outlets.window(conversion, *sent_entities, &job.metadata, &job.started_at);
+            let end = *sent_entities + window.entities;
+            while saved < end
                 && let Some(count) = saves.try_next().await?
             {
                 saved = count;
             }
-            self.outlets.publish(outputs, &window, &job.metadata, &job.started_at).await?;
-            *sent_entities += window.len();
+            self.outlets.publish(window).await?;
+            *sent_entities = end;
         }
         Ok(())
-    }
-
-    async fn convert(&self, job: &Job, subject: &str) -> Result<Conversion, Setback> {
-        let mut source = match &job.inline {
-            Some(source) => source.clone(),
-            None => {
-                let _timer = self.shared.metrics.stage("fetch");
-                self.librarian.fetch(&job.metadata.id).await?
-            }
-        };
-        if let Some(languages) = &job.languages {
-            source.set_languages(languages);
-        }
-        let engine = self.shared.engine.clone();
-        let _timer = self.shared.metrics.stage("convert");
-        let converted = tokio::task::spawn_blocking(move || engine.conversion(&source))
-            .await
-            .map_err(|panic| Setback::Rejected(Rejection::new(Cause::Crash.as_str(), panic)))?;
-        if let Err(failure) = &converted
-            && failure.cause != Cause::Unavailable
-        {
-            self.librarian.record_failure(&job.metadata.id, job.inline.as_ref(), failure).await?;
-        }
-        let outputs = converted?;
-        for warning in &outputs.warnings {
-            tracing::warn!("{subject}: {warning}");
-        }
-        Ok(outputs)
-    }
-
-    async fn reject(
-        &self,
-        rejection: Rejection,
-        document_id: &str,
-        input: &Message,
-        subject: &str,
-    ) {
-        tracing::error!("{subject} failed ({}): {:?}", rejection.cause, rejection.message);
-        let mut record = FailureRecord {
-            cause: rejection.cause.to_owned(),
-            message: rejection.message,
-            document_id: document_id.to_owned(),
-            processor: self.shared.settings.id.clone(),
-            queue: self.routes.input.clone(),
-            time: now(),
-            original: original::describe(input),
-        };
-        if wire::encode(&record).len() > self.shared.bus.max_message_bytes() {
-            let original = &mut record.original;
-            (original.text, original.base64, original.omitted) = (None, None, true);
-            original.stored = self.store_original(input, subject).await;
-        }
-        send_until_confirmed(&self.outlets.failures, wire::encode(&record), subject).await;
-    }
-
-    async fn store_original(&self, input: &Message, subject: &str) -> Option<Stored> {
-        let librarian =
-            self.librarian_queues.clone().map(|queues| (queues.request, queues.response));
-        let mut backoff = Backoff::new();
-        loop {
-            match original::save(
-                &input.body,
-                max_content_bytes(&*self.shared.bus),
-                &*self.librarian,
-            )
-            .await
-            {
-                Ok(parts) => return Some(Stored { parts, librarian }),
-                Err(LibrarianError::Unavailable(why)) => backoff.wait(subject, why).await,
-                Err(refusal) => {
-                    tracing::error!(
-                        "{subject}: the librarian will not keep its message: {refusal}"
-                    );
-                    return None;
-                }
-            }
-        }
-    }
-}
-
-async fn send_until_confirmed(outlet: &Outlet, body: Vec<u8>, subject: &str) {
-    let mut backoff = Backoff::new();
-    while let Err(error) = outlet.send(body.clone()).await {
-        backoff.wait(subject, error).await;
-    }
-}
-
-fn status_of(outputs: &Conversion) -> Status {
-    let short = |mut warning: String| {
-        warning.truncate(warning.floor_char_boundary(MOST_WARNING_BYTES));
-        warning.replace(char::is_control, " ")
-    };
-    Status {
-        status: if outputs.warnings.is_empty() { State::Done } else { State::Partial },
-        pages: outputs.pages().len(),
-        ocr_pages: outputs.pages().filter(|page| page.ocr).count(),
-        chunks: outputs.chunks().len(),
-        images: outputs.images.len(),
-        warnings: outputs
-            .warnings
-            .iter()
-            .take(MOST_WARNINGS)
-            .map(ToString::to_string)
-            .map(short)
-            .collect(),
-        ..Status::default()
     }
 }

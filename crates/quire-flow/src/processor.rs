@@ -5,15 +5,16 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use futures::future::join_all;
-use quire_engine::{ChunkingMode, Engine, Librarian};
+use quire_engine::{ChunkingMode, Engine, Librarian, Options};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
 use crate::backoff::Backoff;
 use crate::bus::{Bus, BusError, Sharing};
 use crate::config::{CHUNKER, ConfigClient, ConfigError, touched_workspaces};
+use crate::converter::Converter;
 use crate::flow::{Ending, RunningFlow};
-use crate::librarian::LibrarianClient;
+use crate::librarian::{ClientSettings, LibrarianClient};
 use crate::metrics::Metrics;
 use crate::pipeline::Pipeline;
 use crate::routes::{FlowName, Routes, Wiring, standalone_subscription};
@@ -29,12 +30,12 @@ impl Processor {
         settings: Settings,
         bus: Arc<dyn Bus>,
         engine: Engine,
+        options: Options,
         metrics: Arc<Metrics>,
     ) -> Self {
         let turns = Semaphore::new(settings.concurrency.get().min(Semaphore::MAX_PERMITS));
-        Self {
-            shared: Arc::new(Shared { settings, bus, engine: Arc::new(engine), metrics, turns }),
-        }
+        let converter = Converter { engine: Arc::new(engine), options: Arc::new(options) };
+        Self { shared: Arc::new(Shared { settings, bus, converter, metrics, turns }) }
     }
 
     /// Runs the flows of TrustGraph's config until `stop`, which keeps their subscriptions.
@@ -49,7 +50,7 @@ impl Processor {
         }
         supervisor.shared.metrics.set_serving(false);
         let running = supervisor.flows.into_values().flatten();
-        join_all(running.map(|(_, flow)| flow.stop(Ending::Drain))).await;
+        join_all(running.map(|wired| wired.flow.stop(Ending::Drain))).await;
         Ok(())
     }
 
@@ -64,8 +65,8 @@ impl Processor {
         routes.check(&*shared.bus)?;
         let subscription = standalone_subscription(&shared.settings.id);
         let metrics = shared.metrics.clone();
-        let pipeline = Pipeline::new(shared, "standalone flow".into(), routes, store, None);
-        let flow = RunningFlow::start(pipeline, subscription);
+        let pipeline = Pipeline::new(shared.clone(), "standalone flow".into(), routes, store, None);
+        let flow = RunningFlow::start(shared, pipeline, subscription);
         metrics.set_serving(true);
         stop.await;
         metrics.set_serving(false);
@@ -78,7 +79,12 @@ struct Supervisor {
     shared: Arc<Shared>,
     config: ConfigClient,
     /// Every configured flow: running, or with the reason why it is not.
-    flows: BTreeMap<FlowName, Result<(Wiring, RunningFlow), String>>,
+    flows: BTreeMap<FlowName, Result<WiredFlow, String>>,
+}
+
+struct WiredFlow {
+    wiring: Wiring,
+    flow: RunningFlow,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -150,8 +156,8 @@ impl Supervisor {
                 name.workspace == *workspace && !wanted.contains_key(name)
             };
             let removed: Vec<_> = self.flows.extract_if(.., gone).collect();
-            for (_, flow) in removed.into_iter().filter_map(|(_, state)| state.ok()) {
-                flow.stop(Ending::DeleteSubscription).await;
+            for wired in removed.into_iter().filter_map(|(_, state)| state.ok()) {
+                wired.flow.stop(Ending::DeleteSubscription).await;
             }
             for (name, wiring) in wanted {
                 self.rewire(name, wiring).await;
@@ -165,15 +171,16 @@ impl Supervisor {
         &mut self,
         workspace: &str,
     ) -> Result<BTreeMap<FlowName, Result<Wiring, String>>, ConfigError> {
-        let Shared { settings, engine, bus, .. } = &*self.shared;
+        let Shared { settings, converter, bus, .. } = &*self.shared;
+        let mode = converter.options.mode();
         let ours = self.config.flows(workspace, &settings.id).await?;
-        let chunkers = match engine.mode() {
+        let chunkers = match mode {
             ChunkingMode::Hybrid => self.config.flows(workspace, CHUNKER).await?,
             ChunkingMode::Page => BTreeMap::new(),
         };
         let wire_up = |flow: &str, value: &str| {
             let chunker = chunkers.get(flow).map(String::as_str);
-            let wiring = Wiring::from_config(workspace, value, chunker, engine.mode())?;
+            let wiring = Wiring::from_config(workspace, value, chunker, mode)?;
             wiring.check(&**bus).map_err(|error| error.to_string())?;
             Ok(wiring)
         };
@@ -185,34 +192,39 @@ impl Supervisor {
     }
 
     async fn rewire(&mut self, name: FlowName, wanted: Result<Wiring, String>) {
-        let current = self.flows.get(&name).map(|state| state.as_ref().map(|(wiring, _)| wiring));
+        let current = self.flows.get(&name).map(|state| state.as_ref().map(|wired| &wired.wiring));
         if current == Some(wanted.as_ref()) {
             return;
         }
-        if let Some(Ok((old, flow))) = self.flows.remove(&name) {
+        if let Some(Ok(WiredFlow { wiring: old, flow })) = self.flows.remove(&name) {
             let has_moved = wanted.as_ref().is_ok_and(|new| new.routes.input != old.routes.input);
-            flow.stop(if has_moved {
-                Ending::DeleteSubscription
-            } else {
-                Ending::KeepSubscription
-            })
-            .await;
+            let ending =
+                if has_moved { Ending::DeleteSubscription } else { Ending::KeepSubscription };
+            flow.stop(ending).await;
         }
-        let state = wanted
-            .map(|wiring| (wiring.clone(), self.start(&name, wiring)))
-            .inspect_err(|reason| tracing::error!("{name} is not started: {reason}"));
+        let state = match wanted {
+            Ok(wiring) => {
+                let flow = self.start(&name, wiring.clone());
+                Ok(WiredFlow { wiring, flow })
+            }
+            Err(reason) => {
+                tracing::error!("{name} is not started: {reason}");
+                Err(reason)
+            }
+        };
         self.flows.insert(name, state);
     }
 
     fn start(&self, name: &FlowName, wiring: Wiring) -> RunningFlow {
-        let Shared { settings, bus, engine, .. } = &*self.shared;
-        let client = LibrarianClient::new(
-            bus.clone(),
-            &wiring.librarian,
-            name.subscription(&settings.id, "librarian--"),
-            settings.librarian_timeout,
-            engine.settings().limits,
-        );
+        let Shared { settings, bus, converter, .. } = &*self.shared;
+        let configuration = converter.engine.configuration();
+        let client_settings = ClientSettings {
+            subscription_prefix: name.subscription(&settings.id, "librarian--"),
+            timeout: settings.librarian_timeout,
+            limits: configuration.limits,
+            wording: configuration.wording.clone(),
+        };
+        let client = LibrarianClient::new(bus.clone(), &wiring.librarian, client_settings);
         let pipeline = Pipeline::new(
             self.shared.clone(),
             name.to_string(),
@@ -220,6 +232,6 @@ impl Supervisor {
             Box::new(client),
             Some(wiring.librarian),
         );
-        RunningFlow::start(pipeline, name.subscription(&settings.id, "input"))
+        RunningFlow::start(self.shared.clone(), pipeline, name.subscription(&settings.id, "input"))
     }
 }

@@ -1,18 +1,36 @@
-//! Turns a document's outputs into messages, none larger than the broker takes.
+//! Turns a conversion into messages, none larger than the broker takes.
 
 use std::sync::Arc;
 
 use futures::future::try_join_all;
 use quire_engine::{ChunkingMode, Conversion, EntityView, SOURCE_GRAPH};
+use serde::Serialize;
 
-use crate::bus::{BusError, Properties, Publisher};
+use crate::backoff::Backoff;
+use crate::bus::{Bus, BusError, Properties, Publisher};
 use crate::metrics::Metrics;
 use crate::routes::Routes;
-use crate::shared::Shared;
 use crate::wire::{self, Chunk, Metadata, TextDocument, Triple, Triples};
 
 /// Entities whose messages await confirmation together. It hides the round trip and bounds memory.
-pub(crate) const SEND_WINDOW: usize = 16;
+const WINDOW_ENTITIES: usize = 16;
+/// Bytes of messages at which a window takes no more entities, since a section can be megabytes long.
+const WINDOW_BYTES: usize = 2_000_000;
+
+/// The messages of some entities in a row.
+#[derive(Default)]
+pub(crate) struct Window {
+    pub entities: usize,
+    provenance: Vec<Vec<u8>>,
+    texts: Vec<Vec<u8>>,
+}
+
+impl Window {
+    fn is_full(&self) -> bool {
+        let bytes: usize = self.provenance.iter().chain(&self.texts).map(Vec::len).sum();
+        self.entities >= WINDOW_ENTITIES || bytes >= WINDOW_BYTES
+    }
+}
 
 /// A queue that a flow writes to.
 pub(crate) struct Outlet {
@@ -22,7 +40,18 @@ pub(crate) struct Outlet {
 }
 
 impl Outlet {
-    pub async fn send(&self, body: Vec<u8>) -> Result<(), BusError> {
+    pub fn new(bus: &dyn Bus, queue: &str, metrics: &Arc<Metrics>) -> Self {
+        Self { queue: queue.to_owned(), publisher: bus.publisher(queue), metrics: metrics.clone() }
+    }
+
+    pub async fn send_until_confirmed(&self, message: &(impl Serialize + Sync), subject: &str) {
+        let mut backoff = Backoff::new();
+        while let Err(error) = self.send(wire::encode(message)).await {
+            backoff.wait(subject, error).await;
+        }
+    }
+
+    async fn send(&self, body: Vec<u8>) -> Result<(), BusError> {
         self.publisher.send(body, Properties::new()).await?;
         self.metrics.sent(&self.queue);
         Ok(())
@@ -36,26 +65,17 @@ impl Outlet {
 pub(crate) struct Outlets {
     text: Outlet,
     triples: Outlet,
-    pub failures: Outlet,
-    pub status: Outlet,
     mode: ChunkingMode,
     max_bytes: usize,
 }
 
 impl Outlets {
-    pub fn new(shared: &Shared, routes: &Routes) -> Self {
-        let outlet = |queue: &str| Outlet {
-            queue: queue.to_owned(),
-            publisher: shared.bus.publisher(queue),
-            metrics: shared.metrics.clone(),
-        };
+    pub fn new(bus: &dyn Bus, routes: &Routes, mode: ChunkingMode, metrics: &Arc<Metrics>) -> Self {
         Self {
-            text: outlet(&routes.text),
-            triples: outlet(&routes.triples),
-            failures: outlet(&routes.failures),
-            status: outlet(&routes.status),
-            mode: shared.engine.mode(),
-            max_bytes: shared.bus.max_message_bytes(),
+            text: Outlet::new(bus, &routes.text, metrics),
+            triples: Outlet::new(bus, &routes.triples, metrics),
+            mode,
+            max_bytes: bus.max_message_bytes(),
         }
     }
 
@@ -63,53 +83,59 @@ impl Outlets {
     /// to the default graph as from TrustGraph's librarian.
     pub async fn announce_source(
         &self,
-        outputs: &Conversion,
+        conversion: &Conversion,
         source: &Metadata,
         is_ours: bool,
     ) -> Result<(), BusError> {
-        let own = if is_ours { outputs.source_triples() } else { Vec::new() };
+        let own = if is_ours { conversion.source_triples() } else { Vec::new() };
         let mut bodies = self.triples_bodies(source, own, None);
-        bodies.extend(self.triples_bodies(source, outputs.note_triples(), Some(SOURCE_GRAPH)));
+        bodies.extend(self.triples_bodies(source, conversion.note_triples(), Some(SOURCE_GRAPH)));
         self.triples.send_all(bodies).await
     }
 
-    /// Sends some entities' provenance and then their text.
-    pub async fn publish(
+    /// Makes the messages of as many entities as may await confirmation together, from `first` on.
+    pub fn window(
         &self,
-        outputs: &Conversion,
-        entities: &[EntityView<'_>],
+        conversion: &Conversion,
+        first: usize,
         source: &Metadata,
         started_at: &str,
-    ) -> Result<(), BusError> {
-        let mut provenance = Vec::new();
-        let mut texts = Vec::new();
-        for entity in entities {
+    ) -> Window {
+        let mut window = Window::default();
+        for index in first..conversion.entity_count() {
+            let entity = conversion.entity(index);
             let metadata = Metadata { id: entity.id().to_owned(), ..source.clone() };
-            let triples = outputs.triples(entity, Some(started_at));
-            provenance.extend(self.triples_bodies(&metadata, triples, Some(SOURCE_GRAPH)));
-            texts.extend(self.text_body(entity, metadata));
+            let triples = conversion.triples(&entity, Some(started_at));
+            window.provenance.extend(self.triples_bodies(&metadata, triples, Some(SOURCE_GRAPH)));
+            window.texts.extend(self.text_body(&entity, metadata));
+            window.entities += 1;
+            if window.is_full() {
+                break;
+            }
         }
-        self.triples.send_all(provenance).await?;
-        self.text.send_all(texts).await
+        window
+    }
+
+    /// Sends the provenance and then the text.
+    pub async fn publish(&self, window: Window) -> Result<(), BusError> {
+        self.triples.send_all(window.provenance).await?;
+        self.text.send_all(window.texts).await
     }
 
     fn text_body(&self, entity: &EntityView, metadata: Metadata) -> Option<Vec<u8>> {
         let document_id = entity.id();
-        match (entity, self.mode) {
-            (EntityView::Page(page), ChunkingMode::Page) => {
+        match entity {
+            EntityView::Page(page) if matches!(self.mode, ChunkingMode::Page) => {
                 let message = TextDocument { metadata, text: &page.text, document_id };
                 let body = wire::encode(&message);
                 let fits = body.len() <= self.max_bytes;
                 // Given no text, TrustGraph's chunker fetches the page from the librarian.
                 Some(if fits { body } else { wire::encode(&TextDocument { text: "", ..message }) })
             }
-            (EntityView::Chunk(chunk), _) => {
+            EntityView::Chunk(chunk) => {
                 let attributes = chunk.attributes();
-                let chunk = &chunk.embed_text;
-                Some(chunk_to_fit(
-                    Chunk { metadata, chunk, document_id, attributes },
-                    self.max_bytes,
-                ))
+                let message = Chunk { metadata, chunk: &chunk.embed_text, document_id, attributes };
+                Some(chunk_to_fit(message, self.max_bytes))
             }
             _ => None,
         }
@@ -128,7 +154,7 @@ impl Outlets {
     }
 }
 
-/// Leaves out the longest attributes, such as a note's ten thousand links, until the message fits.
+/// Leaves out the longest attributes, such as a note's links, until the message fits.
 fn chunk_to_fit(mut message: Chunk, max_bytes: usize) -> Vec<u8> {
     loop {
         let body = wire::encode(&message);

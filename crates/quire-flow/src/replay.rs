@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use quire_engine::{Librarian, Limits};
+use quire_engine::{Librarian, Limits, Wording};
 
 use crate::bus::{Bus, BusError, Publisher, Sharing};
-use crate::librarian::LibrarianClient;
-use crate::original;
+use crate::job::CHUNKED;
+use crate::librarian::{ClientSettings, LibrarianClient};
+use crate::original::{self, Unsendable};
 use crate::routes::{LibrarianQueues, REPLAY_SUBSCRIPTION};
 use crate::wire::{self, FailureRecord, Stored};
 
@@ -17,13 +18,13 @@ const QUIET: Duration = Duration::from_secs(2);
 /// The longest wait for one reply of the librarian. Somebody is waiting at a terminal.
 const LIBRARIAN_TIMEOUT: Duration = Duration::from_secs(30);
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Replayed {
     Sent,
     /// It was not asked for, and stays on its queue.
     Kept,
     /// It cannot be sent, and stays on its queue.
-    Stuck(String),
+    Stuck(Unsendable),
 }
 
 pub struct Replay<'a> {
@@ -43,7 +44,8 @@ impl Replay<'_> {
         let sharing = Sharing::Work { in_hand: u16::MAX };
         let mut records =
             self.bus.subscribe(self.failures_queue, REPLAY_SUBSCRIPTION, sharing).await?;
-        let (mut publishers, mut sent) = (HashMap::new(), HashSet::new());
+        let mut publishers = HashMap::new();
+        let mut sent = HashSet::new();
         while let Ok(delivery) = tokio::time::timeout(QUIET, records.receive()).await {
             let delivery = delivery?;
             let mut sent_now = 0;
@@ -57,14 +59,15 @@ impl Replay<'_> {
                 let publisher = publishers
                     .entry(record.queue.clone())
                     .or_insert_with(|| self.bus.publisher(&record.queue));
-                let outcome = match is_wanted(&record) {
-                    true => self
-                        .send(&record, &**publisher)
-                        .await
-                        .map_or_else(Replayed::Stuck, |()| Replayed::Sent),
-                    false => Replayed::Kept,
+                let outcome = if is_wanted(&record) {
+                    match self.send(&record, &**publisher).await {
+                        Ok(()) => Replayed::Sent,
+                        Err(why) => Replayed::Stuck(why),
+                    }
+                } else {
+                    Replayed::Kept
                 };
-                if outcome == Replayed::Sent {
+                if matches!(outcome, Replayed::Sent) {
                     sent.insert(input);
                     sent_now += 1;
                 }
@@ -78,29 +81,29 @@ impl Replay<'_> {
         Ok(())
     }
 
-    async fn send(&self, record: &FailureRecord, input: &dyn Publisher) -> Result<(), String> {
-        if record.cause == crate::job::CHUNKED {
-            return Err("it is one piece of a message".to_owned());
+    async fn send(&self, record: &FailureRecord, input: &dyn Publisher) -> Result<(), Unsendable> {
+        if record.cause == CHUNKED {
+            return Err(Unsendable::Piece);
         }
-        let client = match &record.original.stored {
-            Some(Stored { librarian: Some((request, response)), .. }) => {
-                let queues =
-                    LibrarianQueues { request: request.clone(), response: response.clone() };
-                Some(LibrarianClient::new(
-                    self.bus.clone(),
-                    &queues,
-                    "replay--".into(),
-                    LIBRARIAN_TIMEOUT,
-                    Limits::DEFAULT,
-                ))
-            }
-            _ => None,
-        };
+        let client = record.original.stored.as_ref().and_then(|stored| self.client_for(stored));
         let librarian = client.as_ref().map(|client| client as &dyn Librarian).or(self.store);
         let body = original::recover(&record.original, librarian).await?;
-        input
-            .send(body, record.original.properties.clone())
-            .await
-            .map_err(|error| error.to_string())
+        Ok(input.send(body, record.original.properties.clone()).await?)
+    }
+
+    /// `None` if the message is in the processor's own store.
+    fn client_for(&self, stored: &Stored) -> Option<LibrarianClient> {
+        let (request, response) = stored.librarian.clone()?;
+        let settings = ClientSettings {
+            subscription_prefix: "replay--".into(),
+            timeout: LIBRARIAN_TIMEOUT,
+            limits: Limits::DEFAULT,
+            wording: Wording::default(),
+        };
+        Some(LibrarianClient::new(
+            self.bus.clone(),
+            &LibrarianQueues { request, response },
+            settings,
+        ))
     }
 }

@@ -65,7 +65,8 @@ impl Requester {
         patience: Duration,
     ) -> Result<T, RequestError> {
         let mut replies = self.send(request).await?;
-        let (mut left, mut wait) = (patience, FIRST_REPEAT);
+        let mut left = patience;
+        let mut wait = FIRST_REPEAT;
         loop {
             match replies.next(wait.min(left)).await {
                 Err(RequestError::Timeout(_)) if wait < left => {
@@ -74,7 +75,8 @@ impl Requester {
                 Err(RequestError::Timeout(_)) => return Err(RequestError::Timeout(patience)),
                 answer => return answer,
             }
-            (left, wait) = (left - wait, wait * 2);
+            left -= wait;
+            wait *= 2;
         }
     }
 
@@ -146,6 +148,13 @@ impl Waiting {
         self.0.lock().expect("no holder panics").as_mut().map(action)
     }
 
+    /// A reply that nobody awaits is another client's, or comes too late.
+    fn deliver(&self, id: &str, body: Vec<u8>) {
+        if let Some(sender) = self.with(|open| open.get(id).cloned()).flatten() {
+            let _ = sender.send(body);
+        }
+    }
+
     fn fail_all(&self) {
         *self.0.lock().expect("no holder panics") = None;
     }
@@ -166,7 +175,7 @@ async fn route_replies(mut subscription: Box<dyn Subscription>, waiting: Waiting
     while let Ok(delivery) = subscription.receive().await {
         for message in delivery.messages {
             let Some(id) = message.properties.get(REQUEST_ID) else { continue };
-            waiting.with(|open| open.get(id).map(|sender| sender.send(message.body)));
+            waiting.deliver(id, message.body);
         }
         if subscription.acknowledge(delivery.receipt).await.is_err() {
             break;

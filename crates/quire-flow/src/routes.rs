@@ -9,6 +9,9 @@ use crate::wire::{self, FlowConfig};
 
 /// Keeps failure records until somebody reads them: a queue with no subscription keeps nothing.
 pub(crate) const REPLAY_SUBSCRIPTION: &str = "replay";
+const NO_CHUNKS_TOPIC: &str = "hybrid mode needs a `chunks` topic, and no chunker reads our \
+    `output`. Add \"chunks\": \"flow:tg:chunk-load:{workspace}:{id}\" to the decoder's topics \
+    in the blueprint";
 
 /// The queues of one flow.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,11 +86,8 @@ impl Wiring {
         let text = match mode {
             ChunkingMode::Page => topic("output")?,
             ChunkingMode::Hybrid => {
-                topic("chunks").ok().or_else(|| chunker_output(&config, chunkers?)).ok_or(
-                    "hybrid mode needs a `chunks` topic, and no chunker reads our `output`. Add \
-                     \"chunks\": \"flow:tg:chunk-load:{workspace}:{id}\" to the decoder's topics \
-                     in the blueprint",
-                )?
+                let own = topic("chunks").ok();
+                own.or_else(|| chunker_output(&config, chunkers?)).ok_or(NO_CHUNKS_TOPIC)?
             }
         };
         Ok(Self {

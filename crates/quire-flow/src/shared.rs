@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use quire_engine::Engine;
 use tokio::sync::Semaphore;
 
 use crate::bus::Bus;
+use crate::converter::Converter;
 use crate::metrics::Metrics;
 
 pub struct Settings {
@@ -27,7 +27,7 @@ pub struct Settings {
 pub(crate) struct Shared {
     pub settings: Settings,
     pub bus: Arc<dyn Bus>,
-    pub engine: Arc<Engine>,
+    pub converter: Converter,
     pub metrics: Arc<Metrics>,
     /// One for each document that may be worked on.
     pub turns: Semaphore,

@@ -7,12 +7,18 @@ use anyhow::{Context, bail, ensure};
 use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
 use quire_flow::bus::{
     Bus, DEFAULT_MAX_MESSAGE_BYTES, PulsarBus, PulsarSettings, RabbitBus, RabbitSettings,
+    RefusalLogger,
 };
 
 pub const DEFAULT_INPUT_TOPIC: &str = "persistent://public/default/quire-documents";
 pub const DEFAULT_FAILURES_TOPIC: &str = "persistent://public/default/quire-failures";
 /// Bytes that a failure record or a status may need, so that one can always be sent.
 const MIN_MESSAGE_BYTES: u64 = 64 * 1024;
+
+static REFUSAL_LOGGER: RefusalLogger = RefusalLogger {
+    token_advice: "see --pulsar-api-key",
+    certificate_advice: "see --pulsar-ca-file",
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Broker")]
@@ -58,7 +64,12 @@ pub struct BrokerOptions {
 impl BrokerOptions {
     pub fn bus(&self) -> anyhow::Result<Arc<dyn Bus>> {
         Ok(match self.pubsub_backend.to_lowercase().as_str() {
-            "pulsar" => Arc::new(PulsarBus::new(self.pulsar()?, self.max_message_bytes)?),
+            "pulsar" => {
+                if log::set_logger(&REFUSAL_LOGGER).is_ok() {
+                    log::set_max_level(log::LevelFilter::Error);
+                }
+                Arc::new(PulsarBus::new(self.pulsar()?, self.max_message_bytes)?)
+            }
             "rabbitmq" => Arc::new(RabbitBus::new(self.rabbitmq()?, self.max_message_bytes)),
             other => {
                 bail!("--pubsub-backend {other} is not supported: only pulsar and rabbitmq are")

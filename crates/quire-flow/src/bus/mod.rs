@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub use self::pulsar::{PulsarBus, PulsarSettings};
+pub use self::pulsar::{PulsarBus, PulsarSettings, RefusalLogger};
 pub use self::rabbitmq::{RabbitBus, RabbitSettings};
 
 /// Pulsar's default `maxMessageSize`, which its client library does not reveal. RabbitMQ's is larger.
@@ -40,10 +40,17 @@ pub enum BusError {
 pub struct Message {
     pub body: Vec<u8>,
     pub properties: Properties,
-    /// Which piece this is, from 1, and of how many, if its sender cut a message up.
-    pub piece: Option<(i32, i32)>,
+    /// Set if its sender cut a message up.
+    pub piece: Option<Piece>,
     /// The broker's own name for this message.
     pub message_id: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    /// From 1.
+    pub number: i32,
+    pub count: i32,
 }
 
 /// Messages that the broker can only take back together, as the members of a Pulsar batch.
@@ -53,8 +60,9 @@ pub struct Delivery {
     pub receipt: Receipt,
 }
 
-/// Acknowledges a whole delivery, on the subscription that it came from.
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// Acknowledges a whole delivery, on the subscription that it came from. A delivery that comes
+/// again on that subscription has the same receipt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Receipt(u64);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +107,10 @@ pub trait Publisher: Send + Sync {
 pub trait Subscription: Send {
     /// Safe to cancel. After an error the subscription is spent: subscribe again.
     async fn receive(&mut self) -> Result<Delivery, BusError>;
+
+    /// Returns once the broker has taken back what is unacknowledged, for a caller that is too
+    /// busy to `receive`. Safe to cancel.
+    async fn lost(&mut self) -> BusError;
 
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError>;
 

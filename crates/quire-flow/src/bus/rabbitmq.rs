@@ -24,6 +24,8 @@ const PERSISTENT: u8 = 2;
 const REPLY_SUCCESS: u16 = 200;
 /// A stop must not hang on a broker that is down.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
+/// How often a busy subscriber looks at its channel, which costs no traffic.
+const LOSS_CHECK: Duration = Duration::from_millis(250);
 
 pub struct RabbitSettings {
     pub host: String,
@@ -68,16 +70,15 @@ impl RabbitBus {
     ) -> Result<(Channel, ShortString), BusError> {
         let exchange = Exchange::of(queue)?;
         let channel = self.receiving.channel(&exchange).await?;
-        let (name, options) = match name {
-            Some(name) => (
-                format!("{}.{name}", exchange.name),
-                QueueDeclareOptions { durable: exchange.is_persistent, ..Default::default() },
-            ),
-            None => (
-                String::new(),
-                QueueDeclareOptions { exclusive: true, auto_delete: true, ..Default::default() },
-            ),
+        let options = match name {
+            Some(_) => {
+                QueueDeclareOptions { durable: exchange.is_persistent, ..Default::default() }
+            }
+            None => {
+                QueueDeclareOptions { exclusive: true, auto_delete: true, ..Default::default() }
+            }
         };
+        let name = name.map(|name| format!("{}.{name}", exchange.name)).unwrap_or_default();
         let name = in_time(channel.queue_declare(short(&name)?, options, FieldTable::default()))
             .await?
             .name()
@@ -155,12 +156,12 @@ struct Exchange {
 impl Exchange {
     /// A bare name is one of TrustGraph's flow queues, and so is the last part of a Pulsar topic.
     fn of(queue: &str) -> Result<Self, BusError> {
-        let bare = queue.split_once("://").and_then(|(_, path)| path.rsplit('/').next());
-        let id =
-            match bare.or(Some(queue).filter(|queue| !queue.is_empty() && !queue.contains(':'))) {
-                Some(name) => QueueId { class: "flow", space: "tg", name },
-                None => QueueId::parse(queue)?,
-            };
+        let flow_queue = |name| QueueId { class: "flow", space: "tg", name };
+        let id = match queue.split_once("://") {
+            Some((_, path)) => flow_queue(path.rsplit('/').next().unwrap_or(path)),
+            None if !queue.is_empty() && !queue.contains(':') => flow_queue(queue),
+            None => QueueId::parse(queue)?,
+        };
         Ok(Self {
             name: short(&format!("{}.{}.{}", id.space, id.class, id.name))?,
             is_persistent: id.is_persistent(),
@@ -169,10 +170,10 @@ impl Exchange {
 }
 
 fn short(name: &str) -> Result<ShortString, BusError> {
-    match name.len() <= u8::MAX.into() {
-        true => Ok(name.into()),
-        false => Err(BusError::Invalid(format!("{name:?} is over RabbitMQ's limit of 255 bytes"))),
+    if name.len() > u8::MAX.into() {
+        return Err(BusError::Invalid(format!("{name:?} is over RabbitMQ's limit of 255 bytes")));
     }
+    Ok(name.into())
 }
 
 struct Client {
@@ -243,11 +244,8 @@ impl Publisher for RabbitPublisher {
         ))
         .await?;
         drop(slot);
-        in_time(confirmation)
-            .await?
-            .is_ack()
-            .then_some(())
-            .ok_or_else(|| unavailable("it did not take a message"))
+        let is_taken = in_time(confirmation).await?.is_ack();
+        if is_taken { Ok(()) } else { Err(unavailable("it did not take a message")) }
     }
 }
 
@@ -275,6 +273,13 @@ impl Subscription for RabbitSubscription {
         }
         let message = Message { body: delivery.data, properties, piece: None, message_id };
         Ok(Delivery { messages: vec![message], receipt: Receipt(delivery.delivery_tag) })
+    }
+
+    async fn lost(&mut self) -> BusError {
+        while self.channel.status().connected() {
+            tokio::time::sleep(LOSS_CHECK).await;
+        }
+        unavailable("the queue was lost")
     }
 
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {

@@ -52,3 +52,9 @@ pub struct LibrarianResponse {
     /// Whether this part is the last. Absent means that it is.
     pub is_final: Option<bool>,
 }
+
+impl LibrarianResponse {
+    pub fn is_last(&self) -> bool {
+        self.is_final.unwrap_or(true)
+    }
+}

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use quire_engine::Librarian;
 use quire_flow::wire::FailureRecord;
-use quire_flow::{Replay, Replayed, failures_queue};
+use quire_flow::{Replay, Replayed, Unsendable, failures_queue};
 
 use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC};
 
@@ -47,25 +47,43 @@ async fn replay(args: Args) -> anyhow::Result<ExitCode> {
     let is_wanted = |record: &FailureRecord| {
         !args.dry_run && (args.cause.is_empty() || args.cause.contains(&record.cause))
     };
-    let (mut sent, mut kept, mut stuck) = (0, 0, 0);
-    let report = |record: &FailureRecord, outcome: Replayed| {
-        let (count, verb, why) = match &outcome {
-            Replayed::Sent => (&mut sent, "sent", &record.message),
-            Replayed::Kept => (&mut kept, "kept", &record.message),
-            Replayed::Stuck(why) => (&mut stuck, "stuck", why),
-        };
-        *count += 1;
-        // Nobody reading the list is no reason to stop halfway.
-        let _ = writeln!(
-            std::io::stdout(),
-            "{verb:<6}{:?} ({}): {why:?}",
-            record.document_id,
-            record.cause
-        );
-    };
-    Replay { bus: args.broker.bus()?, failures_queue: &queue, store }
-        .run(is_wanted, report)
-        .await?;
+    let mut tally = Tally::default();
+    let replay = Replay { bus: args.broker.bus()?, failures_queue: &queue, store };
+    replay.run(is_wanted, |record, outcome| tally.report(record, outcome)).await?;
+    let Tally { sent, kept, stuck } = tally;
     eprintln!("{sent} sent again, {kept} kept, {stuck} that cannot be sent");
     Ok(if stuck > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+#[derive(Default)]
+struct Tally {
+    sent: usize,
+    kept: usize,
+    stuck: usize,
+}
+
+impl Tally {
+    fn report(&mut self, record: &FailureRecord, outcome: Replayed) {
+        match outcome {
+            Replayed::Sent => {
+                self.sent += 1;
+                list("sent", record, &record.message);
+            }
+            Replayed::Kept => {
+                self.kept += 1;
+                list("kept", record, &record.message);
+            }
+            Replayed::Stuck(why) => {
+                self.stuck += 1;
+                let advice = if matches!(why, Unsendable::InStore) { "; give --store" } else { "" };
+                list("stuck", record, &format!("{why}{advice}"));
+            }
+        }
+    }
+}
+
+fn list(verb: &str, record: &FailureRecord, why: &str) {
+    let FailureRecord { document_id, cause, .. } = record;
+    // Nobody reading the list is no reason to stop halfway.
+    let _ = writeln!(std::io::stdout(), "{verb:<6}{document_id:?} ({cause}): {why:?}");
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use quire_engine::{ChunkingMode, Engine, Recipe};
+use quire_engine::{ChunkingMode, Engine, Options, Recipe};
 use quire_flow::bus::Bus;
 use quire_flow::{Metrics, Processor, Routes, Settings};
 use quire_librarian::Store;
@@ -20,6 +20,11 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC, DEFAULT_INPUT_TOPIC};
 use crate::options::EngineOptions;
+
+/// Threads for file access and name look-ups, besides those that wait on the engine. Tokio's default.
+const SPARE_BLOCKING_THREADS: usize = 512;
+/// How long an exit waits for cancelled conversions to end their workers.
+const CANCELLING_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -135,40 +140,58 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // A worker has the same user, and could otherwise read this process's variables and memory.
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
     let bus = args.broker.bus()?;
-    let mut settings = args.engine.complete_settings()?;
+    let configuration = args.engine.configuration()?;
+    let mut options = args.engine.complete_options(&configuration)?;
     if args.standalone.store.is_none() {
-        settings.max_entity_bytes = quire_flow::max_content_bytes(&*bus);
+        options.max_entity_bytes = quire_flow::max_content_bytes(&*bus);
+        // Only a store keeps it, and it would take as much of the budget as the text.
+        options.wanted.parsed_form = false;
     }
-    let engine = Engine::new(settings);
-    let recipe = engine.recipe()?;
+    let engine = Engine::start(configuration);
+    let recipe = engine.recipe_for(&options).map_err(|error| engine.failure(&error))?;
     let loki = args.logs.start(&args.broker.id);
-    let workers = &engine.settings().workers;
+    let workers = &engine.configuration().workers;
     tracing::info!(
-        "{} workers of {} MB, reading with {}",
+        "{} workers of {} MB and a memory budget of {} MB, reading with {}",
         workers.count,
         workers.memory_megabytes,
-        recipe.reading
+        engine.configuration().memory_budget_megabytes,
+        recipe.in_words().reading
     );
-    // The parent only passes messages, and more threads spend more on waking each other than they gain.
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let outcome = runtime.block_on(serve(args, bus, engine, recipe));
-    // A conversion that outlasted the grace period will be delivered again, so it is not waited for.
-    runtime.shutdown_background();
-    loki.iter().for_each(loki::Loki::flush);
+    let waiting_threads = args.concurrency(&engine).get().min(u16::MAX.into());
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        // The parent only passes messages, and more threads spend more on waking each other than they gain.
+        .worker_threads(1)
+        // Documents that wait for room must leave a thread for the one that has it.
+        .max_blocking_threads(waiting_threads + SPARE_BLOCKING_THREADS)
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(serve(args, bus, engine, options, recipe));
+    runtime.shutdown_timeout(CANCELLING_TIME);
+    if let Some(loki) = loki {
+        loki.flush();
+    }
     outcome.map(|()| ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// A document spends as long with the librarian as with a worker, and small ones must pass a long scan.
+    fn concurrency(&self, engine: &Engine) -> NonZeroUsize {
+        let workers = engine.configuration().workers.count;
+        self.concurrency.unwrap_or(workers.saturating_add(workers.get() + 2))
+    }
 }
 
 async fn serve(
     args: Args,
     bus: Arc<dyn Bus>,
     engine: Engine,
+    options: Options,
     recipe: Recipe,
 ) -> anyhow::Result<()> {
     let stop = stop_signal()?;
-    let (mode, workers) = (engine.mode(), engine.settings().workers.count);
-    // A document spends as long with the librarian as with a worker, and small ones must pass a long scan.
-    let concurrency = args.concurrency.unwrap_or(workers.saturating_add(workers.get() + 2));
+    let mode = options.mode();
+    let concurrency = args.concurrency(&engine);
     let metrics = start_metrics(&args, mode, concurrency).await?;
     let settings = Settings {
         id: args.broker.id,
@@ -179,7 +202,7 @@ async fn serve(
         config_timeout: Duration::from_secs(args.trustgraph.config_timeout.get()),
         librarian_timeout: Duration::from_secs(args.trustgraph.librarian_timeout.get()),
     };
-    let processor = Processor::new(settings, bus, engine, metrics);
+    let processor = Processor::new(settings, bus, engine, options, metrics);
     let Some(location) = &args.standalone.store else {
         return Ok(processor.run_trustgraph(stop).await?);
     };
@@ -197,12 +220,13 @@ async fn start_metrics(
     mode: ChunkingMode,
     concurrency: NonZeroUsize,
 ) -> anyhow::Result<Arc<Metrics>> {
+    let mode = match mode {
+        ChunkingMode::Page => "page",
+        ChunkingMode::Hybrid => "hybrid",
+    };
     let shown = [
         ("version", env!("CARGO_PKG_VERSION").to_owned()),
-        (
-            "chunking_mode",
-            if matches!(mode, ChunkingMode::Page) { "page" } else { "hybrid" }.into(),
-        ),
+        ("chunking_mode", mode.to_owned()),
         ("concurrency", concurrency.to_string()),
     ];
     let metrics = Arc::new(Metrics::new(&args.broker.id, &shown)?);

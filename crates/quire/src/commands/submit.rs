@@ -58,7 +58,9 @@ async fn submit_all(args: Args) -> anyhow::Result<ExitCode> {
     let mut submitter =
         Submitter::connect(args.broker.bus()?, &args.broker.id, destination, args.collection)
             .await?;
-    submitter.properties.extend(args.languages.map(|list| (LANGUAGE_PROPERTY.to_owned(), list)));
+    if let Some(list) = args.languages {
+        submitter.properties.insert(LANGUAGE_PROPERTY.to_owned(), list);
+    }
     let store = match &args.store {
         Some(location) => Some(Store::open(location).await.context("cannot open the store")?),
         None => None,
@@ -67,7 +69,9 @@ async fn submit_all(args: Args) -> anyhow::Result<ExitCode> {
     for path in &args.files {
         match submit(path, &submitter, store.as_ref()).await {
             // Nobody reading the ids is no reason to hold back the remaining files.
-            Ok(id) => drop(writeln!(std::io::stdout(), "{id}  {}", path.display())),
+            Ok(id) => {
+                let _ = writeln!(std::io::stdout(), "{id}  {}", path.display());
+            }
             Err(error) => {
                 eprintln!("{}: {error:#}", path.display());
                 status = ExitCode::FAILURE;
@@ -93,6 +97,7 @@ async fn submit(
         Err(error @ BusError::TooLarge { .. }) => {
             bail!("{error}; use --store, or upload the file to TrustGraph's librarian")
         }
-        sent => Ok(sent.map(|()| source.id)?),
+        Err(error) => Err(error.into()),
+        Ok(()) => Ok(source.id),
     }
 }

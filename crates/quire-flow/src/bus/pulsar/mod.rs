@@ -16,6 +16,7 @@ use pulsar::{
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+pub use self::refusal::RefusalLogger;
 use self::subscription::PulsarSubscription;
 use super::{
     Bus, BusError, HEADER_BYTES, OPERATION_TIMEOUT, Properties, Publisher, QueueId, Sharing,
@@ -40,7 +41,6 @@ pub struct PulsarBus {
 impl PulsarBus {
     /// Checks the URL. Nothing connects until it is needed.
     pub fn new(settings: PulsarSettings, max_message_bytes: usize) -> Result<Self, BusError> {
-        refusal::start_listening();
         let url = &settings.url;
         let host = url.strip_prefix("pulsar://").or_else(|| url.strip_prefix("pulsar+ssl://"));
         if host.is_none_or(|host| host.is_empty() || host.contains([',', '@'])) {
@@ -81,12 +81,11 @@ impl Bus for PulsarBus {
         sharing: Sharing,
     ) -> Result<Box<dyn Subscription>, BusError> {
         let topic = topic_of(queue)?;
-        let (kind, prefetch) = match sharing {
-            Sharing::Work { .. } => (SubType::Shared, 1),
-            Sharing::Broadcast => (SubType::Exclusive, BROADCAST_PREFETCH),
-        };
+        let is_broadcast = sharing == Sharing::Broadcast;
+        let kind = if is_broadcast { SubType::Exclusive } else { SubType::Shared };
+        let prefetch = if is_broadcast { BROADCAST_PREFETCH } else { 1 };
         let options = ConsumerOptions {
-            durable: Some(sharing != Sharing::Broadcast),
+            durable: Some(!is_broadcast),
             receiver_queue_size: Some(prefetch),
             ..ConsumerOptions::default()
         };

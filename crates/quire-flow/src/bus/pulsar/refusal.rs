@@ -9,46 +9,49 @@ use crate::bus::BusError;
 const VAGUE_ERROR: &str = "fatal error when connecting";
 const TELLING_LINE: &str = "connection error, not retryable";
 
-struct LastCause(Mutex<Option<String>>);
+static LAST_REFUSAL: Mutex<Option<String>> = Mutex::new(None);
 
-static LAST_CAUSE: LastCause = LastCause(Mutex::new(None));
+/// A logger for the `log` facade. In a program that sets it, a refused connection's error says why,
+/// and ends with the program's own advice.
+pub struct RefusalLogger {
+    pub token_advice: &'static str,
+    pub certificate_advice: &'static str,
+}
 
-impl log::Log for LastCause {
+impl RefusalLogger {
+    fn explain(&self, cause: &str) -> String {
+        if cause.contains("AuthenticationError") {
+            format!("it refused the token, or wants one; {}", self.token_advice)
+        } else if cause.contains("InvalidCertificate") {
+            format!("its certificate is not trusted; {}: {cause}", self.certificate_advice)
+        } else {
+            cause.to_owned()
+        }
+    }
+}
+
+impl log::Log for RefusalLogger {
     fn enabled(&self, about: &log::Metadata) -> bool {
         about.level() == log::Level::Error && about.target() == "pulsar::connection"
     }
 
     fn log(&self, record: &log::Record) {
-        let line = self.enabled(record.metadata()).then(|| record.args().to_string());
-        if let Some(cause) = line.as_deref().and_then(|line| line.strip_prefix(TELLING_LINE)) {
-            *self.0.lock().unwrap_or_else(PoisonError::into_inner) =
-                Some(cause.trim_matches([':', ' ']).to_owned());
+        if !self.enabled(record.metadata()) {
+            return;
+        }
+        if let Some(cause) = record.args().to_string().strip_prefix(TELLING_LINE) {
+            let refusal = self.explain(cause.trim_matches([':', ' ']));
+            *LAST_REFUSAL.lock().unwrap_or_else(PoisonError::into_inner) = Some(refusal);
         }
     }
 
     fn flush(&self) {}
 }
 
-/// A program that has a logger of its own gets the line there.
-pub(super) fn start_listening() {
-    if log::set_logger(&LAST_CAUSE).is_ok() {
-        log::set_max_level(log::LevelFilter::Error);
-    }
-}
-
 impl From<pulsar::Error> for BusError {
     fn from(error: pulsar::Error) -> Self {
         let error = error.to_string();
-        let cause = LAST_CAUSE.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Self::Unavailable(match cause.filter(|_| error.contains(VAGUE_ERROR)) {
-            Some(cause) if cause.contains("AuthenticationError") => {
-                "it refused the token, or wants one; see --pulsar-api-key".to_owned()
-            }
-            Some(cause) if cause.contains("InvalidCertificate") => {
-                format!("its certificate is not trusted; see --pulsar-ca-file: {cause}")
-            }
-            Some(cause) => cause,
-            None => error,
-        })
+        let refusal = LAST_REFUSAL.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Self::Unavailable(refusal.filter(|_| error.contains(VAGUE_ERROR)).unwrap_or(error))
     }
 }

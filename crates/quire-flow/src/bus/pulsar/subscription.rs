@@ -12,7 +12,7 @@ use pulsar::proto::MessageIdData;
 use pulsar::{Consumer, TokioExecutor};
 use tokio::time::timeout;
 
-use crate::bus::{BusError, Delivery, Message, Receipt, Subscription, in_time, unavailable};
+use crate::bus::{BusError, Delivery, Message, Piece, Receipt, Subscription, in_time, unavailable};
 
 /// How long a consumer may be silent before its connection is tested.
 const QUIET_PERIOD: Duration = Duration::from_secs(30);
@@ -25,8 +25,24 @@ pub(super) struct PulsarSubscription {
     consumer: Consumer<Vec<u8>, TokioExecutor>,
     /// The batch being gathered from each partition. A partition's members arrive in a row.
     gathering: HashMap<String, Vec<Message>>,
-    unacknowledged: HashMap<Receipt, (String, MessageIdData)>,
+    unacknowledged: HashMap<Receipt, Entry>,
     deliveries: u64,
+}
+
+/// A message, or a batch of them, in one partition's log.
+struct Entry {
+    partition: String,
+    id: MessageIdData,
+}
+
+impl Entry {
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.id.entry_id == other.id.entry_id
+            && self.id.ledger_id == other.id.ledger_id
+            && self.partition == other.partition
+            // Other topics keep no log, so their ids tell nothing apart.
+            && self.partition.starts_with("persistent://")
+    }
 }
 
 impl PulsarSubscription {
@@ -36,14 +52,15 @@ impl PulsarSubscription {
 
     /// Returns a delivery if this is the last member of its batch.
     fn gather(&mut self, member: pulsar::consumer::Message<Vec<u8>>) -> Option<Delivery> {
-        let (partition, id, payload) = (member.topic, member.message_id.id, member.payload);
-        let about = payload.metadata;
+        let partition = member.topic;
+        let id = member.message_id.id;
+        let about = member.payload.metadata;
         let message = Message {
-            body: payload.data,
+            body: member.payload.data,
             piece: about
                 .num_chunks_from_msg
                 .filter(|count| *count > 1)
-                .map(|count| (about.chunk_id() + 1, count)),
+                .map(|count| Piece { number: about.chunk_id() + 1, count }),
             properties: about
                 .properties
                 .into_iter()
@@ -63,9 +80,20 @@ impl PulsarSubscription {
             self.gathering.insert(partition, messages);
             return None;
         }
+        Some(Delivery { messages, receipt: self.receipt_for(Entry { partition, id }) })
+    }
+
+    /// The library subscribes again by itself after a lost connection, and all that is
+    /// unacknowledged then comes again.
+    fn receipt_for(&mut self, entry: Entry) -> Receipt {
+        let known = self.unacknowledged.iter().find(|(_, known)| known.is_same_as(&entry));
+        if let Some((receipt, _)) = known {
+            return *receipt;
+        }
         self.deliveries += 1;
-        self.unacknowledged.insert(Receipt(self.deliveries), (partition, id));
-        Some(Delivery { messages, receipt: Receipt(self.deliveries) })
+        let receipt = Receipt(self.deliveries);
+        self.unacknowledged.insert(receipt, entry);
+        receipt
     }
 
     /// The library sends no acknowledgement or command while its queue is full. What is discarded
@@ -97,8 +125,14 @@ impl Subscription for PulsarSubscription {
         }
     }
 
+    /// The library tells of a loss only behind the messages that it has fetched ahead. A receipt
+    /// stays good on its next connection, so the work in hand is not in vain.
+    async fn lost(&mut self) -> BusError {
+        std::future::pending().await
+    }
+
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
-        let Some((partition, id)) = self.unacknowledged.remove(&receipt) else {
+        let Some(Entry { partition, id }) = self.unacknowledged.remove(&receipt) else {
             return Err(BusError::Invalid("the receipt is from another subscription".into()));
         };
         self.consumer.ack_with_id(&partition, id).await.map_err(unavailable)

@@ -1,8 +1,9 @@
 //! Log lines: in the form of TrustGraph's processors, or as JSON; to standard error, and to Loki.
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io::Write as _;
 
+use serde_json::json;
 use tracing::field::Field;
 use tracing::{Event, Subscriber};
 use tracing_subscriber::Layer;
@@ -68,16 +69,26 @@ struct Lines {
 
 impl<S: Subscriber> Layer<S> for Lines {
     fn on_event(&self, event: &Event, _: Context<S>) {
-        let (time, processor, mut text) = (chrono::Utc::now(), &self.processor, String::new());
-        event.record(&mut |_: &Field, value: &dyn fmt::Debug| _ = write!(text, "{value:?}"));
+        let time = chrono::Utc::now();
+        let processor = &self.processor;
+        let mut text = String::new();
+        event.record(&mut |_: &Field, value: &dyn fmt::Debug| text += &format!("{value:?}"));
         let level = match *event.metadata().level() {
             tracing::Level::WARN => "WARNING",
             other => other.as_str(),
         };
         let line = match self.format {
-            // A document's words must not pass for a log line of their own.
-            Format::Plain => format!("{} - {processor} - {level} - {}", time.format("%Y-%m-%d %H:%M:%S,%3f"), text.replace(char::is_control, " ")),
-            Format::Json => serde_json::json!({"time": time.to_rfc3339(), "processor": processor, "level": level, "message": text}).to_string(),
+            Format::Plain => {
+                let time = time.format("%Y-%m-%d %H:%M:%S,%3f");
+                // A document's words must not pass for a log line of their own.
+                let text = text.replace(char::is_control, " ");
+                format!("{time} - {processor} - {level} - {text}")
+            }
+            Format::Json => {
+                let time = time.to_rfc3339();
+                json!({"time": time, "processor": processor, "level": level, "message": text})
+                    .to_string()
+            }
         };
         let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
         if let Some(loki) = &self.loki {

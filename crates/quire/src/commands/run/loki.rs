@@ -61,7 +61,8 @@ impl LokiOptions {
         let authorization = credentials.map(|(name, password)| {
             format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{password}")))
         });
-        let (url, (entries, waiting)) = (self.loki_url.clone(), sync_channel(MOST_WAITING_LINES));
+        let url = self.loki_url.clone();
+        let (entries, waiting) = sync_channel(MOST_WAITING_LINES);
         std::thread::spawn(move || send_all(&url, authorization.as_deref(), &waiting));
         let instance = format!("{:08x}", uuid::Uuid::new_v4().as_fields().0);
         Some(Loki { entries, processor: processor.to_owned(), instance })
@@ -86,7 +87,8 @@ impl Loki {
 
 fn send_all(url: &str, authorization: Option<&str>, waiting: &Receiver<Entry>) {
     let agent = crate::http::agent(Some(TIMEOUT));
-    let (mut pause, mut resume) = (FIRST_PAUSE, Instant::now());
+    let mut pause = FIRST_PAUSE;
+    let mut resume = Instant::now();
     while let Ok(first) = waiting.recv() {
         let batch: Vec<Entry> =
             [first].into_iter().chain(waiting.try_iter().take(MOST_WAITING_LINES)).collect();
@@ -97,13 +99,16 @@ fn send_all(url: &str, authorization: Option<&str>, waiting: &Receiver<Entry>) {
         if streams.is_empty() || Instant::now() < resume {
             continue;
         }
-        let request = agent.post(url).content_type("application/json");
-        let request = authorization
-            .into_iter()
-            .fold(request, |request, value| request.header("Authorization", value));
+        let mut request = agent.post(url).content_type("application/json");
+        if let Some(authorization) = authorization {
+            request = request.header("Authorization", authorization);
+        }
         match request.send(json!({"streams": streams}).to_string()) {
             Ok(_) => pause = FIRST_PAUSE,
-            Err(_) => (resume, pause) = (Instant::now() + pause, LONGEST_PAUSE.min(pause * 2)),
+            Err(_) => {
+                resume = Instant::now() + pause;
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
         }
     }
 }
