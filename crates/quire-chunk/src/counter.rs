@@ -11,10 +11,10 @@ use crate::ascii_words::AsciiWords;
 
 /// A tokenizer counts any very long word as one token, so the budget bounds code points too.
 const CHARS_PER_TOKEN: usize = 16;
-/// Bounds the memory of remembered words to about 15 MB.
+/// Bounds the memory of remembered words to about 30 MB.
 const MOST_REMEMBERED_WORDS: usize = 200_000;
-/// A longer word is unlikely to come again.
-const LONGEST_REMEMBERED_BYTES: usize = 40;
+/// BERT's tokenizer spells no longer word, so a longer one is quick to count again.
+const LONGEST_REMEMBERED_BYTES: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Size {
@@ -116,42 +116,107 @@ impl Counter {
 
     /// The size of `text` if it fits. A text far too long is refused unread, which keeps cutting linear.
     pub(crate) fn size_within(&self, text: &str, room: Size) -> Option<Size> {
-        let short_enough =
-            text.len() <= room.chars * char::MAX.len_utf8() && text.chars().count() <= room.chars;
-        short_enough.then(|| self.size(text)).filter(|size| size.fits(room))
+        if text.len() > room.chars * char::MAX.len_utf8() {
+            return None;
+        }
+        let chars = text.chars().count();
+        if chars > room.chars {
+            return None;
+        }
+        let tokens = self.tokens_until_past(room.tokens, text);
+        (tokens <= room.tokens).then_some(Size { tokens, chars })
     }
 
     fn tokens(&self, text: &str) -> usize {
+        self.tokens_until_past(usize::MAX, text)
+    }
+
+    /// May stop counting once past `most`. Base64, minified JSON and long addresses have no spaces
+    /// and a token in every letter or two, so that most of what is tried for size need not be read.
+    fn tokens_until_past(&self, most: usize, text: &str) -> usize {
         if !self.counts_by_word {
             return self.encode(text);
         }
-        let mut remembered = self.words.borrow_mut();
-        let mut total = 0;
-        for word in text.split([' ', '\n']) {
-            if let Some(tokens) = remembered.get(word) {
-                total += tokens;
-                continue;
-            }
-            let tokens = self.tokens_of_word(word);
-            total += tokens;
-            if remembered.len() == MOST_REMEMBERED_WORDS {
-                remembered.clear();
-            }
-            if word.len() <= LONGEST_REMEMBERED_BYTES {
-                remembered.insert(word.into(), tokens);
+        let mut tokens = 0;
+        let mut word_start = 0;
+        for (at, byte) in text.bytes().enumerate() {
+            let is_sign = self.ascii_words.as_ref().is_some_and(|ascii| ascii.is_lone_sign(byte));
+            if is_sign || byte == b' ' || byte == b'\n' {
+                tokens += self.word_tokens(&text[word_start..at]) + usize::from(is_sign);
+                word_start = at + 1;
+                if tokens > most {
+                    return tokens;
+                }
             }
         }
-        total
+        tokens + self.word_tokens(&text[word_start..])
     }
 
-    fn tokens_of_word(&self, word: &str) -> usize {
-        let counted =
-            self.ascii_words.as_ref().and_then(|ascii| ascii.tokens(word, &self.tokenizer));
-        counted.unwrap_or_else(|| self.encode(word))
+    fn word_tokens(&self, word: &str) -> usize {
+        if word.is_empty() {
+            return 0;
+        }
+        let mut words = self.words.borrow_mut();
+        if let Some(tokens) = words.get(word) {
+            return *tokens;
+        }
+        let ascii = self.ascii_words.as_ref().and_then(|ascii| ascii.tokens(word, &self.tokenizer));
+        let tokens = ascii.unwrap_or_else(|| self.encode(word));
+        if words.len() == MOST_REMEMBERED_WORDS {
+            words.clear();
+        }
+        if word.len() <= LONGEST_REMEMBERED_BYTES {
+            words.insert(word.into(), tokens);
+        }
+        tokens
     }
 
     /// Text that the tokenizer cannot encode counts a token a byte, which no tokenizer exceeds.
     fn encode(&self, text: &str) -> usize {
         self.tokenizer.encode_fast(text, false).map_or(text.len(), |encoding| encoding.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn counter() -> Counter {
+        let pieces = "[UNK] [SEP] a b c z ab abc abcab ##a ##b ##c ##ca ##cabc + / [ ] : =";
+        let ids = pieces.split(' ').enumerate().map(|(id, piece)| format!(r#""{piece}":{id}"#));
+        let vocabulary = ids.collect::<Vec<_>>().join(",");
+        let json = format!(
+            r###"{{"added_tokens":[{{"id":1,"content":"[SEP]","single_word":false,"lstrip":false,
+                "rstrip":false,"normalized":false,"special":true}}],
+            "normalizer":{{"type":"BertNormalizer","clean_text":true,"handle_chinese_chars":true,
+                "strip_accents":null,"lowercase":true}},
+            "pre_tokenizer":{{"type":"BertPreTokenizer"}},
+            "model":{{"type":"WordPiece","unk_token":"[UNK]","continuing_subword_prefix":"##",
+                "max_input_chars_per_word":9,"vocab":{{{vocabulary}}}}}}}"###
+        );
+        Counter::new(json.as_bytes()).unwrap()
+    }
+
+    #[test]
+    fn text_without_spaces_is_counted_as_the_library_counts_it() {
+        let counter = counter();
+        let parts = ["abCab", "cabc", "a", "q", "+", "\"", "[SEP]", "]", "ż", "\u{301}", "租", " "];
+        for mut choice in 0..parts.len().pow(4) {
+            let mut text = String::new();
+            for _ in 0..4 {
+                text.push_str(parts[choice % parts.len()]);
+                choice /= parts.len();
+            }
+            let tokens = counter.encode(&text);
+            assert_eq!(counter.tokens(&text), tokens, "{text:?}");
+            let room = Size { tokens: 3, chars: 99 };
+            let within = counter.size_within(&text, room).map(|size| size.tokens);
+            assert_eq!(within, (tokens <= 3).then_some(tokens), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn counting_stops_once_the_room_is_full() {
+        assert_eq!(counter().tokens_until_past(5, &"ab/".repeat(1000)), 6);
     }
 }
