@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Rect, Text};
+use crate::{Placer, Rect, Text};
 
 /// A cell that reaches further down from the first row labels the body, and is no header.
 const MOST_TIED_HEADER_ROWS: usize = 4;
@@ -43,29 +43,21 @@ impl Table {
     /// The header takes in the rows that its merged cells reach down into.
     pub fn new(mut rows: Vec<Vec<Cell>>, header_rows: usize) -> Self {
         let row_count = rows.len();
-        // For each column, the first row that no placed cell covers.
-        let mut free_from: Vec<usize> = Vec::new();
+        let mut placer = Placer::default();
         let mut covered = Vec::with_capacity(row_count);
-        for (index, row) in rows.iter_mut().enumerate() {
-            let mut column = 0;
+        for row in &mut rows {
             for cell in row {
-                let is_free =
-                    |column: usize| free_from.get(column).is_none_or(|from| *from <= index);
-                while !is_free(column) {
-                    column += 1;
-                }
-                let wanted = cell.column_span.max(1) as usize;
-                let width = (column..column + wanted).take_while(|next| is_free(*next)).count();
-                let height = (cell.row_span as usize).clamp(1, row_count - index);
+                placer.skip_covered();
+                let width = placer.free_width(cell.column_span.max(1) as usize);
+                let height = (cell.row_span as usize).clamp(1, row_count - placer.row());
                 cell.column_span = width as u32;
                 cell.row_span = height as u32;
-                free_from.resize(free_from.len().max(column + width), 0);
-                free_from[column..column + width].fill(index + height);
-                column += width;
+                placer.place(height, width);
             }
-            covered.push(free_from.iter().filter(|from| **from > index).count());
+            covered.push(placer.covered());
+            placer.end_row();
         }
-        let columns = free_from.len();
+        let columns = placer.columns();
         for (row, covered) in rows.iter_mut().zip(covered) {
             row.extend((covered..columns).map(|_| Cell::from(Text::default())));
         }

@@ -3,7 +3,7 @@
 mod odp;
 mod pptx;
 
-use quire_document::{Block, Content, Document, Page, Rect, Warning, flatten};
+use quire_document::{Block, Content, Cut, Document, Page, Rect, Warning, flatten};
 
 pub(crate) use odp::read as read_odp;
 pub(crate) use pptx::read as read_pptx;
@@ -12,6 +12,10 @@ pub(crate) use pptx::read as read_pptx;
 const SLACK_SHARE: f32 = 0.12;
 /// No real slide nests deeper; the limit keeps a contrived one quick.
 const DEEPEST_CUT: usize = 12;
+/// Any gap parts two shapes, but those that touch have none. In points.
+const NARROWEST_GAP: f32 = 0.001;
+/// Shapes stand side by side if they share this much of their joint height.
+const SIDE_BY_SIDE_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
@@ -67,27 +71,19 @@ fn add_slide(
 /// Reading order: columns left to right where a gap runs through, else rows from the top.
 fn arrange(shapes: &mut [Shape], depth: usize) {
     if shapes.len() < 2 || depth == DEEPEST_CUT {
-        return shapes.sort_by(|a, b| core(a).top.total_cmp(&core(b).top));
-    }
-    let cut = gutter(shapes).or_else(|| {
-        let gaps = gaps(shapes, |bounds| (bounds.top, bounds.bottom));
-        // Rows that share a gutter stay together, and are then read as columns.
-        let last = gaps
-            .iter()
-            .copied()
-            .take(DEEPEST_CUT)
-            .take_while(|gap| gutter(&mut shapes[..*gap]).is_some())
-            .last();
-        shapes.sort_by(|a, b| core(a).top.total_cmp(&core(b).top));
-        last.or(gaps.first().copied())
-    });
-    if let Some(cut) = cut {
+        sort_from_top(shapes);
+    } else if let Some(cut) = gutter(shapes).or_else(|| row_gap(shapes)) {
         let (before, after) = shapes.split_at_mut(cut);
         arrange(before, depth + 1);
         arrange(after, depth + 1);
     }
 }
 
+fn sort_from_top(shapes: &mut [Shape]) {
+    shapes.sort_by(|a, b| core(a).top.total_cmp(&core(b).top));
+}
+
+/// A shape's box without its slack.
 fn core(shape: &Shape) -> Rect {
     shape
         .bounds
@@ -97,22 +93,26 @@ fn core(shape: &Shape) -> Rect {
         .unwrap_or_default()
 }
 
-/// Sorts the shapes along one axis, and gives the indices at which a gap runs through them.
-fn gaps(shapes: &mut [Shape], extent: fn(Rect) -> (f32, f32)) -> Vec<usize> {
-    shapes.sort_by(|a, b| extent(core(a)).0.total_cmp(&extent(core(b)).0));
-    let mut reach = f32::MIN;
-    let is_gap = |next: &usize| {
-        reach = reach.max(extent(core(&shapes[next - 1])).1);
-        reach < extent(core(&shapes[*next])).0
-    };
-    (1..shapes.len()).filter(is_gap).collect()
+/// The first gap between rows. Rows that share a gutter stay together, and are then read as columns.
+fn row_gap(shapes: &mut [Shape]) -> Option<usize> {
+    let gaps = Cut::Rows.gaps(shapes, NARROWEST_GAP, core);
+    let mut chosen = gaps.first().copied();
+    for gap in gaps.into_iter().take(DEEPEST_CUT) {
+        if gutter(&mut shapes[..gap]).is_none() {
+            break;
+        }
+        chosen = Some(gap);
+    }
+    sort_from_top(shapes);
+    chosen
 }
 
 /// The first gap between shapes that stand side by side, and not one above and off to the side.
 fn gutter(shapes: &mut [Shape]) -> Option<usize> {
-    let gaps = gaps(shapes, |bounds| (bounds.left, bounds.right));
-    let side = |shapes: &[Shape]| Rect::around(shapes.iter().map(core));
+    let gaps = Cut::Columns.gaps(shapes, NARROWEST_GAP, core);
+    let around = |shapes: &[Shape]| Rect::around(shapes.iter().map(core));
     gaps.into_iter().take(DEEPEST_CUT).find(|gap| {
-        side(&shapes[..*gap]).overlap_y(&side(&shapes[*gap..])) > side(shapes).height() / 10.0
+        let (left, right) = shapes.split_at(*gap);
+        around(left).overlap_y(&around(right)) > around(shapes).height() * SIDE_BY_SIDE_SHARE
     })
 }

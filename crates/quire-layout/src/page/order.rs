@@ -1,7 +1,7 @@
 //! Reading order, by cutting the page along its white space. Where the white space allows reading
 //! either across or down, prose is read down its columns, and all else as it was drawn.
 
-use quire_document::Rect;
+use quire_document::{Cut, Rect};
 
 use super::lines::Line;
 use crate::Points;
@@ -125,37 +125,15 @@ impl Sequencer<'_> {
         self.sequence.insert(place, (float, left));
     }
 
-    /// Splits at every gap of at least `gap` between the extents that `extent` gives.
-    fn split(
-        &self,
-        region: &[usize],
-        gap: f32,
-        extent: impl Fn(Rect) -> (f32, f32),
-    ) -> Vec<Vec<usize>> {
-        let mut sorted = region.to_vec();
-        sorted.sort_by(|a, b| extent(self.bounds(*a)).0.total_cmp(&extent(self.bounds(*b)).0));
-        let mut parts: Vec<Vec<usize>> = Vec::new();
-        let mut reach = f32::MIN;
-        for index in sorted {
-            let (from, to) = extent(self.bounds(index));
-            match parts.last_mut() {
-                Some(part) if from < reach + gap => part.push(index),
-                _ => parts.push(vec![index]),
-            }
-            reach = reach.max(to);
-        }
-        parts
-    }
-
     fn columns(&self, region: &[usize]) -> Vec<Vec<usize>> {
-        self.split(region, GUTTER.0, |bounds| (bounds.left, bounds.right))
+        Cut::Columns.parts(region.to_vec(), GUTTER.0, |index| self.bounds(*index))
     }
 
     /// Horizontal bands, with those that share a gutter kept together.
     fn sections(&self, region: &[usize]) -> Vec<Vec<usize>> {
         let mut groups: Vec<Vec<Vec<usize>>> = Vec::new();
         let mut outline = Vec::new();
-        for band in self.split(region, -SLACK.0, |bounds| (bounds.top, bounds.bottom)) {
+        for band in Cut::Rows.parts(region.to_vec(), -SLACK.0, |index| self.bounds(*index)) {
             let joined = self.columns(&[&outline[..], &band].concat());
             let kept = match groups.last_mut() {
                 Some(group) if joined.len() > 1 => {
