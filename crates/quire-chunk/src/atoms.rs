@@ -7,39 +7,11 @@ use quire_document::{Content, Document, Span, Table, TableSpans};
 
 use crate::context::Context;
 use crate::counter::{Counter, Size};
+use crate::packer::{Atom, CutTable, Packer, Role};
 use crate::sentences::{sentences, words};
 
 /// The most white space that stands between two atoms, short of deep list indentation.
 const SEPARATOR: Size = Size { tokens: 0, chars: 2 };
-
-pub(crate) struct Atom {
-    pub range: Range<usize>,
-    pub size: Size,
-    pub role: Role,
-    /// The cut table that this is a piece of, as an index into [`Atoms::tables`].
-    pub table: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// Whole sentences, which the next chunk may repeat.
-    Sentences,
-    /// A heading, a table's caption or its header: it stays with what follows.
-    Lead,
-    Other,
-}
-
-pub(crate) struct CutTable {
-    pub body: Range<usize>,
-    pub context: Context,
-    pub closing: &'static str,
-}
-
-#[derive(Default)]
-pub(crate) struct Atoms {
-    pub list: Vec<Atom>,
-    pub tables: Vec<CutTable>,
-}
 
 pub(crate) struct Splitter<'a> {
     pub document: &'a Document,
@@ -53,8 +25,8 @@ pub(crate) struct Splitter<'a> {
     pub path_size: Size,
 }
 
-impl Splitter<'_> {
-    pub fn split(&self, spans: &[Span]) -> Atoms {
+impl<'a> Splitter<'a> {
+    pub fn split(&self, spans: &[Span], packer: &mut Packer<'a>) {
         let content = |span: &Span| &self.document.blocks[span.block].content;
         let units: Vec<&[Span]> = spans
             .chunk_by(|span, next| &self.text[span.range.end..next.range.start] == " ")
@@ -67,7 +39,7 @@ impl Splitter<'_> {
         let mut out = AtomWriter {
             text: self.text,
             counter: self.counter,
-            atoms: Atoms::default(),
+            packer,
             room,
             lead: Size::default(),
             table: None,
@@ -95,9 +67,7 @@ impl Splitter<'_> {
                     }
                 }
             }
-        }
-        out.atoms
-    }
+        } }
 
     fn split_table(&self, out: &mut AtomWriter, table: &Table, parts: &TableSpans, end: usize) {
         let closing = self.counter.size(parts.closing);
@@ -106,20 +76,16 @@ impl Splitter<'_> {
             Context::of_table(self.path, self.path_size, head, self.context_room, self.counter);
         let section_room = out.room;
         out.room = section_room - closing;
-        out.table = Some(out.atoms.tables.len());
+        let widest = context.size.max(self.path_size);
+        let cut = CutTable { body: parts.rows[0].start..end, context, closing: parts.closing };
+        out.table = Some(out.packer.add_table(cut));
         if !head.is_empty() {
             out.push(parts.head.clone(), Role::Lead);
         }
 
-        let widest = context.size.max(self.path_size);
         // The first rows follow the header itself, and so need no room for its copy.
         out.lead = out.lead - (widest - self.path_size);
         out.room = self.budget - widest - closing;
-        out.atoms.tables.push(CutTable {
-            body: parts.rows[0].start..end,
-            context,
-            closing: parts.closing,
-        });
         let tied = table.tied_rows().skip(table.rows().len() - parts.rows.len());
         let rows: Vec<_> = parts.rows.iter().zip(tied).collect();
         for tied_rows in rows.chunk_by(|_, (_, is_tied)| *is_tied) {
@@ -137,17 +103,17 @@ impl Splitter<'_> {
     }
 }
 
-struct AtomWriter<'a> {
+struct AtomWriter<'a, 'packer> {
     text: &'a str,
     counter: &'a Counter,
-    atoms: Atoms,
+    packer: &'packer mut Packer<'a>,
     room: Size,
     /// The size of the leads just pushed, which must share a chunk with the next atom.
     lead: Size,
     table: Option<usize>,
 }
 
-impl AtomWriter<'_> {
+impl AtomWriter<'_, '_> {
     fn push(&mut self, range: Range<usize>, role: Role) {
         if self.try_push(range.clone(), role) {
             return;
@@ -200,6 +166,6 @@ impl AtomWriter<'_> {
             .into_iter()
             .find(|lead| role == Role::Lead && lead.fits(self.room - self.room.quarter()));
         self.lead = kept.unwrap_or_default();
-        self.atoms.list.push(Atom { range, size, role, table: self.table });
+        self.packer.add(Atom { range, size, role, table: self.table });
     }
 }

@@ -159,8 +159,9 @@ impl Cutter<'_> {
             context_room,
             path_size: context.size,
         };
-        let atoms = splitter.split(spans);
-        Packer { text: &rendered.text, counter, budget, room: self.room(), context, atoms }.pack()
+        let mut packer = Packer::new(&rendered.text, counter, budget, context);
+        splitter.split(spans, &mut packer);
+        packer.finish()
     }
 
     /// A chunk that opens with its heading is cited by that heading alone, unless all of its text

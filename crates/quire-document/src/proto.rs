@@ -12,22 +12,43 @@ mod wire {
 }
 use wire::{block::Content as WireContent, mark::Kind};
 
+/// A `Document` of one block that is already encoded.
+#[derive(Message)]
+struct EncodedBlock {
+    #[prost(bytes = "vec", required, tag = "5")]
+    block: Vec<u8>,
+}
+
+/// A `Block` of nothing but a table that is already encoded.
+#[derive(Message)]
+struct EncodedTable {
+    #[prost(bytes = "vec", required, tag = "10")]
+    table: Vec<u8>,
+}
+
 impl Document {
+    /// Messages written one after another read as one message. So each block, and each row of a
+    /// table, is written and freed in turn, and the model is never held twice.
     pub fn into_protobuf(self) -> Vec<u8> {
+        let opening = wire::Document {
+            format: self.format.name().into(),
+            parser: self.parser,
+            metadata: Some(write_metadata(self.metadata)),
+            pages: self.pages.into_iter().map(write_page).collect(),
+            ..Default::default()
+        };
+        let mut out = opening.encode_to_vec();
+        for block in self.blocks {
+            append(&mut out, EncodedBlock { block: encode_block(block) });
+        }
         let warning = |Warning { kind, page, detail }| wire::Warning {
             kind: kind.as_str().into(),
             page,
             detail,
         };
-        let document = wire::Document {
-            format: self.format.name().into(),
-            parser: self.parser,
-            metadata: Some(write_metadata(self.metadata)),
-            pages: self.pages.into_iter().map(write_page).collect(),
-            blocks: self.blocks.into_iter().map(write_block).collect(),
-            warnings: self.warnings.into_iter().map(warning).collect(),
-        };
-        document.encode_to_vec()
+        let warnings = self.warnings.into_iter().map(warning).collect();
+        append(&mut out, wire::Document { warnings, ..Default::default() });
+        out
     }
 
     pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Failure> {
@@ -36,6 +57,11 @@ impl Document {
             .filter(Self::lists_its_attachments)
             .ok_or_else(|| Failure::corrupt("its parsed form is not one that this version knows"))
     }
+}
+
+fn append(out: &mut Vec<u8>, message: impl Message) {
+    out.reserve(message.encoded_len());
+    message.encode(out).expect("a vector grows to fit");
 }
 
 fn read_document(document: wire::Document) -> Option<Document> {
@@ -88,38 +114,45 @@ fn read_page(wire::Page { number, width, height, ocr, quality, parser }: wire::P
     Page { number, width, height, ocr, quality, parser }
 }
 
-fn write_block(block: Block) -> wire::Block {
-    let content = match block.content {
+fn encode_block(block: Block) -> Vec<u8> {
+    let Block { attachment, page, bounds, content, ocr_quality, reason } = block;
+    let place = wire::Block { page, bounds: bounds.map(write_rect), ..Default::default() };
+    let mut out = place.encode_to_vec();
+    append_content(&mut out, content);
+    let attachment = attachment.map(|index| index.0);
+    append(&mut out, wire::Block { attachment, ocr_quality, reason, ..Default::default() });
+    out
+}
+
+fn append_content(out: &mut Vec<u8>, content: Content) {
+    let content = match content {
         Content::Heading { level, text } => WireContent::Heading(wire::Heading {
             level: level.into(),
-            text: Some(write_text(&text)),
+            text: Some(write_text(text)),
         }),
-        Content::Paragraph(text) => WireContent::Paragraph(write_text(&text)),
-        Content::RunOn(text) => WireContent::RunOn(write_text(&text)),
+        Content::Paragraph(text) => WireContent::Paragraph(write_text(text)),
+        Content::RunOn(text) => WireContent::RunOn(write_text(text)),
         Content::ListItem { depth, label, text } => WireContent::ListItem(wire::ListItem {
             depth: depth.into(),
             label,
-            text: Some(write_text(&text)),
+            text: Some(write_text(text)),
         }),
-        Content::Quote(text) => WireContent::Quote(write_text(&text)),
+        Content::Quote(text) => WireContent::Quote(write_text(text)),
         Content::Code { language, text } => WireContent::Code(wire::Code { language, text }),
         Content::Formula(tex) => WireContent::Formula(tex),
         Content::Data(json) => WireContent::Data(json),
-        Content::Table(table) => WireContent::Table(write_table(table)),
+        Content::Table(table) => return append(out, EncodedTable { table: encode_table(table) }),
         Content::Picture(Picture { mime, data, description }) => {
             WireContent::Picture(wire::Picture { mime, data, description })
         }
-        Content::PictureText(text) => WireContent::PictureText(write_text(&text)),
-        Content::Caption(text) => WireContent::Caption(write_text(&text)),
+        Content::PictureText(text) => WireContent::PictureText(write_text(text)),
+        Content::Caption(text) => WireContent::Caption(write_text(text)),
         Content::Footnote { label, text } => {
-            WireContent::Footnote(wire::Footnote { label, text: Some(write_text(&text)) })
+            WireContent::Footnote(wire::Footnote { label, text: Some(write_text(text)) })
         }
-        Content::Furniture(text) => WireContent::Furniture(write_text(&text)),
+        Content::Furniture(text) => WireContent::Furniture(write_text(text)),
     };
-    let bounds = block.bounds.map(write_rect);
-    let Block { page, ocr_quality, reason, .. } = block;
-    let attachment = block.attachment.map(|index| index.0);
-    wire::Block { attachment, page, bounds, content: Some(content), ocr_quality, reason }
+    append(out, wire::Block { content: Some(content), ..Default::default() });
 }
 
 fn read_block(block: wire::Block) -> Option<Block> {
@@ -159,19 +192,25 @@ fn read_block(block: wire::Block) -> Option<Block> {
     })
 }
 
-fn write_table(table: Table) -> wire::Table {
+fn encode_table(table: Table) -> Vec<u8> {
     let cell = |Cell { text, row_span, column_span }| wire::Cell {
-        text: Some(write_text(&text)),
+        text: Some(write_text(text)),
         row_span,
         column_span,
     };
-    let row = |cells: Vec<Cell>| wire::Row { cells: cells.into_iter().map(cell).collect() };
-    wire::Table {
+    let closing = wire::Table {
+        rows: Vec::new(),
         header_rows: table.header_rows() as u32,
         confidence: table.confidence,
         cell_boxes: table.cell_boxes.iter().copied().map(write_rect).collect(),
-        rows: table.into_rows().into_iter().map(row).collect(),
+    };
+    let mut out = Vec::new();
+    for cells in table.into_rows() {
+        let row = wire::Row { cells: cells.into_iter().map(cell).collect() };
+        append(&mut out, wire::Table { rows: vec![row], ..Default::default() });
     }
+    append(&mut out, closing);
+    out
 }
 
 fn read_table(table: wire::Table) -> Option<Table> {
@@ -189,7 +228,7 @@ fn read_table(table: wire::Table) -> Option<Table> {
     Some(read)
 }
 
-fn write_text(text: &Text) -> wire::Text {
+fn write_text(text: Text) -> wire::Text {
     let mark = |mark: &Mark| {
         let (kind, target) = match &mark.kind {
             MarkKind::Struck => (Kind::Struck, ""),
@@ -206,7 +245,8 @@ fn write_text(text: &Text) -> wire::Text {
             target: target.into(),
         }
     };
-    wire::Text { plain: text.as_str().to_owned(), marks: text.marks().iter().map(mark).collect() }
+    let (plain, marks) = text.into_parts();
+wire::Text { plain, marks: marks.iter().map(mark).collect() }
 }
 
 fn read_text(text: wire::Text) -> Option<Text> {
@@ -230,4 +270,22 @@ fn write_rect(Rect { left, top, right, bottom }: Rect) -> wire::Rect {
 
 fn read_rect(wire::Rect { left, top, right, bottom }: wire::Rect) -> Rect {
     Rect { left, top, right, bottom }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_written_in_pieces_is_the_schemas_own_encoding() {
+        let rows = vec![vec!["a".into(), "".into()], vec![Cell::spanning("b".into(), 1, 2)]];
+        let mut document = Document::new(Format::Csv, "csv");
+        let table = Block::from(Content::Table(Table::new(rows, 1)));
+        document.blocks.push(Block { page: Some(1), ocr_quality: Some(0.5), ..table });
+        document.push(Content::Paragraph("c".into()));
+        document.warnings.push(Warning::new(WarningKind::Damaged, "torn"));
+        let bytes = document.clone().into_protobuf();
+        assert_eq!(wire::Document::decode(&bytes[..]).unwrap().encode_to_vec(), bytes);
+        assert_eq!(Document::from_protobuf(&bytes).unwrap(), document);
+    }
 }

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Text in NFC, without control characters, trimmed, with one space or line break between words.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {
-    plain: String,
-    marks: Vec<Mark>,
+    /// A sheet holds millions of short texts, and this keeps each without an allocation of its own.
+    plain: CompactString,
+    marks: Box<[Mark]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +49,11 @@ impl Text {
         self.plain.is_empty()
     }
 
+    /// Whether `words` would make an empty text.
+    pub fn is_blank(words: &str) -> bool {
+        words.chars().all(|letter| letter.is_whitespace() || is_invisible(letter))
+    }
+
     /// The whole text in order, a marked or an unmarked piece at a time.
     pub fn pieces(&self) -> impl Iterator<Item = (Range<usize>, Option<&MarkKind>)> {
         let mut done = 0;
@@ -71,7 +78,7 @@ impl Text {
         for words in self.pieces_without_notes() {
             label.push(words);
         }
-        label.finish().plain
+        label.plain
     }
 
     /// The text as it reads after a list item's label.
@@ -107,7 +114,7 @@ impl Text {
                 range: mark.range.start - start..mark.range.end - start,
                 kind: mark.kind.clone(),
             };
-            let line = Self { plain: plain.to_owned(), marks: within.map(moved).collect() };
+            let line = Self { plain: plain.into(), marks: within.map(moved).collect() };
             start = end + 1;
             line
         };
@@ -133,13 +140,17 @@ impl Text {
         let inside = marks
             .iter()
             .all(|mark| plain.get(mark.range.clone()).is_some_and(|text| !text.is_empty()));
-        (ordered && inside).then_some(Self { plain, marks })
+        (ordered && inside).then(|| Self { plain: plain.into(), marks: marks.into() })
+    }
+
+    pub(crate) fn into_parts(self) -> (String, Vec<Mark>) {
+        (self.plain.into(), self.marks.into())
     }
 }
 
 impl From<&str> for Text {
     fn from(words: &str) -> Self {
-        let mut text = TextBuilder::default();
+        let mut text = TextBuilder::with_capacity(words.len());
         text.push(words);
         text.finish()
     }
@@ -148,14 +159,22 @@ impl From<&str> for Text {
 /// Builds a [`Text`] from pieces as a reader meets them.
 #[derive(Debug, Default)]
 pub struct TextBuilder {
-    text: Text,
+    plain: String,
+    marks: Vec<Mark>,
     /// White space waits here, so that none is written at either end.
     separator: Option<char>,
 }
 
 impl TextBuilder {
+    /// With room for so many bytes, so that a long text is not copied as it grows.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { plain: String::with_capacity(bytes), ..Self::default() }
+    }
+
+    
+
     pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
+        self.plain.is_empty()
     }
 
     /// Adds words. Any white space in them, line ends included, is one space.
@@ -166,19 +185,19 @@ impl TextBuilder {
         }
         // Word processors split runs anywhere, also between a letter and its accent.
         let unmarked =
-            self.text.marks.last().is_none_or(|mark| mark.range.end < self.text.plain.len());
+            self.marks.last().is_none_or(|mark| mark.range.end < self.plain.len());
         let rejoins = unmarked && self.separator.is_none() && words.starts_with(is_combining_mark);
-        let base = if rejoins { self.text.plain.pop() } else { None };
+        let base = if rejoins { self.plain.pop() } else { None };
         self.push_chars(base.into_iter().chain(words.chars()).nfc());
     }
 
     pub fn push_marked(&mut self, words: &str, kind: MarkKind) {
-        let end_before = self.text.plain.len();
+        let end_before = self.plain.len();
         if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_)) {
             self.separate_from_note();
         }
         self.push_chars(words.nfc());
-        let Text { plain, marks } = &mut self.text;
+        let Self { plain, marks, .. } = self;
         let range = plain.len() - plain[end_before..].trim_start().len()..plain.len();
         if range.is_empty() {
             return;
@@ -218,13 +237,11 @@ impl TextBuilder {
         self.separator = Some('\n');
     }
 
-    pub fn finish(self) -> Text {
-        self.text
-    }
+    pub fn finish(self) -> Text { Text { plain: self.plain.into(), marks: self.marks.into() } }
 
     /// Markdown reads a footnote reference and a bracket that touches it as one link.
     fn separate_from_note(&mut self) {
-        let Text { plain, marks } = &self.text;
+        let Self { plain, marks, .. } = self;
         if marks.last().is_some_and(|last| {
             last.kind == MarkKind::NoteReference && last.range.end == plain.len()
         }) {
@@ -245,10 +262,10 @@ impl TextBuilder {
             if letter == '[' {
                 self.separate_from_note();
             }
-            if let Some(separator) = self.separator.take().filter(|_| !self.text.is_empty()) {
-                self.text.plain.push(separator);
+            if let Some(separator) = self.separator.take().filter(|_| !self.plain.is_empty()) {
+                self.plain.push(separator);
             }
-            self.text.plain.push(letter);
+            self.plain.push(letter);
         }
     }
 }

@@ -43,13 +43,13 @@ pub(crate) fn read_text(
     declared: Option<&str>,
     reader: impl FnOnce(&str) -> Result<Document, Error>,
 ) -> Result<Document, Error> {
-    let (text, had_errors) = decode(bytes, declared);
-    let text = if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n").into()
-    } else {
-        text
-    };
-    let text = if text.contains('\x1b') { without_colour_codes(&text).into() } else { text };
+    let (mut text, had_errors) = decode(bytes, declared);
+    if text.contains('\r') {
+        text = with_newlines(&text).into();
+    }
+    if text.contains('\x1b') {
+        text = without_colour_codes(&text).into();
+    }
     let mut document = reader(&text)?;
     if had_errors {
         let detail = "some bytes are not valid in the file's encoding, and stand as \u{fffd}";
@@ -58,16 +58,28 @@ pub(crate) fn read_text(
     Ok(document)
 }
 
+fn with_newlines(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut parts = text.split('\r');
+    out.extend(parts.next());
+    for part in parts {
+        if !part.starts_with('\n') {
+            out.push('\n');
+        }
+        out.push_str(part);
+    }
+    out
+}
+
 /// Text copied from a terminal keeps sequences such as `ESC [32m`, which nobody saw there.
 fn without_colour_codes(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
     let mut parts = text.split("\x1b[");
-    let first = parts.next();
-    first
-        .into_iter()
-        .chain(parts.map(|part| {
-            part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';')
-                .strip_prefix('m')
-                .unwrap_or(part)
-        }))
-        .collect()
+    out.extend(parts.next());
+    for part in parts {
+        let after_numbers =
+            part.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ';');
+        out.push_str(after_numbers.strip_prefix('m').unwrap_or(part));
+    }
+    out
 }

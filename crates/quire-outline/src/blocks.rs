@@ -1,31 +1,24 @@
 //! The outline of a document whose reader has already made its blocks.
 
-use quire_document::{BULLET, Block, Content, Text};
+use std::borrow::Cow;
 
-use crate::{Cues, Extent, Kind, Label, Manuscript, Passage, Stated, Typeface, outline};
+use quire_document::{BULLET, Block, Content, Text, TextBuilder};
+
+use crate::{Cues, Extent, Kind, Label, Manuscript, Outline, Passage, Stated, Typeface, outline};
 
 /// Bounds the work on a document in which every paragraph has a type of its own.
 const MOST_TYPEFACES: usize = 64;
 
 /// Makes headings of the paragraphs and list items that are headings. No word is dropped.
-pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
+pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Block> {
     let pieces: Vec<Piece> = blocks.into_iter().flat_map(split_at_labels).collect();
-    let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
-    let passages: Vec<Passage> = pieces.iter().filter(is_shown).map(passage).collect();
-    let body = body_typeface(&passages);
-    let mut outline = outline(&Manuscript {
-        passages: &passages,
-        body,
-        bookmarks: &[],
-        is_landscape: false,
-        title: None,
-    });
-
+    let mut outline = outline_of(&pieces);
     let mut out: Vec<Block> = Vec::with_capacity(pieces.len());
     let mut index = 0;
     // The passages that the last heading has yet to take in.
     let mut passages_left = 0;
-    for Piece { mut block, is_further_line, .. } in pieces {
+    let mut pieces = pieces.into_iter().peekable();
+while let Some(Piece { mut block, is_further_line, .. }) = pieces.next() {
         if matches!(block.content, Content::Furniture(_)) {
             out.push(block);
             continue;
@@ -57,7 +50,19 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
             (None, Some(Content::Paragraph(text) | Content::ListItem { text, .. }))
                 if is_further_line =>
             {
-                *text = text.joined("\n", &words(&block.content));
+                // All the lines at once, since joining them one by one takes quadratic time.
+                let mut whole = TextBuilder::default();
+                whole.append(text);
+                whole.break_line();
+                whole.append(&words(&block.content));
+                while !outline.headings.contains_key(&(index + 1))
+                    && let Some(line) = pieces.next_if(|piece| piece.is_further_line)
+                {
+                    whole.break_line();
+                    whole.append(&words(&line.block.content));
+                    index += 1;
+                }
+                *text = whole.finish();
             }
             (None, _) => {
                 block.reason = outline.refused.get(&index).map(ToString::to_string);
@@ -67,6 +72,20 @@ pub fn with_headings(blocks: Vec<(Block, Cues)>) -> Vec<Block> {
         index += 1;
     }
     out
+}
+
+fn outline_of(pieces: &[Piece]) -> Outline {
+    let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
+    let mut passages = Vec::with_capacity(pieces.len());
+    passages.extend(pieces.iter().filter(is_shown).map(passage));
+    let body = body_typeface(&passages);
+    outline(&Manuscript {
+        passages: &passages,
+        body,
+        bookmarks: &[],
+        is_landscape: false,
+        title: None,
+    })
 }
 
 /// A block, or some lines of one.
@@ -103,19 +122,19 @@ fn split_at_labels((block, cues): (Block, Cues)) -> Vec<Piece> {
     text.lines().into_iter().enumerate().map(piece).collect()
 }
 
-fn passage(piece: &Piece) -> Passage {
+fn passage(piece: &Piece) -> Passage<'_> {
     let (kind, text) = match &piece.block.content {
-        Content::Paragraph(text) => (Kind::Prose, text.as_str().to_owned()),
+        Content::Paragraph(text) => (Kind::Prose, Cow::from(text.as_str())),
         Content::ListItem { label, text, .. }
             if label == BULLET && piece.cues.stated != Stated::Nothing =>
         {
-            (Kind::Prose, text.as_str().to_owned())
+            (Kind::Prose, Cow::from(text.as_str()))
         }
         Content::ListItem { label, text, .. } => {
-            (Kind::Prose, format!("{label} {}", text.as_str()).trim().to_owned())
+            (Kind::Prose, format!("{label} {}", text.as_str()).trim().to_owned().into())
         }
-        Content::Table(_) => (Kind::Table, String::new()),
-        _ => (Kind::Aside, String::new()),
+        Content::Table(_) => (Kind::Table, Cow::default()),
+        _ => (Kind::Aside, Cow::default()),
     };
     let kind = if kind == Kind::Prose && text.is_empty() { Kind::Aside } else { kind };
     Passage { text, kind, page: None, cues: piece.cues }

@@ -45,9 +45,9 @@ pub(crate) fn pointers<'a>(draft: &Draft<'a>) -> Vec<Pointer<'a>> {
     pointers
 }
 
-fn entry(passage: &Passage) -> Entry<'_> {
+fn entry<'a>(passage: &'a Passage) -> Entry<'a> {
     let is_leader = |letter: char| letter.is_whitespace() || matches!(letter, '.' | '…' | '·');
-    let text = passage.text.as_str();
+    let text = &*passage.text;
     let before_number = text.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let is_label = Label::of(text)
         .is_some_and(|label| label.division_kind().is_some() && label.rest.is_empty());

@@ -107,7 +107,7 @@ impl Found {
 }
 
 pub(crate) struct Draft<'a> {
-    pub passages: &'a [Passage],
+    pub passages: &'a [Passage<'a>],
     pub body: Typeface,
     /// By the index of their first passage.
     pub found: BTreeMap<usize, Found>,
@@ -135,7 +135,7 @@ impl<'a> Draft<'a> {
         self.last_page().map_or(0, |last| last.get() as usize)
     }
 
-    pub fn before(&self, index: usize) -> Option<&'a Passage> {
+    pub fn before(&self, index: usize) -> Option<&'a Passage<'a>> {
         self.passages.get(index.checked_sub(1)?)
     }
 

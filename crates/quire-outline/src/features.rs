@@ -96,7 +96,7 @@ impl Features {
         next: Option<&Passage>,
         body: &Typeface,
     ) -> Self {
-        let text = passage.text.as_str();
+        let text = &*passage.text;
         let cues = &passage.cues;
         let typeface = &cues.typeface;
         let ratio = typeface.ratio_to(body);

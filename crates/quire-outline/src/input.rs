@@ -1,12 +1,14 @@
 //! What a reader knows of a document's blocks.
 
+use std::borrow::Cow;
+
 use quire_document::PageNumber;
 
 /// All that the outline is decided from.
 #[derive(Clone, Copy, Debug)]
 pub struct Manuscript<'a> {
     /// In reading order, without furniture.
-    pub passages: &'a [Passage],
+    pub passages: &'a [Passage<'a>],
     /// The type of the running text.
     pub body: Typeface,
     pub bookmarks: &'a [Bookmark<'a>],
@@ -18,10 +20,10 @@ pub struct Manuscript<'a> {
 
 /// One block.
 #[derive(Clone, Debug, Default)]
-pub struct Passage {
+pub struct Passage<'a> {
     /// With a list item's label, and a line end after each line but the last. Of a table, the
     /// cells of its first rows, one a line.
-    pub text: String,
+    pub text: Cow<'a, str>,
     pub kind: Kind,
     /// `None` in a format without pages.
     pub page: Option<PageNumber>,

@@ -13,7 +13,7 @@ const MOST_DISPLAY_LINES: usize = 5;
 /// Type this large is never running text, so a long title in it is still a title. In points.
 const DISPLAY_SIZE: f32 = 18.0;
 
-impl Passage {
+impl Passage<'_> {
     pub(crate) fn is_on_first_page(&self) -> bool {
         self.page == Some(PageNumber::FIRST)
     }

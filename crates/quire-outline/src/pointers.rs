@@ -228,7 +228,7 @@ fn is_sentence(title: &str) -> bool {
 }
 
 /// What a table's first cells could name it: each cell, and the value in "Subject: Anatomy".
-pub(crate) fn names_in(table: &Passage) -> impl Iterator<Item = &str> {
+pub(crate) fn names_in<'a>(table: &'a Passage) -> impl Iterator<Item = &'a str> {
     let values = table.text.lines().filter_map(|cell| Some(cell.split_once(':')?.1.trim()));
     table.text.lines().chain(values)
 }

@@ -134,7 +134,7 @@ fn is_numbered_code(passage: &Passage) -> bool {
 }
 
 /// A numbered heading that runs into its paragraph: "2.1.3 Scope. This covers".
-fn numbered_lead(draft: &Draft, passage: &Passage) -> Option<(usize, Passage)> {
+fn numbered_lead<'a>(draft: &Draft, passage: &Passage<'a>) -> Option<(usize, Passage<'a>)> {
     let lead = passage
         .cues
         .lead
@@ -144,7 +144,7 @@ fn numbered_lead(draft: &Draft, passage: &Passage) -> Option<(usize, Passage)> {
     }
     let words: Vec<&str> = passage.text.split_whitespace().take(lead.words).collect();
     let mut heading = passage.clone();
-    heading.text = words.join(" ").trim_end_matches('.').to_owned();
+    heading.text = words.join(" ").trim_end_matches('.').to_owned().into();
     heading.cues.typeface = lead.typeface;
     heading.cues.is_mixed = false;
     heading.is_short().then_some((lead.words, heading))
@@ -190,8 +190,8 @@ fn joins(draft: &Draft, upper: &Passage, lower: &Passage) -> bool {
         && lower.could_be_heading()
 }
 
-fn joined(mut upper: Passage, lower: &Passage) -> Passage {
-    upper.text = format!("{}\n{}", upper.text, lower.text);
+fn joined<'a>(mut upper: Passage<'a>, lower: &Passage) -> Passage<'a> {
+    upper.text = format!("{}\n{}", upper.text, lower.text).into();
     upper.cues.typeface = lower.cues.typeface;
     upper.cues.space_below = lower.cues.space_below;
     upper

@@ -1,6 +1,8 @@
 //! A block of a section's body, with what it shows of clauses.
 
-use quire_document::{Block, Content, PageNumber, Text};
+use std::borrow::Cow;
+
+use quire_document::{Block, Content, PageNumber};
 
 use super::label::Label;
 
@@ -8,14 +10,17 @@ pub(super) struct Entry<'a> {
     pub position: usize,
     pub block: &'a Block,
     /// Without footnote marks.
-    pub words: String,
+    pub words: Cow<'a, str>,
     pub labels: Vec<Label>,
 }
 
 impl<'a> Entry<'a> {
     pub fn new(position: usize, block: &'a Block) -> Self {
-        let words: String =
-            block.content.text().into_iter().flat_map(Text::pieces_without_notes).collect();
+        let words = match block.content.text() {
+            Some(text) if text.marks().is_empty() => Cow::from(text.as_str()),
+            Some(text) => text.pieces_without_notes().collect(),
+            None => Cow::default(),
+        };
         let labels = match &block.content {
             Content::ListItem { label, .. } => Label::candidates(label),
             Content::Paragraph(_) => Label::candidates(&words),

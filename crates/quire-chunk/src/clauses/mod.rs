@@ -200,7 +200,7 @@ impl Clauses {
         if self.open.is_empty() {
             return;
         }
-        let words = entry.words.as_str();
+        let words = &*entry.words;
         let breaks = words.match_indices([' ', '\n']).filter(|(at, space)| {
             *space == "\n" || words[..*at].ends_with(['.', ';']) && !cites_next_word(&words[..*at])
         });

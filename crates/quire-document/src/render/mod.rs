@@ -6,6 +6,7 @@ mod inline;
 mod list;
 mod table;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ use list::OpenLists;
 
 /// Markdown has no deeper heading.
 const DEEPEST_HEADING: u8 = 6;
+/// The usual markup around a block or a cell, with the white space after it.
+const MARKUP_BYTES: usize = 4;
 
 /// Whether running headers, footers and page numbers enter the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +60,7 @@ pub fn render(document: &Document, furniture: Furniture) -> Rendered {
     let shown = document.blocks.iter().map(|block| &block.content).enumerate();
     let mut shown = shown.filter(|(_, content)| is_shown(content, furniture)).peekable();
     let mut writer = Writer { furniture, ..Writer::default() };
+    writer.rendered.text.reserve(shown.clone().map(|(_, content)| ample_bytes(content)).sum());
     while let Some((block, content)) = shown.next() {
         let continued = matches!(shown.peek(), Some((_, Content::RunOn(_))));
         writer.write(block, content, continued);
@@ -66,6 +70,17 @@ pub fn render(document: &Document, furniture: Furniture) -> Rendered {
         rendered.text.push('\n');
     }
     rendered
+}
+
+/// More than a block is likely to take, even with every sign escaped. Room that is never written
+/// costs no memory, while a text that outgrows its room is held twice as it moves.
+fn ample_bytes(content: &Content) -> usize {
+    let ample = |words: &str| 2 * words.len() + MARKUP_BYTES;
+    match content {
+        Content::Code { text, .. } | Content::Formula(text) => ample(text),
+        Content::Table(table) => table.cells().map(|cell| ample(cell.text.as_str())).sum(),
+        _ => content.text().map_or(0, |text| ample(text.as_str())),
+    }
 }
 
 fn is_shown(content: &Content, furniture: Furniture) -> bool {
@@ -153,15 +168,14 @@ fn write_after(out: &mut String, marker: &str, text: &Text, placement: Placement
 }
 
 fn write_code(out: &mut String, language: &str, code: &str) {
-    let code: String = code
-        .chars()
-        .filter(|letter| !letter.is_control() || matches!(letter, '\n' | '\t'))
-        .collect();
+    let is_stray = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    let mut code = Cow::from(code);
+    if code.contains(is_stray) {
+        code.to_mut().retain(|letter| !is_stray(letter));
+    }
     let fence = "`".repeat(longest_run(&code, '`').max(2) + 1);
     let language: String =
         language.chars().take_while(|c| c.is_alphanumeric() || "+#-_.".contains(*c)).collect();
-    out.push_str(&format!(
-        "{fence}{language}\n{}\n{fence}",
-        code.trim_start_matches('\n').trim_end()
-    ));
+    let lines = code.trim_start_matches('\n').trim_end();
+    out.extend([&fence, &language, "\n", lines, "\n", &fence]);
 }

@@ -34,7 +34,7 @@ pub(super) fn convert(source: &source::Document, document: &mut Document) {
     let blocks = converter.blocks.into_iter();
     document.blocks = match document.format {
         Format::Doc | Format::Odt | Format::Rtf => {
-            quire_outline::with_headings(blocks.map(undecided).collect())
+            quire_outline::with_headings(blocks.map(undecided))
         }
         _ => blocks.map(|(content, _)| content.into()).collect(),
     };

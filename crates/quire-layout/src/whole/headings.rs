@@ -77,7 +77,7 @@ pub(super) fn mark(
     outline.title
 }
 
-fn passages(entries: &[Entry]) -> Vec<Passage> {
+fn passages(entries: &[Entry]) -> Vec<Passage<'static>> {
     let mut passages = Vec::with_capacity(entries.len());
     for page in entries.chunk_by(|a, b| a.page == b.page) {
         // Page numbers are set flush right, which gives an edge that left and right pages share.
@@ -125,7 +125,7 @@ fn is_over_columns(entry: &Entry, table: &Rect, page: &[Entry]) -> bool {
     is_over(bounds) && (is_to_the_right || page.iter().any(is_beside))
 }
 
-fn of_prose(prose: &Prose, role: Role) -> Passage {
+fn of_prose(prose: &Prose, role: Role) -> Passage<'static> {
     let kind = match (role, prose.placement) {
         (Role::Code, _) => Kind::Code,
         (Role::Contents, _) | (Role::Body, Placement::Flow | Placement::Head | Placement::Foot) => {
@@ -150,7 +150,7 @@ fn of_prose(prose: &Prose, role: Role) -> Passage {
         ..Cues::default()
     };
     let lines: Vec<&str> = prose.lines.iter().map(|line| line.trim_start()).collect();
-    Passage { text: lines.join("\n"), kind, page: None, cues }
+    Passage { text: lines.join("\n").into(), kind, page: None, cues }
 }
 
 /// Whether dots lead to a page number.
@@ -161,11 +161,11 @@ fn has_leader(prose: &Prose) -> bool {
         && [". . . .", "...."].iter().any(|dots| title.trim_end().ends_with(dots))
 }
 
-fn of_table(grid: &Grid) -> Passage {
+fn of_table(grid: &Grid) -> Passage<'static> {
     let cells = grid.rows.iter().take(NAMING_ROWS).flatten().filter(|cell| !cell.lines.is_empty());
     let cells: Vec<String> = cells.map(|cell| cell.lines.join(" ")).collect();
     let cues = Cues { typeface: grid.style.typeface(), ..Cues::default() };
-    Passage { text: cells.join("\n"), kind: Kind::Table, page: None, cues }
+    Passage { text: cells.join("\n").into(), kind: Kind::Table, page: None, cues }
 }
 
 fn append(heading: &mut Entry, part: Entry) {
