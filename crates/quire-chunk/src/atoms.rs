@@ -67,7 +67,8 @@ impl<'a> Splitter<'a> {
                     }
                 }
             }
-        } }
+        }
+    }
 
     fn split_table(&self, out: &mut AtomWriter, table: &Table, parts: &TableSpans, end: usize) {
         let closing = self.counter.size(parts.closing);

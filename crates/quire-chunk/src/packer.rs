@@ -165,7 +165,7 @@ impl<'a> Packer<'a> {
     }
 
     /// `None` if all the atoms so far fit.
-fn last_fitting(&self, first: usize, start: usize) -> Option<usize> {
+    fn last_fitting(&self, first: usize, start: usize) -> Option<usize> {
         let atoms = &self.atoms;
         let mut used = self.context_at(first).size
             + self.counter.size(&self.text[start..atoms[first].range.end]);
@@ -177,9 +177,12 @@ fn last_fitting(&self, first: usize, start: usize) -> Option<usize> {
             if !(used + self.counter.size(self.closing_after(last + 1))).fits(self.room) {
                 // Leave trailing leads to the chunk of what they lead.
                 let before_leads = (first..=last).rfind(|atom| atoms[*atom].role != Role::Lead);
-    return Some(before_leads.unwrap_or(last));
+                return Some(before_leads.unwrap_or(last));
             }
-            last += 1; } None }
+            last += 1;
+        }
+        None
+    }
 
     /// Where the whole sentences start that the chunk at `first` can repeat from the one before.
     fn overlap_start(&self, first: usize, previous_start: usize) -> Option<usize> {

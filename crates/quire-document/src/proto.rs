@@ -246,7 +246,7 @@ fn write_text(text: Text) -> wire::Text {
         }
     };
     let (plain, marks) = text.into_parts();
-wire::Text { plain, marks: marks.iter().map(mark).collect() }
+    wire::Text { plain, marks: marks.iter().map(mark).collect() }
 }
 
 fn read_text(text: wire::Text) -> Option<Text> {

@@ -171,8 +171,6 @@ impl TextBuilder {
         Self { plain: String::with_capacity(bytes), ..Self::default() }
     }
 
-    
-
     pub fn is_empty(&self) -> bool {
         self.plain.is_empty()
     }
@@ -184,8 +182,7 @@ impl TextBuilder {
             return;
         }
         // Word processors split runs anywhere, also between a letter and its accent.
-        let unmarked =
-            self.marks.last().is_none_or(|mark| mark.range.end < self.plain.len());
+        let unmarked = self.marks.last().is_none_or(|mark| mark.range.end < self.plain.len());
         let rejoins = unmarked && self.separator.is_none() && words.starts_with(is_combining_mark);
         let base = if rejoins { self.plain.pop() } else { None };
         self.push_chars(base.into_iter().chain(words.chars()).nfc());
@@ -237,7 +234,9 @@ impl TextBuilder {
         self.separator = Some('\n');
     }
 
-    pub fn finish(self) -> Text { Text { plain: self.plain.into(), marks: self.marks.into() } }
+    pub fn finish(self) -> Text {
+        Text { plain: self.plain.into(), marks: self.marks.into() }
+    }
 
     /// Markdown reads a footnote reference and a bracket that touches it as one link.
     fn separate_from_note(&mut self) {

@@ -7,7 +7,7 @@ use quire_document::{
 };
 
 use crate::flow::{Flow, ordinal};
-use crate::grid::{Placed, Placer, compact};
+use crate::grid::{FilledCells, Placed, compact};
 use crate::package::{Package, Relationships};
 use crate::xml::Element;
 
@@ -149,9 +149,9 @@ impl<'a> Drawings<'a> {
     }
 
     fn table(&self, table: Element) -> Result<Content, Error> {
-        let mut placer = Placer::new(&self.package.limits);
+        let mut filled = FilledCells::new(&self.package.limits);
         for row in table.children("tr") {
-            placer.start_row();
+            filled.start_row();
             for cell in
                 row.children("tc").filter(|cell| !cell.is_set("hMerge") && !cell.is_set("vMerge"))
             {
@@ -159,14 +159,14 @@ impl<'a> Drawings<'a> {
                     .at(&["txBody"])
                     .map(|body| flatten(self.text_body(body, &[]), &mut Vec::new()))
                     .unwrap_or_default();
-                placer.push(Cell::spanning(
+                filled.push(Cell::spanning(
                     text,
                     cell.number("rowSpan").unwrap_or(1),
                     cell.number("gridSpan").unwrap_or(1),
                 ))?;
             }
         }
-        compact(placer.cells, 1, &self.package.limits).map(Content::Table)
+        compact(filled.cells, 1, &self.package.limits).map(Content::Table)
     }
 
     /// A chart's title, and the values that it keeps a copy of: a row for each category, a column for each series.

@@ -7,7 +7,7 @@ use quire_document::{
 };
 
 use crate::flow::{Flow, ordinal};
-use crate::grid::{Placer, compact};
+use crate::grid::{FilledCells, compact};
 use crate::package::{Package, resolve};
 use crate::xml::Element;
 
@@ -196,23 +196,23 @@ impl<'a> Reader<'a> {
 
     fn table(&mut self, table: Element) -> Result<Content, Error> {
         let limits = self.package.limits;
-        let mut placer = Placer::new(&limits);
+        let mut filled = FilledCells::new(&limits);
         for row in table
             .elements()
             .flat_map(|part| [part].into_iter().chain(part.elements()))
             .filter(|row| row.name() == "table-row")
         {
-            placer.start_row();
+            filled.start_row();
             for cell in row.children("table-cell") {
                 let [rows, columns, repeats] =
                     ["rows-spanned", "columns-spanned", "columns-repeated"]
                         .map(|name| cell.number(&format!("number-{name}")).unwrap_or(1));
                 let text = self.text(cell)?;
                 (0..repeats.min(MOST_REPEATS))
-                    .try_for_each(|_| placer.push(Cell::spanning(text.clone(), rows, columns)))?;
+                    .try_for_each(|_| filled.push(Cell::spanning(text.clone(), rows, columns)))?;
             }
         }
-        compact(placer.cells, 1, &limits).map(Content::Table)
+        compact(filled.cells, 1, &limits).map(Content::Table)
     }
 
     /// An embedded chart's title and its own table of values; nothing for any other object.
@@ -225,12 +225,12 @@ impl<'a> Reader<'a> {
                     parent.children("p").map(Element::text).collect::<Vec<_>>().join(" ").as_str(),
                 )
             };
-            let mut placer = Placer::new(&self.package.limits);
+            let mut filled = FilledCells::new(&self.package.limits);
             for row in chart.descendants("table-row") {
-                placer.start_row();
-                row.children("table-cell").try_for_each(|cell| placer.push(words(cell).into()))?;
+                filled.start_row();
+                row.children("table-cell").try_for_each(|cell| filled.push(words(cell).into()))?;
             }
-            let table = Content::Table(compact(placer.cells, 1, &self.package.limits)?);
+            let table = Content::Table(compact(filled.cells, 1, &self.package.limits)?);
             Ok(chart
                 .descendants("title")
                 .map(|title| Content::Caption(words(title)))

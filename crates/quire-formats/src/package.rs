@@ -45,17 +45,26 @@ impl<'a> Package<'a> {
         Ok(Self { archive, limits: *limits })
     }
 
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.archive.index_for_name(name).or_else(|| {
+            let alike = self.archive.file_names().find(|other| other.eq_ignore_ascii_case(name))?;
+            self.archive.index_for_name(alike)
+        })
+    }
+
+    /// The bytes that a part states it has when inflated.
+    pub fn size(&self, name: &str) -> Option<u64> {
+        let mut archive = self.archive.clone();
+        let part = archive.by_index_raw(self.index_of(name)?).ok()?;
+        Some(part.size())
+    }
+
     /// `None` for a part that is missing or damaged. No part gives more than it stated.
     pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
         let mut archive = self.archive.clone();
-        let same_name = || {
-            archive
-                .file_names()
-                .find(|other| other.eq_ignore_ascii_case(name))
-                .and_then(|other| archive.index_for_name(other))
-        };
-        let part = archive.by_index(archive.index_for_name(name).or_else(same_name)?).ok()?;
-        let (size, mut bytes) = (part.size(), Vec::new());
+        let part = archive.by_index(self.index_of(name)?).ok()?;
+        let size = part.size();
+        let mut bytes = Vec::new();
         part.take(size.saturating_add(1)).read_to_end(&mut bytes).ok()?;
         (bytes.len() as u64 <= size).then_some(bytes)
     }
@@ -88,8 +97,8 @@ impl<'a> Package<'a> {
     pub fn relationships(&self, part: &str) -> Relationships {
         let (folder, file) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
         let relationship = |element: Element| {
-            let (target, is_external) =
-                (element.attribute("Target")?, element.attribute("TargetMode") == Some("External"));
+            let target = element.attribute("Target")?;
+            let is_external = element.attribute("TargetMode") == Some("External");
             let kind = element.attribute("Type")?.rsplit('/').next()?.to_owned();
             let target = if is_external { target.to_owned() } else { resolve(folder, target) };
             Some((element.attribute("Id")?.to_owned(), Relationship { kind, target, is_external }))
@@ -104,12 +113,13 @@ impl<'a> Package<'a> {
 /// The name of the part that `target` means from within `folder`.
 pub(crate) fn resolve(folder: &str, target: &str) -> String {
     let mut steps = Vec::new();
-    for step in
-        if target.starts_with('/') { "" } else { folder }.split('/').chain(target.split('/'))
-    {
+    let base = if target.starts_with('/') { "" } else { folder };
+    for step in base.split('/').chain(target.split('/')) {
         match step {
             "" | "." => {}
-            ".." => drop(steps.pop()),
+            ".." => {
+                steps.pop();
+            }
             _ => steps.push(step),
         }
     }

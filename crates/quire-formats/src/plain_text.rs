@@ -20,7 +20,8 @@ pub(crate) fn read(text: &str) -> Document {
 fn paragraphs(mut rest: &str) -> impl Iterator<Item = &str> {
     let is_blank = |line: &&str| line.trim_end().is_empty();
     std::iter::from_fn(move || {
-        let blank_bytes: usize = rest.split_inclusive(LINE_ENDS).take_while(is_blank).map(str::len).sum();
+        let blank_bytes: usize =
+            rest.split_inclusive(LINE_ENDS).take_while(is_blank).map(str::len).sum();
         rest = &rest[blank_bytes..];
         let filled = rest.split_inclusive(LINE_ENDS).take_while(|line| !is_blank(line));
         let (paragraph, after) = rest.split_at(filled.map(str::len).sum());

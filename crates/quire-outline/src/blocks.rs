@@ -18,7 +18,7 @@ pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Blo
     // The passages that the last heading has yet to take in.
     let mut passages_left = 0;
     let mut pieces = pieces.into_iter().peekable();
-while let Some(Piece { mut block, is_further_line, .. }) = pieces.next() {
+    while let Some(Piece { mut block, is_further_line, .. }) = pieces.next() {
         if matches!(block.content, Content::Furniture(_)) {
             out.push(block);
             continue;

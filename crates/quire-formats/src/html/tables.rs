@@ -5,7 +5,7 @@ use scraper::ElementRef;
 
 use super::elements::Reader;
 use crate::flow::Flow;
-use crate::grid::{Placer, compact};
+use crate::grid::{FilledCells, compact};
 
 /// The standard's own limit.
 const WIDEST_SPAN: u32 = 1000;
@@ -32,10 +32,10 @@ impl Reader<'_> {
             let text = self.text_of(*caption, flow)?;
             flow.push(Content::Caption(text));
         }
-        let mut placer = Placer::new(self.limits);
+        let mut filled = FilledCells::new(self.limits);
         let mut first_body_row = 0;
         for row in &rows {
-            placer.start_row();
+            filled.start_row();
             let in_head = row
                 .parent()
                 .and_then(ElementRef::wrap)
@@ -51,18 +51,18 @@ impl Reader<'_> {
                 };
                 // A row span of 0 reaches to the end.
                 let row_span = Some(span("rowspan")).filter(|span| *span > 0).unwrap_or(u32::MAX);
-                placer.push(Cell::spanning(
+                filled.push(Cell::spanning(
                     self.text_of(cell, flow)?,
                     row_span,
                     span("colspan").clamp(1, WIDEST_SPAN),
                 ))?;
             }
-            first_body_row += u32::from(is_header && first_body_row + 1 == placer.rows);
+            first_body_row += u32::from(is_header && first_body_row + 1 == filled.rows);
         }
-        let first_row = placer.cells.first().map_or(0, |cell| cell.row);
+        let first_row = filled.cells.first().map_or(0, |cell| cell.row);
         let pictures = std::mem::take(&mut flow.floats);
         flow.push(Content::Table(compact(
-            placer.cells,
+            filled.cells,
             first_body_row.max(first_row + 1),
             self.limits,
         )?));

@@ -4,7 +4,7 @@ use quire_document::{Cell, Content, Error, Warning, WarningKind, flatten};
 
 use super::{Reader, body_after, list_marker};
 use crate::flow::Flow;
-use crate::grid::{Placer, compact};
+use crate::grid::{FilledCells, compact};
 
 const ADMONITIONS: [&str; 10] = [
     "note",
@@ -148,15 +148,15 @@ impl Reader<'_> {
         header_rows: u32,
         flow: &mut Flow,
     ) -> Result<(), Error> {
-        let mut placer = Placer::new(self.limits);
+        let mut filled = FilledCells::new(self.limits);
         for row in rows {
-            placer.start_row();
+            filled.start_row();
             for cell in row {
                 let contents = self.contents(&cell.lines().collect::<Vec<_>>())?;
-                placer.push(Cell::from(flatten(contents, &mut flow.floats)))?;
+                filled.push(Cell::from(flatten(contents, &mut flow.floats)))?;
             }
         }
-        flow.push(Content::Table(compact(placer.cells, header_rows, self.limits)?));
+        flow.push(Content::Table(compact(filled.cells, header_rows, self.limits)?));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use quire_document::{Content, Document, Error, Format};
 
 use super::{Sheet, add_sheet, hidden_sheet};
 use crate::Options;
-use crate::grid::Placer;
+use crate::grid::FilledCells;
 
 pub(crate) fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Document, Error> {
     // `anydoc` shows values as they are displayed, but names no lone sheet and no hidden one.
@@ -20,22 +20,24 @@ pub(crate) fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Do
     document.warnings.extend(hidden.iter().map(|sheet| hidden_sheet(&sheet.name)));
     let mut name = visible.first().map(|sheet| sheet.name.clone()).unwrap_or_default();
     for block in std::mem::take(&mut document.blocks) {
-        let mut placer = Placer::new(&options.limits);
+        let mut filled = FilledCells::new(&options.limits);
         let mut extras = Vec::new();
         match block.content {
             Content::Heading { text, .. } => {
                 name = text.to_label();
                 continue;
             }
-            Content::Table(table) => table.into_rows().into_iter().try_for_each(|row| {
-                placer.start_row();
-                row.into_iter().try_for_each(|cell| placer.push(cell))
-            })?,
+            Content::Table(table) => {
+                for row in table.into_rows() {
+                    filled.start_row();
+                    row.into_iter().try_for_each(|cell| filled.push(cell))?;
+                }
+            }
             other => extras.push(other),
         }
         add_sheet(
             &mut document,
-            Sheet { name: std::mem::take(&mut name), cells: placer.cells, extras },
+            Sheet { name: std::mem::take(&mut name), cells: filled.cells, extras },
             options,
         )?;
     }

@@ -7,7 +7,7 @@ mod regions;
 mod separated;
 mod xlsx;
 
-use quire_document::{Content, Document, Error, Warning, WarningKind};
+use quire_document::{Block, Content, Document, Error, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Options;
@@ -53,7 +53,7 @@ fn add_contents(
     for content in contents {
         match content {
             Content::Table(table) if options.spreadsheets == Spreadsheets::Prose => {
-                prose::split(table).into_iter().for_each(|part| document.push(part))
+                document.blocks.extend(prose::split(table).into_iter().map(Block::from))
             }
             content => document.push(content),
         }

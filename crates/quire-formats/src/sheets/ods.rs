@@ -4,7 +4,9 @@
 use std::collections::HashSet;
 
 use quick_xml::events::{BytesStart, Event};
-use quire_document::{Cell, Document, Error, Format, Limit, TextBuilder, Warning, WarningKind};
+use quire_document::{
+    Cell, Document, Error, Format, Limit, Limits, Text, TextBuilder, Warning, WarningKind,
+};
 
 use super::{Sheet, add_sheet, hidden_sheet, note};
 use crate::flow::ordinal;
@@ -23,7 +25,8 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
         metadata: crate::office::metadata(&package),
         ..Document::new(Format::Ods, "sheets")
     };
-    let (mut style, mut hidden_styles) = (None, HashSet::new());
+    let mut style = None;
+    let mut hidden_styles = HashSet::new();
     loop {
         match events.read_event().map_err(Error::corrupt)? {
             Event::Start(start) => match start.local_name().as_ref() {
@@ -40,21 +43,22 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
                     let mut reader = SheetReader {
                         events: &mut events,
                         sheet,
+                        repeated: Vec::new(),
+                        filled_cells: 0,
                         drawings: open_document::Reader::new(&package, None),
                         xml: &xml,
                     };
-                    reader.rows(options)?;
+                    reader.rows(&options.limits)?;
                     if attribute(&start, "style-name")
                         .is_some_and(|style| hidden_styles.contains(&style))
                     {
                         document.warnings.push(hidden_sheet(&reader.sheet.name));
                         continue;
                     }
-                    reader
-                        .drawings
-                        .warnings
-                        .into_iter()
-                        .for_each(|warning| document.warn_once(warning));
+                    for warning in reader.drawings.warnings {
+                        document.warn_once(warning);
+                    }
+                    reader.sheet.cells.extend(reader.repeated.iter().flat_map(Repeated::cells));
                     add_sheet(&mut document, reader.sheet, options)?;
                 }
                 _ => {}
@@ -73,14 +77,39 @@ fn attribute(start: &BytesStart, name: &str) -> Option<String> {
     Some(quick_xml::escape::unescape(str::from_utf8(&found.value).ok()?).ok()?.into_owned())
 }
 
+/// As in `B7`.
+fn address(row: u32, column: u32) -> String {
+    format!("{}{}", ordinal(i64::from(column) + 1, 'A'), u64::from(row) + 1)
+}
+
 fn count(start: &BytesStart, name: &str) -> u32 {
     attribute(start, name).and_then(|number| number.parse().ok()).unwrap_or(1).max(1)
+}
+
+/// A cell that stands for a block of its like.
+struct Repeated {
+    first: Placed,
+    rows: u32,
+    columns: u32,
+}
+
+impl Repeated {
+    fn cells(&self) -> impl Iterator<Item = Placed> {
+        let Placed { row, column, ref cell } = self.first;
+        let columns = column..column.saturating_add(self.columns);
+        (row..row.saturating_add(self.rows)).flat_map(move |row| {
+            columns.clone().map(move |column| Placed { row, column, cell: cell.clone() })
+        })
+    }
 }
 
 struct SheetReader<'a, 'x> {
     events: &'a mut quick_xml::Reader<&'x [u8]>,
     xml: &'x str,
     sheet: Sheet,
+    /// They are spread out only once the whole sheet is known to be within the limit.
+    repeated: Vec<Repeated>,
+    filled_cells: u64,
     drawings: open_document::Reader<'a>,
 }
 
@@ -92,64 +121,58 @@ impl<'x> SheetReader<'_, 'x> {
         }
     }
 
-    fn rows(&mut self, options: &Options) -> Result<(), Error> {
-        let (mut row, mut column, mut repeated_rows) = (0u32, 0u32, 0u32);
+    fn rows(&mut self, limits: &Limits) -> Result<(), Error> {
+        let mut row = 0u32;
+        let mut column = 0u32;
+        let mut rows = 0u32;
         loop {
-            match self.next()? {
-                Event::Start(start) => {
-                    match start.local_name().as_ref() {
-                        b"table-row" => {
-                            (row, column, repeated_rows) = (
-                                row.saturating_add(repeated_rows),
-                                0,
-                                count(&start, "number-rows-repeated"),
-                            )
-                        }
-                        name @ (b"table-cell" | b"covered-table-cell") => {
-                            let (text, repeats) = (
-                                self.words(&format!(
-                                    "{}{}",
-                                    ordinal(i64::from(column) + 1, 'A'),
-                                    u64::from(row) + 1
-                                ))?
-                                .finish(),
-                                count(&start, "number-columns-repeated"),
-                            );
-                            if !text.is_empty() && name == b"table-cell" {
-                                options.limits.enforce(
-                                    Limit::Cells,
-                                    self.sheet.cells.len() as u64
-                                        + u64::from(repeats) * u64::from(repeated_rows),
-                                )?;
-                                let cell = Cell::spanning(
-                                    text,
-                                    count(&start, "number-rows-spanned"),
-                                    count(&start, "number-columns-spanned"),
-                                );
-                                for row in row..row.saturating_add(repeated_rows) {
-                                    self.sheet.cells.extend(
-                                        (column..column.saturating_add(repeats)).map(|column| {
-                                            Placed { row, column, cell: cell.clone() }
-                                        }),
-                                    );
-                                }
-                            }
-                            column = column.saturating_add(repeats);
-                        }
-                        b"frame" | b"custom-shape" => self.drawing(&start)?,
-                        _ => {}
-                    }
-                }
+            let start = match self.next()? {
+                Event::Start(start) => start,
                 Event::End(end) if end.local_name().as_ref() == b"table" => return Ok(()),
+                _ => continue,
+            };
+            match start.local_name().as_ref() {
+                b"table-row" => {
+                    row = row.saturating_add(rows);
+                    column = 0;
+                    rows = count(&start, "number-rows-repeated");
+                }
+                name @ (b"table-cell" | b"covered-table-cell") => {
+                    let text = self.cell_text(row, column)?;
+                    let columns = count(&start, "number-columns-repeated");
+                    if !text.is_empty() && name == b"table-cell" {
+                        let row_span = count(&start, "number-rows-spanned");
+                        let column_span = count(&start, "number-columns-spanned");
+                        let cell = Cell::spanning(text, row_span, column_span);
+                        let first = Placed { row, column, cell };
+                        self.keep(Repeated { first, rows, columns }, limits)?;
+                    }
+                    column = column.saturating_add(columns);
+                }
+                b"frame" | b"custom-shape" => self.drawing(&start)?,
                 _ => {}
             }
         }
     }
 
-    /// The text up to the end of the cell at `address`. Its note and drawings go to the sheet's extras.
-    fn words(&mut self, address: &str) -> Result<TextBuilder, Error> {
-        let (mut text, mut remark) = (TextBuilder::default(), None);
-        let (mut depth, mut paragraphs) = (0usize, 0usize);
+    fn keep(&mut self, block: Repeated, limits: &Limits) -> Result<(), Error> {
+        let cells = u64::from(block.rows) * u64::from(block.columns);
+        self.filled_cells = self.filled_cells.saturating_add(cells);
+        limits.enforce(Limit::Cells, self.filled_cells)?;
+        if cells == 1 {
+            self.sheet.cells.push(block.first);
+        } else {
+            self.repeated.push(block);
+        }
+        Ok(())
+    }
+
+    /// The text up to the end of the cell. Its note and drawings go to the sheet's extras.
+    fn cell_text(&mut self, row: u32, column: u32) -> Result<Text, Error> {
+        let mut text = TextBuilder::default();
+        let mut remark = None;
+        let mut depth = 0usize;
+        let mut paragraphs = 0usize;
         loop {
             let event = self.next()?;
             let out = remark.as_mut().unwrap_or(&mut text);
@@ -168,14 +191,20 @@ impl<'x> SheetReader<'_, 'x> {
                         _ => {}
                     }
                 }
-                Event::End(_) if depth == 0 => return Ok(text),
+                Event::End(_) if depth == 0 => return Ok(text.finish()),
                 Event::End(end) => {
                     depth -= 1;
                     match end.local_name().as_ref() {
-                        b"p" => (paragraphs, ()) = (paragraphs - 1, out.push(" ")),
-                        b"annotation" => self.sheet.extras.extend(
-                            remark.take().map(|words| note(address, words.finish().as_str())),
-                        ),
+                        b"p" => {
+                            paragraphs -= 1;
+                            out.push(" ");
+                        }
+                        b"annotation" => {
+                            if let Some(words) = remark.take() {
+                                let words = words.finish();
+                                self.sheet.extras.push(note(&address(row, column), words.as_str()));
+                            }
+                        }
                         _ => {}
                     }
                 }
@@ -183,13 +212,8 @@ impl<'x> SheetReader<'_, 'x> {
                     out.push(&words.decode().map_err(Error::corrupt)?)
                 }
                 Event::GeneralRef(name) if paragraphs > 0 => {
-                    out.push(
-                        &quick_xml::escape::unescape(&format!(
-                            "&{};",
-                            name.decode().map_err(Error::corrupt)?
-                        ))
-                        .map_err(Error::corrupt)?,
-                    );
+                    let reference = format!("&{};", name.decode().map_err(Error::corrupt)?);
+                    out.push(&quick_xml::escape::unescape(&reference).map_err(Error::corrupt)?);
                 }
                 _ => {}
             }

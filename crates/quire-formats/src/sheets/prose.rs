@@ -1,6 +1,6 @@
 //! Spreadsheets as prose: a table leaves the text as data, and only its header and commentary stay.
 
-use quire_document::{Cell, Content, Table, Text, TextBuilder};
+use quire_document::{Cell, Content, Placer, Table, Text, TextBuilder};
 use serde_json::Value;
 
 /// A cell of this many words is commentary.
@@ -56,18 +56,17 @@ fn joined<'a>(cells: impl Iterator<Item = &'a Cell>, separator: &str) -> Text {
 
 /// Every row at full width, with a merged cell's text in each place that it covers.
 fn values(table: &Table) -> impl Iterator<Item = Vec<&str>> {
-    // For each column, its latest text and the first row that this does not cover.
-    let mut columns = vec![("", 0); table.columns()];
-    table.rows().iter().enumerate().map(move |(index, row)| {
-        let mut free = (0..columns.len())
-            .filter(|column| columns[*column].1 <= index)
-            .collect::<Vec<_>>()
-            .into_iter();
+    let mut placer = Placer::default();
+    // A column keeps its text for as long as a merged cell covers it.
+    let mut texts = vec![""; table.columns()];
+    table.rows().iter().map(move |row| {
         for cell in row {
-            free.by_ref().take(cell.column_span as usize).for_each(|column| {
-                columns[column] = (cell.text.as_str(), index + cell.row_span as usize)
-            });
+            placer.skip_covered();
+            let width = cell.column_span as usize;
+            texts[placer.column()..][..width].fill(cell.text.as_str());
+            placer.place(cell.row_span as usize, width);
         }
-        columns.iter().map(|(text, _)| *text).collect()
+        placer.end_row();
+        texts.clone()
     })
 }

@@ -1,12 +1,14 @@
 //! Finds the titles, tables and notes among a sheet's cells.
 
+use std::collections::BTreeMap;
+
 use quire_document::{Content, Error, Limits, Text};
 
 use crate::grid::{Placed, compact, distinct};
 
 /// A longer line above a table is a remark, not its title. In bytes.
 const LONGEST_TITLE: usize = 150;
-const MOST_HEADER_ROWS: usize = 4;
+pub(super) const MOST_HEADER_ROWS: usize = 4;
 /// A lone column of at least this many short cells is a table; fewer are lines of text.
 const FEWEST_COLUMN_ROWS: usize = 4;
 /// The level of a table's title, under its sheet's name.
@@ -18,17 +20,24 @@ pub(super) fn read(cells: Vec<Placed>, limits: &Limits) -> Result<Vec<Content>, 
     // The regions that reach down to the band before.
     let mut open: Vec<usize> = Vec::new();
     for band in bands(cells) {
-        let place =
-            |part: Vec<Placed>| match open.iter().find(|above| continues(&regions[**above], &part))
-            {
-                Some(above) => (regions[*above].extend(part), *above).1,
-                None => (regions.len(), regions.push(part)).0,
-            };
-        open = side_by_side(band).into_iter().map(place).collect();
+        let mut reaching = Vec::new();
+        for part in side_by_side(band) {
+            match open.iter().copied().find(|above| continues(&regions[*above], &part)) {
+                Some(above) => {
+                    reaching.push(above);
+                    regions[above].extend(part);
+                }
+                None => {
+                    reaching.push(regions.len());
+                    regions.push(part);
+                }
+            }
+        }
+        open = reaching;
     }
     let mut contents = Vec::new();
     for region in regions {
-        read_region(region, false, limits, &mut contents)?;
+        read_region(region, limits, &mut contents)?;
     }
     Ok(contents)
 }
@@ -48,54 +57,71 @@ fn bands(mut cells: Vec<Placed>) -> Vec<Vec<Placed>> {
         reach = reach.max(cell.row_end());
     }
     let mut bands: Vec<_> = starts.into_iter().rev().map(|start| cells.split_off(start)).collect();
-    bands.extend((!cells.is_empty()).then_some(cells));
+    if !cells.is_empty() {
+        bands.push(cells);
+    }
     bands.reverse();
     bands
 }
 
+/// What the cells that start in one column of a band show.
+struct Column {
+    index: u32,
+    /// The first column that none of its cells covers.
+    end: u32,
+    first_row: u32,
+    last_row: u32,
+    cells: usize,
+    numeric_cells: usize,
+}
+
+fn columns(cells: &[Placed]) -> Vec<Column> {
+    let mut columns = BTreeMap::new();
+    for cell in cells {
+        let column = columns.entry(cell.column).or_insert(Column {
+            index: cell.column,
+            end: 0,
+            first_row: cell.row,
+            last_row: cell.row,
+            cells: 0,
+            numeric_cells: 0,
+        });
+        column.end = column.end.max(cell.column_end());
+        column.last_row = cell.row;
+        column.cells += 1;
+        column.numeric_cells += usize::from(is_numeric(&cell.cell.text));
+    }
+    columns.into_values().collect()
+}
+
 /// Splits at blank columns that part two tables, and not at those that only space out one.
 fn side_by_side(cells: Vec<Placed>) -> Vec<Vec<Placed>> {
-    let columns = distinct(cells.iter().map(|cell| cell.column));
-    let mut reaches = vec![0; columns.len()];
-    // Per column: its first and last row, and its counts of cells and of figures.
-    let mut facts = vec![(u32::MAX, 0, 0usize, 0usize); columns.len()];
-    for cell in &cells {
-        let index = columns.partition_point(|column| *column < cell.column);
-        let (first, last, count, figures) = &mut facts[index];
-        (*first, *last, *count, *figures) = (
-            cell.row.min(*first),
-            cell.row.max(*last),
-            *count + 1,
-            *figures + usize::from(is_figure(&cell.cell.text)),
-        );
-        reaches[index] = reaches[index].max(cell.column_end());
-    }
+    let columns = columns(&cells);
     let mut reach = 0;
-    let indices: Vec<usize> = (0..columns.len()).collect();
-    let groups: Vec<&[usize]> =
-        indices.chunk_by(|a, b| (reach = reaches[*a].max(reach), reach >= columns[*b]).1).collect();
-    let extent = |group: &[usize]| {
-        group.iter().fold((u32::MAX, 0), |(first, last), index| {
-            (first.min(facts[*index].0), last.max(facts[*index].1))
-        })
+    let adjoin = |column: &Column, next: &Column| {
+        reach = column.end.max(reach);
+        reach >= next.index
     };
-    let is_table = |group: &[usize]| group.len() > 1 && extent(group).0 < extent(group).1;
-    let has_own_labels =
-        |group: &[usize]| facts[group[0]].3 * 2 < facts[group[0]].2 - 1 || facts[group[0]].2 == 1;
-    let parts = |pair: &&[&[usize]]| {
-        is_table(pair[0])
-            && is_table(pair[1])
-            && (has_own_labels(pair[1]) || extent(pair[0]).1 != extent(pair[1]).1)
-    };
-    let cuts: Vec<u32> = groups.windows(2).filter(parts).map(|pair| columns[pair[1][0]]).collect();
+    let groups: Vec<&[Column]> = columns.chunk_by(adjoin).collect();
+    let apart = groups.windows(2).filter(|pair| are_two_tables(pair[0], pair[1]));
+    let cuts: Vec<u32> = apart.map(|pair| pair[1][0].index).collect();
     if cuts.is_empty() {
         return vec![cells];
     }
     let mut tables = vec![Vec::new(); cuts.len() + 1];
-    cells
-        .into_iter()
-        .for_each(|cell| tables[cuts.partition_point(|cut| *cut <= cell.column)].push(cell));
+    for cell in cells {
+        tables[cuts.partition_point(|cut| *cut <= cell.column)].push(cell);
+    }
     tables
+}
+
+fn are_two_tables(left: &[Column], right: &[Column]) -> bool {
+    let first_row = |group: &[Column]| group.iter().map(|column| column.first_row).min();
+    let last_row = |group: &[Column]| group.iter().map(|column| column.last_row).max();
+    let is_table = |group: &[Column]| group.len() > 1 && first_row(group) < last_row(group);
+    let labels = &right[0];
+    let has_own_labels = labels.numeric_cells * 2 < labels.cells - 1 || labels.cells == 1;
+    is_table(left) && is_table(right) && (has_own_labels || last_row(left) != last_row(right))
 }
 
 /// Whether the cells after a blank row are more rows of the table above, with no header of their own.
@@ -103,9 +129,8 @@ fn continues(above: &[Placed], below: &[Placed]) -> bool {
     /// The last rows are enough to know a table's columns, and keep the work linear.
     const ROWS_COMPARED: usize = 20;
     let recent = || rows(above).rev().take(ROWS_COMPARED).filter(|row| row.len() > 1);
-    let (Some(last), Some(first)) = (recent().next(), rows(below).find(|row| row.len() > 1)) else {
-        return false;
-    };
+    let Some(last) = recent().next() else { return false };
+    let Some(first) = rows(below).find(|row| row.len() > 1) else { return false };
     let columns = distinct(
         recent()
             .flatten()
@@ -113,25 +138,23 @@ fn continues(above: &[Placed], below: &[Placed]) -> bool {
             .map(|cell| cell.column),
     );
     let is_within = first.iter().all(|cell| columns.binary_search(&cell.column).is_ok());
-    let has_figures = |row: &[Placed]| row.iter().any(|cell| is_figure(&cell.cell.text));
-    let figures_follow =
-        rows(below).skip_while(|row| row.len() < 2).nth(1).is_some_and(has_figures);
+    let has_numbers = |row: &[Placed]| row.iter().any(|cell| is_numeric(&cell.cell.text));
+    let numbers_follow =
+        rows(below).skip_while(|row| row.len() < 2).nth(1).is_some_and(has_numbers);
     let is_header = is_header_like(first)
-        && (has_figures(last) || figures_follow)
-        && (figures_follow || rows(below).nth(1).is_some());
+        && (has_numbers(last) || numbers_follow)
+        && (numbers_follow || rows(below).nth(1).is_some());
     let gap = below[0].row.saturating_sub(above[above.len() - 1].row + 1);
     gap > 0
         && is_within
         && !is_header
-        && (has_figures(first)
+        && (has_numbers(first)
             || gap == 1 && below[0].row == first[0].row && first.len() * 2 > columns.len())
 }
 
-/// Adds a region's lines of text and its table. In a file that is one table by nature, a lone column
-/// is that table, and only what stands above its header is not.
-pub(super) fn read_region(
+/// Adds a region's lines of text and its table.
+fn read_region(
     mut cells: Vec<Placed>,
-    is_whole_file: bool,
     limits: &Limits,
     out: &mut Vec<Content>,
 ) -> Result<(), Error> {
@@ -142,7 +165,7 @@ pub(super) fn read_region(
             && cells.iter().all(|cell| {
                 cell.column == cells[0].column && cell.cell.text.as_str().len() < LONGEST_TITLE / 3
             });
-        if !(is_column || is_whole_file && cells.len() > 1) {
+        if !is_column {
             out.extend(cells.into_iter().map(|placed| Content::Paragraph(placed.cell.text)));
             return Ok(());
         }
@@ -159,7 +182,6 @@ pub(super) fn read_region(
     let is_note = |row: &&[Placed]| {
         is_line(row)
             && row[0].column == left
-            && !is_whole_file
             && (row[0].cell.column_span > 1
                 || row[0].cell.text.as_str().split(' ').nth(3).is_some())
     };
@@ -173,7 +195,7 @@ pub(super) fn read_region(
 }
 
 /// Makes a heading of the first of the lines that stand over a table, so that its chunks carry it.
-fn promote_title(out: &mut [Content], own_lines: usize) {
+pub(super) fn promote_title(out: &mut [Content], own_lines: usize) {
     let lines =
         out.iter().rev().take_while(|content| matches!(content, Content::Paragraph(_))).count();
     // After another table, the earlier lines are that table's notes.
@@ -186,10 +208,11 @@ fn promote_title(out: &mut [Content], own_lines: usize) {
     }
 }
 
-fn first_body_row(cells: &[Placed]) -> u32 {
+/// It looks no further than one row past the longest header.
+pub(super) fn first_body_row(cells: &[Placed]) -> u32 {
     let top: Vec<&[Placed]> = rows(cells).take(MOST_HEADER_ROWS + 1).collect();
     let is_data = |row: &[Placed]| {
-        row.iter().filter(|cell| is_figure(&cell.cell.text) && !is_year(&cell.cell.text)).count()
+        row.iter().filter(|cell| is_numeric(&cell.cell.text) && !is_year(&cell.cell.text)).count()
             * 2
             >= row.len()
     };
@@ -210,7 +233,7 @@ fn first_body_row(cells: &[Placed]) -> u32 {
 }
 
 fn is_header_like(row: &[Placed]) -> bool {
-    row.iter().all(|cell| !is_figure(&cell.cell.text) || is_year(&cell.cell.text))
+    row.iter().all(|cell| !is_numeric(&cell.cell.text) || is_year(&cell.cell.text))
 }
 
 fn is_year(text: &Text) -> bool {
@@ -218,7 +241,7 @@ fn is_year(text: &Text) -> bool {
 }
 
 /// A number, an amount or a date.
-fn is_figure(text: &Text) -> bool {
+fn is_numeric(text: &Text) -> bool {
     let count = |wanted: fn(&char) -> bool| text.as_str().chars().filter(wanted).count();
     let digits = count(char::is_ascii_digit);
     digits > 0

@@ -1,6 +1,12 @@
-//! CSV and TSV.
+//! CSV and TSV. A file is one table by nature: a lone column is that table, and only what stands
+//! above its header is not.
 
-use quire_document::{Document, Error, Format, Limit, Text, Warning, WarningKind};
+use std::cmp::Reverse;
+
+use csv::StringRecord;
+use quire_document::{
+    Cell, Content, Document, Error, Format, Limit, Limits, Table, Text, Warning, WarningKind,
+};
 
 use super::{add_contents, regions};
 use crate::Options;
@@ -11,76 +17,169 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_RECORDS: usize = 200;
 
 pub(crate) fn read(text: &str, format: Format, options: &Options) -> Result<Document, Error> {
-    // Excel writes and obeys a first line such as `sep=;`.
-    let stated = text.split_once('\n').and_then(|(first, rest)| {
-        match first.trim_matches('"').to_ascii_lowercase().as_bytes() {
-            [b's', b'e', b'p', b'=', separator] => Some((*separator, rest)),
-            _ => None,
-        }
-    });
-    let (separator, text) = stated.unwrap_or_else(|| (likeliest_separator(text), text));
     let mut document = Document::new(format, "csv");
-    let quoted = records(text, separator, true)
-        .map(|record| record.position().map_or(0, |at| at.byte() as usize))
-        .last();
-    // The last record would hold all the rest of the file.
-    let is_unclosed = quoted
-        .and_then(|start| text.get(start..))
-        .is_some_and(|last| last.matches('"').count() % 2 == 1 && last.trim().contains('\n'));
-    if is_unclosed {
+    let (separator, text) =
+        stated_separator(text).unwrap_or_else(|| (likeliest_separator(text), text));
+    let mut file = Separated { text, separator, quoting: true };
+    let mut survey = file.survey(&options.limits)?;
+    if survey.has_unclosed_quote {
         document.warnings.push(Warning::new(
             WarningKind::Damaged,
             "a quotation mark is never closed, so all of them were read as ordinary characters",
         ));
+        file.quoting = false;
+        survey = file.survey(&options.limits)?;
     }
-    let mut cells = Vec::new();
-    for (record, row) in records(text, separator, !is_unclosed).zip(0..) {
-        let filled = record.iter().zip(0..).map(|(field, column)| Placed {
-            row,
-            column,
-            cell: value(field).into(),
-        });
-        cells.extend(filled.filter(|placed| !placed.cell.text.is_empty()));
-        options.limits.enforce(Limit::Cells, cells.len() as u64)?;
-    }
-    let mut contents = Vec::new();
-    regions::read_region(cells, true, &options.limits, &mut contents)?;
-    add_contents(&mut document, contents, options);
+    options.limits.enforce(Limit::Cells, survey.rows as u64 * survey.columns().len() as u64)?;
+    add_contents(&mut document, file.contents(&survey), options);
     Ok(document)
 }
 
-fn records(text: &str, separator: u8, quoting: bool) -> impl Iterator<Item = csv::StringRecord> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .quoting(quoting)
-        .from_reader(text.as_bytes());
-    reader.into_records().map_while(Result::ok)
+/// Excel writes and obeys a first line such as `sep=;`. Also gives the text after that line.
+fn stated_separator(text: &str) -> Option<(u8, &str)> {
+    let (first, rest) = text.split_once('\n')?;
+    let (separator, name) = first.trim_matches('"').as_bytes().split_last()?;
+    name.eq_ignore_ascii_case(b"sep=").then_some((*separator, rest))
+}
+
+#[derive(Clone, Copy)]
+struct Separated<'a> {
+    text: &'a str,
+    separator: u8,
+    quoting: bool,
+}
+
+/// The shape of a file's table, found before any cell is made. Blank rows do not count.
+#[derive(Default)]
+struct Survey {
+    /// The rows of one cell above the table.
+    title_lines: usize,
+    rows: usize,
+    /// For each column, whether the table has text in it.
+    is_filled: Vec<bool>,
+    /// Whether some row has several cells.
+    is_grid: bool,
+    has_unclosed_quote: bool,
+}
+
+impl Survey {
+    fn add_row(&mut self, record: &StringRecord, cells: usize) {
+        if cells > 1 && !self.is_grid {
+            self.is_grid = true;
+            self.title_lines = self.rows;
+            self.rows = 0;
+            self.is_filled.clear();
+        }
+        self.rows += 1;
+        self.is_filled.resize(self.is_filled.len().max(record.len()), false);
+        for (is_filled, field) in self.is_filled.iter_mut().zip(record) {
+            *is_filled = *is_filled || has_text(field);
+        }
+    }
+
+    fn columns(&self) -> Vec<usize> {
+        (0..self.is_filled.len()).filter(|column| self.is_filled[*column]).collect()
+    }
+}
+
+impl<'a> Separated<'a> {
+    fn reader(self) -> csv::Reader<&'a [u8]> {
+        csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(self.separator)
+            .quoting(self.quoting)
+            .from_reader(self.text.as_bytes())
+    }
+
+    fn records(self) -> impl Iterator<Item = StringRecord> {
+        self.reader().into_records().map_while(Result::ok)
+    }
+
+    fn filled_records(self) -> impl Iterator<Item = StringRecord> {
+        self.records().filter(|record| record.iter().any(has_text))
+    }
+
+    /// Stops at the first row past the limit, having kept nothing.
+    fn survey(self, limits: &Limits) -> Result<Survey, Error> {
+        let mut survey = Survey::default();
+        let mut reader = self.reader();
+        let mut record = StringRecord::new();
+        let mut last_start = 0;
+        let mut all_cells = 0;
+        while reader.read_record(&mut record).unwrap_or(false) {
+            last_start = record.position().map_or(0, |at| at.byte() as usize);
+            let cells = record.iter().filter(|field| has_text(field)).count();
+            all_cells += cells as u64;
+            limits.enforce(Limit::Cells, all_cells)?;
+            if cells > 0 {
+                survey.add_row(&record, cells);
+            }
+        }
+        // After an open quote, the last record holds all the rest of the file.
+        let last = self.text.get(last_start..).unwrap_or_default();
+        survey.has_unclosed_quote =
+            last.matches('"').count() % 2 == 1 && last.trim().contains('\n');
+        Ok(survey)
+    }
+
+    fn contents(self, survey: &Survey) -> Vec<Content> {
+        let line = |record: StringRecord| {
+            let field = record.iter().find(|field| has_text(field)).unwrap_or_default();
+            Content::Paragraph(value(field).into())
+        };
+        let mut records = self.filled_records();
+        if !survey.is_grid && survey.rows <= 1 {
+            return records.map(line).collect();
+        }
+        let mut contents: Vec<_> = records.by_ref().take(survey.title_lines).map(line).collect();
+        regions::promote_title(&mut contents, survey.title_lines);
+
+        let columns = survey.columns();
+        let mut rows: Vec<Vec<Cell>> = Vec::with_capacity(survey.rows);
+        for record in records {
+            let cell = |column: &usize| value(record.get(*column).unwrap_or_default()).into();
+            rows.push(columns.iter().map(cell).collect());
+        }
+        let header_rows = if survey.is_grid { header_rows(&rows) } else { 1 };
+        contents.push(Content::Table(Table::new(rows, header_rows)));
+        contents
+    }
+}
+
+fn header_rows(rows: &[Vec<Cell>]) -> usize {
+    let mut top = Vec::new();
+    for (cells, row) in rows.iter().take(regions::MOST_HEADER_ROWS + 1).zip(0..) {
+        let filled = cells.iter().zip(0..).filter(|(cell, _)| !cell.text.is_empty());
+        top.extend(filled.map(|(cell, column)| Placed { row, column, cell: cell.clone() }));
+    }
+    regions::first_body_row(&top) as usize
 }
 
 /// A field without the `="007"` wrapping that keeps Excel from dropping its zeros, or the quotes
 /// that a space after the separator hid from the parser.
-fn value(field: &str) -> Text {
-    let wrapped = field
-        .strip_prefix("=\"")
-        .or_else(|| field.strip_prefix(" \""))
-        .and_then(|rest| rest.strip_suffix('"'));
-    wrapped.unwrap_or(field).into()
+fn value(field: &str) -> &str {
+    let opened = field.strip_prefix("=\"").or_else(|| field.strip_prefix(" \""));
+    opened.and_then(|rest| rest.strip_suffix('"')).unwrap_or(field)
+}
+
+fn has_text(field: &str) -> bool {
+    !Text::is_blank(value(field))
 }
 
 /// The separator that gives the most records one width. A file that none splits so is one column.
 fn likeliest_separator(text: &str) -> u8 {
     let fit = |separator: u8| {
-        let filled = records(text, separator, true)
+        let filled = Separated { text, separator, quoting: true }
+            .records()
             .filter(|record| record.iter().any(|field| !field.trim().is_empty()));
         let sample: Vec<_> = filled.take(SAMPLE_RECORDS).collect();
         let mut widths: Vec<usize> =
-            sample.iter().map(csv::StringRecord::len).filter(|width| *width > 1).collect();
+            sample.iter().map(StringRecord::len).filter(|width| *width > 1).collect();
         widths.sort_unstable();
         let agreeing = widths.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
         // Under a lone header, `1,5` is a number and not two cells.
-        let is_decimal = |record: &csv::StringRecord| {
+        let is_decimal = |record: &StringRecord| {
             record.len() == 2
                 && record.iter().all(|field| {
                     field.bytes().all(|byte| byte.is_ascii_digit() || b"- ".contains(&byte))
@@ -93,7 +192,7 @@ fn likeliest_separator(text: &str) -> u8 {
         let stray_quotes =
             sample.iter().filter(|record| record.iter().any(|field| field.contains('"'))).count();
         (widths.len() * 3 > sample.len() && !are_decimals)
-            .then_some((agreeing + widths.len(), std::cmp::Reverse(stray_quotes)))
+            .then_some((agreeing + widths.len(), Reverse(stray_quotes)))
     };
     let fits =
         SEPARATORS.into_iter().rev().filter_map(|separator| Some((fit(separator)?, separator)));
@@ -105,7 +204,8 @@ pub(crate) fn looks_separated(sample: &str) -> Option<Format> {
     /// Prose with a comma or two in every line has longer parts than this. In bytes.
     const LONGEST_MEAN_FIELD: usize = 24;
     let separator = likeliest_separator(sample);
-    let mut rows: Vec<_> = records(sample, separator, true).take(SAMPLE_RECORDS).collect();
+    let file = Separated { text: sample, separator, quoting: true };
+    let mut rows: Vec<_> = file.records().take(SAMPLE_RECORDS).collect();
     rows.truncate(
         rows.len().saturating_sub(usize::from(!sample.ends_with('\n') && rows.len() > 3)),
     );

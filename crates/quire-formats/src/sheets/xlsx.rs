@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use quire_document::{Cell, Content, Document, Error, Format, Limit, Text, Warning, WarningKind};
+use quire_document::{
+    Cell, Content, Document, Error, Format, Limit, Limits, Text, Warning, WarningKind,
+};
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::{Sheet, add_sheet, hidden_sheet, note};
@@ -18,6 +20,8 @@ use crate::xml::Element;
 const LOCAL_DATES: [(u32, &str); 2] = [(14, "yyyy-mm-dd"), (22, "yyyy-mm-dd hh:mm")];
 /// Excel keeps 15 significant digits.
 const SIGNIFICANT_DIGITS: usize = 15;
+/// The XML of the shortest filled cell.
+const SHORTEST_CELL_BYTES: u64 = "<c><v>1</v></c>".len() as u64;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -35,15 +39,16 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
             continue;
         }
         let mut sheet = Sheet { name: about.name, cells: Vec::new(), extras: Vec::new() };
-        if about.typ == SheetType::WorkSheet
-            && let Err(error) = read_cells(&mut workbook, &mut sheet, options, &mut document)?
-        {
-            document.warnings.push(Warning::new(
-                WarningKind::Damaged,
-                format!("the sheet {:?} was read only in part: {error}", sheet.name),
-            ));
+        let part = parts.get(&sheet.name);
+        if about.typ == SheetType::WorkSheet {
+            let part_bytes = part.and_then(|part| package.size(part)).unwrap_or(0);
+            if part_bytes / SHORTEST_CELL_BYTES > options.limits.most(Limit::Cells) {
+                // A sheet that may be past the limit is counted before any cell is kept.
+                visit_cells(&mut workbook, &sheet.name, &options.limits, |_, _| {})?;
+            }
+            read_cells(&mut workbook, &mut sheet, &options.limits, &mut document)?;
         }
-        if let Some(part) = parts.get(&sheet.name) {
+        if let Some(part) = part {
             sheet.extras = extras(&package, part, &mut document)?;
         }
         add_sheet(&mut document, sheet, options)?;
@@ -55,76 +60,103 @@ fn failure(error: XlsxError) -> Error {
     if matches!(error, XlsxError::Password) { Error::encrypted() } else { Error::corrupt(error) }
 }
 
-/// The inner error is damage to this sheet alone.
+/// How the reading of a sheet's cells ended.
+enum Visit {
+    Complete {
+        has_blanks: bool,
+    },
+    /// The other sheets may be sound.
+    Damaged(XlsxError),
+}
+
 fn read_cells(
     workbook: &mut Workbook,
     sheet: &mut Sheet,
-    options: &Options,
+    limits: &Limits,
     document: &mut Document,
-) -> Result<Result<(), XlsxError>, Error> {
+) -> Result<(), Error> {
+    let Sheet { name, cells, .. } = sheet;
+    let merges = workbook.merge_cells_by_sheet_name(name).unwrap_or_default();
+    let merge_ends: HashMap<_, _> = merges.iter().map(|merge| (merge.start, merge.end)).collect();
+    let visit = visit_cells(workbook, name, limits, |position, text| {
+        let (row, column) = position;
+        let (last_row, last_column) = merge_ends.get(&position).copied().unwrap_or(position);
+        let row_span = last_row.saturating_sub(row).saturating_add(1);
+        let column_span = last_column.saturating_sub(column).saturating_add(1);
+        cells.push(Placed { row, column, cell: Cell::spanning(text, row_span, column_span) });
+    })?;
+    match visit {
+        Visit::Damaged(error) => {
+            let detail = format!("the sheet {name:?} was read only in part: {error}");
+            document.warnings.push(Warning::new(WarningKind::Damaged, detail));
+        }
+        Visit::Complete { has_blanks: true } if has_uncomputed_formula(workbook, name) => {
+            let detail = format!(
+                "the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program"
+            );
+            document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+        }
+        Visit::Complete { .. } => {}
+    }
+    Ok(())
+}
+
+/// Gives `keep` the row and column of each filled cell, and its text as displayed.
+fn visit_cells(
+    workbook: &mut Workbook,
+    sheet: &str,
+    limits: &Limits,
+    mut keep: impl FnMut((u32, u32), Text),
+) -> Result<Visit, Error> {
     let date_system =
         if workbook.has_1904_epoch() { DateSystem::Date1904 } else { DateSystem::Date1900 };
     let format_options = FormatOptions { date_system, ..FormatOptions::default() };
-    let merges = workbook.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default();
-    let merge_ends: HashMap<_, _> = merges.iter().map(|merge| (merge.start, merge.end)).collect();
-    let mut reader = match workbook.worksheet_cells_reader(&sheet.name) {
+    let mut reader = match workbook.worksheet_cells_reader(sheet) {
         Ok(reader) => reader,
-        Err(error) => return Ok(Err(error)),
+        Err(error) => return Ok(Visit::Damaged(error)),
     };
-    let format = |style: &calamine::Style| {
-        let stated = style.number_format.as_ref()?;
-        let local =
-            LOCAL_DATES.iter().find(|(id, _)| stated.format_id == Some(*id)).map(|(_, code)| *code);
-        parse_format(local.unwrap_or(&stated.format_code))
-    };
-    let formats: Vec<Option<NumberFormat>> = reader.styles().iter().map(format).collect();
+    let formats: Vec<Option<NumberFormat>> = reader.styles().iter().map(number_format).collect();
     let mut has_blanks = false;
+    let mut filled = 0;
     loop {
         let (cell, style) = match reader.next_cell_with_style_id() {
             Ok(Some(cell)) => cell,
-            Ok(None) => break,
-            Err(error) => return Ok(Err(error)),
+            Ok(None) => return Ok(Visit::Complete { has_blanks }),
+            Err(error) => return Ok(Visit::Damaged(error)),
         };
-        let number = |value: f64| {
-            Text::from(
-                shown(value, formats.get(style).and_then(Option::as_ref), &format_options).as_str(),
-            )
-        };
-        let text = match cell.get_value() {
-            DataRef::Int(value) => number(*value as f64),
-            DataRef::Float(value) => number(*value),
-            DataRef::DateTime(moment) => number(moment.as_f64()),
-            DataRef::SharedString(words) => Text::from(*words),
-            DataRef::String(words) | DataRef::DateTimeIso(words) | DataRef::DurationIso(words) => {
-                words.as_str().into()
-            }
-            DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
-            DataRef::Error(error) => error.to_string().as_str().into(),
-            DataRef::Empty => Text::default(),
-        };
-        has_blanks |= text.is_empty();
-        if !text.is_empty() {
-            let (row, column) = cell.get_position();
-            let end = merge_ends.get(&(row, column)).copied().unwrap_or((row, column));
-            let spans = [end.0.saturating_sub(row), end.1.saturating_sub(column)]
-                .map(|further| further.saturating_add(1));
-            sheet.cells.push(Placed {
-                row,
-                column,
-                cell: Cell::spanning(text, spans[0], spans[1]),
-            });
-            options.limits.enforce(Limit::Cells, sheet.cells.len() as u64)?;
+        let format = formats.get(style).and_then(Option::as_ref);
+        let text = cell_text(cell.get_value(), format, &format_options);
+        if text.is_empty() {
+            has_blanks = true;
+            continue;
         }
+        filled += 1;
+        limits.enforce(Limit::Cells, filled)?;
+        keep(cell.get_position(), text);
     }
-    drop(reader);
-    if has_blanks && has_uncomputed_formula(workbook, &sheet.name) {
-        let detail = format!(
-            "the sheet {:?} has formulas saved without their values; open and save it in a spreadsheet program",
-            sheet.name
-        );
-        document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+}
+
+fn number_format(style: &calamine::Style) -> Option<NumberFormat> {
+    let stated = style.number_format.as_ref()?;
+    let local =
+        LOCAL_DATES.iter().find(|(id, _)| stated.format_id == Some(*id)).map(|(_, code)| *code);
+    parse_format(local.unwrap_or(&stated.format_code))
+}
+
+fn cell_text(value: &DataRef, format: Option<&NumberFormat>, options: &FormatOptions) -> Text {
+    let number = |value: f64| Text::from(shown(value, format, options).as_str());
+    match value {
+        DataRef::Int(value) => number(*value as f64),
+        DataRef::Float(value) => number(*value),
+        DataRef::DateTime(moment) => number(moment.as_f64()),
+        DataRef::SharedString(words) => Text::from(*words),
+        DataRef::String(words) | DataRef::DateTimeIso(words) | DataRef::DurationIso(words) => {
+            words.as_str().into()
+        }
+        DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
+        DataRef::Error(error) => error.to_string().as_str().into(),
+        DataRef::Empty => Text::default(),
     }
-    Ok(Ok(()))
 }
 
 /// Programs that write workbooks often leave the computing to whoever opens them.
@@ -188,14 +220,16 @@ fn extras(package: &Package, sheet: &str, document: &mut Document) -> Result<Vec
             }
             Ok::<(), Error>(())
         });
-        drawings.warnings.extend(read.as_ref().err().map(|failure| {
-            Warning::new(
-                WarningKind::SkippedContent,
-                format!("notes or drawings were not read: {failure}"),
-            )
-        }));
-        drawings.warnings.into_iter().for_each(|warning| document.warn_once(warning));
-        read.unwrap_or(Ok(()))?;
+        for warning in drawings.warnings {
+            document.warn_once(warning);
+        }
+        match read {
+            Ok(outcome) => outcome?,
+            Err(error) => {
+                let detail = format!("notes or drawings were not read: {error}");
+                document.warn_once(Warning::new(WarningKind::SkippedContent, detail));
+            }
+        }
     }
     Ok(contents)
 }

@@ -49,7 +49,7 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     let (blocks, warnings) = cued_blocks(&package, nesting)?;
     let blocks = blocks.into_iter().map(|(content, cues)| (content.into(), cues));
     Ok(Document {
-        blocks: quire_outline::with_headings(blocks.collect()),
+        blocks: quire_outline::with_headings(blocks),
         warnings,
         metadata: crate::office::metadata(&package),
         ..Document::new(Format::Docx, "word")
