@@ -6,10 +6,15 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use quire_document::{Document, Error, Warning, WarningKind};
 
+pub(crate) struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether any bytes had no meaning in the encoding.
+    pub had_errors: bool,
+}
+
 /// Decodes by the byte order mark, else as UTF-8 if it is that, else by the declared charset, else
 /// by guess. UTF-8 goes first because editors re-save a file and leave its declaration.
-/// Also says whether any bytes had no meaning in the encoding.
-pub(crate) fn decode<'a>(bytes: &'a [u8], declared: Option<&str>) -> (Cow<'a, str>, bool) {
+pub(crate) fn decode<'a>(bytes: &'a [u8], declared: Option<&str>) -> Decoded<'a> {
     let declared = declared.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
     let encoding = match declared {
         Some(encoding) if !encoding.is_ascii_compatible() => encoding,
@@ -22,7 +27,7 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], declared: Option<&str>) -> (Cow<'a, st
         }
     };
     let (text, _, had_errors) = encoding.decode(bytes);
-    (text, had_errors)
+    Decoded { text, had_errors }
 }
 
 /// One stray byte must not turn every other accented letter into two wrong ones.
@@ -43,7 +48,7 @@ pub(crate) fn read_text(
     declared: Option<&str>,
     reader: impl FnOnce(&str) -> Result<Document, Error>,
 ) -> Result<Document, Error> {
-    let (mut text, had_errors) = decode(bytes, declared);
+    let Decoded { mut text, had_errors } = decode(bytes, declared);
     if text.contains('\r') {
         text = with_newlines(&text).into();
     }

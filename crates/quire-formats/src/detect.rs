@@ -54,7 +54,7 @@ pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Er
         return Ok(format);
     }
     let hinted = hints.format();
-    let (sample, _) = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset());
+    let sample = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset()).text;
     if package.is_some() || is_binary(&sample) {
         return Err(refusal_of_binary(bytes, hinted));
     }

@@ -86,7 +86,7 @@ fn undeclared(part: &MessagePart, message: &[u8]) -> Option<String> {
         mail_parser::Encoding::QuotedPrintable => quoted_printable_decode(raw)?,
         mail_parser::Encoding::None => raw.to_vec(),
     };
-    Some(decode::decode(&bytes, None).0.replace('\r', ""))
+    Some(decode::decode(&bytes, None).text.replace('\r', ""))
 }
 
 fn headers(message: &Message, date: Option<&str>) -> Text {

@@ -77,6 +77,12 @@ impl Flow {
         }
     }
 
+    pub fn extend(&mut self, contents: impl IntoIterator<Item = Content>) {
+        for content in contents {
+            self.push(content);
+        }
+    }
+
     pub fn open_list(&mut self) {
         self.push(Content::Paragraph(Text::default()));
         self.list_depth += 1;
@@ -84,7 +90,8 @@ impl Flow {
 
     pub fn close_list(&mut self) {
         self.end_paragraph();
-        (self.list_depth, self.item_label) = (self.list_depth.saturating_sub(1), None);
+        self.list_depth = self.list_depth.saturating_sub(1);
+        self.item_label = None;
     }
 
     pub fn finish(mut self) -> Vec<Content> {

@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
                         contents if contents.is_empty() => {
                             self.skipped("an embedded object was not read")
                         }
-                        contents => contents.into_iter().for_each(|content| flow.push(content)),
+                        contents => flow.extend(contents),
                     }
                 }
                 _ => {}

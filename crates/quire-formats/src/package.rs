@@ -74,7 +74,7 @@ impl<'a> Package<'a> {
         let bytes = self.bytes(name).ok_or_else(|| {
             Error::corrupt(format_args!("its part {name} is missing or unreadable"))
         })?;
-        xml::parse(&crate::decode::decode(&bytes, None).0, &self.limits, read)
+        xml::parse(&crate::decode::decode(&bytes, None).text, &self.limits, read)
     }
 
     pub fn picture(&self, name: &str, description: &str) -> Option<Picture> {

@@ -24,12 +24,11 @@ impl Tally {
         let letters = words.chars().filter(|letter| letter.is_alphanumeric()).count();
         self.letters += letters;
         if letters > 0 {
-            match self.typefaces.iter().position(|(other, _)| *other == typeface) {
-                Some(index) => self.typefaces[index].1 += letters,
-                None if self.typefaces.len() < MOST_TYPEFACES => {
-                    self.typefaces.push((typeface, letters));
-                }
-                None => {}
+            let is_full = self.typefaces.len() == MOST_TYPEFACES;
+            match self.typefaces.iter_mut().find(|(other, _)| *other == typeface) {
+                Some((_, count)) => *count += letters,
+                None if is_full => {}
+                None => self.typefaces.push((typeface, letters)),
             }
         }
         if self.typefaces.len() > 1 {

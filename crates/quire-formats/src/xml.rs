@@ -13,7 +13,8 @@ pub(crate) fn parse<T>(
     read: impl FnOnce(Element) -> T,
 ) -> Result<T, Error> {
     // The tree's builder and our readers recurse, so depth is checked by a parser that does not.
-    let (mut events, mut depth) = (quick_xml::Reader::from_str(text), 0u64);
+    let mut events = quick_xml::Reader::from_str(text);
+    let mut depth = 0u64;
     loop {
         match events.read_event().map_err(Error::corrupt)? {
             Event::Start(_) => depth += 1,

@@ -31,7 +31,9 @@ impl<'a> Reader<'a> {
     pub fn read(mut self, root: ElementRef, mut document: Document) -> Result<Document, Error> {
         let mut flow = Flow::default();
         self.children(root, &mut flow)?;
-        flow.finish().into_iter().for_each(|content| document.push(content));
+        for content in flow.finish() {
+            document.push(content);
+        }
         if self.has_linked_pictures {
             document.warn_once(Warning::new(
                 WarningKind::SkippedContent,
@@ -113,8 +115,9 @@ impl<'a> Reader<'a> {
             }
             "sup" => {
                 let text = self.text_of(element, flow)?;
-                let is_figure = text.as_str().chars().all(|letter| superscript(letter) != letter);
-                if is_figure {
+                let can_be_raised =
+                    text.as_str().chars().all(|letter| superscript(letter) != letter);
+                if can_be_raised {
                     flow.words(&text.as_str().chars().map(superscript).collect::<String>())
                 } else {
                     flow.text.append(&text)
@@ -226,8 +229,8 @@ impl<'a> Reader<'a> {
     }
 
     fn picture(&mut self, element: ElementRef, flow: &mut Flow) {
-        let (address, description) =
-            (element.attr("src").unwrap_or_default(), element.attr("alt").unwrap_or_default());
+        let address = element.attr("src").unwrap_or_default();
+        let description = element.attr("alt").unwrap_or_default();
         match embedded_picture(address, description) {
             Some(picture) => flow.floats.push(Content::Picture(picture)),
             // A `cid:` picture is a part of the same mail, and is saved as that.

@@ -48,12 +48,12 @@ impl Hidden {
                         .unwrap_or(names)
                         .split(',')
                         .map(|name| name.trim().to_owned());
-                    match hides(declarations) {
-                        true => selectors.extend(names),
-                        false if declarations.contains("display") => {
-                            names.for_each(|name| _ = selectors.remove(&name))
+                    if hides(declarations) {
+                        selectors.extend(names);
+                    } else if declarations.contains("display") {
+                        for name in names {
+                            selectors.remove(&name);
                         }
-                        false => {}
                     }
                 }
                 depth = depth.saturating_sub(1);

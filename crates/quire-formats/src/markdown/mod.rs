@@ -182,20 +182,19 @@ impl Reader<'_> {
     fn label_of_item(&mut self, source: &str) -> String {
         let source = source.trim_start();
         let digits = source.bytes().take_while(u8::is_ascii_digit).count();
-        let (Ok(written), Some(last)) =
-            (source[..digits].parse::<u64>(), self.open.lists.last_mut())
-        else {
-            return BULLET.to_owned();
-        };
+        let Ok(written) = source[..digits].parse::<u64>() else { return BULLET.to_owned() };
+        let Some(last) = self.open.lists.last_mut() else { return BULLET.to_owned() };
         let number = last.filter(|_| written <= 1).map_or(written, |last| last.saturating_add(1));
         *last = Some(number);
         format!("{number}{}", if source[digits..].starts_with(')') { ')' } else { '.' })
     }
 
     fn end(&mut self, tag: TagEnd) -> Result<(), Error> {
-        let (flow, open) = (&mut self.flow, &mut self.open);
+        let Self { flow, open, .. } = self;
         match tag {
-            TagEnd::Strikethrough | TagEnd::Link => drop(flow.marks.pop()),
+            TagEnd::Strikethrough | TagEnd::Link => {
+                flow.marks.pop();
+            }
             TagEnd::Image => open.pictures -= 1,
             TagEnd::Paragraph | TagEnd::Item => flow.end_paragraph(),
             TagEnd::List(_) => {
@@ -223,14 +222,18 @@ impl Reader<'_> {
                 {
                     inline_html(&block, flow);
                 }
-                page.blocks.into_iter().for_each(|block| flow.push(block.content));
-                page.warnings.into_iter().for_each(|warning| self.document.warn_once(warning));
+                flow.extend(page.blocks.into_iter().map(|block| block.content));
+                for warning in page.warnings {
+                    self.document.warn_once(warning);
+                }
             }
             TagEnd::TableCell => {
                 open.cells += 1;
                 self.limits.enforce(Limit::Cells, open.cells)?;
                 let cell = Cell::from(flow.take_text());
-                open.rows.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
+                if let Some(row) = open.rows.last_mut() {
+                    row.push(cell);
+                }
             }
             TagEnd::Table => {
                 flow.push(Content::Table(Table::new(std::mem::take(&mut open.rows), 1)))
@@ -251,7 +254,7 @@ fn inline_html(tag: &str, flow: &mut Flow) {
     match name.as_str() {
         "br" => flow.text.break_line(),
         "del" | "s" | "strike" if tag.starts_with("</") => {
-            drop(flow.marks.pop_if(|mark| *mark == MarkKind::Struck))
+            flow.marks.pop_if(|mark| *mark == MarkKind::Struck);
         }
         "del" | "s" | "strike" => flow.marks.push(MarkKind::Struck),
         _ if INLINE_TAGS.contains(&name.as_str()) || tag.starts_with("<!--") => {}

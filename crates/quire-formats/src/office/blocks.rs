@@ -92,6 +92,12 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
+    fn each_block(&mut self, blocks: &[source::Block], place: Place) {
+        for block in blocks {
+            self.block(block, place);
+        }
+    }
+
     fn block(&mut self, block: &source::Block, place: Place) {
         match block {
             source::Block::Heading { level, content, .. } => {
@@ -116,17 +122,15 @@ impl Converter<'_> {
             source::Block::Table(table)
                 if table.kind == TableKind::Layout || table.is_single_cell() =>
             {
-                cells(table.grid.iter().flatten())
-                    .flat_map(|cell| &cell.blocks)
-                    .for_each(|block| self.block(block, place));
+                for cell in cells(table.grid.iter().flatten()) {
+                    self.each_block(&cell.blocks, place);
+                }
             }
             source::Block::Table(table) => {
                 let table = self.table(table);
                 self.push(table);
             }
-            source::Block::BlockQuote(blocks) => {
-                blocks.iter().for_each(|block| self.block(block, Place::Quote))
-            }
+            source::Block::BlockQuote(blocks) => self.each_block(blocks, Place::Quote),
             source::Block::CodeBlock { lang, text } => {
                 self.push(Content::Code {
                     language: lang.clone().unwrap_or_default(),
@@ -165,7 +169,7 @@ impl Converter<'_> {
                 false => Content::ListItem { depth, label, text },
             };
             self.push_cued(content, cues);
-            rest.iter().for_each(|block| self.block(block, Place::Item { depth }));
+            self.each_block(rest, Place::Item { depth });
         }
     }
 
@@ -246,12 +250,12 @@ impl Converter<'_> {
             if let ImageSource::Asset(id) = image { self.source.assets.get(id.0) } else { None };
         let detail = match asset {
             Some(asset) if asset.media_type.starts_with("image/") => {
-                let (mime, data) = (asset.media_type.clone(), asset.bytes.clone());
-                return self.pictures.push(Picture {
-                    mime,
-                    data,
+                self.pictures.push(Picture {
+                    mime: asset.media_type.clone(),
+                    data: asset.bytes.clone(),
                     description: description.to_owned(),
                 });
+                return;
             }
             Some(_) => "an embedded object was not read",
             None => "a picture that is linked or missing was not saved",

@@ -149,9 +149,9 @@ fn deleted_bytes(main: &[u8], page_list: &[u8]) -> Vec<bool> {
             is_deleted(properties)
                 .then_some(number::<4>(page, 4 * run)?..number::<4>(page, 4 * run + 4)?)
         };
-        (0..runs)
-            .filter_map(deleted_run)
-            .for_each(|run| deleted.get_mut(run).unwrap_or_default().fill(true));
+        for run in (0..runs).filter_map(deleted_run) {
+            deleted.get_mut(run).unwrap_or_default().fill(true);
+        }
     }
     deleted
 }

@@ -95,10 +95,13 @@ pub(super) fn of_compound_file(bytes: &[u8]) -> Option<Metadata> {
             .map_while(|index| number(section, 8 + 8 * index).zip(number(section, 12 + 8 * index)));
         section.get(entries.into_iter().find(|(other, _)| *other == id)?.1 + 4..)
     };
-    let (code_page, title) = (number(property(CODE_PAGE)?, 0)? & 0xffff, property(TITLE)?);
+    let code_page = number(property(CODE_PAGE)?, 0)? & 0xffff;
+    let title = property(TITLE)?;
     let charset =
         if code_page == 1200 { "utf-16le".to_owned() } else { format!("windows-{code_page}") };
     Some(titled(Some(
-        crate::decode::decode(title.get(4..4 + number(title, 0)?)?, Some(&charset)).0.into_owned(),
+        crate::decode::decode(title.get(4..4 + number(title, 0)?)?, Some(&charset))
+            .text
+            .into_owned(),
     )))
 }

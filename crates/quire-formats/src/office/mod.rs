@@ -48,8 +48,12 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
             .retain(|block| block.content.text().is_none_or(|text| text.as_str() != "*"));
     }
     if let Some(extras) = extras {
-        extras.contents.into_iter().for_each(|content| document.push(content));
-        document.warnings.extend(extras.has_comments.then(comments_left_out));
+        for content in extras.contents {
+            document.push(content);
+        }
+        if extras.has_comments {
+            document.warnings.push(comments_left_out());
+        }
     }
     if let Some(package) = package.filter(|_| format == Format::Odt) {
         add_odt_margins(&package, &mut document);
@@ -78,7 +82,9 @@ fn add_odt_margins(package: &Package, document: &mut Document) {
     let has_comments = package
         .bytes("content.xml")
         .is_some_and(|xml| String::from_utf8_lossy(&xml).contains("<office:annotation"));
-    document.warnings.extend(has_comments.then(comments_left_out));
+    if has_comments {
+        document.warnings.push(comments_left_out());
+    }
 }
 
 pub(crate) fn comments_left_out() -> Warning {

@@ -66,7 +66,8 @@ impl Reader<'_> {
         let option = |name: &str| {
             options.iter().find_map(|line| line.strip_prefix(&format!(":{name}:"))).map(str::trim)
         };
-        let (name, argument) = (name.to_lowercase(), argument.trim());
+        let name = name.to_lowercase();
+        let argument = argument.trim();
         match name.as_str() {
             name if WITHOUT_CONTENT.contains(&name) => {}
             "code" | "code-block" | "sourcecode" | "parsed-literal" => {
@@ -74,10 +75,8 @@ impl Reader<'_> {
             }
             "math" => flow.push(Content::Formula(format!("{argument} {}", content.join(" ")))),
             "raw" if argument == "html" && !content.is_empty() => {
-                crate::html::read(&content.join("\n"), self.limits)?
-                    .blocks
-                    .into_iter()
-                    .for_each(|block| flow.push(block.content));
+                let page = crate::html::read(&content.join("\n"), self.limits)?;
+                flow.extend(page.blocks.into_iter().map(|block| block.content));
             }
             "image" | "figure" | "include" | "literalinclude" | "raw" => {
                 self.document.warn_once(Warning::new(
@@ -169,7 +168,9 @@ fn items<'a>(mut lines: &[&'a str]) -> Vec<Vec<&'a str>> {
             list_marker(line).map_or(*line, |(_, rest)| rest),
             if line.is_empty() { &[] } else { below },
         );
-        items.extend((!line.is_empty()).then_some(body));
+        if !line.is_empty() {
+            items.push(body);
+        }
         lines = &lines[used..];
     }
     items

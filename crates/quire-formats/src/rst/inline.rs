@@ -45,15 +45,19 @@ impl Reader<'_> {
                     Some(mark) => flow.marked_words(&words, mark),
                     None => flow.words(&words),
                 }
-                (rest, may_open) = (&rest[length..], false);
+                rest = &rest[length..];
+                may_open = false;
                 continue;
             }
             rest = &rest[letter.len_utf8()..];
             may_open = letter.is_whitespace() || "-:/'\"<([{„“‘«—–".contains(letter);
             match rest.chars().next().filter(|_| letter == '\\') {
                 Some(escaped) => {
-                    plain.extend((escaped != ' ').then_some(escaped));
-                    (rest, may_open) = (&rest[escaped.len_utf8()..], escaped == ' ');
+                    if escaped != ' ' {
+                        plain.push(escaped);
+                    }
+                    rest = &rest[escaped.len_utf8()..];
+                    may_open = escaped == ' ';
                 }
                 None => plain.push(letter),
             }
@@ -94,10 +98,9 @@ impl Reader<'_> {
         let Some((inner, length)) = enclosed(&text[start..], "`", "`") else {
             return self.named_link(text);
         };
-        let (end, is_link) = (
-            start + length + underscores(&text[start + length..]),
-            text[start + length..].starts_with('_'),
-        );
+        let after = &text[start + length..];
+        let end = start + length + underscores(after);
+        let is_link = after.starts_with('_');
         let (words, target) = inner
             .strip_suffix('>')
             .and_then(|inner| inner.rsplit_once('<'))

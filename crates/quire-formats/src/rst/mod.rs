@@ -25,12 +25,15 @@ pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     };
     let mut flow = Flow::default();
     reader.blocks(&lines, &mut flow)?;
-    flow.finish().into_iter().for_each(|content| reader.document.push(content));
+    for content in flow.finish() {
+        reader.document.push(content);
+    }
     Ok(reader.document)
 }
 
 fn expand_tabs(line: &str) -> String {
-    let (mut out, mut column) = (String::new(), 0);
+    let mut out = String::new();
+    let mut column = 0;
     for letter in line.chars() {
         let width = if letter == '\t' { TAB_WIDTH - column % TAB_WIDTH } else { 1 };
         out.extend(std::iter::repeat_n(if letter == '\t' { ' ' } else { letter }, width));
@@ -119,7 +122,8 @@ impl Reader<'_> {
 
     /// Reads the block that `lines` start with, and says how many of them it took.
     fn block(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Error> {
-        let (line, next) = (lines[0], lines.get(1).copied().unwrap_or_default());
+        let line = lines[0];
+        let next = lines.get(1).copied().unwrap_or_default();
         if line.is_empty() {
             return Ok(1);
         }
@@ -187,7 +191,8 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, lines: &[&str], flow: &mut Flow) -> Result<usize, Error> {
-        let (mut used, mut number) = (0, 0);
+        let mut used = 0;
+        let mut number = 0;
         flow.open_list();
         while let Some((marker, rest)) = lines.get(used).and_then(|line| list_marker(line)) {
             number =
@@ -212,7 +217,8 @@ impl Reader<'_> {
             .iter()
             .take_while(|line| !line.is_empty() && (is_verse || !line.starts_with(' ')))
             .count();
-        let (own, below) = (&lines[..length], indented(&lines[length..]));
+        let own = &lines[..length];
+        let below = indented(&lines[length..]);
         if lines[0].starts_with(">>> ") {
             let length = lines.iter().take_while(|line| !line.is_empty()).count();
             flow.push(Content::Code {

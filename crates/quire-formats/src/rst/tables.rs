@@ -71,11 +71,9 @@ impl Reader<'_> {
                 lines.len() as u32,
                 columns.len().min(u32::MAX as usize / 2) as u32,
             );
-            cells.extend((!cell.text.is_empty()).then_some(Placed {
-                row: lines.start as u32,
-                column: columns.start as u32,
-                cell,
-            }));
+            if !cell.text.is_empty() {
+                cells.push(Placed { row: lines.start as u32, column: columns.start as u32, cell });
+            }
         }
         let header_end = (1..length.saturating_sub(1))
             .find(|at| lines[*at].starts_with("+=") || !is_grid && is_border(lines[*at], '='));
@@ -131,7 +129,8 @@ fn simple_areas(lines: &[&str]) -> Vec<Area> {
 
 /// Traces each cell from its top left corner. `None` unless the cells cover the whole drawing.
 fn grid_areas(drawing: &[Vec<char>]) -> Option<Vec<Area>> {
-    let (width, height) = (drawing[0].len(), drawing.len());
+    let width = drawing[0].len();
+    let height = drawing.len();
     if height < 3 || drawing.iter().any(|line| line.len() != width) {
         return None;
     }

@@ -18,7 +18,7 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
     let content = package
         .bytes("content.xml")
         .ok_or_else(|| Error::corrupt("its part content.xml is missing or unreadable"))?;
-    let (xml, _) = crate::decode::decode(&content, None);
+    let xml = crate::decode::decode(&content, None).text;
     let mut events = quick_xml::Reader::from_str(&xml);
     events.config_mut().expand_empty_elements = true;
     let mut document = Document {

@@ -39,14 +39,18 @@ fn add_slide(
 ) {
     let number = document.pages.len() as u32 + 1;
     document.pages.push(Page::new(number, size.0, size.1));
-    warnings.into_iter().for_each(|warning| document.warn_once(warning.on_page(number)));
+    for warning in warnings {
+        document.warn_once(warning.on_page(number));
+    }
     shapes.retain(|shape| !shape.contents.is_empty());
     // Pictures often lie behind text, and would hide the gaps between it.
     let rank = |shape: &Shape| {
         (shape.purpose, shape.bounds.is_none(), matches!(shape.contents[..], [Content::Picture(_)]))
     };
     shapes.sort_by_key(rank);
-    shapes.chunk_by_mut(|a, b| rank(a) == rank(b)).for_each(|alike| arrange(alike, 0));
+    for alike in shapes.chunk_by_mut(|a, b| rank(a) == rank(b)) {
+        arrange(alike, 0);
+    }
     for Shape { bounds, purpose, contents } in shapes {
         let mut pictures = Vec::new();
         let contents = match purpose {

@@ -103,21 +103,19 @@ fn slide(
     })??;
     let Reader { drawings: Drawings { links, mut warnings, .. }, mut shapes, .. } = reader;
     for link in links.values() {
-        let skipped = match link.kind.as_str() {
-            "notesSlide" => package
-                .xml(&link.target, |root| {
-                    shapes.extend(notes(root, &Drawings::of(package, &link.target)))
-                })
-                .err()
-                .map(|_| "the speaker's notes are damaged"),
-            "comments" => {
-                warnings.push(crate::office::comments_left_out());
-                None
+        let skipped = |detail| Warning::new(WarningKind::SkippedContent, detail);
+        match link.kind.as_str() {
+            "notesSlide" => {
+                let drawings = Drawings::of(package, &link.target);
+                match package.xml(&link.target, |root| notes(root, &drawings)) {
+                    Ok(notes) => shapes.extend(notes),
+                    Err(_) => warnings.push(skipped("the speaker's notes are damaged")),
+                }
             }
-            "video" | "audio" => Some("a recording was not read"),
-            _ => None,
-        };
-        warnings.extend(skipped.map(|detail| Warning::new(WarningKind::SkippedContent, detail)));
+            "comments" => warnings.push(crate::office::comments_left_out()),
+            "video" | "audio" => warnings.push(skipped("a recording was not read")),
+            _ => {}
+        }
     }
     Ok((shapes, warnings))
 }
@@ -151,8 +149,8 @@ fn pair(element: Option<Element>, first: &str, second: &str) -> Option<(f32, f32
 }
 
 fn frame(transform: Element, offset: &str, extent: &str) -> Option<Rect> {
-    let ((x, y), (width, height)) =
-        (pair(transform.at(&[offset]), "x", "y")?, pair(transform.at(&[extent]), "cx", "cy")?);
+    let (x, y) = pair(transform.at(&[offset]), "x", "y")?;
+    let (width, height) = pair(transform.at(&[extent]), "cx", "cy")?;
     Some(Rect::new(x, y, x + width, y + height))
 }
 

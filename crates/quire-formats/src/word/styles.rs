@@ -32,7 +32,7 @@ pub(super) struct Styles {
 impl Styles {
     pub fn read(package: &Package, part: &str, theme: Theme) -> Result<Self, Error> {
         let bytes = package.bytes(part).ok_or_else(|| Error::corrupt("the part is damaged"))?;
-        let text = crate::decode::decode(&bytes, None).0;
+        let text = crate::decode::decode(&bytes, None).text;
         let text = without(&text, "<w:latentStyles ", "</w:latentStyles>");
         let text = without(&text, r#"<w:style w:type="table""#, "</w:style>");
         xml::parse(&text, &package.limits, |root| Self::resolved(root, theme))
