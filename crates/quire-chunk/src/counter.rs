@@ -178,10 +178,10 @@ impl Counter {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use super::*;
 
-    fn counter() -> Counter {
+    pub fn counter() -> Counter {
         let pieces = "[UNK] [SEP] a b c z ab abc abcab ##a ##b ##c ##ca ##cabc + / [ ] : =";
         let ids = pieces.split(' ').enumerate().map(|(id, piece)| format!(r#""{piece}":{id}"#));
         let vocabulary = ids.collect::<Vec<_>>().join(",");

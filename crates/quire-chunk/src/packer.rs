@@ -212,3 +212,41 @@ impl<'a> Packer<'a> {
         (Piece { range, before, after, tokens }, size.fits(self.room))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::counter::tests::counter;
+
+    #[test]
+    fn packing_in_batches_cuts_where_packing_at_once_does() {
+        let counter = counter();
+        let lines: Vec<String> = (0..3 * ATOMS_PER_BATCH)
+            .map(|line| ["abc"; 7][..1 + line * line % 7].join(" "))
+            .collect();
+        let text = lines.join("\n");
+        let atoms = || {
+            sentences(&text, 0..text.len()).into_iter().enumerate().map(|(index, range)| Atom {
+                size: counter.size(&text[range.clone()]),
+                role: if index % 11 == 0 { Role::Lead } else { Role::Sentences },
+                range,
+                table: None,
+            })
+        };
+        let new_packer = || Packer::new(&text, &counter, Budget::new(64), Context::default());
+        let mut at_once = new_packer();
+        at_once.atoms.extend(atoms());
+        let mut in_batches = new_packer();
+        for atom in atoms() {
+            in_batches.add(atom);
+        }
+        assert!(in_batches.atoms.len() < ATOMS_PER_BATCH);
+
+        let ranges = |packer: Packer| -> Vec<_> {
+            packer.finish().into_iter().map(|piece| piece.range).collect()
+        };
+        let expected = ranges(at_once);
+        assert!(expected.windows(2).any(|pair| pair[1].start < pair[0].end), "none overlaps");
+        assert_eq!(ranges(in_batches), expected);
+    }
+}

@@ -1,6 +1,6 @@
 //! Text formats, from their source to their Markdown.
 
-use quire_document::{Cause, Error, Furniture, Limits, render};
+use quire_document::{Cause, Error, Furniture, Hint, Limit, Limits, render};
 use quire_formats::{Hints, Options, detect, read};
 
 fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Error> {
@@ -56,10 +56,35 @@ fn a_lone_column_of_decimals_is_not_split_and_an_open_quote_swallows_nothing() {
 }
 
 #[test]
+fn a_csv_is_charged_for_its_filled_cells_and_for_its_grid() {
+    let fits = |source: &str, cells| {
+        let mut limits = Limits::DEFAULT;
+        limits.cells = cells;
+        markdown_with("a.csv", source.as_bytes(), limits).is_ok()
+    };
+    for (source, cells) in [
+        ("a,,b, \n,,,\n1,\u{200b},2,\n", 4),
+        ("a,b,c\n1,,\n,,2\n", 9),
+        ("Title,,\n,a,b\n,1,2\n,3,4\n", 7),
+    ] {
+        assert!(fits(source, cells) && !fits(source, cells - 1), "{source:?}");
+    }
+}
+
+#[test]
 fn html_leaves_out_what_a_reader_does_not_see() {
     let page = "<style>.gone{display:none} @media print{.shown{display:none}}</style><nav><a href=/>Home</a></nav><p class=shown>One <b>who</b>le\n\
         <span hidden>x</span><span style='DISPLAY: none'>x</span><i class='a gone'>x</i>line of 40 m<sup>2</sup>.<script>x</script>";
     check("a.html", page, "One whole line of 40 m².");
+}
+
+#[test]
+fn the_lines_of_a_paragraph_stay_together_around_a_division() {
+    check(
+        "a.txt",
+        "One;\r\ntwo;\r\nthree.\r\nArt. 1.\r\nfour;\r\nfive;\r\nsix.\r\nArt. 2.\r\nseven;\r\neight.",
+        "One;\ntwo;\nthree.\n\n# Art. 1.\n\nfour;\nfive;\nsix.\n\n# Art. 2.\n\nseven;\neight.",
+    );
 }
 
 #[test]
@@ -133,13 +158,14 @@ fn rst_grid_and_list_tables() {
 }
 
 #[test]
-fn each_limit_is_named_with_its_flag() {
+fn each_limit_is_named_in_the_hint() {
     let refusal = |name: &str, bytes: &[u8], lower: fn(&mut Limits)| {
         let mut limits = Limits::DEFAULT;
         lower(&mut limits);
         let failure = markdown_with(name, bytes, limits).unwrap_err();
         assert_eq!(failure.cause, Cause::Limit, "{failure}");
-        failure.message.rsplit(' ').next().unwrap().to_owned()
+        let Some(Hint::Raise(limit)) = failure.hint else { panic!("{failure}") };
+        limit
     };
     let case = |name: &str| {
         std::fs::read(format!("{}/../../tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -149,19 +175,19 @@ fn each_limit_is_named_with_its_flag() {
         ("a.md", "> ".repeat(300) + "x"),
         ("a.rst", "- ".repeat(300) + "x"),
     ] {
-        assert_eq!(refusal(name, nested.as_bytes(), |_| ()), "--max-depth");
+        assert_eq!(refusal(name, nested.as_bytes(), |_| ()), Limit::Depth);
     }
-    assert_eq!(refusal("a.csv", b"a,b\n1,2\n", |limits| limits.cells = 3), "--max-cells");
+    assert_eq!(refusal("a.csv", b"a,b\n1,2\n", |limits| limits.cells = 3), Limit::Cells);
     for name in ["xlsx-displayed-values.xlsx", "ods-displayed-values.ods", "docx-merged-cells.docx"]
     {
-        assert_eq!(refusal(name, &case(name), |limits| limits.cells = 3), "--max-cells");
+        assert_eq!(refusal(name, &case(name), |limits| limits.cells = 3), Limit::Cells);
         assert_eq!(
             refusal(name, &case(name), |limits| limits.inflated_megabytes = 0),
-            "--max-inflated-mb"
+            Limit::InflatedBytes
         );
     }
     assert_eq!(
         refusal("a.pptx", &case("pptx-speaker-notes.pptx"), |limits| limits.pages = 1),
-        "--max-pages"
+        Limit::Pages
     );
 }
