@@ -58,10 +58,15 @@ soak: build
 	QUIRE="$(TARGET)/release/quire" SOAK=1 tests/bus/run tests/bus/test_faults.py tests/bus/test_memory.py
 
 bench: build
+ifeq ($(PARTS),memory)
+	@# This part needs no corpus and no peer.
+	python3 tests/bench/memory_parts.py "$(TARGET)/release/quire"
+else
 	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }
 	$(call install,$(TEST_PACKAGES) fonts-liberation hunspell-cs hunspell-sk tesseract-ocr-ces tesseract-ocr-slk time)
 	"$(TARGET)/release/quire" setup --table-model auto
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)
+endif
 
 dist: build
 	deploy/dist/build "$(TARGET)/release/quire" dist

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import memory_parts
 import office_parts
 import pdf_parts
 import scan_parts
@@ -42,6 +43,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "scan-tables": scan_parts.scanned_tables,
     "pdf-table-model": scan_parts.digital_tables,
     "ingest-again": store_parts.again,
+    "memory": memory_parts.memory,
     "bus": on_the_bus,
 }
 
