@@ -26,6 +26,7 @@ use quire_document::{Cause, Document, Error, Format, Limits};
 use serde::{Deserialize, Serialize};
 
 pub use detect::{Hints, detect};
+pub use office::WarningListener;
 pub use sheets::Spreadsheets;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

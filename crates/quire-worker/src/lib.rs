@@ -20,6 +20,7 @@ use std::time::{Duration, Instant};
 pub use chunk_list::{ChunkList, ConvertedChunk};
 pub use converted::{Converted, ConvertedData, ConvertedPage, ConvertedPicture};
 use protocol::{Job, Reply};
+use quire_formats::WarningListener;
 pub use session::Session;
 pub use trust::{Doubt, Trust};
 
@@ -32,7 +33,8 @@ const ORPHAN_CHECK: Duration = Duration::from_secs(1);
 /// Signs of life are sent no more often, well inside the shortest stall limit.
 const PROGRESS_PAUSE: Duration = Duration::from_millis(100);
 
-/// Serves jobs until the parent closes the pipe.
+/// Serves jobs until the parent closes the pipe. Call it before setting a logger: the worker hears
+/// of some skipped content only through a logger of its own.
 pub fn serve() -> io::Result<()> {
     serve_with(|_| {})
 }
@@ -41,6 +43,7 @@ pub fn serve() -> io::Result<()> {
 pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
     confine::confine();
     exit_when_orphaned();
+    listen_for_warnings();
     let mut input = BufReader::new(io::stdin().lock());
     let mut output = BufWriter::new(io::stdout().lock());
     let Some(parent_version) = pipe::receive::<String>(&mut input)? else { return Ok(()) };
@@ -62,6 +65,13 @@ pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
         pipe::send(&mut output, reply)?;
     }
     Ok(())
+}
+
+/// A worker owns its process, and so may take the logger. One that its program has set already stays.
+fn listen_for_warnings() {
+    if log::set_logger(WarningListener::get()).is_ok() {
+        log::set_max_level(WarningListener::LEVEL);
+    }
 }
 
 /// An idle worker sees its pipe close when the parent is killed; a busy one would not.

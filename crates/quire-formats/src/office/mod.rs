@@ -14,6 +14,7 @@ use quire_document::{
 use crate::package::{self, Package};
 use crate::xml::Element;
 pub(crate) use metadata::of_package as metadata;
+pub use skipped::WarningListener;
 
 pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Document, Error> {
     let package =

@@ -1,8 +1,9 @@
-//! `anydoc` tells only the `log` facade what it skipped. This turns those lines into warnings.
+//! `anydoc` tells only the `log` facade what it skipped. This turns those lines into warnings,
+//! if the owner of the process passes them on.
 
 use std::cell::RefCell;
 
-use log::{Level, Log, Record};
+use log::{Level, LevelFilter, Log, Record};
 use quire_document::{Warning, WarningKind};
 
 thread_local! {
@@ -12,9 +13,25 @@ thread_local! {
 /// One broken part can repeat its complaint for every row.
 const MOST_WARNINGS: usize = 50;
 
-struct Capture;
+/// A logger that turns what `anydoc` logs into warnings of the document that the same thread is
+/// reading. Without it, what is skipped in DOC, ODT, RTF, EPUB, PPT, XLS and XLSB goes unreported.
+///
+/// This crate never installs it. A process with no logger of its own sets it as the global one,
+/// and any other may call it from its own.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct WarningListener;
 
-impl Log for Capture {
+impl WarningListener {
+    /// The most detailed level that it needs to hear.
+    pub const LEVEL: LevelFilter = LevelFilter::Debug;
+
+    pub fn get() -> &'static Self {
+        &Self
+    }
+}
+
+impl Log for WarningListener {
     fn enabled(&self, metadata: &log::Metadata) -> bool {
         metadata.target().starts_with("anydoc")
     }
@@ -40,11 +57,9 @@ impl Log for Capture {
     fn flush(&self) {}
 }
 
-/// A process has one logger, so this captures nothing where another was set first. Workers set none.
+/// The outcome of `work`, and the warnings that were heard meanwhile.
 pub(super) fn capture<T>(work: impl FnOnce() -> T) -> (T, Vec<Warning>) {
-    if log::set_logger(&Capture).is_ok() {
-        log::set_max_level(log::LevelFilter::Debug);
-    }
-    CAPTURED.take();
-    (work(), CAPTURED.take())
+    CAPTURED.with_borrow_mut(Vec::clear);
+    let outcome = work();
+    (outcome, CAPTURED.take())
 }

@@ -48,6 +48,8 @@ fn what_is_left_out_is_a_warning() {
             && warnings.contains("formulas saved without their values"),
         "{warnings}"
     );
+    let unbalanced = crate::support::quire_with(&["convert", "-"], br"{\rtf1\ansi{\b Rent\par");
+    assert!(unbalanced.err.contains("unbalanced rtf groups"), "{}", unbalanced.err);
     let shallow = case("eml-attachments.eml", &["--max-attachment-depth", "0"]);
     assert!(
         shallow.code == Some(0) && shallow.err.matches("--max-attachment-depth").count() == 3,
