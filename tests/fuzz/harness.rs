@@ -4,19 +4,19 @@ use std::io::{Cursor, Write};
 
 pub use quire_document::Format;
 use quire_document::{Furniture, render};
-use quire_formats::{Hints, Options, Spreadsheets};
+use quire_formats::{Hints, ReadOptions, Spreadsheets};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 pub fn read(bytes: &[u8], format: Format) {
-    let mut options = Options::default();
+    let mut options = ReadOptions::default();
     // A small input may fairly ask for millions of cells, which would only look like a hang.
     options.limits.cells = 100_000;
     options.spreadsheets =
         if bytes.len().is_multiple_of(2) { Spreadsheets::Tables } else { Spreadsheets::Prose };
     let _ = quire_formats::detect(bytes, &Hints::default(), &options.limits);
-    if let Ok(reading) = quire_formats::read(bytes, format, &Hints::default(), &options) {
-        render(&reading.document, Furniture::Keep);
+    if let Ok(parsed) = quire_formats::read(bytes, format, &Hints::default(), &options) {
+        render(&parsed.document, Furniture::Keep);
     }
 }
 

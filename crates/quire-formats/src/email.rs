@@ -5,9 +5,9 @@ use quire_document::{
     Content, Document, Error, Format, Limits, Picture, Text, TextBuilder, Warning, WarningKind,
 };
 
-use crate::{Attachment, Hints, Reading, decode, html, plain_text};
+use crate::{AttachedFile, Hints, ParsedFile, decode, html, plain_text};
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Error> {
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let message = MessageParser::default()
         .parse(bytes)
         .ok_or_else(|| Error::corrupt("it has no mail headers"))?;
@@ -51,12 +51,12 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Error> {
             {
                 document.push(Content::Picture(Picture { mime, data: bytes, description: name }))
             }
-            _ if part.is_message() => attachments.push(Attachment {
+            _ if part.is_message() => attachments.push(AttachedFile {
                 hints: Hints { name, mime: Some(Format::Eml.mime().to_owned()) },
                 bytes,
             }),
             // The library has already made text parts UTF-8, by a guess if they declare nothing.
-            mime => attachments.push(Attachment {
+            mime => attachments.push(AttachedFile {
                 hints: Hints { name, mime },
                 bytes: undeclared(part, &message.raw_message).map_or(bytes, String::into_bytes),
             }),
@@ -68,7 +68,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Reading, Error> {
             "a part of the message is not encoded as it says",
         ));
     }
-    Ok(Reading { document, attachments })
+    Ok(ParsedFile { document, attachments })
 }
 
 fn is_attached(part: &MessagePart) -> bool {

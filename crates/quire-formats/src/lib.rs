@@ -30,20 +30,20 @@ pub use office::WarningListener;
 pub use sheets::Spreadsheets;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Options {
+pub struct ReadOptions {
     pub limits: Limits,
     pub spreadsheets: Spreadsheets,
 }
 
 /// A document, and the files attached to it, unread.
 #[derive(Debug)]
-pub struct Reading {
+pub struct ParsedFile {
     pub document: Document,
-    pub attachments: Vec<Attachment>,
+    pub attachments: Vec<AttachedFile>,
 }
 
 #[derive(Debug)]
-pub struct Attachment {
+pub struct AttachedFile {
     pub hints: Hints,
     pub bytes: Vec<u8>,
 }
@@ -52,8 +52,8 @@ pub fn read(
     bytes: &[u8],
     format: Format,
     hints: &Hints,
-    options: &Options,
-) -> Result<Reading, Error> {
+    options: &ReadOptions,
+) -> Result<ParsedFile, Error> {
     let limits = &options.limits;
     let text = |reader: &dyn Fn(&str) -> Result<Document, Error>| {
         decode::read_text(bytes, hints.charset(), reader)
@@ -83,5 +83,5 @@ pub fn read(
             "a PDF or a scan is read page by page, and not here",
         )),
     };
-    Ok(Reading { document: document?, attachments: Vec::new() })
+    Ok(ParsedFile { document: document?, attachments: Vec::new() })
 }

@@ -1,11 +1,11 @@
 //! The global logger is the program's to set. It has a test binary to itself, since it is set once.
 
 use quire_document::{Format, WarningKind};
-use quire_formats::{Hints, Options, WarningListener, read};
+use quire_formats::{Hints, ReadOptions, WarningListener, read};
 
 fn warnings_of_unbalanced_rtf() -> Vec<WarningKind> {
     let rtf = br"{\rtf1\ansi{\b Rent\par";
-    let file = read(rtf, Format::Rtf, &Hints::default(), &Options::default()).unwrap();
+    let file = read(rtf, Format::Rtf, &Hints::default(), &ReadOptions::default()).unwrap();
     file.document.warnings.iter().map(|warning| warning.kind).collect()
 }
 

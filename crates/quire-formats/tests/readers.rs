@@ -1,17 +1,17 @@
 //! Text formats, from their source to their Markdown.
 
 use quire_document::{Cause, Error, Furniture, Hint, Limit, Limits, render};
-use quire_formats::{Hints, Options, detect, read};
+use quire_formats::{Hints, ReadOptions, detect, read};
 
 fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Error> {
     let hints = Hints { name: name.to_owned(), mime: None };
-    let reading = read(
+    let parsed = read(
         bytes,
         detect(bytes, &hints, &limits)?,
         &hints,
-        &Options { limits, ..Options::default() },
+        &ReadOptions { limits, ..ReadOptions::default() },
     )?;
-    Ok(render(&reading.document, Furniture::Drop).text)
+    Ok(render(&parsed.document, Furniture::Drop).text)
 }
 
 #[track_caller]

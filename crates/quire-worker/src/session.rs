@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use quire_document::{Cause, Document, Error};
-use quire_formats::Attachment;
+use quire_formats::AttachedFile;
 use quire_pdf::{Ocr, Paged, Reader, Reading, TableModel};
 
 use crate::assembly::{assemble, keep_pages};
@@ -77,7 +77,7 @@ impl Session {
             return Ok(Reply::Opened { format, page_count, facts, attachments: Vec::new() });
         }
         let options =
-            quire_formats::Options { limits: task.limits, spreadsheets: task.spreadsheets };
+            quire_formats::ReadOptions { limits: task.limits, spreadsheets: task.spreadsheets };
         let read = quire_formats::read(&bytes, format, &hints, &options)?;
         drop(bytes);
         let mut document = read.document;
@@ -85,7 +85,7 @@ impl Session {
         if read.attachments.is_empty() && !is_attachment {
             return self.finish(document, task, progress);
         }
-        let file = |Attachment { hints, bytes }| File { hints, bytes: bytes.into() };
+        let file = |AttachedFile { hints, bytes }| File { hints, bytes: bytes.into() };
         Ok(Reply::Parsed {
             parsed_form: document.into_protobuf().into(),
             attachments: read.attachments.into_iter().map(file).collect(),

@@ -6,10 +6,10 @@ use calamine::{Reader, SheetVisible};
 use quire_document::{Content, Document, Error, Format};
 
 use super::{Sheet, add_sheet, hidden_sheet};
-use crate::Options;
+use crate::ReadOptions;
 use crate::grid::FilledCells;
 
-pub(crate) fn read(bytes: &[u8], format: Format, options: &Options) -> Result<Document, Error> {
+pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Document, Error> {
     // `anydoc` shows values as they are displayed, but names no lone sheet and no hidden one.
     let mut document = crate::office::read(bytes, format, &options.limits)?;
     let listed = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))

@@ -10,7 +10,7 @@ mod xlsx;
 use quire_document::{Block, Content, Document, Error, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
-use crate::Options;
+use crate::ReadOptions;
 use crate::grid::Placed;
 pub(crate) use binary::read as read_binary;
 pub(crate) use ods::read as read_ods;
@@ -35,7 +35,11 @@ struct Sheet {
     extras: Vec<Content>,
 }
 
-fn add_sheet(document: &mut Document, mut sheet: Sheet, options: &Options) -> Result<(), Error> {
+fn add_sheet(
+    document: &mut Document,
+    mut sheet: Sheet,
+    options: &ReadOptions,
+) -> Result<(), Error> {
     sheet.cells.sort_by_key(|cell| (cell.row, cell.column));
     let contents = regions::read(sheet.cells, &options.limits)?;
     if !contents.is_empty() || !sheet.extras.is_empty() {
@@ -48,7 +52,7 @@ fn add_sheet(document: &mut Document, mut sheet: Sheet, options: &Options) -> Re
 fn add_contents(
     document: &mut Document,
     contents: impl IntoIterator<Item = Content>,
-    options: &Options,
+    options: &ReadOptions,
 ) {
     for content in contents {
         match content {

@@ -11,9 +11,9 @@ use quire_document::{
 use super::{Sheet, add_sheet, hidden_sheet, note};
 use crate::flow::ordinal;
 use crate::grid::Placed;
-use crate::{Options, open_document};
+use crate::{ReadOptions, open_document};
 
-pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Error> {
     let package = open_document::open(bytes, &options.limits)?;
     let content = package
         .bytes("content.xml")

@@ -9,14 +9,14 @@ use quire_document::{
 };
 
 use super::{add_contents, regions};
-use crate::Options;
+use crate::ReadOptions;
 use crate::grid::Placed;
 
 /// In the order that settles a tie: commas also part decimals and words, so they come last.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_RECORDS: usize = 200;
 
-pub(crate) fn read(text: &str, format: Format, options: &Options) -> Result<Document, Error> {
+pub(crate) fn read(text: &str, format: Format, options: &ReadOptions) -> Result<Document, Error> {
     let mut document = Document::new(format, "csv");
     let (separator, text) =
         stated_separator(text).unwrap_or_else(|| (likeliest_separator(text), text));

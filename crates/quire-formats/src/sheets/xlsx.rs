@@ -10,7 +10,7 @@ use quire_document::{
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::{Sheet, add_sheet, hidden_sheet, note};
-use crate::Options;
+use crate::ReadOptions;
 use crate::drawing::Drawings;
 use crate::grid::Placed;
 use crate::package::Package;
@@ -25,7 +25,7 @@ const SHORTEST_CELL_BYTES: u64 = "<c><v>1</v></c>".len() as u64;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Document, Error> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Error> {
     let package = Package::open(bytes, &options.limits)?;
     let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(failure)?;
     let mut document = Document {

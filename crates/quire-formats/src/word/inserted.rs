@@ -6,7 +6,7 @@ use quire_outline::{Cues, Stated};
 use super::Reader;
 use super::body::Story;
 use crate::xml::Element;
-use crate::{Hints, Options};
+use crate::{Hints, ReadOptions};
 
 impl Reader<'_> {
     pub(super) fn inserted_part(&mut self, chunk: Element, story: &mut Story) -> Result<(), Error> {
@@ -46,12 +46,12 @@ impl Reader<'_> {
                 super::read_within(&bytes, &limits, self.nesting + 1)
             }
             format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text) => {
-                let options = Options { limits, ..Options::default() };
-                let reading = crate::read(&bytes, format, &hints, &options)?;
-                if !reading.attachments.is_empty() {
+                let options = ReadOptions { limits, ..ReadOptions::default() };
+                let parsed = crate::read(&bytes, format, &hints, &options)?;
+                if !parsed.attachments.is_empty() {
                     self.skipped("the files attached to an inserted part were not read");
                 }
-                Ok(reading.document)
+                Ok(parsed.document)
             }
             format => {
                 let detail = format!("Word shows no {} file in place", format.name());
