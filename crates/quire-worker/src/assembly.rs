@@ -29,13 +29,7 @@ fn attach(document: &mut Document, attachment: ReadAttachment, wording: &Wording
     let name = if attachment.name.is_empty() { "Attachment" } else { &attachment.name };
     document.push(Content::Heading { level: ATTACHMENT_LEVEL, text: name.into() });
     match attachment.outcome.and_then(|read| assemble(read, wording)) {
-        Ok(mut attached) => {
-            for warning in &mut attached.warnings {
-                let detail = format!("in {name:?}: {}", warning.located());
-                *warning = Warning::new(warning.kind, detail);
-            }
-            document.attach(attached, name, ATTACHMENT_LEVEL);
-        }
+        Ok(attached) => document.attach(attached, name, ATTACHMENT_LEVEL),
         Err(error) => {
             let why = wording.describe(&error);
             let detail = format!("the attachment {name:?} was not read: {why}");

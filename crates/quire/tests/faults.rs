@@ -11,6 +11,7 @@ mod support;
 
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use libtest_mimic::{Arguments, Trial};
 use pdf_builder::{Page, pdf};
 use quire_document::PageIndex;
@@ -204,16 +205,18 @@ fn other_version_is_refused() {
 }
 
 fn attachment_page_crashes() {
-    let attached = String::from_utf8(three_pages("").bytes.into()).unwrap();
+    let attached = BASE64_STANDARD.encode(three_pages("").bytes);
     let mail = format!(
         "From: office@example.org\nSubject: Pages\nMIME-Version: 1.0\n\
          Content-Type: multipart/mixed; boundary=part\n\n--part\n\nSee the file.\n--part\n\
-         Content-Type: application/pdf\nContent-Disposition: attachment; filename=a.pdf\n\n\
+         Content-Type: application/pdf\nContent-Disposition: attachment; filename=a.pdf\n\
+         Content-Transfer-Encoding: base64\n\n\
          {attached}\n--part--\n"
     );
     let mail = Source { name: "a.eml".into(), bytes: mail.into(), ..Source::default() };
     let engine = engine("crash", "any-reading");
     let conversion = engine.run(&mail, &Options::default(), &Control::default()).unwrap();
+    assert!(conversion.text().contains("See the file."));
     assert!(conversion.text().ends_with("The first page.\n\nThe third page.\n"));
     let [warning] = &conversion.warnings[..] else { panic!("{:?}", conversion.warnings) };
     assert!(warning.detail.starts_with(r#"in "a.pdf": page 2"#), "{warning}");
