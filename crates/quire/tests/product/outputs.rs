@@ -71,7 +71,8 @@ fn a_long_file_is_stored_whole_under_the_hash_of_its_edition() {
     let note = scratch.path().join("index.md");
     let store = scratch.path().join("store");
     fs::write(&note, format!("---\nrelated:\n{links}---\n{sections}")).unwrap();
-    let ingest = quire(&["ingest", text(&note), "--store", text(&store)]);
+    let ingest =
+        quire(&["ingest", text(&note), "--store", text(&store), "--chunking-mode", "hybrid"]);
     assert_eq!(ingest.code, Some(0), "{}", ingest.err);
 
     let files = tree(&store);
