@@ -13,8 +13,8 @@ pub struct PasswordOptions {
     #[arg(long, env = "QUIRE_PASSWORD", hide_env_values = true, value_name = "SECRET")]
     #[arg(allow_hyphen_values = true, value_parser = parse)]
     password: Option<Password>,
-    /// A file whose first line is that password
-    #[arg(long, value_name = "FILE", overrides_with = "password")]
+    /// A file whose first line is that password; it beats --password and the variable
+    #[arg(long, value_name = "FILE")]
     password_file: Option<PathBuf>,
 }
 

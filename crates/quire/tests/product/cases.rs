@@ -102,7 +102,8 @@ fn unmet(document: &str, expect: &Expectation) -> Vec<String> {
 
 #[test]
 fn every_case_gives_its_right_result() {
-    let (mut faults, mut judged) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut judged = 0;
     for file in files_in("tests/cases") {
         let Some(document) = file.to_str().unwrap().strip_suffix(".expect.json") else { continue };
         let expect: Expectation = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();

@@ -9,7 +9,8 @@ use crate::support::{quire, quire_with, root, text, tree};
 #[test]
 fn a_folder_keeps_its_layout_and_bad_files_stop_nothing() {
     let scratch = tempfile::tempdir().unwrap();
-    let (input, out) = (scratch.path().join("in"), scratch.path().join("out"));
+    let input = scratch.path().join("in");
+    let out = scratch.path().join("out");
     fs::create_dir_all(input.join("2024")).unwrap();
     let docx = fs::read(root().join("tests/samples/umowa-najmu.docx")).unwrap();
     let files: [(&str, &[u8]); 6] = [
@@ -20,7 +21,9 @@ fn a_folder_keeps_its_layout_and_bad_files_stop_nothing() {
         ("torn.pdf", b"%PDF-1.7\n1 0 obj"),
         (".hidden", b"\0"),
     ];
-    files.iter().for_each(|(name, content)| fs::write(input.join(name), content).unwrap());
+    for (name, content) in files {
+        fs::write(input.join(name), content).unwrap();
+    }
 
     let run = quire(&["convert", text(&input), "--out", text(&out)]);
     assert_eq!(run.code, Some(1));

@@ -29,7 +29,9 @@ impl Damage {
             _ if length == 0 => {}
             Self::Cut(at) => bytes.truncate(at.index(length)),
             Self::Overwrite(edits) => {
-                edits.iter().for_each(|(at, byte)| bytes[at.index(length)] = *byte)
+                for (at, byte) in edits {
+                    bytes[at.index(length)] = *byte;
+                }
             }
             Self::HugeNumber(at) => {
                 let digit = (at.index(length)..length).find(|at| bytes[*at].is_ascii_digit());
@@ -93,7 +95,8 @@ fn no_damaged_file_crashes_or_hangs_its_reader() {
         .into_iter()
         .filter(|file| file.extension().is_some_and(|ending| ending != "json"));
     for (file, seed) in documents.zip(0..) {
-        let (name, whole) = (file.display().to_string(), std::fs::read(&file).unwrap());
+        let name = file.display().to_string();
+        let whole = std::fs::read(&file).unwrap();
         let config = ProptestConfig {
             cases: DAMAGES_PER_FILE,
             rng_seed: RngSeed::Fixed(seed),

@@ -20,9 +20,12 @@ struct Archive {
 impl Archive {
     fn with(files: &[(&str, &[u8])]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let (folder, store) = (scratch.path().join("in"), scratch.path().join("store"));
+        let folder = scratch.path().join("in");
+        let store = scratch.path().join("store");
         fs::create_dir(&folder).unwrap();
-        files.iter().for_each(|(name, content)| fs::write(folder.join(name), content).unwrap());
+        for (name, content) in files {
+            fs::write(folder.join(name), content).unwrap();
+        }
         Self { _scratch: scratch, files: folder, store }
     }
 
@@ -97,8 +100,8 @@ fn only_new_content_is_read() {
 
 #[test]
 fn pruning_one_folder_leaves_the_documents_of_another() {
-    let (archive, other) =
-        (Archive::with(&[("a.txt", b"Ours.")]), Archive::with(&[("b.txt", b"Theirs.")]));
+    let archive = Archive::with(&[("a.txt", b"Ours.")]);
+    let other = Archive::with(&[("b.txt", b"Theirs.")]);
     quire(&["ingest", text(&other.files), "--store", text(&archive.store)]);
     drop(other);
     archive.expect(&["--prune"], "removed: 0");
@@ -146,13 +149,13 @@ fn mixed_archive() -> Archive {
     ] {
         fs::write(archive.files.join(name.replace('/', "-")), sample(name)).unwrap();
     }
-    (0..120).for_each(|n| {
+    for n in 0..120 {
         fs::write(
             archive.files.join(format!("{n}.md")),
             format!("# Note {n}\n\n{}", "Some words. ".repeat(40)),
         )
-        .unwrap()
-    });
+        .unwrap();
+    }
     archive
 }
 
@@ -167,11 +170,12 @@ fn a_run_that_is_killed_twenty_times_ends_as_a_calm_one() {
     };
     let changed =
         || archive.store.join("writing").metadata().and_then(|facts| facts.modified()).ok();
-    let (mut seed, mut cut_short) = (7u64, 0);
+    let mut seed = 7u64;
+    let mut cut_short = 0;
     for round in 0..20 {
         // Two budgets in turn, so that outputs are replaced as well as added.
-        let (before, mut run) =
-            (changed(), archive.start(text(&archive.store), ["48", "64"][round % 2]));
+        let before = changed();
+        let mut run = archive.start(text(&archive.store), ["48", "64"][round % 2]);
         let deadline = Instant::now() + Duration::from_secs(60);
         while changed() == before && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(1));

@@ -107,7 +107,8 @@ fn lawful_merged_chunks(
     max_tokens: usize,
     min_tokens: usize,
 ) -> Vec<String> {
-    let (rendered, budget) = (render(document, Furniture::Drop), Budget::new(max_tokens));
+    let rendered = render(document, Furniture::Drop);
+    let budget = Budget::new(max_tokens);
     let chunks =
         COUNTER.with(|counter| cut_chunks(document, &rendered, title, budget, min_tokens, counter));
     for chunk in &chunks {

@@ -37,7 +37,8 @@ fn a_chunk_is_cut_from_its_pages_by_its_triples_and_an_image_derives_from_its_pa
         ])
         .out
     };
-    let (triples, pages) = (parse(&output("triples")), records(&output("pages")));
+    let triples = parse(&output("triples"));
+    let pages = records(&output("pages"));
     let value = |subject: &str, predicate: &str| {
         &triples.iter().find(|[s, p, _]| s == subject && p == predicate).unwrap()[2]
     };

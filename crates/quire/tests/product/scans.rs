@@ -65,7 +65,8 @@ fn polish_is_read_at_each_quarter_turn() {
 
 #[test]
 fn a_skewed_page_is_read_straight_and_cited_where_it_lies() {
-    let (page, tilt) = (lease(), Matrix::rotation(5.0).then(&Matrix::shift(100.0, 0.0)));
+    let page = lease();
+    let tilt = Matrix::rotation(5.0).then(&Matrix::shift(100.0, 0.0));
     let back = tilt.inverse();
     let skewed = GrayImage::from_fn(2200, 1000, |x, y| {
         let (x, y) = back.point(x as f32, y as f32);

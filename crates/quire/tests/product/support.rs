@@ -25,15 +25,20 @@ pub fn asset(file: &str) -> PathBuf {
     variable("QUIRE_MODELS_DIR").unwrap_or_else(|| data.join("quire")).join(file)
 }
 
-/// Runs `quire` in the project's root, with `input` on its standard input.
-pub fn quire_with(arguments: &[&str], input: &[u8]) -> Run {
+/// `quire` in the project's root, with all three streams piped.
+pub fn command(arguments: &[&str]) -> Command {
     let mut command = Command::new(QUIRE);
+    command.args(arguments).current_dir(root());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
-        .args(arguments)
-        .current_dir(root())
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+}
+
+/// Runs `quire` with `input` on its standard input.
+pub fn quire_with(arguments: &[&str], input: &[u8]) -> Run {
+    run(&mut command(arguments), input)
+}
+
+pub fn run(command: &mut Command, input: &[u8]) -> Run {
     let mut child = command.spawn().unwrap();
     // A refusal may come before all of the input is read.
     let _ = child.stdin.take().unwrap().write_all(input);
