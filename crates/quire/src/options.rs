@@ -112,30 +112,6 @@ impl EngineOptions {
         Ok(options)
     }
 
-    /// Both in one, for the processor.
-    pub fn complete_settings(&self) -> anyhow::Result<quire_engine::Settings> {
-        let configuration = self.configuration()?;
-        let options = self.complete_options(&configuration)?;
-        let tokenizer = configuration.tokenizer_file(&options);
-        let Configuration { pdfium, workers, tools, limits, assets, .. } = configuration;
-        let mut settings = quire_engine::Settings::new(options.mode(), pdfium, tokenizer, workers);
-        settings.limits = limits;
-        settings.reading =
-            quire_engine::Reading { ocr: options.ocr, table_model: options.table_model, tools };
-        settings.reading.tools.layout_model = match options.layout_model {
-            LayoutModel::Heron => Some(assets.path_of(&quire_engine::assets::HERON)),
-            LayoutModel::File(file) => Some(file),
-            _ => None,
-        };
-        settings.budget = options.budget;
-        settings.chunk_min_tokens = options.chunk_min_tokens;
-        settings.furniture = options.furniture;
-        settings.spreadsheets = options.spreadsheets;
-        settings.languages = options.languages;
-        settings.doc_type = options.doc_type;
-        Ok(settings)
-    }
-
     /// Valid, but what they ask for may not be installed.
     pub fn unchecked_options(&self) -> anyhow::Result<Options> {
         let mut options = Options::new(match self.chunking_mode {
