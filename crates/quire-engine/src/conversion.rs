@@ -81,6 +81,7 @@ impl Conversion {
             lists_pages: converted.lists_pages,
             chunks: converted.chunks,
             source_pages: converted.source_pages,
+            attachment_paths: metadata.attachment_paths(),
             parser: converted.parser,
             doc_type,
         };
@@ -92,6 +93,7 @@ impl Conversion {
             images.push(Image {
                 id: ids::derive("image", &parent_id, &[position], &picture.data),
                 parent_id,
+                attachment: picture.attachment.map(|index| ranges.attachment_path(index)),
                 page: picture.page,
                 mime: picture.mime,
                 data: picture.data,

@@ -10,6 +10,8 @@ pub struct Image {
     pub id: String,
     /// Its page or section, or the source if that page has no text.
     pub parent_id: String,
+    /// The attached file that it comes from, whose page `page` then is.
+    pub attachment: Option<String>,
     pub page: Option<u32>,
     pub mime: String,
     pub data: Bytes,
@@ -50,9 +52,22 @@ impl EntityView<'_> {
         }
     }
 
+    /// The attached file that it comes from.
+    pub fn attachment(&self) -> Option<&str> {
+        match self {
+            Self::Page(page) => page.attachment.as_deref(),
+            Self::Chunk(chunk) => chunk.attachment.as_deref(),
+            Self::Image(image) => image.attachment.as_deref(),
+            Self::Table(_) => None,
+        }
+    }
+
     pub fn label(&self) -> String {
         match self {
-            Self::Page(page) if page.page.is_some() => format!("Page {}", page.number),
+            Self::Page(page) if page.page.is_some() => match &page.attachment {
+                Some(attachment) => format!("Page {} of {attachment}", page.number),
+                None => format!("Page {}", page.number),
+            },
             Self::Page(section) => format!("Section {}", section.number),
             Self::Chunk(chunk) => format!("Chunk {}", chunk.index),
             Self::Image(Image { page: Some(number), .. }) => format!("Image from page {number}"),

@@ -181,6 +181,7 @@ impl<'a> Provenance<'a> {
                     Some(&image.description).filter(|words| !words.is_empty()),
                 ),
         };
+        out.values(iri(QUIRE, "attachment"), entity.attachment());
         out.values(iri(QUIRE, "contentHash"), [self.content_hash]);
         out.triples
     }

@@ -1,7 +1,7 @@
 //! Pages and chunks as ranges of the text, and the record that is made from each.
 
 use quire_chunk::{CHUNKING_VERSION, Slice};
-use quire_document::Page;
+use quire_document::{AttachmentIndex, Page};
 use quire_worker::{ChunkList, ConvertedChunk, ConvertedPage, Trust};
 
 use crate::conversion::Records;
@@ -15,6 +15,8 @@ pub(crate) struct Ranges {
     pub lists_pages: bool,
     pub chunks: ChunkList,
     pub source_pages: Vec<Page>,
+    /// In the order of the metadata's attachments.
+    pub attachment_paths: Vec<String>,
     pub parser: String,
     pub doc_type: String,
 }
@@ -25,6 +27,7 @@ struct Passage<'a> {
     slice: &'a Slice,
     lang: String,
     trust: &'a Trust,
+    attachment: Option<AttachmentIndex>,
     page_numbers: &'a [u32],
 }
 
@@ -38,12 +41,19 @@ impl Ranges {
         pages.iter().enumerate().map(id).collect()
     }
 
+    pub fn attachment_path(&self, index: AttachmentIndex) -> String {
+        self.attachment_paths[index.position()].clone()
+    }
+
     fn record(&self, passage: Passage, conversion: &Conversion) -> Record {
-        let Passage { id, slice, lang, trust, page_numbers } = passage;
+        let Passage { id, slice, lang, trust, attachment, page_numbers } = passage;
         let Conversion { source, metadata, .. } = conversion;
+        let attached = attachment.map(|index| &metadata.attachments[index.position()]);
+        let file_pages = attached.map_or(&self.source_pages, |file| &file.pages);
+        let file_parser = attached.map_or(&self.parser, |file| &file.parser);
         let page_parser = page_numbers
             .iter()
-            .find_map(|number| self.source_pages.get(*number as usize - 1)?.parser.as_ref());
+            .find_map(|number| file_pages.get(*number as usize - 1)?.parser.as_ref());
         Record {
             id,
             text: conversion.text[slice.bytes.clone()].to_owned(),
@@ -51,11 +61,12 @@ impl Ranges {
             char_length: slice.char_length,
             source: if source.name.is_empty() { &source.id } else { &source.name }.clone(),
             title: conversion.title.clone(),
+            attachment: attachment.map(|index| self.attachment_path(index)),
             page: page_numbers.first().copied(),
             lang,
             doc_type: self.doc_type.clone(),
             modified: metadata.modified.clone().or_else(|| source.modified.clone()),
-            parser: page_parser.unwrap_or(&self.parser).clone(),
+            parser: page_parser.unwrap_or(file_parser).clone(),
             ocr: trust.ocr,
             quality: trust.quality,
             doubts: trust.doubts.iter().map(|doubt| doubt.as_str().to_owned()).collect(),
@@ -82,6 +93,7 @@ impl Records for Ranges {
             slice: &page.cut.slice,
             lang: page.lang.clone(),
             trust: &page.trust,
+            attachment: page.cut.attachment,
             page_numbers: page.cut.number.as_slice(),
         };
         PageRecord {
@@ -104,7 +116,14 @@ impl Records for Ranges {
             [&chunk.before, &conversion.text[slice.bytes.clone()], &chunk.after].concat();
         let position = [index + 1, offset_in_parent, slice.char_length];
         let id = ids::derive("chunk", &parent_id, &position, embed_text.as_bytes());
-        let passage = Passage { id, slice, lang, trust: &trust, page_numbers: &chunk.pages };
+        let passage = Passage {
+            id,
+            slice,
+            lang,
+            trust: &trust,
+            attachment: chunk.attachment,
+            page_numbers: &chunk.pages,
+        };
         ChunkRecord {
             record: self.record(passage, conversion),
             embed_text,
@@ -126,7 +145,8 @@ impl Records for Ranges {
     fn held_bytes(&self) -> usize {
         let page_parsers = self.source_pages.iter().filter_map(|page| page.parser.as_ref());
         let languages = self.pages.iter().map(|page| &page.lang);
-        let strings = self.page_ids.iter().chain(page_parsers).chain(languages);
+        let strings =
+            self.page_ids.iter().chain(&self.attachment_paths).chain(page_parsers).chain(languages);
         strings.map(String::capacity).sum::<usize>()
             + self.page_ids.capacity() * size_of::<String>()
             + self.pages.capacity() * size_of::<ConvertedPage>()

@@ -21,6 +21,9 @@ pub struct Record {
     /// The file's path, or the name that its sender gave it.
     pub source: String,
     pub title: String,
+    /// The attached file that `text` comes from, such as `reply.eml > lease.pdf`. Pages and boxes are then its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<String>,
     /// The page or slide on which `text` starts, from 1; null for a format without pages.
     pub page: Option<u32>,
     /// ISO 639-3; `und` when it cannot be told.

@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use quire_chunk::{Chunk, Counter, Languages, MAX_PAGE_BYTES, PageCut, cut_chunks, cut_pages};
 use quire_document::{
-    Cause, Content, Document, Error, Format, Hint, Metadata, Page, Rendered, Warning, WarningKind,
-    Wording, lacks_polish_letters, render,
+    AttachmentIndex, Cause, Content, Document, Error, Format, Hint, Metadata, Page, Rendered,
+    Warning, WarningKind, Wording, lacks_polish_letters, render,
 };
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,7 @@ pub struct ConvertedPage {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ConvertedPicture {
+    pub attachment: Option<AttachmentIndex>,
     pub page: Option<u32>,
     /// An index into `pages`; `None` when the picture's page has no text.
     pub parent: Option<usize>,
@@ -231,8 +232,9 @@ fn place_tables_and_pictures(
         position = span.map_or(position, |span| span.range.start);
         // A picture belongs with the text before it, or, at the top of a page, after it.
         let before = pages.partition_point(|page| page.cut.slice.bytes.end <= position);
-        let parent =
-            (before..pages.len()).take(2).find(|page| pages[*page].cut.number == block.page);
+        let holds_block =
+            |cut: &PageCut| cut.attachment == block.attachment && cut.number == block.page;
+        let parent = (before..pages.len()).take(2).find(|page| holds_block(&pages[*page].cut));
         match &block.content {
             Content::Table(_) if span.is_some() => {
                 if let Some(page) = parent {
@@ -246,6 +248,7 @@ fn place_tables_and_pictures(
                 }
                 if !picture.data.is_empty() {
                     pictures.push(ConvertedPicture {
+                        attachment: block.attachment,
                         page: block.page,
                         parent,
                         mime: picture.mime.clone(),

@@ -34,9 +34,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 pub fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
-    let Record { id, text, source, char_offset, char_length, page, .. } = &trace.record;
+    let Record { id, text, source, char_offset, char_length, attachment, page, .. } = &trace.record;
     writeln!(out, "{}\n", text.trim_end())?;
     write!(out, "  from   {source}")?;
+    if let Some(attachment) = attachment {
+        write!(out, ", attachment {attachment}")?;
+    }
     if let Some(page) = page {
         write!(out, ", page {page}")?;
     }

@@ -1,5 +1,6 @@
 //! The `quire` command as its users meet it, with the real PDFium and tokenizer.
 
+mod attachments;
 mod cases;
 mod chunks;
 mod commands;

@@ -7,7 +7,7 @@ use crate::support::{convert, quire, records};
 const REPORT: &str = "tests/samples/harbour-report.pdf";
 
 /// Subject, the predicate's last part, and object, without brackets or quotes.
-fn parse(turtle: &str) -> Vec<[String; 3]> {
+pub fn parse(turtle: &str) -> Vec<[String; 3]> {
     let bare = |term: String| term.trim_matches(['<', '>', '"']).to_owned();
     let triples = TurtleParser::new().for_slice(turtle).map(Result::unwrap);
     let last_part = |iri: &str| iri.rsplit(['#', '/', ':']).next().unwrap().to_owned();
