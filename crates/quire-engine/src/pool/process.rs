@@ -51,7 +51,11 @@ impl Worker {
             Self::spawn(settings, watchdog).map_err(|error| unavailable(error.to_string()))?;
         let theirs = worker.under_watch(control, Self::greet);
         control.check()?;
-        let theirs = theirs.map_err(|error| unavailable(error.message))?;
+        let theirs = theirs.map_err(|error| {
+            let mut refusal = unavailable(error.message);
+            refusal.hint = error.hint;
+            refusal
+        })?;
         let ours = protocol::version();
         match theirs {
             Some(theirs) if theirs == ours => Ok(worker),

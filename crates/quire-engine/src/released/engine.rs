@@ -16,7 +16,6 @@ use crate::{
 pub struct Settings {
     pub wanted: Wanted,
     pub budget: Budget,
-    pub chunk_min_tokens: usize,
     pub furniture: Furniture,
     pub spreadsheets: Spreadsheets,
     /// OCR and models.
@@ -47,7 +46,6 @@ impl Settings {
         Self {
             wanted: mode.wanted(),
             budget: Budget::new(Self::DEFAULT_MAX_TOKENS),
-            chunk_min_tokens: 0,
             furniture: Furniture::Drop,
             spreadsheets: Spreadsheets::Tables,
             languages: vec!["eng".to_owned()],
@@ -82,7 +80,6 @@ impl Settings {
             spreadsheets: self.spreadsheets,
             wanted: self.wanted,
             budget: self.budget,
-            chunk_min_tokens: self.chunk_min_tokens,
             tokenizer: Tokenizer::File(self.tokenizer.clone()),
             furniture: self.furniture,
             doc_type: self.doc_type.clone(),
@@ -146,30 +143,6 @@ impl Engine {
         let conversion =
             self.cut(&reservation, source, content_hash, parsed_form, &options, &control)?;
         Ok(Outputs::from(&conversion))
-    }
-
-    #[doc(hidden)]
-    pub fn conversion(&self, source: &Source) -> Result<crate::Conversion, Failure> {
-        Ok(self.run(source, &self.settings.options(), &Control::default())?)
-    }
-
-    #[doc(hidden)]
-    pub fn recut_conversion(
-        &self,
-        source: &Source,
-        content_hash: String,
-        parsed_form: Bytes,
-    ) -> Result<crate::Conversion, Failure> {
-        let control = Control::default();
-        let reservation = self.reserve(parsed_form.len() as u64, &control)?;
-        Ok(self.cut(
-            &reservation,
-            source,
-            content_hash,
-            parsed_form,
-            &self.settings.options(),
-            &control,
-        )?)
     }
 
     /// As [`Engine::recipe_for`].
