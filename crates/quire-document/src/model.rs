@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Attachment, AttachmentIndex, Format, PageNumber, Rect, Table, Text, Warning};
+use crate::{
+    Attachment, AttachmentIndex, Format, PageNumber, PrintedWords, Rect, Table, Text, Warning,
+};
 
 /// The label of every unnumbered list item, whatever symbol its author chose.
 pub const BULLET: &str = "-";
@@ -118,15 +120,12 @@ pub struct Block {
     /// From 0 to 1, for a block that was recognised from pixels although its page was not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ocr_quality: Option<f32>,
-    /// Why it is a heading, or is none although it came close.
+    /// Why it is a heading, furniture or a doubtful table, or is no heading although it came close.
     #[serde(skip)]
     pub reason: Option<String>,
-}
-
-impl Block {
-    pub fn picture_text(text: &str, quality: f32) -> Self {
-        Self { ocr_quality: Some(quality), ..Content::PictureText(text.into()).into() }
-    }
+    /// `None` in a format that does not place its words.
+    #[serde(skip)]
+    pub words: Option<Box<PrintedWords>>,
 }
 
 impl From<Content> for Block {
@@ -138,6 +137,7 @@ impl From<Content> for Block {
             content,
             ocr_quality: None,
             reason: None,
+            words: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use prost::Message;
 
 use crate::{
     Attachment, AttachmentIndex, Block, Cell, Content, Document, Failure, Format, Mark, MarkKind,
-    Metadata, Page, Picture, Rect, Table, Text, Warning, WarningKind,
+    Metadata, Page, Picture, PrintedWords, Rect, Table, Text, Warning, WarningKind,
 };
 
 mod wire {
@@ -115,12 +115,13 @@ fn read_page(wire::Page { number, width, height, ocr, quality, parser }: wire::P
 }
 
 fn encode_block(block: Block) -> Vec<u8> {
-    let Block { attachment, page, bounds, content, ocr_quality, reason } = block;
+    let Block { attachment, page, bounds, content, ocr_quality, reason, words } = block;
     let place = wire::Block { page, bounds: bounds.map(write_rect), ..Default::default() };
     let mut out = place.encode_to_vec();
     append_content(&mut out, content);
     let attachment = attachment.map(|index| index.0);
-    append(&mut out, wire::Block { attachment, ocr_quality, reason, ..Default::default() });
+    let words = words.map(|words| write_words(*words));
+    append(&mut out, wire::Block { attachment, ocr_quality, reason, words, ..Default::default() });
     out
 }
 
@@ -182,6 +183,10 @@ fn read_block(block: wire::Block) -> Option<Block> {
         WireContent::Furniture(text) => Content::Furniture(read_text(text)?),
     };
     let bounds = block.bounds.map(read_rect);
+    let words = match block.words {
+        Some(words) => Some(Box::new(read_words(words)?)),
+        None => None,
+    };
     Some(Block {
         attachment: block.attachment.map(AttachmentIndex),
         page: block.page,
@@ -189,7 +194,20 @@ fn read_block(block: wire::Block) -> Option<Block> {
         content,
         ocr_quality: block.ocr_quality,
         reason: block.reason,
+        words,
     })
+}
+
+fn write_words(words: PrintedWords) -> wire::PrintedWords {
+    let (spellings, boxes) = words.into_parts();
+    let edges = |Rect { left, top, right, bottom }| [left, top, right, bottom];
+    wire::PrintedWords { spellings, edges: boxes.into_iter().flat_map(edges).collect() }
+}
+
+fn read_words(words: wire::PrintedWords) -> Option<PrintedWords> {
+    let (edges, _) = words.edges.as_chunks();
+    let boxes = edges.iter().map(|&[left, top, right, bottom]| Rect { left, top, right, bottom });
+    PrintedWords::from_parts(words.spellings, boxes.collect())
 }
 
 fn encode_table(table: Table) -> Vec<u8> {
@@ -282,7 +300,10 @@ mod tests {
         let mut document = Document::new(Format::Csv, "csv");
         let table = Block::from(Content::Table(Table::new(rows, 1)));
         document.blocks.push(Block { page: Some(1), ocr_quality: Some(0.5), ..table });
-        document.push(Content::Paragraph("c".into()));
+        let mut words = PrintedWords::default();
+        words.push("c", Rect::new(1.0, 2.0, 3.0, 4.0));
+        let paragraph = Block::from(Content::Paragraph("c".into()));
+        document.blocks.push(Block { words: Some(Box::new(words)), ..paragraph });
         document.warnings.push(Warning::new(WarningKind::Damaged, "torn"));
         let bytes = document.clone().into_protobuf();
         assert_eq!(wire::Document::decode(&bytes[..]).unwrap().encode_to_vec(), bytes);
