@@ -3,6 +3,7 @@
 use quire_document::{Error, Matrix, Page, PageNumber, Picture, Rect, Warning, WarningKind};
 use serde::{Deserialize, Serialize};
 
+use crate::text_line::TextLine;
 use crate::{Style, Tag};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,20 +27,12 @@ pub(crate) struct Item {
 pub(crate) enum ItemContent {
     Prose(Prose),
     Table(Grid),
-    /// With the paragraphs that were recognised in it.
     Picture {
         mime: String,
         data: Vec<u8>,
-        text: Vec<PictureText>,
+        /// What was recognised in it, laid out as a page of its own and placed on this one.
+        text: Option<Box<PageDraft>>,
     },
-}
-
-/// A paragraph that was recognised in a picture.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PictureText {
-    pub text: String,
-    /// From 0 to 1.
-    pub quality: f32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,11 +46,13 @@ pub(crate) struct Grid {
     /// Of most of its text.
     pub style: Style,
     pub confidence: f32,
+    /// What lowers the confidence most.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct GridCell {
-    pub lines: Vec<String>,
+    pub lines: Vec<TextLine>,
     pub row_span: u32,
     pub column_span: u32,
     pub bold: bool,
@@ -67,13 +62,15 @@ pub(crate) struct GridCell {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Prose {
     /// Kept apart until the whole document can say which line-end hyphens are real.
-    pub lines: Vec<String>,
+    pub lines: Vec<TextLine>,
     pub style: Style,
     /// The share of the text that is in `style`.
     pub purity: f32,
     /// How many of its first words are set otherwise than the next, and how.
     pub lead: Option<(usize, Style)>,
     pub is_centered: bool,
+    /// Whether nearly all of it is in typewriter type.
+    pub is_typewritten: bool,
     pub tag: Tag,
     /// How far the first line starts to the right of the others.
     pub indent: f32,
@@ -98,6 +95,8 @@ pub(crate) enum Placement {
     Turned,
     /// The lettering of a chart or diagram.
     Figure,
+    /// The numbers that count a page's lines.
+    LineNumbers,
     /// An entry of a table of contents.
     Contents,
     /// From a page that was not analysed.
@@ -114,7 +113,7 @@ impl Prose {
     }
 
     pub fn last_line(&self) -> &str {
-        self.lines.last().map_or("", String::as_str)
+        self.lines.last().map_or("", |line| line)
     }
 }
 
@@ -202,10 +201,10 @@ impl PageDraft {
         })
     }
 
-    /// Gives each picture its pixels and its paragraphs, fetched by its box on the page as shown.
+    /// Gives each picture its pixels and its text, fetched by its box on the page as shown.
     pub fn fill_pictures(
         &mut self,
-        mut fetch: impl FnMut(Rect) -> Result<(Picture, Vec<PictureText>), Error>,
+        mut fetch: impl FnMut(Rect) -> Result<(Picture, Option<Self>), Error>,
     ) {
         let mut errors = Vec::new();
         for item in
@@ -213,7 +212,7 @@ impl PageDraft {
         {
             match fetch(self.frame.box_on_page(item.bounds)) {
                 Ok((Picture { mime, data, .. }, text)) => {
-                    item.content = ItemContent::Picture { mime, data, text }
+                    item.content = ItemContent::Picture { mime, data, text: text.map(Box::new) }
                 }
                 Err(error) => errors.push(error),
             }
@@ -229,6 +228,24 @@ impl PageDraft {
 }
 
 impl Item {
+    /// Moves it, with its cells and words.
+    pub fn move_by(&mut self, moved: impl Fn(Rect) -> Rect + Copy) {
+        self.bounds = moved(self.bounds);
+        let lines: Vec<&mut TextLine> = match &mut self.content {
+            ItemContent::Prose(prose) => prose.lines.iter_mut().collect(),
+            ItemContent::Table(grid) => {
+                for bounds in &mut grid.cell_boxes {
+                    *bounds = moved(*bounds);
+                }
+                grid.rows.iter_mut().flatten().flat_map(|cell| &mut cell.lines).collect()
+            }
+            ItemContent::Picture { .. } => Vec::new(),
+        };
+        for line in lines {
+            line.move_words(moved);
+        }
+    }
+
     pub fn prose(&self) -> Option<&Prose> {
         if let ItemContent::Prose(prose) = &self.content { Some(prose) } else { None }
     }

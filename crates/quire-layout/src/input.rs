@@ -12,9 +12,17 @@ pub struct PageInput {
     pub glyphs: Vec<Glyph>,
     /// In drawing order.
     pub shapes: Vec<Shape>,
+    pub links: Vec<Link>,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// An area that leads to an address outside the file.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub bounds: Rect,
+    pub address: String,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Glyph {
     pub letter: char,
     /// Where the glyph starts on its baseline, from the page's top left corner.
@@ -27,6 +35,29 @@ pub struct Glyph {
     pub space_before: Space,
     pub style: Style,
     pub tag: Tag,
+    /// Found by the layout, from the page's shapes and links.
+    pub marking: Marking,
+}
+
+impl Glyph {
+    /// The lower part of its cell, where every letter has ink.
+    pub fn body(&self) -> Rect {
+        let height = self.style.size / 2.0;
+        let (sin, cos) =
+            if self.angle == 0 { (0.0, 1.0) } else { f32::from(self.angle).to_radians().sin_cos() };
+        let far_x = self.x + self.advance * cos + height * sin;
+        let far_y = self.y + self.advance * sin - height * cos;
+        Rect::new(self.x, self.y, far_x, far_y)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Marking {
+    #[default]
+    None,
+    Struck,
+    /// An index into the page's links.
+    Link(u16),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,10 +77,14 @@ pub enum Tag {
     Heading(u8),
     /// A heading of any level, as a layout model sees it.
     SeenHeading,
-    /// No part of the content.
+    /// No part of the content. Word tags so all that stands in a header, an annex's number too.
     Artifact,
+    /// A header or footer, as a layout model sees it.
+    SeenFurniture,
     /// Typed into a form field.
     Typed,
+    /// Left unpainted over a scan by an earlier OCR, whose sizes and spaces are guesses.
+    Recognised,
 }
 
 /// A bookmark.

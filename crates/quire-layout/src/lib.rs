@@ -10,14 +10,17 @@ mod page;
 mod script;
 mod shape;
 mod style;
+mod text_line;
 mod units;
 mod whole;
 
-pub use draft::{PageDraft, PictureText};
-pub use input::{Glyph, Lattice, OutlineEntry, PageInput, Region, RegionKind, Space, Tag};
+pub use draft::PageDraft;
+pub use input::{
+    Glyph, Lattice, Link, Marking, OutlineEntry, PageInput, Region, RegionKind, Space, Tag,
+};
 pub use page::{read_guided, read_page, read_plain};
 pub use script::is_right_to_left;
 pub use shape::{PathPoint, Shape, ShapeKind, Step};
 pub use style::Style;
 pub use units::{Ems, Points};
-pub use whole::finish;
+pub use whole::{finish, picture_blocks};

@@ -16,13 +16,9 @@ pub(crate) fn mostly_right_to_left<'a>(texts: impl IntoIterator<Item = &'a str>)
     letters.map(|letter| if is_right_to_left(letter) { 1 } else { -1 }).sum::<i64>() > 0
 }
 
-/// Adds a word, or a line, with the space that its script needs.
-pub(crate) fn append_spaced(text: &mut String, next: &str) {
-    let unspaced = text.ends_with(is_unspaced) && next.starts_with(is_unspaced);
-    if !text.is_empty() && !unspaced {
-        text.push(' ');
-    }
-    text.push_str(next);
+pub(crate) fn needs_space(text: &str, next: &str) -> bool {
+    let is_unspaced = text.ends_with(is_unspaced) && next.starts_with(is_unspaced);
+    !text.is_empty() && !is_unspaced
 }
 
 /// Puts items given left to right into the order of right-to-left reading. Runs that are themselves

@@ -8,6 +8,8 @@ use crate::Points;
 const THICKEST_RULE: Points = Points(3.2);
 /// A line that leans less than this over its length is straight.
 const STRAIGHT: Points = Points(0.8);
+/// Cells are shaded no darker, so that black text shows on them.
+const SHADING_LEVEL: u8 = 190;
 /// A box this light cannot be told from paper.
 const PAPER_LEVEL: u8 = 251;
 
@@ -23,6 +25,8 @@ pub enum ShapeKind {
     Rule,
     /// A line in the colour of paper, which shows only on a fill.
     WhiteRule,
+    /// A thin box in a pale colour: a line, or the padding of a cell that is shaded in that colour.
+    Strip([u8; 3]),
     /// A filled upright box, with its colour.
     Fill([u8; 3]),
     /// Anything bent or slanted.
@@ -45,6 +49,22 @@ pub enum Step {
     Curve,
 }
 
+/// Makes each strip a fill, if it lies along one of its colour, or else a rule.
+pub(crate) fn settle_strips(shapes: &mut [Shape]) {
+    /// A page with more fills is a picture.
+    const MOST_FILLS: usize = 2000;
+    let is_fill = |shape: &&Shape| matches!(shape.kind, ShapeKind::Fill(_));
+    let fills: Vec<Shape> = shapes.iter().filter(is_fill).take(MOST_FILLS).copied().collect();
+    for shape in shapes {
+        let ShapeKind::Strip(color) = shape.kind else { continue };
+        let pads = |fill: &Shape| {
+            fill.kind == ShapeKind::Fill(color)
+                && THICKEST_RULE.twice().around(fill.bounds).contains(&shape.bounds)
+        };
+        shape.kind = if fills.iter().any(pads) { ShapeKind::Fill(color) } else { ShapeKind::Rule };
+    }
+}
+
 impl Shape {
     /// Adds the shapes of a path that is filled, stroked or both, in these colours.
     pub fn from_path(
@@ -54,6 +74,7 @@ impl Shape {
         out: &mut Vec<Self>,
     ) {
         let is_paper = |color: [u8; 3]| color.iter().all(|level| *level >= PAPER_LEVEL);
+        let is_pale = |color: [u8; 3]| color.iter().all(|level| *level >= SHADING_LEVEL);
         let rule = |color| if is_paper(color) { ShapeKind::WhiteRule } else { ShapeKind::Rule };
         for outline in
             points.chunk_by(|_, next| next.step != Step::Move).filter(|outline| outline.len() > 1)
@@ -69,6 +90,9 @@ impl Shape {
             let is_long = bounds.width().max(bounds.height()) > THICKEST_RULE.twice();
             let is_boxy = edges.clone().all(|edge| is_straight(&edge));
             match (fill, stroke) {
+                (Some(color), None) if is_thin && is_boxy && is_pale(color) && !is_paper(color) => {
+                    out.push(Self { bounds, kind: ShapeKind::Strip(color) });
+                }
                 (Some(color), _) | (_, Some(color)) if is_thin && (is_boxy || is_long) => {
                     out.push(Self { bounds, kind: rule(stroke.unwrap_or(color)) });
                 }

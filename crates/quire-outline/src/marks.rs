@@ -3,7 +3,7 @@
 use quire_document::Lexicon;
 
 /// Private-use characters are Symbol's and Wingdings' bullets.
-const BULLETS: &str = "•●○◦▪▫■□◆◇❖►▶▸➢➤→✓✔·∙‣⁃–—-*";
+const BULLETS: &str = "•●○◦▪▫■□◆◇❖❑❒⬧⧫⬥♦►▶▸➢➤➲→⇨✓✔·∙‣⁃–—-*";
 
 pub fn is_bullet(word: &str) -> bool {
     let mut letters = word.chars();

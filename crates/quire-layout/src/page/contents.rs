@@ -103,7 +103,7 @@ fn entry(lines: &[Line]) -> ContentsEntry {
     let drawn_words: Vec<u32> =
         lines.iter().flat_map(|line| &line.words).map(|word| word.order).collect();
     let prose = Prose {
-        lines: lines.iter().map(Line::text).collect(),
+        lines: lines.iter().map(Line::spelt).collect(),
         style: lines[0].style,
         placement: Placement::Contents,
         ..Prose::default()

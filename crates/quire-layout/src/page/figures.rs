@@ -140,11 +140,7 @@ pub(super) fn place(figures: Vec<Figure>, placed: &mut Vec<Placed>) {
         placed.push(Placed {
             item: Item {
                 bounds,
-                content: ItemContent::Picture {
-                    mime: String::new(),
-                    data: Vec::new(),
-                    text: Vec::new(),
-                },
+                content: ItemContent::Picture { mime: String::new(), data: Vec::new(), text: None },
             },
             drawn: None,
         });

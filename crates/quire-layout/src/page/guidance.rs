@@ -7,11 +7,10 @@ use crate::{Glyph, Region, RegionKind, Shape, ShapeKind, Tag};
 /// What a file says of its own text is left as it is.
 pub(super) fn tag(glyphs: &mut [Glyph], regions: &[Region]) {
     for glyph in glyphs.iter_mut().filter(|glyph| glyph.tag == Tag::None) {
-        let cell =
-            Rect::new(glyph.x, glyph.y, glyph.x + glyph.advance, glyph.y - glyph.style.size / 2.0);
+        let cell = glyph.body();
         glyph.tag = match regions.iter().find(|region| region.bounds.holds_center_of(&cell)) {
             Some(Region { kind: RegionKind::Heading, .. }) => Tag::SeenHeading,
-            Some(Region { kind: RegionKind::Furniture, .. }) => Tag::Artifact,
+            Some(Region { kind: RegionKind::Furniture, .. }) => Tag::SeenFurniture,
             _ => Tag::None,
         };
     }

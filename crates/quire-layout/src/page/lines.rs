@@ -1,12 +1,15 @@
 //! Lines from words. A phrase is words with ordinary spaces between them; a line is the phrases that
 //! a reader takes in together, across stretched spaces but never across a gutter.
 
-use quire_document::{Rect, push_raised};
+use std::borrow::Cow;
+
+use quire_document::{Mark, Rect, push_raised};
 use quire_outline::{Label, is_bullet, is_enumerator};
 
 use super::rules::Rules;
 use super::words::{Word, is_raised};
-use crate::script::{append_spaced, is_right_to_left, mostly_right_to_left, to_logical_order};
+use crate::script::{is_right_to_left, mostly_right_to_left, needs_space, to_logical_order};
+use crate::text_line::TextLine;
 use crate::{Ems, Points};
 use crate::{Style, Tag};
 
@@ -27,6 +30,12 @@ const GUTTER_REACH: Ems = Ems(6.0);
 const ALIGNED: Points = Points(1.2);
 /// The stretched spaces of one line differ by less than this share.
 const EVEN_SPACING: f32 = 0.08;
+/// The width of a typewriter letter.
+pub(super) const MONOSPACE_ADVANCE: Ems = Ems(0.57);
+/// A gap in code is a whole number of letters wide, to within this share of one.
+const OFF_GRID_SHARE: f32 = 0.15;
+/// More than a line of code holds.
+pub(super) const MOST_SPACES: usize = 80;
 /// An initial this many times its line's size is a drop cap.
 const DROP_CAP_RATIO: f32 = 1.8;
 
@@ -39,6 +48,8 @@ pub(super) struct Line {
     pub style: Style,
     /// The share of the text that is in `style`.
     pub purity: f32,
+    /// A label and its value, which are a paragraph of their own.
+    pub is_pair: bool,
 }
 
 impl Line {
@@ -52,7 +63,7 @@ impl Line {
             bottom: typical.bounds.bottom,
             ..Rect::around(words.iter().map(|word| word.bounds))
         };
-        Self { baseline: typical.baseline, bounds, style, purity, words }
+        Self { baseline: typical.baseline, bounds, style, purity, words, is_pair: false }
     }
 
     pub fn is_turned(&self) -> bool {
@@ -72,6 +83,74 @@ impl Line {
     }
 
     pub fn text(&self) -> String {
+        if let [word] = &self.words[..] {
+            return word.text.clone();
+        }
+        let mut text = String::new();
+        self.spell(|spaces, letters, _| {
+            text.extend((spaces > 0).then_some(' '));
+            text.push_str(letters);
+        });
+        text
+    }
+
+    /// The text with its marks and boxes, and with the wide spaces of code.
+    pub fn spelt(&self) -> TextLine {
+        let bytes = self.words.iter().map(|word| word.text.len() + 1).sum();
+        let mut line = TextLine::with_room(bytes, self.words.len());
+        self.spell(|spaces, letters, word| {
+            line.push_spaces(spaces);
+            // Raised letters have other lengths.
+            match word.marks.first().filter(|_| letters != word.text) {
+                Some(mark) => {
+                    let whole = Mark { range: 0..letters.len(), kind: mark.kind.clone() };
+                    line.push_word(letters, &[whole], word.bounds);
+                }
+                None => line.push_word(letters, &word.marks, word.bounds),
+            }
+        });
+        line
+    }
+
+    /// Gives each word in reading order, with the count of spaces before it and its letters.
+    fn spell(&self, mut write: impl FnMut(usize, &str, &Word)) {
+        let mut before: Option<&Word> = None;
+        for word in self.in_reading_order() {
+            let is_raised =
+                is_raised(word.baseline, word.style.size, self.baseline, self.style.size);
+            let mut letters = Cow::from(&word.text);
+            if is_raised {
+                let mut lifted = String::new();
+                for letter in word.text.chars() {
+                    push_raised(&mut lifted, letter);
+                }
+                letters = lifted.into();
+            }
+            let spaces = before.map_or(0, |before| self.spaces_between(before, word, is_raised));
+            write(spaces, &letters, word);
+            before = Some(word);
+        }
+    }
+
+    fn spaces_between(&self, before: &Word, word: &Word, is_raised: bool) -> usize {
+        let em = self.style.size;
+        let gap = word.bounds.left - before.bounds.right;
+        // Parts of one word may be drawn at different times.
+        let is_same_word = before.order + 1 != word.order
+            && word.bounds.overlap_x(&before.bounds).abs() < TOUCHING.at(em);
+        if is_same_word
+            || is_raised && gap < RAISED_GAP.at(em)
+            || !needs_space(&before.text, &word.text)
+        {
+            0
+        } else if before.style.monospace && word.style.monospace {
+            ((gap / letter_width(word)).round() as usize).clamp(1, MOST_SPACES)
+        } else {
+            1
+        }
+    }
+
+    fn in_reading_order(&self) -> Vec<&Word> {
         let mut words: Vec<&Word> = self.words.iter().collect();
         let is_backwards = |word: &&Word| word.text.contains(is_right_to_left);
         if words.iter().any(is_backwards) {
@@ -85,37 +164,7 @@ impl Line {
                 }
             }
         }
-        let mut text = String::new();
-        for (index, word) in words.iter().enumerate() {
-            let raised = is_raised(word.baseline, word.style.size, self.baseline, self.style.size);
-            let mut lifted = String::new();
-            for letter in word.text.chars().filter(|_| raised) {
-                push_raised(&mut lifted, letter);
-            }
-            let letters = if raised { &lifted } else { &word.text };
-            let before = index
-                .checked_sub(1)
-                .map(|before| words[before])
-                .filter(|before| before.order + 1 != word.order);
-            match before {
-                // Parts of one word that were drawn at different times.
-                Some(before)
-                    if word.bounds.overlap_x(&before.bounds).abs()
-                        < TOUCHING.at(self.style.size) =>
-                {
-                    text.push_str(letters)
-                }
-                _ if raised
-                    && index > 0
-                    && word.bounds.left - words[index - 1].bounds.right
-                        < RAISED_GAP.at(self.style.size) =>
-                {
-                    text.push_str(letters)
-                }
-                _ => append_spaced(&mut text, letters),
-            }
-        }
-        text
+        words
     }
 
     fn is_tick_box(&self) -> bool {
@@ -131,6 +180,23 @@ impl Line {
             || word.text == "o"
             || Label::of(&word.text).is_some_and(|label| label.is_numbering())
     }
+}
+
+fn letter_width(word: &Word) -> f32 {
+    word.bounds.width() / word.text.chars().count() as f32
+}
+
+/// Whether nearly all of some words are in typewriter type.
+pub(super) fn are_typewritten<'a>(words: impl Iterator<Item = &'a Word>) -> bool {
+    /// Code may hold a sign or a placeholder in another font.
+    const LEAST_SHARE: f32 = 0.85;
+    let mut all = 0;
+    let mut typewritten = 0;
+    for word in words {
+        all += word.text.len();
+        typewritten += if word.style.monospace { word.text.len() } else { 0 };
+    }
+    typewritten as f32 > LEAST_SHARE * all as f32
 }
 
 /// Bullets and other symbols come in fonts of their own, and do not count.
@@ -231,22 +297,34 @@ fn belong_together(left: &Line, right: &Line, all: &[Line], rules: &Rules) -> bo
     if (left.is_tick_box() || right.is_tick_box()) && gap < TICK_GAP {
         return true;
     }
+    let drawn_in_turn = left.last_order() + 1 == right.first_order()
+        || right.last_order() + 1 == left.first_order();
+    let is_code = drawn_in_turn && is_typed_gap(left, right);
     let widest = if right.tag() == Tag::Typed { STRETCHED_GAP * 4.0 } else { STRETCHED_GAP };
-    if gap > widest
+    if gap > widest && !is_code
         || rules.part_sideways(left.bounds.right, right.bounds.left, left.bounds.center_y())
     {
         return false;
     }
-    let drawn_in_turn = left.last_order() + 1 == right.first_order()
-        || right.last_order() + 1 == left.first_order();
     let labels = left.is_label()
         && (drawn_in_turn
             || is_bullet(&left.words[0].text)
             || (left.baseline - right.baseline).abs() < 1.0 && starts_line(left, all));
     gap < PHRASE_GAP
+        || is_code
         || right.tag() == Tag::Typed && left.tag() != Tag::Typed
         || labels && starts_line(left, all)
         || drawn_in_turn && (is_evenly_spaced(left, right, all) || !is_gutter(left, right, all))
+}
+
+/// Whether the gap is so many spaces of a typewriter, as in code.
+fn is_typed_gap(left: &Line, right: &Line) -> bool {
+    let (last, next) = (&left.words[left.words.len() - 1], &right.words[0]);
+    let spaces = (next.bounds.left - last.bounds.right) / letter_width(next);
+    last.style.monospace
+        && next.style.monospace
+        && last.style.same_size(&next.style)
+        && (spaces - spaces.round()).abs() < OFF_GRID_SHARE
 }
 
 /// Whether no other text comes just before this on its line.
@@ -307,10 +385,13 @@ fn attach_drop_caps(phrases: &mut Vec<Line>) {
         if let Some(first) = beside.next()
             && beside.next().is_some()
         {
-            let letter = cap.words[0].text.clone();
+            let mut whole = cap.words[0].clone();
             let left = cap.bounds.left;
-            phrases[first].words[0].text.insert_str(0, &letter);
-            phrases[first].words[0].bounds.left = left;
+            let rest = &mut phrases[first].words[0];
+            whole.push(rest);
+            rest.text = whole.text;
+            rest.marks = whole.marks;
+            rest.bounds.left = left;
             phrases[first].bounds.left = left;
             phrases.remove(index);
         }

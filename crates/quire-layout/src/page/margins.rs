@@ -34,9 +34,13 @@ pub(super) fn split(mut placed: Vec<Placed>, frame: &Frame) -> [Vec<Placed>; 3] 
         near: bounds.top,
         far: bounds.bottom,
     });
-    if heads_columns(&head, &placed) {
-        placed.append(&mut head);
+    let lowest = head.iter().map(|placed| placed.item.bounds.top).fold(0.0, f32::max);
+    let mut last_row: Vec<Placed> =
+        head.extract_if(.., |placed| placed.item.bounds.bottom > lowest).collect();
+    if heads_columns(&last_row, &placed) {
+        placed.append(&mut last_row);
     }
+    head.append(&mut last_row);
     let mut foot = take_margin(&mut placed, frame, Placement::Foot, |bounds| Depth {
         near: frame.height - bounds.bottom,
         far: frame.height - bounds.top,
@@ -54,7 +58,7 @@ pub(super) fn split(mut placed: Vec<Placed>, frame: &Frame) -> [Vec<Placed>; 3] 
     [head, placed, foot]
 }
 
-/// Whether the top band is a row of headings, each over a column of its own and read with it.
+/// Whether a row is one of headings, each over a column of its own and read with it.
 fn heads_columns(head: &[Placed], body: &[Placed]) -> bool {
     let heads_column = |heading: &Item| {
         let Some(style) = heading.prose().map(|prose| prose.style) else { return false };

@@ -3,12 +3,17 @@
 mod contents;
 mod figures;
 mod guidance;
+mod line_numbers;
 mod lines;
 mod margins;
-mod marks;
+mod markings;
+mod ocr_layer;
 mod order;
+mod overprints;
+mod pairs;
 mod paragraphs;
 mod rules;
+mod sideways;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -18,9 +23,11 @@ use quire_document::{Page, Rect};
 
 use crate::draft::{Frame, Item, ItemContent, PageDraft, Placement, Prose};
 use crate::script::mostly_right_to_left;
-use crate::{Glyph, PageInput, Region, Shape};
+use crate::shape::settle_strips;
+use crate::{Glyph, PageInput, Region};
 use lines::Line;
 use rules::Rules;
+pub(crate) use tables::is_year;
 
 pub fn read_page(input: PageInput) -> PageDraft {
     read_guided(input, &[])
@@ -28,20 +35,27 @@ pub fn read_page(input: PageInput) -> PageDraft {
 
 /// `regions` are what a model sees, surest first. Where they are silent, geometry decides.
 pub fn read_guided(
-    PageInput { page, mut glyphs, shapes }: PageInput,
+    PageInput { page, mut glyphs, mut shapes, mut links }: PageInput,
     regions: &[Region],
 ) -> PageDraft {
     let frame = words::turn_upright(&page, &mut glyphs);
-    let mut shapes: Vec<Shape> = shapes
-        .into_iter()
-        .map(|shape| Shape { bounds: frame.box_from_page(shape.bounds), ..shape })
-        .collect();
+    let areas = shapes.iter_mut().map(|shape| &mut shape.bounds);
+    for bounds in areas.chain(links.iter_mut().map(|link| &mut link.bounds)) {
+        *bounds = frame.box_from_page(*bounds);
+    }
+    settle_strips(&mut shapes);
+    let upright_page = Page::new(page.number, frame.width, frame.height);
+    let sideways = sideways::take(&upright_page, &mut glyphs, &mut shapes, &links);
+    words::mend_sizes(&mut glyphs);
+    ocr_layer::even_out(&mut glyphs);
+    markings::mark(&mut glyphs, &mut shapes, &links);
     guidance::tag(&mut glyphs, regions);
     guidance::add_pictures(&mut shapes, regions);
     let rules = Rules::new(&shapes);
-    let words = words::from_glyphs(&mut glyphs, &rules);
+    let words = words::from_glyphs(&mut glyphs, &rules, &links);
     let right_to_left = mostly_right_to_left(words.iter().map(|word| word.text.as_str()));
     let mut phrases = lines::phrases(words, &rules);
+    let line_numbers = line_numbers::take(&mut phrases, &rules);
 
     let borders = Rules::with_shading(&shapes, Rect::new(0.0, 0.0, frame.width, frame.height));
     let mut tables = tables::take_seen(&mut phrases, regions, &shapes, &borders);
@@ -60,8 +74,11 @@ pub fn read_guided(
     taken.extend(guidance::prose(regions));
     taken.extend(forms);
 
-    let paragraphs =
-        |phrases: &[Line]| paragraphs::from_lines(lines::join(phrases.to_vec(), &rules), &rules);
+    let paragraphs = |phrases: &[Line]| {
+        let mut lines = lines::join(phrases.to_vec(), &rules);
+        pairs::join(&mut lines, &rules);
+        paragraphs::from_lines(lines, &rules)
+    };
     let mut placed = paragraphs(&phrases);
     let unruled = tables::take_unruled(&mut phrases, &placed, &taken, &shapes, &borders);
     if !unruled.is_empty() {
@@ -71,9 +88,13 @@ pub fn read_guided(
     placed.extend(tables.into_iter().chain(unruled).chain(contents));
     let mut items: Vec<Item> = margins::split(placed, &frame)
         .into_iter()
-        .flat_map(|part| order::arrange(part, right_to_left))
+        .flat_map(|part| order::arrange(part, &rules, right_to_left))
         .collect();
     margins::measure_spaces(&mut items, &frame);
+    for part in sideways {
+        sideways::insert(part, &mut items);
+    }
+    items.extend(line_numbers);
     PageDraft {
         looks_tabular: tables::look_tabular(&phrases),
         ..PageDraft::new(page, frame, items)
@@ -83,9 +104,10 @@ pub fn read_guided(
 /// The words in drawing order, as one block, with no analysis that could fail.
 pub fn read_plain(page: Page, mut glyphs: Vec<Glyph>) -> PageDraft {
     let rules = Rules::new(&[]);
-    let lines = lines::phrases(words::from_glyphs(&mut glyphs, &rules), &rules);
+    words::mend_sizes(&mut glyphs);
+    let lines = lines::phrases(words::from_glyphs(&mut glyphs, &rules, &[]), &rules);
     let prose = Prose {
-        lines: lines.iter().map(Line::text).collect(),
+        lines: lines.iter().map(Line::spelt).collect(),
         placement: Placement::Plain,
         ..Prose::default()
     };

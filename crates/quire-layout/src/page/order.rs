@@ -3,14 +3,21 @@
 
 use quire_document::{Cut, Rect};
 
+use quire_outline::ends_sentence;
+
 use super::lines::Line;
-use crate::Points;
+use super::rules::{Rules, between};
 use crate::draft::{Item, ItemContent, Placement};
+use crate::{Ems, Points};
 
 /// Boxes may overlap by this much and still be cut apart.
 const SLACK: Points = Points(1.5);
 /// The narrowest gutter.
 const GUTTER: Points = Points(3.0);
+/// Fewer lines are a label or a cell, and no column of prose.
+const FEWEST_COLUMN_LINES: usize = 3;
+/// The lines of an address are no further than this from each other, and from its heading.
+const BLOCK_GAP: Ems = Ems(1.3);
 /// No real page nests deeper; the limit keeps a contrived one quick.
 const DEEPEST_CUT: usize = 24;
 
@@ -38,8 +45,8 @@ impl DrawingSpan {
     }
 }
 
-pub(super) fn arrange(placed: Vec<Placed>, right_to_left: bool) -> Vec<Item> {
-    let mut sequencer = Sequencer { placed: &placed, right_to_left, sequence: Vec::new() };
+pub(super) fn arrange(placed: Vec<Placed>, rules: &Rules, right_to_left: bool) -> Vec<Item> {
+    let mut sequencer = Sequencer { placed: &placed, rules, right_to_left, sequence: Vec::new() };
     sequencer.read((0..placed.len()).collect(), 0, None);
     let sequence = sequencer.sequence;
     let mut items: Vec<Option<Item>> = placed.into_iter().map(|placed| Some(placed.item)).collect();
@@ -50,11 +57,49 @@ pub(super) fn arrange(placed: Vec<Placed>, right_to_left: bool) -> Vec<Item> {
         }
         Some(item)
     };
-    sequence.into_iter().filter_map(take).collect()
+    let mut items: Vec<Item> = sequence.into_iter().filter_map(take).collect();
+    read_past_boxes(&mut items);
+    items
+}
+
+/// A box under some columns is read after the text that runs past it into the next column.
+fn read_past_boxes(items: &mut [Item]) {
+    for open in 0..items.len() {
+        let Some(before) = items[open].prose().filter(|prose| {
+            prose.lines.len() >= FEWEST_COLUMN_LINES
+                && prose.ends_full
+                && !ends_sentence(prose.last_line())
+        }) else {
+            continue;
+        };
+        let style = before.style;
+        let is_body = |item: &&Item| {
+            item.prose().is_some_and(|prose| {
+                prose.style.font == style.font && prose.style.looks_like(&style)
+            })
+        };
+        let rest = &items[open + 1..];
+        let boxed = rest.iter().take_while(|item| !is_body(item)).count();
+        let resumed = rest[boxed..].iter().take_while(is_body).count();
+        let column = items[open].bounds;
+        let heads_next_column = rest.get(boxed).is_some_and(|next| {
+            next.bounds.left > column.right
+                && next.bounds.top < column.top
+                && next.prose().is_some_and(|prose| prose.indent < style.size / 2.0)
+        });
+        let is_under =
+            |item: &Item| item.bounds.top > column.bottom && item.bounds.left < column.left;
+        if heads_next_column
+            && rest[..boxed].iter().any(|item| is_under(item) && item.prose().is_some())
+        {
+            items[open + 1..][..boxed + resumed].rotate_left(boxed);
+        }
+    }
 }
 
 struct Sequencer<'a> {
     placed: &'a [Placed],
+    rules: &'a Rules,
     right_to_left: bool,
     /// Each item with the left edge of its column.
     sequence: Vec<(usize, f32)>,
@@ -136,7 +181,10 @@ impl Sequencer<'_> {
         for band in Cut::Rows.parts(region.to_vec(), -SLACK.0, |index| self.bounds(*index)) {
             let joined = self.columns(&[&outline[..], &band].concat());
             let kept = match groups.last_mut() {
-                Some(group) if joined.len() > 1 => {
+                Some(group)
+                    if joined.len() > 1
+                        && !self.is_ruled_off(&group[group.len() - 1], &band, region) =>
+                {
                     group.push(band);
                     joined
                 }
@@ -149,6 +197,16 @@ impl Sequencer<'_> {
             outline = kept.iter().flat_map(|column| self.outermost(column)).collect();
         }
         groups.into_iter().flat_map(|bands| self.part_as_drawn(bands)).collect()
+    }
+
+    /// Whether a rule right across the region runs between two bands.
+    fn is_ruled_off(&self, upper: &[usize], lower: &[usize], region: &[usize]) -> bool {
+        let around = |items: &[usize]| Rect::around(items.iter().map(|index| self.bounds(*index)));
+        let rules = between(&self.rules.horizontal, around(upper).bottom, around(lower).top);
+        rules.iter().any(|rule| {
+            let whole = around(region);
+            rule.from < whole.left + GUTTER && rule.to > whole.right - GUTTER
+        })
     }
 
     /// The fewest items that span a column, which stand in for it when more bands are tried.
@@ -173,7 +231,10 @@ impl Sequencer<'_> {
         };
         let all = bands.concat();
         let is_column_prose = |index: &usize| {
-            self.placed[*index].item.prose().is_some_and(|prose| prose.lines.len() > 2)
+            self.placed[*index]
+                .item
+                .prose()
+                .is_some_and(|prose| prose.lines.len() >= FEWEST_COLUMN_LINES)
         };
         let mut prose = drawn(&all.iter().copied().filter(is_column_prose).collect::<Vec<_>>());
         prose.sort_unstable();
@@ -187,10 +248,19 @@ impl Sequencer<'_> {
         }
         let mut sections: Vec<Vec<usize>> = Vec::new();
         let mut last_above = None;
+        let mut headings: Option<Vec<usize>> = None;
         for (band, first_below) in bands.into_iter().zip(first_below) {
             let last = drawn(&band).iter().map(|span| span.last).max();
+            let is_headings = self.is_row_of_headings(&band);
+            let is_headed = !is_headings
+                && headings.as_ref().zip(sections.last()).is_some_and(|(headings, section)| {
+                    self.goes_on_under(headings, section, &band)
+                });
+            if !is_headed {
+                headings = is_headings.then(|| band.clone());
+            }
             match sections.last_mut() {
-                Some(section) if last_above.is_none_or(|last| last > first_below) => {
+                Some(section) if is_headed || last_above.is_none_or(|last| last > first_below) => {
                     section.extend(band)
                 }
                 _ => sections.push(band),
@@ -198,5 +268,29 @@ impl Sequencer<'_> {
             last_above = last_above.max(last);
         }
         sections
+    }
+
+    /// As "Seller" and "Buyer" are.
+    fn is_row_of_headings(&self, band: &[usize]) -> bool {
+        let is_heading = |index: &usize| {
+            self.placed[*index].item.prose().is_some_and(|prose| {
+                prose.lines.len() == 1
+                    && prose.first_line().starts_with(char::is_alphabetic)
+                    && (prose.style.bold || prose.last_line().ends_with(':'))
+            })
+        };
+        band.len() > 1 && band.iter().all(is_heading)
+    }
+
+    /// Whether all of a band stands under one heading or another, close to what is there already.
+    fn goes_on_under(&self, headings: &[usize], section: &[usize], band: &[usize]) -> bool {
+        band.iter().all(|index| {
+            let bounds = self.bounds(*index);
+            let Some(prose) = self.placed[*index].item.prose() else { return false };
+            let is_over = |other: &&usize| self.bounds(**other).overlap_x(&bounds) > 0.0;
+            let above = section.iter().filter(is_over).map(|other| self.bounds(*other).bottom);
+            headings.iter().filter(is_over).count() == 1
+                && bounds.top - above.fold(f32::MIN, f32::max) < BLOCK_GAP.at(prose.style.size)
+        })
     }
 }

@@ -9,6 +9,8 @@ use crate::{Shape, ShapeKind};
 const SAME_LINE: Points = Points(1.6);
 /// Pieces this close end to end are one line, dashed or drawn cell by cell.
 const LINE_BREAK: Points = Points(3.0);
+/// With less of it drawn, a line is the edge of some shading, and the corners of other lines.
+const LEAST_DRAWN_SHARE: f32 = 0.15;
 /// Anything shorter is a dot or a tick.
 const SHORTEST_RULE: Points = Points(4.0);
 
@@ -141,13 +143,19 @@ fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
             rest.split_at_mut(rest.partition_point(|piece| piece.at <= at + SAME_LINE).max(1));
         line.sort_by(|a, b| a.from.total_cmp(&b.from));
         let first = joined.len();
+        let mut drawn_length = 0.0;
         for piece in line {
+            let length = if piece.is_drawn { piece.to - piece.from } else { 0.0 };
             match joined[first..].last_mut() {
                 Some(rule) if piece.from <= rule.to + LINE_BREAK => {
                     rule.to = rule.to.max(piece.to);
-                    rule.is_drawn |= piece.is_drawn;
+                    drawn_length += length;
+                    rule.is_drawn = drawn_length > LEAST_DRAWN_SHARE * (rule.to - rule.from);
                 }
-                _ => joined.push(*piece),
+                _ => {
+                    drawn_length = length;
+                    joined.push(*piece);
+                }
             }
         }
         rest = later;

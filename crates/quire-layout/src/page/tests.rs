@@ -2,7 +2,7 @@
 
 use quire_document::{Document, Format, Furniture, Page, render};
 
-use crate::{Glyph, PageInput, Space, Style, Tag, finish, read_page};
+use crate::{Glyph, PageInput, Style, finish, read_page};
 
 /// Draws each line left to right, whatever its script, as most programs do.
 fn read(lines: &[&str]) -> String {
@@ -11,10 +11,8 @@ fn read(lines: &[&str]) -> String {
         x: 100.0 + 6.0 * column as f32,
         y: 300.0 + 12.0 * row as f32,
         advance: 6.0,
-        angle: 0,
-        space_before: Space::None,
         style: Style { size: 10.0, ..Style::default() },
-        tag: Tag::None,
+        ..Glyph::default()
     };
     let placed = lines
         .iter()
@@ -23,7 +21,12 @@ fn read(lines: &[&str]) -> String {
     let glyphs = placed.map(glyph).filter(|glyph| glyph.letter != ' ').collect();
     let mut document = Document::new(Format::Pdf, "test");
     finish(
-        vec![read_page(PageInput { page: Page::new(1, 600.0, 800.0), glyphs, shapes: Vec::new() })],
+        vec![read_page(PageInput {
+            page: Page::new(1, 600.0, 800.0),
+            glyphs,
+            shapes: Vec::new(),
+            links: Vec::new(),
+        })],
         &[],
         &mut document,
     );

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Page, Rect, push_raised};
+use quire_document::{Mark, MarkKind, Page, Rect, push_raised};
 use unicode_normalization::UnicodeNormalization;
 
-use super::marks::{OVERPRINT, absorb_marks};
 use super::median;
+use super::overprints::{self, OVERPRINT};
 use super::rules::Rules;
 use crate::Ems;
 use crate::draft::Frame;
-use crate::script::{append_spaced, is_right_to_left, to_logical_order};
-use crate::{Glyph, Space, Style, Tag};
+use crate::script::{is_right_to_left, needs_space, to_logical_order};
+use crate::{Glyph, Link, Marking, Space, Style, Tag};
 
 /// The part of the type size above the baseline.
 const ASCENT: Ems = Ems(0.78);
@@ -28,12 +28,16 @@ const SCRIPT_SIZE_RATIO: f32 = 0.88;
 const MOST_SKEW: i16 = 6;
 /// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
 const PLAUSIBLE_ADVANCE: std::ops::Range<Ems> = Ems(0.15)..Ems(1.8);
+/// A tab after a bullet is wider than this, and a space is not.
+const BULLET_GAP: Ems = Ems(0.4);
 /// A watermark is at least this many times the size of the text under it.
 const WATERMARK_RATIO: f32 = 2.5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Word {
     pub text: String,
+    /// In bytes of `text`.
+    pub marks: Vec<Mark>,
     pub bounds: Rect,
     pub baseline: f32,
     pub style: Style,
@@ -42,6 +46,18 @@ pub(super) struct Word {
     pub order: u32,
     /// Not upright, or a watermark: it takes no part in the lines around it.
     pub turned: bool,
+}
+
+impl Word {
+    /// Adds the letters and marks of another word.
+    pub fn push(&mut self, next: &Self) {
+        let start = self.text.len();
+        self.text.push_str(&next.text);
+        self.marks.extend(next.marks.iter().map(|Mark { range, kind }| Mark {
+            range: start + range.start..start + range.end,
+            kind: kind.clone(),
+        }));
+    }
 }
 
 /// Turns the glyphs so that most are upright.
@@ -62,10 +78,9 @@ fn is_upright(angle: i16) -> bool {
     (angle + MOST_SKEW).rem_euclid(360) <= 2 * MOST_SKEW
 }
 
-pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
-    mend_sizes(glyphs);
-    absorb_marks(glyphs);
-    let mut words = Vec::new();
+pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules, links: &[Link]) -> Vec<Word> {
+    overprints::absorb(glyphs);
+    let mut words: Vec<Word> = Vec::new();
     for run in glyphs.chunk_by_mut(|a, b| gap(a, b).is_some_and(|gap| gap < RUN_GAP)) {
         let spacing = letter_spacing(run);
         let turned = run[0].angle != 0;
@@ -80,11 +95,14 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
         };
         let first = words.len();
         for letters in run.chunk_by_mut(same_word) {
-            let word = word(letters, words.len() as u32);
+            let word = word(letters, words.len() as u32, links);
             match words[first..].last_mut() {
-                Some(Word { text, bounds, .. }) if turned => {
-                    *bounds = bounds.union(&word.bounds);
-                    append_spaced(text, &word.text);
+                Some(last) if turned => {
+                    last.bounds = last.bounds.union(&word.bounds);
+                    if needs_space(&last.text, &word.text) {
+                        last.text.push(' ');
+                    }
+                    last.push(&word);
                 }
                 _ => words.extend(Some(word).filter(|word| !word.text.is_empty())),
             }
@@ -93,11 +111,12 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules) -> Vec<Word> {
     drop_overprinted(&mut words);
     lift_watermarks(&mut words);
     drop_filled_blanks(&mut words);
+    mend_ring_bullets(&mut words);
     words
 }
 
 /// The space from one glyph to the next on the same line. `None` if the next is elsewhere.
-fn gap(a: &Glyph, b: &Glyph) -> Option<Ems> {
+pub(super) fn gap(a: &Glyph, b: &Glyph) -> Option<Ems> {
     let (sin, cos) =
         if a.angle == 0 { (0.0, 1.0) } else { f32::from(a.angle).to_radians().sin_cos() };
     let along = (b.x - a.x) * cos + (b.y - a.y) * sin;
@@ -127,7 +146,7 @@ fn letter_spacing(run: &[Glyph]) -> Ems {
 }
 
 /// Bitmap fonts state their size in units of their own, which shows in their glyphs' widths.
-fn mend_sizes(glyphs: &mut [Glyph]) {
+pub(super) fn mend_sizes(glyphs: &mut [Glyph]) {
     let key = |glyph: &Glyph| (glyph.style.font, glyph.style.size.to_bits());
     let mut widths: HashMap<_, (f32, usize)> = HashMap::new();
     for run in glyphs.chunk_by(|a, b| key(a) == key(b)) {
@@ -139,7 +158,7 @@ fn mend_sizes(glyphs: &mut [Glyph]) {
         let (sum, count) = widths[&key(&run[0])];
         let width = sum / count as f32;
         let stated = run[0].style.size;
-        let is_off = run[0].tag != Tag::Typed
+        let is_off = !matches!(run[0].tag, Tag::Typed | Tag::Recognised)
             && !PLAUSIBLE_ADVANCE.contains(&Ems::of(width, stated))
             && width > 1.0
             && (count > 10 || stated < 2.0);
@@ -150,7 +169,7 @@ fn mend_sizes(glyphs: &mut [Glyph]) {
     }
 }
 
-fn word(glyphs: &mut [Glyph], order: u32) -> Word {
+fn word(glyphs: &mut [Glyph], order: u32, links: &[Link]) -> Word {
     if glyphs[0].angle == 0 && glyphs.iter().any(|glyph| is_right_to_left(glyph.letter)) {
         // Descending and then reversed, so that the letters of one ligature keep their order.
         glyphs.sort_by(|a, b| b.x.total_cmp(&a.x));
@@ -168,7 +187,9 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
     let largest = glyphs.iter().fold(&main, |largest, glyph| {
         if glyph.style.size > largest.style.size { glyph } else { largest }
     });
+    let mut marks: Vec<Mark> = Vec::new();
     for glyph in glyphs.iter() {
+        let start = text.len();
         match glyph.letter {
             letter
                 if main.angle == 0
@@ -182,6 +203,17 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
             '\u{ad}' => text.push('-'),
             letter if letter.is_control() => {}
             letter => text.push(letter),
+        }
+        let kind = match glyph.marking {
+            Marking::None => continue,
+            Marking::Struck => MarkKind::Struck,
+            Marking::Link(index) => MarkKind::Link(links[usize::from(index)].address.clone()),
+        };
+        match marks.last_mut() {
+            Some(last) if last.kind == kind && last.range.end == start => {
+                last.range.end = text.len()
+            }
+            _ => marks.push(Mark { range: start..text.len(), kind }),
         }
     }
     let (sin, cos) = f32::from(main.angle).to_radians().sin_cos();
@@ -199,6 +231,7 @@ fn word(glyphs: &mut [Glyph], order: u32) -> Word {
     let style = Style { size: largest.style.size, ..main.style };
     Word {
         text,
+        marks,
         bounds: Rect::around(glyphs.iter().map(cell)),
         baseline: largest.y,
         style,
@@ -255,13 +288,34 @@ fn lift_watermarks(words: &mut [Word]) {
     }
 }
 
-/// Drops the underscores or dots that a filled field was written over.
+/// Drops the underscores, dots or dashes that a filled field was written over.
 fn drop_filled_blanks(words: &mut Vec<Word>) {
-    let typed: Vec<Rect> =
-        words.iter().filter(|word| word.tag == Tag::Typed).map(|word| word.bounds).collect();
-    words.retain(|word| {
-        !(typed.iter().any(|bounds| word.bounds.holds_center_of(bounds))
-            && word.tag != Tag::Typed
-            && word.text.chars().all(|letter| "_.…".contains(letter)))
-    });
+    let is_blank = |word: &Word| word.text.chars().all(|letter| "_.…-~".contains(letter));
+    let is_filling =
+        |word: &&Word| matches!(word.tag, Tag::Typed | Tag::Recognised) && !is_blank(word);
+    let fillings: Vec<Rect> = words.iter().filter(is_filling).map(|word| word.bounds).collect();
+    let is_written_over = |word: &Word| {
+        // OCR puts a field's line a little below what is written on it.
+        let reach = if word.tag == Tag::Recognised { word.bounds.height() / 2.0 } else { 0.0 };
+        fillings.iter().any(|filling| word.bounds.grown(0.0, reach).holds_center_of(filling))
+    };
+    words.retain(|word| !(word.tag != Tag::Typed && is_blank(word) && is_written_over(word)));
+}
+
+/// Word's second bullet is the letter "o" of a typewriter font, before text in another.
+fn mend_ring_bullets(words: &mut [Word]) {
+    for index in 0..words.len().saturating_sub(1) {
+        let (ring, next) = (&words[index], &words[index + 1]);
+        let is_level = |other: &Word| other.bounds.overlap_y(&ring.bounds) > ring.style.size / 2.0;
+        if ring.text == "o"
+            && ring.style.monospace
+            && !next.style.monospace
+            && is_level(next)
+            && next.bounds.left - ring.bounds.right > BULLET_GAP.at(ring.style.size)
+            && !words[..index].last().is_some_and(is_level)
+        {
+            words[index].text = "◦".to_owned();
+            words[index].marks.clear();
+        }
+    }
 }

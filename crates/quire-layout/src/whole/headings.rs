@@ -6,6 +6,7 @@ use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Sta
 use super::{Entry, Role};
 use crate::Ems;
 use crate::draft::{Frame, Grid, ItemContent, Placement, Prose};
+use crate::text_line::{TextLine, plain};
 use crate::{OutlineEntry, Style, Tag};
 
 /// Text that is this much in one style is wholly in it.
@@ -64,12 +65,12 @@ pub(super) fn mark(
             };
             entries.push(Entry {
                 role: Role::Heading(heading.level),
-                reason: Some(heading.reason),
+                reason: Some(heading.reason.to_string()),
                 ..words
             });
             entries.extend(rest);
         } else {
-            entry.reason = outline.refused.get(&index).copied();
+            entry.reason = outline.refused.get(&index).map(ToString::to_string).or(entry.reason);
             entries.push(entry);
         }
         index += 1;
@@ -137,7 +138,7 @@ fn of_prose(prose: &Prose, role: Role) -> Passage<'static> {
         _ if role == Role::Contents || has_leader(prose) => Stated::Contents,
         Tag::Heading(level) => Stated::Tag(level),
         Tag::SeenHeading => Stated::Seen,
-        Tag::None | Tag::Artifact | Tag::Typed => Stated::Nothing,
+        _ => Stated::Nothing,
     };
     let cues = Cues {
         typeface: prose.style.typeface(),
@@ -163,18 +164,22 @@ fn has_leader(prose: &Prose) -> bool {
 
 fn of_table(grid: &Grid) -> Passage<'static> {
     let cells = grid.rows.iter().take(NAMING_ROWS).flatten().filter(|cell| !cell.lines.is_empty());
-    let cells: Vec<String> = cells.map(|cell| cell.lines.join(" ")).collect();
+    let cells: Vec<String> = cells.map(|cell| plain(&cell.lines, " ")).collect();
     let cues = Cues { typeface: grid.style.typeface(), ..Cues::default() };
     Passage { text: cells.join("\n").into(), kind: Kind::Table, page: None, cues }
 }
 
 fn append(heading: &mut Entry, part: Entry) {
-    if heading.page == part.page {
+    let is_on_same_page = heading.page == part.page;
+    if is_on_same_page {
         heading.bounds = heading.bounds.union(&part.bounds);
     }
     if let (ItemContent::Prose(heading), ItemContent::Prose(mut part)) =
         (&mut heading.content, part.content)
     {
+        if !is_on_same_page {
+            part.lines.iter_mut().for_each(TextLine::forget_boxes);
+        }
         heading.lines.append(&mut part.lines);
     }
 }
@@ -185,13 +190,17 @@ fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
     let mut opening = Vec::new();
     while words > 0 && !prose.lines.is_empty() {
         let line = prose.lines.remove(0);
-        let mut in_line = line.split_whitespace();
-        let taken: Vec<&str> = in_line.by_ref().take(words).collect();
-        let left: Vec<&str> = in_line.collect();
+        let mut ends = line.split_inclusive(' ').scan(0, |end, word| {
+            *end += word.len();
+            Some((*end, word != " "))
+        });
+        let taken: Vec<usize> =
+            ends.by_ref().filter_map(|(end, is_word)| is_word.then_some(end)).take(words).collect();
+        let end = taken.last().copied().unwrap_or(line.len());
         words -= taken.len();
-        opening.push(taken.join(" "));
-        if !left.is_empty() {
-            prose.lines.insert(0, left.join(" "));
+        opening.push(line.part(0..line[..end].trim_end().len()));
+        if end < line.len() {
+            prose.lines.insert(0, line.part(end..line.len()));
         }
     }
     let bottom = entry.bounds.top + prose.style.size;
@@ -199,10 +208,11 @@ fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
     let has_rest = !prose.lines.is_empty();
     let content =
         ItemContent::Prose(Prose { lines: opening, style: prose.style, ..Prose::default() });
-    (Entry { bounds, content, ..entry }, has_rest.then_some(entry))
+    (Entry { bounds, content, reason: None, ..entry }, has_rest.then_some(entry))
 }
 
 /// A heading for a table, in the words of one of its cells.
 fn named_after(table: &Entry, name: String) -> Entry {
-    Entry { content: ItemContent::Prose(Prose { lines: vec![name], ..Prose::default() }), ..*table }
+    let content = ItemContent::Prose(Prose { lines: vec![name.into()], ..Prose::default() });
+    Entry { content, reason: None, ..*table }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use quire_document::Lexicon;
 
-use crate::script::append_spaced;
+use crate::text_line::TextLine;
 
 /// Shorter parts are words by chance, as "for" and "mat" are.
 const SHORTEST_WORD_PART: usize = 4;
@@ -24,7 +24,7 @@ fn bare(word: &str) -> String {
 }
 
 impl Vocabulary {
-    pub fn of<'a>(paragraphs: impl Iterator<Item = &'a [String]> + Clone) -> Self {
+    pub fn of<'a>(paragraphs: impl Iterator<Item = &'a [TextLine]> + Clone) -> Self {
         let lines = paragraphs.flatten();
         let mut words = HashSet::new();
         if lines.clone().any(|line| ends_in_hyphen(line)) {
@@ -41,32 +41,40 @@ impl Vocabulary {
         Self { words }
     }
 
-    pub fn join(&self, lines: &[String]) -> String {
-        let mut text = String::new();
+    pub fn join(&self, lines: Vec<TextLine>) -> TextLine {
+        let mut lines = lines.into_iter().map(TextLine::unindented);
+        let mut text = lines.next().unwrap_or_default();
         for line in lines {
-            self.append(&mut text, line.trim_start());
+            self.append(&mut text, &line);
         }
         text
     }
 
-    pub fn append(&self, text: &mut String, line: &str) {
+    pub fn append(&self, text: &mut TextLine, line: &TextLine) {
         let next = line.split(' ').next().unwrap_or_default();
         let last = text.rsplit(' ').next().unwrap_or_default();
-        let in_address = last.contains("://")
+        let looks_broken = last.contains("://")
             && last.ends_with(['/', '_', '=', '-'])
             && !next.starts_with(char::is_uppercase)
             && !next.starts_with("http");
+        let spells_link = |address: &str| {
+            let whole = format!("{last}{next}");
+            address.contains(whole.trim_matches(|sign: char| sign.is_ascii_punctuation()))
+                && next.contains(char::is_alphanumeric)
+                && last.contains(['/', '.', ':'])
+        };
+        let in_address = looks_broken || text.closing_link().is_some_and(spells_link);
         // As in "pre- and post-war".
         let is_suspended = Lexicon::has(|lexicon| lexicon.conjunctions, next)
             && !self.words.contains(&format!("{}{next}", bare(last)));
         if !in_address && (!ends_in_hyphen(text) || is_suspended) {
-            return append_spaced(text, line);
+            return text.append_spaced(line);
         }
         // Polish repeats a real hyphen at the start of the next line.
         if !in_address && (next.starts_with('-') || !self.keeps_hyphen(last, next)) {
             text.pop();
         }
-        text.push_str(line);
+        text.append(line);
     }
 
     fn keeps_hyphen(&self, last: &str, next: &str) -> bool {
@@ -98,8 +106,8 @@ mod tests {
     use super::*;
 
     fn joined(text: &str) -> String {
-        let lines: Vec<String> = text.lines().map(str::to_owned).collect();
-        Vocabulary::of([&lines[..]].into_iter()).join(&lines)
+        let lines: Vec<TextLine> = text.lines().map(|line| line.to_owned().into()).collect();
+        Vocabulary::of([&lines[..]].into_iter()).join(lines).to_string()
     }
 
     #[test]

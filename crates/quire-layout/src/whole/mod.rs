@@ -1,6 +1,7 @@
 //! What needs the whole document: furniture, headings and their levels, lists, hyphens, and
 //! paragraphs that run on.
 
+mod blocks;
 mod furniture;
 mod headings;
 mod hyphens;
@@ -9,14 +10,11 @@ mod roles;
 mod run_on;
 mod tables;
 
-use quire_document::{
-    BULLET, Block, Content, Document, MarkKind, PageIndex, Picture, Rect, Text, TextBuilder,
-};
-use quire_outline::{Reason, is_bullet, split_list_label};
+use quire_document::{Block, Content, Document, Format, PageIndex, Rect};
 
-use crate::Points;
 use crate::draft::{Frame, ItemContent, PageDraft, Prose};
-use crate::{OutlineEntry, Style};
+use crate::text_line::TextLine;
+use crate::{OutlineEntry, Points, Style};
 use hyphens::Vocabulary;
 
 /// The largest type in which books and letters are set.
@@ -29,7 +27,7 @@ struct Entry {
     bounds: Rect,
     content: ItemContent,
     role: Role,
-    reason: Option<Reason>,
+    reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +57,7 @@ impl Entry {
     }
 
     /// The lines of its prose, or of each of its cells.
-    fn paragraphs(&self) -> impl Iterator<Item = &[String]> + Clone {
+    fn paragraphs(&self) -> impl Iterator<Item = &[TextLine]> + Clone {
         let rows = if let ItemContent::Table(grid) = &self.content { &grid.rows[..] } else { &[] };
         self.prose()
             .map(|prose| &prose.lines[..])
@@ -76,7 +74,36 @@ impl Entry {
 /// Adds the pages, with their blocks and warnings, to `document`.
 pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut Document) {
     let body = body_style(&drafts);
-    let mut frames: Vec<Frame> = Vec::new();
+    let frames: Vec<Frame> = drafts.iter().map(|draft| draft.frame).collect();
+    let mut entries = entries(drafts, document);
+    furniture::mark(&mut entries, &frames, &body);
+    roles::mark(&mut entries, &frames, &body);
+    let stated_title = document.metadata.title.take();
+    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &frames, &body);
+    document.metadata.title = stated_title.or(own_title);
+    lists::mark(&mut entries);
+    tables::repeat_headers(&mut entries, &frames);
+    document.blocks.extend(into_blocks(entries, &frames));
+}
+
+/// The blocks of a picture that was laid out as a page. None of them is furniture, and none is a
+/// heading, since a chart's title or a pasted letter's would claim the text after the picture.
+pub fn picture_blocks(draft: PageDraft) -> Vec<Block> {
+    let ocr_quality = Some(draft.page.quality);
+    let frames = [draft.frame];
+    let entries = entries(vec![draft], &mut Document::new(Format::Png, ""));
+    let as_picture_text = |block: Block| {
+        let content = match block.content {
+            Content::Paragraph(text) | Content::RunOn(text) => Content::PictureText(text),
+            other => other,
+        };
+        Block { content, ocr_quality, ..block }
+    };
+    into_blocks(entries, &frames).into_iter().map(as_picture_text).collect()
+}
+
+/// Moves the pages and their warnings to `document`.
+fn entries(drafts: Vec<PageDraft>, document: &mut Document) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (page, draft) in (0..).map(PageIndex).zip(drafts) {
         entries.extend(draft.items.into_iter().map(|item| Entry {
@@ -86,38 +113,28 @@ pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut D
             role: Role::Body,
             reason: None,
         }));
-        frames.push(draft.frame);
         document.pages.push(draft.page);
         document.warnings.extend(draft.warnings);
     }
-    furniture::mark(&mut entries, &frames, &body);
-    roles::mark(&mut entries, &frames, &body);
-    let stated_title = document.metadata.title.take();
-    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &frames, &body);
-    document.metadata.title = stated_title.or(own_title);
-    lists::mark(&mut entries);
-    tables::repeat_headers(&mut entries);
+    entries
+}
+
+fn into_blocks(entries: Vec<Entry>, frames: &[Frame]) -> Vec<Block> {
     let vocabulary = Vocabulary::of(entries.iter().flat_map(Entry::paragraphs));
+    let mut all = Vec::with_capacity(entries.len());
     for mut entry in run_on::join(entries, &vocabulary) {
         let recognised = match &mut entry.content {
-            ItemContent::Picture { text, .. } => std::mem::take(text),
-            _ => Vec::new(),
+            ItemContent::Picture { text, .. } => text.take(),
+            _ => None,
         };
         let frame = &frames[entry.page.position()];
-        let page = Some(entry.page.number().get());
-        let bounds = Some(frame.box_on_page(entry.bounds));
-        let reason = entry.reason.map(|reason| reason.to_string());
-        document.blocks.push(Block {
-            page,
-            bounds,
-            reason,
-            ..block_content(entry, frame, &vocabulary).into()
-        });
-        let recognised = recognised
-            .iter()
-            .map(|paragraph| Block::picture_text(&paragraph.text, paragraph.quality));
-        document.blocks.extend(recognised.map(|block| Block { page, bounds, ..block }));
+        let block = blocks::of(entry, frame, &vocabulary);
+        let page = block.page;
+        all.push(block);
+        let recognised = recognised.into_iter().flat_map(|draft| picture_blocks(*draft));
+        all.extend(recognised.map(|block| Block { page, ..block }));
     }
+    all
 }
 
 /// The style of most of the running text.
@@ -134,7 +151,7 @@ fn body_style(drafts: &[PageDraft]) -> Style {
                     .iter()
                     .flatten()
                     .flat_map(|cell| &cell.lines)
-                    .map(String::len)
+                    .map(|line| line.len())
                     .sum::<usize>()
                     / 2,
             )),
@@ -169,49 +186,4 @@ fn body_style(drafts: &[PageDraft]) -> Style {
     } else {
         style
     }
-}
-
-fn block_content(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Content {
-    let prose = match entry.content {
-        ItemContent::Prose(prose) => prose,
-        ItemContent::Table(grid) => return Content::Table(tables::table(grid, frame, vocabulary)),
-        ItemContent::Picture { mime, data, .. } => {
-            return Content::Picture(Picture { mime, data, ..Picture::default() });
-        }
-    };
-    let joined = vocabulary.join(&prose.lines);
-    let text = Text::from(joined.as_str());
-    match entry.role {
-        Role::Body => Content::Paragraph(text),
-        Role::Contents => Content::Paragraph(with_leaders_marked(&joined)),
-        Role::RunOn => Content::RunOn(text),
-        Role::Furniture => Content::Furniture(text),
-        Role::Heading(level) => Content::Heading { level, text },
-        Role::Caption => Content::Caption(text),
-        Role::Footnote => Content::Footnote { label: String::new(), text },
-        Role::Code => Content::Code { language: String::new(), text: prose.lines.join("\n") },
-        Role::ListItem { depth } => {
-            let (label, rest) = split_list_label(&joined).unwrap_or(("", &joined));
-            Content::ListItem {
-                depth,
-                label: if is_bullet(label) { BULLET } else { label }.to_owned(),
-                text: rest.into(),
-            }
-        }
-    }
-}
-
-fn with_leaders_marked(entry: &str) -> Text {
-    let is_leader = |letter: char| matches!(letter, '.' | '…' | '·' | ' ');
-    let before_number = entry.trim_end_matches(|letter| !is_leader(letter));
-    let title = before_number.trim_end_matches(is_leader);
-    let leader = &before_number[title.len()..];
-    if leader.trim().len() < "...".len() {
-        return entry.into();
-    }
-    let mut text = TextBuilder::default();
-    text.push(title);
-    text.push_marked(&format!(" {leader} "), MarkKind::Leader);
-    text.push(&entry[before_number.len()..]);
-    text.finish()
 }

@@ -1,8 +1,11 @@
 //! Captions, footnotes, code and tables of contents: prose that is neither body nor heading.
 
+use quire_document::Rect;
+
 use super::{Entry, Role};
 use crate::Style;
-use crate::draft::{Frame, ItemContent, Placement};
+use crate::draft::{Frame, ItemContent, Placement, Prose};
+use crate::text_line::TextLine;
 use quire_outline::starts_caption;
 
 /// Footnotes start below this share of the page's height.
@@ -10,6 +13,9 @@ const HIGHEST_FOOTNOTE_SHARE: f32 = 0.35;
 
 pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
     for page in entries.chunk_by_mut(|a, b| a.page == b.page) {
+        let is_picture = |entry: &&Entry| matches!(entry.content, ItemContent::Picture { .. });
+        let pictures: Vec<Rect> =
+            page.iter().filter(is_picture).map(|entry| entry.bounds).collect();
         for entry in page.iter_mut() {
             let Some(prose) = entry.undecided().filter(|prose| prose.placement != Placement::Plain)
             else {
@@ -18,9 +24,13 @@ pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
             entry.role = match prose.placement {
                 Placement::Contents => Role::Contents,
                 _ if starts_caption(prose.first_line()) => Role::Caption,
-                _ if prose.style.monospace
-                    && prose.purity > 0.9
+                _ if pictures.iter().any(|picture| is_legend(prose, entry.bounds, picture)) => {
+                    Role::Caption
+                }
+                // Code cannot show that it is struck out.
+                _ if prose.is_typewritten
                     && !body.monospace
+                    && !prose.lines.iter().any(TextLine::has_struck_words)
                     && !prose.first_line().contains("://") =>
                 {
                     Role::Code
@@ -30,6 +40,15 @@ pub(super) fn mark(entries: &mut [Entry], frames: &[Frame], body: &Style) {
         }
         mark_footnotes(page, frames[page[0].page.position()].height, body);
     }
+}
+
+/// A line or two in italics, close under a picture and within its width.
+fn is_legend(prose: &Prose, bounds: Rect, picture: &Rect) -> bool {
+    let em = prose.style.size;
+    prose.style.italic
+        && prose.lines.len() <= 2
+        && (-em / 2.0..em).contains(&(bounds.top - picture.bottom))
+        && picture.grown(em, f32::INFINITY).contains(&bounds)
 }
 
 /// Footnotes are the small print at the foot of a column, of which some starts with a number. They
@@ -76,7 +95,7 @@ fn mark_footnotes(page: &mut [Entry], height: f32, body: &Style) {
 }
 
 /// Whether a line starts with a footnote's number or sign.
-pub(super) fn starts_note(line: &str) -> bool {
+fn starts_note(line: &str) -> bool {
     let marks =
         line.chars().take_while(|letter| letter.is_numeric() || "*∗†‡".contains(*letter)).count();
     // "22-11-05" is a code or a date.

@@ -48,9 +48,13 @@ pub(super) fn join(entries: Vec<Entry>, vocabulary: &Vocabulary) -> Vec<Entry> {
             && let (Some(line), Some(next)) = (before.lines.last_mut(), after.lines.first_mut())
             && ends_in_hyphen(line)
         {
-            let rest = next.split_off(next.find(' ').unwrap_or(next.len()));
-            vocabulary.append(line, next);
-            *next = rest;
+            let end = next.find(' ').unwrap_or(next.len());
+            let mut second_half = next.part(0..end);
+            if new_page {
+                second_half.forget_boxes();
+            }
+            vocabulary.append(line, &second_half);
+            *next = next.part(end..next.len());
         }
         entry.role = Role::RunOn;
         out.insert(last + 1, entry);
@@ -85,8 +89,17 @@ fn continues(earlier: &Entry, later: &Entry, between: &[Entry]) -> bool {
     let is_lower = after.first_line().starts_with(char::is_lowercase)
         && split_list_label(after.first_line()).is_none();
     let goes_on = is_lower && (is_break || is_interrupted) || is_break && both_prose;
-    is_open
-        && goes_on
+    // Where paragraphs start with an indent, one without it is no new paragraph.
+    let lacks_its_indent = is_break
+        && before.indent > before.style.size / 2.0
+        && before.ends_full
+        && earlier.role == Role::Body
+        && after.indent.abs() < after.style.size / 4.0
+        && after.lines.len() > 1
+        && after.lead.is_none()
+        && !before.last_line().ends_with(':')
+        && before.style.font == after.style.font;
+    (is_open && goes_on || lacks_its_indent)
         && before.style.same_size(&after.style)
         && before.style.bold == after.style.bold
 }

@@ -4,6 +4,7 @@ use quire_document::Rect;
 
 use super::super::lines::{Line, dominant_style};
 use super::super::rules::{Rule, between};
+use super::super::words::Word;
 use super::columns::{ColumnSpan, Columns};
 use super::rows::Rows;
 use super::{Area, is_numeric, text_lines};
@@ -137,11 +138,11 @@ impl<'a> Builder<'a> {
             cell_of.push(cells.len() - 1);
         }
         for phrase in phrases {
-            let column = if phrase.is_turned() {
-                self.columns.of(phrase).first
-            } else {
-                self.columns.at(phrase.bounds.center_x())
-            };
+            let span = self.columns.of(phrase);
+            let column = self
+                .columns
+                .at(phrase.bounds.center_x())
+                .clamp(span.first, span.last.max(span.first));
             cells[cell_of[column]].phrases.push(phrase);
         }
         cells
@@ -222,6 +223,19 @@ impl<'a> Builder<'a> {
             lower.phrases[0].bounds.top - upper.phrases[upper.phrases.len() - 1].bounds.bottom
                 < self.area.em / 2.0
         };
+        // A scan loses pieces of its rules. Two labels, each level with a row of its own, are two.
+        let is_level_with_row = |cell: &OpenCell, row: usize| {
+            let lines = &self.area.lines[self.rows.list[row].clone()];
+            matches!(cell.phrases[..], [label] if !label.words[0].text.starts_with(char::is_lowercase)
+                && lines.iter().any(|line| line.len() > 1 && line.iter().any(|phrase| std::ptr::eq(phrase, label))))
+        };
+        if left == 0
+            && is_level_with_row(upper, row - 1)
+            && is_level_with_row(lower, row)
+            && !is_close()
+        {
+            return false;
+        }
         self.rows.is_ruled
             && rules.iter().any(|rule| rule.is_drawn || is_walled)
             && (upper_blank && (is_walled || left == 0)
@@ -250,8 +264,15 @@ impl<'a> Builder<'a> {
         for OpenCell { extent, phrases } in cells {
             let bold = !phrases.is_empty() && phrases.iter().all(|phrase| phrase.style.bold);
             let line = |phrases: Vec<&Line>| {
-                Line::new(phrases.into_iter().flat_map(|phrase| phrase.words.clone()).collect())
-                    .text()
+                let mut words: Vec<Word> =
+                    phrases.into_iter().flat_map(|phrase| phrase.words.clone()).collect();
+                let own = self
+                    .area
+                    .affixes
+                    .iter()
+                    .filter(|affix| words.iter().any(|word| word.order == affix.figure));
+                words.extend(own.map(|affix| affix.sign.clone()).collect::<Vec<_>>());
+                Line::new(words).spelt()
             };
             let row_span = kept_before[extent.bottom + 1] - kept_before[extent.top];
             let column_span = extent.right - extent.left + 1;
@@ -274,6 +295,7 @@ impl<'a> Builder<'a> {
             dividers,
             cell_boxes,
             style,
+            doubt: None,
             confidence: if self.rows.is_ruled { 1.0 } else { 0.9 },
         }
     }

@@ -1,14 +1,19 @@
 //! Where a table's columns part: at vertical rules, and at gutters that many rows leave open.
 
 use super::super::lines::Line;
-use super::super::rules::Rule;
+use super::super::median;
+use super::super::rules::{Rule, between};
 use super::super::words::Word;
-use super::{Area, is_numeric};
+use super::rows::MOST_HEADER_LINES;
+use super::ruled::MEET;
+use super::{Area, FULL_RULE_SHARE, is_numeric, is_year};
 use crate::Ems;
 use quire_outline::{is_bullet, is_enumerator};
 
 /// A gap between words this wide may be a tight gutter.
 const TIGHT_GUTTER: Ems = Ems(0.45);
+/// Texts that are set flush right end within this of each other. A closing bracket may hang out.
+const FLUSH: Ems = Ems(0.6);
 /// How far text may overhang a column's edge and still be inside.
 const OVERHANG: Ems = Ems(0.3);
 
@@ -41,6 +46,8 @@ pub(super) struct Columns {
     /// Dividers that were dropped because nothing stood between them and the next.
     pub empty: usize,
     overhang: f32,
+    /// Where each column's figures end, if they are set flush right.
+    figure_ends: Vec<Option<f32>>,
 }
 
 impl Columns {
@@ -61,10 +68,26 @@ impl Columns {
             return ColumnSpan { first: column, last: column };
         }
         let inset = self.overhang.min(phrase.bounds.width() / 2.0);
-        ColumnSpan {
-            first: self.at(phrase.bounds.left + inset),
-            last: self.at(phrase.bounds.right - inset),
+        let first = self.at(phrase.bounds.left + inset);
+        let last = self.at(phrase.bounds.right - inset);
+        // A heading that is flush with its figures may reach into the room before them.
+        let is_clear_of_figures =
+            self.figure_end(first).is_some_and(|end| phrase.bounds.left > end);
+        if first < last
+            && is_clear_of_figures
+            && self.is_flush(phrase.bounds.right, phrase.style.size)
+        {
+            return ColumnSpan { first: first + 1, last };
         }
+        ColumnSpan { first, last }
+    }
+
+    fn figure_end(&self, column: usize) -> Option<f32> {
+        *self.figure_ends.get(column)?
+    }
+
+    fn is_flush(&self, right: f32, em: f32) -> bool {
+        self.figure_ends.iter().flatten().any(|end| (end - right).abs() < FLUSH.at(em))
     }
 }
 
@@ -90,7 +113,8 @@ pub(super) fn find(area: &mut Area) -> Columns {
                 phrase.bounds.left + area.em < *x && *x < phrase.bounds.right - area.em
             }));
         }
-        beside > 0 && beside >= through * if is_ruled { 1 } else { 3 }
+        beside > 0
+            && (beside >= through * if is_ruled { 1 } else { 3 } || is_wall_of_rows(area, *x))
     });
     let centers: Vec<f32> = area.phrases().map(|phrase| phrase.bounds.center_x()).collect();
     let mut dividers: Vec<Divider> = Vec::new();
@@ -110,7 +134,62 @@ pub(super) fn find(area: &mut Area) -> Columns {
     split_phrases(area, &gutters);
     dividers.extend(gutters.into_iter().map(|at| Divider { at, is_ruled: false }));
     dividers.sort_by(|a, b| a.at.total_cmp(&b.at));
-    Columns { dividers, empty, overhang: OVERHANG.at(area.em) }
+    let mut columns =
+        Columns { dividers, empty, overhang: OVERHANG.at(area.em), figure_ends: Vec::new() };
+    columns.figure_ends = figure_ends(area, &columns);
+    split_flush_headings(area, &columns);
+    columns
+}
+
+fn figure_ends(area: &Area, columns: &Columns) -> Vec<Option<f32>> {
+    let mut ends = vec![Vec::new(); columns.count()];
+    let is_figure = |phrase: &&Line| is_numeric(&phrase.text()) && !is_year(&phrase.text());
+    for figure in area.phrases().filter(is_figure) {
+        let last = figure.words[figure.words.len() - 1].order;
+        let signs = area.affixes.iter().filter(|affix| affix.figure == last);
+        let end = signs.map(|affix| affix.sign.bounds.right).fold(figure.bounds.right, f32::max);
+        ends[columns.at(figure.bounds.center_x())].push(end);
+    }
+    let common = |ends: Vec<f32>| {
+        let usual = median(ends.clone())?;
+        let flush = ends.iter().filter(|end| (*end - usual).abs() < FLUSH.at(area.em)).count();
+        (flush * 3 > ends.len() * 2).then_some(usual)
+    };
+    ends.into_iter().map(common).collect()
+}
+
+/// Headings that are set flush right over their figures may run into the next column's. A bold
+/// phrase that ends flush parts after each word that does so too.
+fn split_flush_headings(area: &mut Area, columns: &Columns) {
+    let is_flush =
+        |word: &Word| word.style.bold && columns.is_flush(word.bounds.right, word.style.size);
+    let parts = |phrase: &Line| {
+        let ends_flush = is_flush(&phrase.words[phrase.words.len() - 1]);
+        let words = phrase.words.chunk_by(|word, _| !(ends_flush && is_flush(word)));
+        words.map(|words| Line::new(words.to_vec())).collect::<Vec<_>>()
+    };
+    for line in area.lines.iter_mut().take(MOST_HEADER_LINES) {
+        *line = line.iter().flat_map(parts).collect();
+    }
+}
+
+/// Whether a drawn rule runs from one of the table's full rules to another, with text on both sides.
+fn is_wall_of_rows(area: &Area, x: f32) -> bool {
+    let meets_full_rule = |y: f32| {
+        between(&area.rules.horizontal, y - MEET, y + MEET)
+            .iter()
+            .any(|rule| rule.to - rule.from > FULL_RULE_SHARE * area.bounds.width())
+    };
+    let parts_text = |wall: &Rule| {
+        let beside = area
+            .phrases()
+            .filter(|phrase| (wall.from..wall.to).contains(&phrase.bounds.center_y()));
+        beside.clone().any(|phrase| phrase.bounds.right < x + MEET)
+            && beside.clone().any(|phrase| phrase.bounds.left > x - MEET)
+    };
+    between(&area.rules.vertical, x - 1.0, x + 1.0).iter().any(|wall| {
+        wall.is_drawn && meets_full_rule(wall.from) && meets_full_rule(wall.to) && parts_text(wall)
+    })
 }
 
 /// A model's dividers, less those with no text before them.
@@ -124,7 +203,7 @@ pub(super) fn given(area: &mut Area, places: &[f32]) -> Columns {
             dividers.push(Divider { at, is_ruled: false });
         }
     }
-    Columns { dividers, empty: 0, overhang: area.em }
+    Columns { dividers, empty: 0, overhang: area.em, figure_ends: Vec::new() }
 }
 
 /// A stretch of one line, free or filled, and how much it counts.

@@ -1,28 +1,103 @@
 //! Whether a grid is a table, and not a chart, a list, a form, a formula or columns of prose; and how sure that is.
 
 use quire_document::Rect;
+use quire_outline::{is_bullet, is_enumerator, starts_caption};
 
-use super::super::lines::Line;
-use super::super::rules::between;
+use super::charts::is_chart;
 use super::columns::Columns;
 use super::forms::is_sectioned;
 use super::ruled::FEWEST_BOXED_ROWS;
 use super::{Area, is_numeric};
-use crate::Ems;
 use crate::draft::{Grid, GridCell};
-use crate::{Shape, ShapeKind};
-use quire_outline::{is_bullet, is_enumerator, starts_caption};
+use crate::text_line::TextLine;
+use crate::{Ems, Shape};
 
-/// A shape this large is no tick or icon.
-const SMALLEST_PLOT: Ems = Ems(2.5);
 /// A cell of this many words is prose.
 pub(super) const PROSE_WORDS: usize = 5;
+/// With fewer of its cells filled, only walls and a full header make a grid a table.
+const LEAST_FILLED_SHARE: f32 = 0.4;
+/// Type this many times the size of the rest is a masthead's, and no cell's.
+const MASTHEAD_RATIO: f32 = 1.8;
+/// Texts this far apart on a line belong in cells of their own.
+const CELL_GAP: Ems = Ems(2.5);
+/// With more of its lines so, a grid is only the frame around a form.
+const MOST_CROWDED_SHARE: f32 = 0.45;
+const LEAST_CONFIDENCE: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Evidence {
     Rules,
     Alignment,
     Model,
+}
+
+/// How a grid fits its own text, and what else its region looks like.
+struct Features {
+    evidence: Evidence,
+    rows: usize,
+    columns: usize,
+    /// Those that hold any text.
+    used_columns: usize,
+    /// Rows with text in two cells or more.
+    full_rows: usize,
+    has_full_head: bool,
+    /// Rules part all of its columns.
+    is_walled: bool,
+    /// Rules part most of its lines.
+    has_boxed_rows: bool,
+    /// Of its cells.
+    filled_share: f32,
+    /// Of its phrases, those that run from one column into the next.
+    crossing_share: f32,
+    /// Of its cells' lines, those that hold texts far apart.
+    crowded_share: f32,
+    is_caption: bool,
+    is_masthead: bool,
+    is_form: bool,
+    is_chart: bool,
+    /// It reads as columns of prose, a list or a formula.
+    is_text: bool,
+    /// The text alone shows a table.
+    is_convincing: bool,
+}
+
+impl Features {
+    fn is_table(&self) -> bool {
+        if self.is_chart {
+            return false;
+        }
+        if self.columns == 1 {
+            return self.evidence == Evidence::Rules
+                && self.rows >= FEWEST_BOXED_ROWS
+                && self.has_boxed_rows;
+        }
+        let is_worksheet = self.is_walled && self.has_full_head;
+        let is_grid = self.used_columns >= 2
+            && (self.full_rows >= 2 || is_worksheet && self.rows + self.columns > 3)
+            && (self.filled_share >= LEAST_FILLED_SHARE || is_worksheet);
+        let is_something_else = self.is_caption
+            || self.evidence != Evidence::Model
+                && (self.is_form || self.crowded_share > MOST_CROWDED_SHARE)
+            || !self.is_walled && (self.is_text || self.is_masthead);
+        is_grid
+            && !is_something_else
+            && (self.evidence != Evidence::Alignment || self.is_convincing)
+    }
+
+    /// Each with what it takes from the confidence.
+    fn doubts(&self) -> Vec<(f32, &'static str)> {
+        let mut doubts =
+            vec![(2.0 * self.crowded_share, "some cells hold texts that stand far apart")];
+        if !self.is_walled && self.columns > 1 {
+            doubts.push((0.1, "its columns come from white space"));
+            doubts.push((self.crossing_share, "text runs across its columns"));
+            doubts.push(((1.0 - self.filled_share) / 2.0, "many cells are empty"));
+        }
+        if self.evidence == Evidence::Alignment {
+            doubts.push((0.15, "nothing is drawn around it"));
+        }
+        doubts
+    }
 }
 
 pub(super) fn accept(
@@ -33,102 +108,67 @@ pub(super) fn accept(
     shapes: &[Shape],
     shaded: &[Rect],
 ) -> Option<Grid> {
-    let is_filled = |cell: &&GridCell| !cell.lines.is_empty();
-    let cells = || grid.rows.iter().flatten();
-    let filled_share = cells().filter(is_filled).count() as f32 / cells().count().max(1) as f32;
-    let full_rows = grid.rows.iter().filter(|row| row.iter().filter(is_filled).count() > 1).count();
-    let walls = columns.dividers.iter().filter(|divider| divider.is_ruled).count();
-    let is_walled = walls > 0 && walls == columns.dividers.len();
-    let has_full_head = grid.rows.first()?.iter().skip(1).all(|cell| !cell.lines.is_empty());
-    let is_caption = grid.rows.len() <= 2
-        && cells().filter_map(|cell| cell.lines.first()).any(|line| starts_caption(line));
-    if columns.count() == 1 {
-        let is_boxed_list = evidence == Evidence::Rules
-            && grid.rows.len() >= FEWEST_BOXED_ROWS
-            && grid.rows.len() * 2 > area.lines.len()
-            && area.rules.horizontal.len() > grid.rows.len();
-        return (is_boxed_list && !is_chart(area, shapes, shaded)).then_some(grid);
-    }
-    let is_grid = columns.count() - columns.empty >= 2
-        && (full_rows >= 2 || is_walled && has_full_head && grid.rows.len() + columns.count() > 3);
-    if !is_grid
-        || (filled_share < 0.4 && !(is_walled && has_full_head))
-        || is_caption
-        || (evidence != Evidence::Model && is_sectioned(area))
-        || is_chart(area, shapes, shaded)
-    {
-        return None;
-    }
-    if !is_walled && (is_prose(area, columns) || is_list(&grid) || is_formula(area)) {
-        return None;
-    }
-    if evidence == Evidence::Alignment && !is_convincing(&grid, area, columns, filled_share) {
-        return None;
-    }
-    let crossing = area.phrases().filter(|phrase| !columns.of(phrase).is_single()).count() as f32
-        / area.phrases().count() as f32;
-    let doubts = [
-        (!is_walled, 0.1 + crossing),
-        (evidence == Evidence::Alignment, 0.15),
-        (!is_walled, (1.0 - filled_share) / 2.0),
-    ];
-    let doubt: f32 = doubts.into_iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
-    grid.confidence = ((grid.confidence - doubt).max(0.1) * 100.0).round() / 100.0;
+    let features =
+        measure(&grid, area, columns, evidence, shapes, shaded).filter(Features::is_table)?;
+    let doubts = features.doubts();
+    let doubt: f32 = doubts.iter().map(|(weight, _)| weight).sum();
+    grid.confidence = ((grid.confidence - doubt).max(LEAST_CONFIDENCE) * 100.0).round() / 100.0;
+    let greatest =
+        doubts.iter().filter(|(weight, _)| *weight > 0.0).max_by(|(a, _), (b, _)| a.total_cmp(b));
+    grid.doubt = greatest.map(|(_, why)| format!("confidence {}: {why}", grid.confidence));
     Some(grid)
 }
 
-/// Charts have curves, bars of many lengths with no text on them, or a scale beside their grid lines.
-fn is_chart(area: &Area, shapes: &[Shape], shaded: &[Rect]) -> bool {
-    let is_inside = |bounds: &Rect| {
-        area.bounds.holds_center_of(bounds) && bounds.area() < 0.8 * area.bounds.area()
-    };
-    let is_bare =
-        |bounds: &Rect| !area.phrases().any(|phrase| bounds.holds_center_of(&phrase.bounds));
-    let is_large = |bounds: &Rect| bounds.width().max(bounds.height()) > SMALLEST_PLOT.at(area.em);
-    let curves = shapes
-        .iter()
-        .filter(|shape| shape.kind == ShapeKind::Curve)
-        .map(|shape| shape.bounds)
-        .filter(is_inside)
-        .filter(is_large);
-    let plotted: f32 = curves
-        .filter(|bounds| is_bare(bounds) || bounds.height() > (SMALLEST_PLOT * 3.0).at(area.em))
-        .map(|bounds| bounds.area())
-        .sum();
+fn measure(
+    grid: &Grid,
+    area: &Area,
+    columns: &Columns,
+    evidence: Evidence,
+    shapes: &[Shape],
+    shaded: &[Rect],
+) -> Option<Features> {
+    let is_filled = |cell: &&GridCell| !cell.lines.is_empty();
+    let cells = || grid.rows.iter().flatten();
+    let lines = || cells().flat_map(|cell| &cell.lines);
+    let share = |part: usize, all: usize| part as f32 / all.max(1) as f32;
+    let filled_share = share(cells().filter(is_filled).count(), cells().count());
+    let crossing = area.phrases().filter(|phrase| !columns.of(phrase).is_single()).count();
+    let crowded = lines().filter(|line| is_crowded(line, area.em)).count();
+    let is_walled = columns.count() > 1 && columns.dividers.iter().all(|divider| divider.is_ruled);
+    Some(Features {
+        evidence,
+        rows: grid.rows.len(),
+        columns: columns.count(),
+        used_columns: columns.count() - columns.empty,
+        full_rows: grid.rows.iter().filter(|row| row.iter().filter(is_filled).count() > 1).count(),
+        has_full_head: grid.rows.first()?.iter().skip(1).all(|cell| !cell.lines.is_empty()),
+        is_walled,
+        has_boxed_rows: grid.rows.len() * 2 > area.lines.len()
+            && area.rules.horizontal.len() > grid.rows.len(),
+        filled_share,
+        crossing_share: share(crossing, area.phrases().count()),
+        crowded_share: share(crowded, lines().count()),
+        is_caption: grid.rows.len() <= 2
+            && cells().filter_map(|cell| cell.lines.first()).any(|line| starts_caption(line)),
+        is_masthead: grid.rows.len() <= 4
+            && area.phrases().any(|phrase| phrase.style.size > MASTHEAD_RATIO * area.em),
+        is_form: is_sectioned(area),
+        is_chart: is_chart(area, shapes, shaded),
+        is_text: !is_walled && (is_prose(area, columns) || is_list(grid) || is_formula(area)),
+        is_convincing: evidence == Evidence::Alignment
+            && is_convincing(grid, area, columns, filled_share),
+    })
+}
 
-    let fills: Vec<Rect> = shaded.iter().copied().filter(is_inside).collect();
-    // A shaded cell ends where its neighbours do, on all four sides.
-    let is_cell = |bounds: &Rect| {
-        let edges: [fn(&Rect) -> f32; 4] = [|b| b.left, |b| b.right, |b| b.top, |b| b.bottom];
-        edges.iter().all(|edge| {
-            fills.iter().filter(|other| (edge(other) - edge(bounds)).abs() < 1.0).count() > 1
-        })
-    };
-    let is_bar = |bounds: &&Rect| {
-        is_large(bounds)
-            && bounds.width() < 0.9 * area.bounds.width()
-            && is_bare(bounds)
-            && !is_cell(bounds)
-    };
-    let bars = fills.iter().filter(is_bar).count();
-
-    let on_rule = |line: &&Vec<Line>| {
-        !between(
-            &area.rules.horizontal,
-            line[0].bounds.center_y() - area.em / 4.0,
-            line[0].bounds.center_y() + area.em / 4.0,
-        )
-        .is_empty()
-    };
-    let scale = area
-        .lines
-        .iter()
-        .filter(on_rule)
-        .filter(|line| line.len() <= 3 && is_numeric(&line[0].text()))
-        .count();
-    plotted > 0.05 * area.bounds.area()
-        || (bars >= 3 && bars * 4 > fills.len())
-        || (scale >= 4 && scale * 3 > area.lines.len())
+/// A sign or a bullet may well stand apart in its cell, and so may the words of a justified line.
+fn is_crowded(line: &TextLine, em: f32) -> bool {
+    let words = line
+        .words()
+        .filter(|(word, _)| word.contains(char::is_alphanumeric) && !is_enumerator(word));
+    let mut neighbours = words.clone().zip(words.skip(1));
+    neighbours.any(|((_, left), (word, right))| {
+        right.left - left.right > CELL_GAP.at(em) && !word.starts_with(char::is_lowercase)
+    })
 }
 
 /// Columns of prose have long lines in every column, and sentences that run from line to line.
@@ -158,10 +198,10 @@ fn is_list(grid: &Grid) -> bool {
     let texts = |pick: fn(&Vec<GridCell>) -> Option<&GridCell>| {
         grid.rows.iter().filter_map(move |row| pick(row)?.lines.first())
     };
-    let is_label = |text: &String| {
+    let is_label = |text: &TextLine| {
         is_bullet(text)
             || is_enumerator(text)
-            || text == "o"
+            || &**text == "o"
             || text.split('.').all(|part| part.len() <= 3 && part.chars().all(char::is_numeric))
     };
     grid.dividers.len() == 1

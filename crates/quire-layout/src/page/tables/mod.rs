@@ -1,10 +1,13 @@
 //! Tables. Rules, shading and white space each propose regions; one grid builder reads any region
 //! from its rules and its text together; and a region that does not look like a table is let go.
 
+mod affixes;
 mod cells;
+mod charts;
 mod columns;
 mod forms;
 mod judge;
+mod open_ends;
 mod rows;
 mod ruled;
 mod unruled;
@@ -24,6 +27,8 @@ use judge::Evidence;
 const FEWEST_LEADER_DOTS: usize = 4;
 /// Type this many times the size of a table's is a heading, and no row of it.
 const HEADING_RATIO: f32 = 1.08;
+/// A rule over this share of a table's width runs right across it.
+const FULL_RULE_SHARE: f32 = 0.85;
 /// Larger turned text is a watermark over the table.
 const LARGEST_TURNED_HEADING: Points = Points(20.0);
 
@@ -106,6 +111,7 @@ fn take(
     let drawn = DrawingSpan::of(inside.iter().copied())?;
     let mut area =
         Area::new(bounds, inside.into_iter().flat_map(without_leaders).collect(), borders);
+    area.affixes = affixes::take(&mut area.lines);
     let columns = match lattice {
         Some(lattice) => columns::given(&mut area, &lattice.column_dividers),
         None => columns::find(&mut area),
@@ -126,13 +132,21 @@ struct Area {
     rules: Rules,
     /// The size of most of the text.
     em: f32,
+    /// The signs that were taken out of `lines`, to go with their figures.
+    affixes: Vec<affixes::Affix>,
 }
 
 impl Area {
     fn new(bounds: Rect, phrases: Vec<Line>, borders: &Rules) -> Self {
         let em =
             super::median(phrases.iter().map(|phrase| phrase.style.size).collect()).unwrap_or(10.0);
-        Self { bounds, lines: text_lines(phrases), rules: borders.within(&bounds), em }
+        Self {
+            bounds,
+            lines: text_lines(phrases),
+            rules: borders.within(&bounds),
+            em,
+            affixes: Vec::new(),
+        }
     }
 
     fn phrases(&self) -> impl Iterator<Item = &Line> + Clone {
@@ -169,13 +183,18 @@ fn without_leaders(phrase: &Line) -> Vec<Line> {
 }
 
 /// Whether text is a number, with its signs and units, or a mark that stands for one.
-fn is_numeric(text: &str) -> bool {
+pub(super) fn is_numeric(text: &str) -> bool {
     let count = |wanted: fn(&char) -> bool| text.chars().filter(wanted).count();
     let digits = count(char::is_ascii_digit);
     let letters = count(|letter| letter.is_alphabetic());
     (digits > 0 && letters <= digits.min(3))
         || (letters == 0 && text.chars().count() <= 3 && !quire_outline::is_bullet(text))
         || matches!(text, "-" | "–" | "—")
+}
+
+/// Such a figure heads a column more often than it fills one.
+pub(crate) fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
 }
 
 fn line_text(line: &[&Line]) -> String {

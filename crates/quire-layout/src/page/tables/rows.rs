@@ -6,13 +6,13 @@ use std::ops::Range;
 use quire_document::Rect;
 
 use super::super::lines::Line;
-use super::super::rules::between;
+use super::super::rules::{Rule, between};
 use super::columns::{ColumnSpan, Columns};
-use super::{Area, is_numeric};
-use crate::{Ems, Lattice};
+use super::{Area, FULL_RULE_SHARE, is_numeric};
+use crate::{Ems, Lattice, Points};
 
 /// More lines than this before the first full rule are not a header.
-const MOST_HEADER_LINES: usize = 9;
+pub(super) const MOST_HEADER_LINES: usize = 9;
 /// Lines this many times further apart than the closest are parted by row spacing.
 const LOOSE_PITCH_RATIO: f32 = 1.18;
 
@@ -37,97 +37,48 @@ struct Piece<'a> {
     text: String,
 }
 
+/// What one line of a table shows.
+struct LineFeatures {
+    /// The share of the table's width that is ruled just above it.
+    ruled_share: f32,
+    pieces: usize,
+    /// It has text in the first column.
+    has_stub: bool,
+    /// Most of what follows its first piece is figures.
+    is_record: bool,
+    /// It is a record that starts with a label or a key of its own.
+    is_labelled: bool,
+    /// It lies partly beside the line above, as a centred cell does beside a wrapped one.
+    overlaps_above: bool,
+}
+
+impl LineFeatures {
+    fn is_full_record(&self) -> bool {
+        self.is_record && self.has_stub
+    }
+}
+
 pub(super) fn find(area: &Area, columns: &Columns) -> Rows {
     let piece = |phrase| Piece { columns: columns.of(phrase), phrase, text: phrase.text() };
-    let lines: Vec<Vec<Piece>> =
+    let pieces: Vec<Vec<Piece>> =
         area.lines.iter().map(|line| line.iter().map(piece).collect()).collect();
-    let middle = |line: usize| {
-        area.lines[line].iter().map(|phrase| phrase.bounds.center_y()).sum::<f32>()
-            / area.lines[line].len() as f32
+    let middle = |line: &Vec<Line>| {
+        line.iter().map(|phrase| phrase.bounds.center_y()).sum::<f32>() / line.len() as f32
     };
-    // For each line, the share of the table's width that is ruled just above it.
-    let ruled_share = |line: usize| {
-        let above = Rect::around(area.lines[line - 1].iter().map(|phrase| phrase.bounds));
-        let rules = between(&area.rules.horizontal, middle(line - 1), middle(line));
-        let underlines = |from: f32, to: f32, at: f32| {
-            at < above.bottom
-                && area.lines[line - 1]
-                    .iter()
-                    .any(|phrase| phrase.bounds.left - 1.5 < from && to < phrase.bounds.right + 1.5)
-        };
-        rules
-            .iter()
-            .filter(|rule| !underlines(rule.from, rule.to, rule.at))
-            .map(|rule| rule.to - rule.from)
-            .sum::<f32>()
-            / area.bounds.width()
-    };
-    let shares: Vec<f32> =
-        (0..lines.len()).map(|line| if line == 0 { 0.0 } else { ruled_share(line) }).collect();
-    let starts: Vec<usize> = (0..lines.len())
-        .filter(|line| *line == 0 || shares[*line] > 0.0)
-        .chain([lines.len()])
-        .collect();
-    let bands: Vec<Range<usize>> = starts.windows(2).map(|pair| pair[0]..pair[1]).collect();
-
-    let is_record = |line: &Vec<Piece>| {
-        line.len() > 1
-            && line[1..].iter().filter(|piece| is_numeric(&piece.text)).count() * 2
-                >= line.len() - 1
-            && line[1..].iter().any(|piece| is_numeric(&piece.text))
-    };
-    let has_stub = |line: &Vec<Piece>| line[0].columns.first == 0;
-    let first_rule = (1..lines.len().min(MOST_HEADER_LINES + 1))
-        .find(|line| shares[*line] > 0.85 && lines[..*line].iter().any(|line| line.len() > 1));
-    let first_record =
-        (1..lines.len()).find(|line| is_record(&lines[*line]) && has_stub(&lines[*line]));
-    let head_lines = match (first_rule, first_record) {
-        (Some(rule), _)
-            if lines[1..rule].iter().filter(|line| is_record(line) && has_stub(line)).count()
-                < 2 =>
-        {
-            rule
-        }
-        (_, Some(record)) if record <= MOST_HEADER_LINES / 2 => (1..=record)
-            .rfind(|end| lines[end - 1].len() > 1 || !has_stub(&lines[end - 1]))
-            .unwrap_or(1),
-        _ => 1,
-    };
-
     let finder =
-        Finder { area, columns, lines: &lines, middles: (0..lines.len()).map(middle).collect() };
-    let body_bands: Vec<_> = bands.iter().filter(|band| band.end > head_lines).collect();
-    let by_text: usize = body_bands
-        .iter()
-        .map(|band| {
-            lines[(*band).clone()]
-                .iter()
-                .filter(|line| has_stub(line) && line.len() > 1)
-                .count()
-                .min(4)
-        })
-        .sum();
+        Finder { area, columns, lines: &pieces, middles: area.lines.iter().map(middle).collect() };
     let is_walled = columns.dividers.iter().all(|divider| divider.is_ruled);
-    let is_ruled = body_bands.len() >= 3 && (is_walled || by_text <= 2 * body_bands.len())
-        || is_walled && body_bands.len() == 2;
+    let lines: Vec<LineFeatures> =
+        (0..pieces.len()).map(|line| finder.measure(line, is_walled)).collect();
+    let bands = split(0..lines.len(), |_, next| lines[next].ruled_share > 0.0);
+    let head_lines = head_lines(&lines, &bands, is_walled);
+    let is_ruled = rules_part_rows(&lines, &bands, head_lines, is_walled);
     let mut list = Vec::new();
     for band in bands {
         let head = band.start..band.end.min(head_lines).max(band.start);
         let body = head.end..band.end;
         list.extend(split(head, |row, next| finder.starts_header_row(row, next)));
-        let records = lines[body.clone()].iter().filter(|line| is_record(line)).count();
-        let labelled = lines[body.clone()]
-            .iter()
-            .filter(|line| {
-                is_record(line) && !is_numeric(&line[0].text)
-                    || line.len() > 2 && is_record(line) && has_stub(line)
-            })
-            .count();
-        let holds_rows = if is_ruled {
-            records >= 2 && labelled >= 2
-        } else {
-            !is_walled || records >= 2 || body.len() > 6
-        };
+        let holds_rows = holds_rows(&lines[body.clone()], is_ruled, is_walled);
         let tight = finder.tight_pitch(body.clone());
         list.extend(split(body, |row, next| {
             if holds_rows {
@@ -138,6 +89,67 @@ pub(super) fn find(area: &Area, columns: &Columns) -> Rows {
         }));
     }
     Rows { head: list.iter().take_while(|row| row.end <= head_lines).count(), list, is_ruled }
+}
+
+/// The header ends at the first full rule, or else before the first figures.
+fn head_lines(lines: &[LineFeatures], bands: &[Range<usize>], is_walled: bool) -> usize {
+    let first_rule = (1..lines.len().min(MOST_HEADER_LINES + 1)).find(|line| {
+        lines[*line].ruled_share > FULL_RULE_SHARE
+            && lines[..*line].iter().any(|line| line.pieces > 1)
+    });
+    let records_before =
+        |end: usize| lines[1..end].iter().filter(|line| line.is_full_record()).count();
+    let first_record = (1..lines.len()).find(|line| lines[*line].is_full_record());
+    let end = match (first_rule, first_record) {
+        (Some(rule), _) if records_before(rule) < 2 => rule,
+        (_, Some(record)) if record <= MOST_HEADER_LINES / 2 => (1..=record)
+            .rfind(|end| lines[end - 1].pieces > 1 || !lines[end - 1].has_stub)
+            .unwrap_or(1),
+        _ => 1,
+    };
+    let band = bands.iter().find(|band| band.contains(&end) && band.start < end);
+    let is_one_row = |band: &Range<usize>| {
+        lines[end].overlaps_above
+            || lines[band.clone()].iter().filter(|line| line.has_stub).count() == 1
+                && !lines[band.start].has_stub
+    };
+    match band {
+        Some(band) if is_walled && is_one_row(band) && band.len() <= MOST_HEADER_LINES => band.end,
+        _ => end,
+    }
+}
+
+/// Whether the rules part single rows, and not only groups of them.
+fn rules_part_rows(
+    lines: &[LineFeatures],
+    bands: &[Range<usize>],
+    head_lines: usize,
+    is_walled: bool,
+) -> bool {
+    /// One long band counts for no more rows than this.
+    const MOST_COUNTED_ROWS: usize = 4;
+    let body = || bands.iter().filter(|band| band.end > head_lines);
+    let rows_by_text = |band: &Range<usize>| {
+        let starts = lines[band.clone()].iter().filter(|line| line.has_stub && line.pieces > 1);
+        starts.count().min(MOST_COUNTED_ROWS)
+    };
+    match body().count() {
+        0 | 1 => false,
+        2 => is_walled,
+        count => is_walled || body().map(rows_by_text).sum::<usize>() <= 2 * count,
+    }
+}
+
+/// Whether the lines between two rules are several rows.
+fn holds_rows(band: &[LineFeatures], is_ruled: bool, is_walled: bool) -> bool {
+    /// A cell seldom wraps to more lines.
+    const MOST_CELL_LINES: usize = 6;
+    let records = band.iter().filter(|line| line.is_record).count();
+    if is_ruled {
+        band.iter().filter(|line| line.is_labelled).count() >= 2
+    } else {
+        !is_walled || records >= 2 || band.len() > MOST_CELL_LINES
+    }
 }
 
 /// The lines between each two of a model's dividers.
@@ -173,6 +185,42 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    fn measure(&self, index: usize, is_walled: bool) -> LineFeatures {
+        let line = &self.lines[index];
+        let figures = line[1..].iter().filter(|piece| is_numeric(&piece.text)).count();
+        let is_record = figures > 0 && figures * 2 >= line.len() - 1;
+        let has_stub = line[0].columns.first == 0;
+        let wraps_in_cell = is_walled && !has_stub && line[0].text.starts_with(char::is_lowercase);
+        let has_label = !is_numeric(&line[0].text) && !wraps_in_cell;
+        LineFeatures {
+            ruled_share: if index == 0 { 0.0 } else { self.ruled_share(index) },
+            pieces: line.len(),
+            has_stub,
+            is_record,
+            is_labelled: is_record && (has_label || line.len() > 2 && has_stub),
+            overlaps_above: index > 0
+                && self.middles[index] - self.middles[index - 1]
+                    < OVERLAPPING_PITCH.at(self.area.em),
+        }
+    }
+
+    fn ruled_share(&self, line: usize) -> f32 {
+        /// An underline is no longer than its words, to within this.
+        const SLACK: Points = Points(1.5);
+        let above = &self.area.lines[line - 1];
+        let bottom = Rect::around(above.iter().map(|phrase| phrase.bounds)).bottom;
+        let underlines = |rule: &Rule| {
+            rule.at < bottom
+                && above.iter().any(|phrase| {
+                    phrase.bounds.left - SLACK < rule.from && rule.to < phrase.bounds.right + SLACK
+                })
+        };
+        let rules =
+            between(&self.area.rules.horizontal, self.middles[line - 1], self.middles[line]);
+        let lengths = rules.iter().filter(|rule| !underlines(rule)).map(|rule| rule.to - rule.from);
+        lengths.sum::<f32>() / self.area.bounds.width()
+    }
+
     /// Each piece of line `next` that lies under a piece of the row, with that piece.
     fn stacked(&self, row: Range<usize>, next: usize) -> Vec<(&Piece<'_>, &Piece<'_>)> {
         let above = |lower: &Piece| {

@@ -5,14 +5,16 @@ use quire_document::Rect;
 use super::super::figures::cluster;
 use super::super::lines::Line;
 use super::super::rules::{Rule, Rules, between};
-use super::{HEADING_RATIO, is_numeric, line_text, text_lines};
+use super::judge::PROSE_WORDS;
+use super::open_ends::with_open_ends;
+use super::{is_numeric, is_year, line_text, text_lines};
 use crate::{Ems, Points};
-use quire_outline::{Label, starts_caption};
+use quire_outline::{Label, is_enumerator, starts_caption};
 
 /// Rules that come this close meet.
-const MEET: Points = Points(2.5);
+pub(super) const MEET: Points = Points(2.5);
 /// Rules whose ends are this close have one length.
-const SAME_END: Points = Points(5.0);
+pub(super) const SAME_END: Points = Points(5.0);
 /// A shorter rule underlines a word or a sum.
 const SHORTEST_STACKED: Points = Points(70.0);
 /// The widest empty band within a table.
@@ -20,15 +22,16 @@ const WIDEST_EMPTY_BAND: Points = Points(30.0);
 /// A lone phrase over this share of the width is a line of prose.
 const PROSE_SHARE: f32 = 0.7;
 pub(super) const FEWEST_BOXED_ROWS: usize = 4;
-/// How far a row may be from the last rule or row, and how many may stand above the first rule.
-const OPEN_END_GAP: Ems = Ems(1.6);
-const MOST_OPEN_HEADER_LINES: usize = 4;
 /// A heading is further than this from the rule above it, and a row is nearer.
 const HEADING_SPACE: Ems = Ems(1.2);
 /// The most space between a section's number and its title.
 const WIDEST_NUMBER_GAP: Ems = Ems(2.0);
 /// Lines further apart are not in one band of a table.
 const WIDEST_LINE_GAP: Ems = Ems(5.0);
+/// With more space under its last rule, a table has ended, and what follows is another.
+const WIDEST_SPACE_UNDER_RULE: Ems = Ems(2.6);
+/// Between two rules, more lines of running text are a page's columns.
+const MOST_CELL_LINES: usize = 24;
 /// A page with more rules is a map or a plan.
 const MOST_RULES: usize = 3000;
 
@@ -128,9 +131,12 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         .iter()
         .any(|phrase| !band.grown(2.0 * phrase.style.size, f32::INFINITY).contains(&phrase.bounds));
     let lines = text_lines(inside);
+    let is_note = |line: &[&Line]| matches!(line, [number, text, ..] if is_enumerator(&number.text()) && text.bounds.width() > PROSE_SHARE * band.width());
     let is_split = |line: &[&Line]| {
-        line.windows(2)
-            .any(|pair| pair[1].bounds.left - pair[0].bounds.right > pair[0].style.size * 0.8)
+        !is_note(line)
+            && line
+                .windows(2)
+                .any(|pair| pair[1].bounds.left - pair[0].bounds.right > pair[0].style.size * 0.8)
     };
     let is_prose = |line: &&Vec<&Line>| {
         line.iter().any(|phrase| {
@@ -157,6 +163,11 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
             || opens_section(band, &lines[0])
             || ends_in_title(band, &lines, rules)
             || has_paragraph
+            || is_note(&lines[0])
+                && !lines[0][1..].iter().any(|phrase| is_numeric(&phrase.text()))
+            || starts_anew(band, &lines)
+            || introduces_table(&lines)
+            || is_prose_in_columns(&lines)
             || tallest_gap > WIDEST_LINE_GAP
             || lines.iter().any(|line| starts_caption(&line_text(line))) =>
         {
@@ -171,6 +182,38 @@ fn classify(band: Rect, phrases: &[Line], rules: &Rules) -> Band {
         1 | 2 if prose < 2 && band.height() < 4.5 * lines[0][0].style.size => Band::Label,
         _ => Band::Foreign,
     }
+}
+
+/// Whether a band's text stands far under its top, and close on its bottom, as the next table's header does.
+fn starts_anew(band: Rect, lines: &[Vec<&Line>]) -> bool {
+    let text = Rect::around(lines.iter().flatten().map(|phrase| phrase.bounds));
+    let above = text.top - band.top;
+    above > WIDEST_SPACE_UNDER_RULE.at(lines[0][0].style.size)
+        && above > 2.0 * (band.bottom - text.bottom)
+}
+
+/// Whether sentences run on from line to line for longer than they do in any cell.
+fn is_prose_in_columns(lines: &[Vec<&Line>]) -> bool {
+    let phrases = || lines.iter().flatten();
+    let runs_on = |phrase: &&&Line| {
+        phrase.words.len() >= 3 && phrase.words[0].text.starts_with(char::is_lowercase)
+    };
+    lines.len() > MOST_CELL_LINES && phrases().filter(runs_on).count() * 5 > phrases().count() * 2
+}
+
+/// Whether a band holds a sentence, and under it no figures but those of the next table's header.
+fn introduces_table(lines: &[Vec<&Line>]) -> bool {
+    let is_sentence = |line: &Vec<&Line>| matches!(line[..], [only] if only.words.len() > PROSE_WORDS && only.text().ends_with([':', '.']));
+    let is_figure = |phrase: &&Line| is_numeric(&phrase.text()) && !is_year(&phrase.text());
+    let Some(sentence) = lines.iter().position(is_sentence) else { return false };
+    let left = lines.iter().map(|line| line[0].bounds.left).fold(f32::MAX, f32::min);
+    let after = &lines[sentence + 1..];
+    lines[sentence][0].bounds.left < left + SAME_END
+        && lines[..sentence].iter().all(|line| line.len() == 1)
+        && after.iter().any(|line| {
+            line.len() > 1 || line[0].bounds.left > lines[sentence][0].bounds.center_x()
+        })
+        && !after.iter().flatten().any(is_figure)
 }
 
 /// Whether a band starts with a section's number and title, in bold and well clear of the rule above.
@@ -273,63 +316,4 @@ fn stacks(phrases: &[Line], rules: &Rules) -> Vec<Rect> {
         .iter()
         .flat_map(|(rule, levels)| tabular_runs(rule.from, rule.to, levels, phrases, rules))
         .collect()
-}
-
-/// Adds the rows above the first rule and below the last, where they keep to the table's columns.
-fn with_open_ends(region: Rect, phrases: &[Line], rules: &Rules) -> Rect {
-    let inside: Vec<&Line> =
-        phrases.iter().filter(|phrase| region.holds_center_of(&phrase.bounds)).collect();
-    let widest_line = text_lines(inside).into_iter().max_by_key(Vec::len).unwrap_or_default();
-    let is_walled = rules.part_sideways(
-        region.left + SAME_END.twice(),
-        region.right - SAME_END.twice(),
-        region.top + MEET.twice(),
-    );
-    let beside = phrases.iter().filter(|phrase| {
-        region.overlap_x(&phrase.bounds) > 0.0
-            && !(region.top..region.bottom).contains(&phrase.bounds.center_y())
-    });
-    let lines = text_lines(beside.collect());
-    let (above, below) =
-        lines.split_at(lines.partition_point(|line| line[0].bounds.center_y() < region.top));
-    let columns_under = |phrase: &Line| {
-        widest_line.iter().filter(|cell| cell.bounds.overlap_x(&phrase.bounds) > 0.0).count()
-    };
-    let grow = |mut region: Rect, lines: &mut dyn Iterator<Item = &Vec<&Line>>| {
-        // `reach` also takes in lone lines, which count only beside a line that keeps the columns.
-        let mut reach = region;
-        let mut has_grown = false;
-        for line in lines {
-            let bounds = Rect::around(line.iter().map(|phrase| phrase.bounds));
-            let aligned = line.iter().filter(|phrase| columns_under(phrase) == 1).count();
-            let keeps_columns = aligned >= 2
-                && (aligned * 2 > widest_line.len().max(line.len())
-                    || aligned == line.len() && is_numeric(&line[1].text()));
-            let is_over_numbers =
-                widest_line.first().is_some_and(|stub| bounds.left > stub.bounds.right)
-                    && bounds.center_x() > region.center_x() + region.width() / 8.0
-                    && bounds.top < region.top;
-            let is_near = -reach.overlap_y(&bounds) < OPEN_END_GAP.at(line[0].style.size)
-                && region.grown(SAME_END.0, f32::INFINITY).contains(&bounds);
-            let is_heading = widest_line
-                .first()
-                .is_some_and(|cell| line[0].style.size > HEADING_RATIO * cell.style.size);
-            if !is_near
-                || is_heading
-                || !(keeps_columns || is_over_numbers)
-                || starts_caption(&line_text(line))
-            {
-                break;
-            }
-            reach = reach.union(&bounds);
-            has_grown |= keeps_columns;
-            region = if has_grown { reach } else { region };
-        }
-        region
-    };
-    let region = grow(
-        region,
-        &mut above.iter().rev().take(if is_walled { 1 } else { MOST_OPEN_HEADER_LINES }),
-    );
-    grow(region, &mut below.iter())
 }

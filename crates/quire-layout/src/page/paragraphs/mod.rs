@@ -1,20 +1,20 @@
 //! Paragraphs from lines: stack the lines that lie one under another, then cut each stack where its
 //! spacing, indentation, line lengths or type say that a new paragraph starts.
 
-use quire_document::Rect;
-use quire_outline::{
-    Label, ends_sentence, is_bullet, is_enumerator, split_list_label, starts_caption,
-};
+mod seam;
 
-use super::lines::{Line, TICK_BOXES, dominant_style, near};
+use quire_document::Rect;
+use quire_outline::{ends_sentence, is_enumerator};
+
+use super::lines::{Line, MONOSPACE_ADVANCE, MOST_SPACES, are_typewritten, dominant_style, near};
 use super::median;
 use super::order::{DrawingSpan, Placed};
 use super::rules::Rules;
 use super::words::Word;
 use crate::draft::{Item, ItemContent, Placement, Prose};
-use crate::script::is_right_to_left;
-use crate::{Ems, Points};
-use crate::{Style, Tag};
+use crate::text_line::TextLine;
+use crate::{Ems, Points, Style};
+use seam::Seam;
 
 /// Double spacing, with a little to spare.
 const WIDEST_PITCH: Ems = Ems(2.7);
@@ -29,16 +29,8 @@ const DEEPEST_INDENT: Ems = Ems(5.0);
 const SHORTEST_WRAPPED: Ems = Ems(12.0);
 /// Lines on either side that show where the right edge is.
 const EDGE_WINDOW: usize = 3;
-/// A line this much in one style is wholly in it.
-const PURE: f32 = 0.9;
-/// Sizes further apart are not the same paragraph's, whatever else says so.
-const SIZE_JUMP_RATIO: f32 = 1.09;
 /// A heading that runs into its paragraph takes no more lines than this.
 const MOST_LEAD_LINES: usize = 3;
-
-/// The width of a typewriter letter.
-const MONOSPACE_ADVANCE: Ems = Ems(0.57);
-const MOST_INDENT_SPACES: usize = 80;
 
 /// Baselines closer than this are level.
 const LEVEL: Ems = Ems(0.5);
@@ -66,13 +58,14 @@ pub(super) fn from_lines(lines: Vec<Line>, rules: &Rules) -> Vec<Placed> {
         let lines: Vec<&Line> =
             std::iter::successors(Some(top), |at| below[*at]).map(|at| &lines[at]).collect();
         let stack = Stack {
-            texts: lines.iter().map(|line| line.text()).collect(),
+            texts: lines.iter().map(|line| line.spelt()).collect(),
+            is_wordy: is_wordy(&lines),
             lines,
             pitches: &pitches,
         };
         let mut start = 0;
         for next in 1..=stack.lines.len() {
-            if next == stack.lines.len() || stack.starts_paragraph(start, next) {
+            if next == stack.lines.len() || Seam::measure(&stack, start, next).starts_paragraph() {
                 placed.push(stack.paragraph(start, next));
                 start = next;
             }
@@ -149,109 +142,14 @@ fn usual_pitches(lines: &[Line], below: &[Option<usize>]) -> Vec<Leading> {
 
 struct Stack<'a> {
     lines: Vec<&'a Line>,
-    texts: Vec<String>,
+    texts: Vec<TextLine>,
+    /// Whether it is typewritten prose, as a bill or a transcript is, and no code.
+    is_wordy: bool,
     /// The page's usual pitch for each type size.
     pitches: &'a [Leading],
 }
 
 impl Stack<'_> {
-    /// Whether line `next` ends the paragraph that began at line `start`.
-    fn starts_paragraph(&self, start: usize, next: usize) -> bool {
-        let (upper, lower) = (self.lines[next - 1], self.lines[next]);
-        let (upper_text, lower_text) = (&self.texts[next - 1], &self.texts[next]);
-        let em = upper.style.size;
-        let label = split_list_label(lower_text).map(|(label, _)| label);
-        let lower_case = lower_text.starts_with(char::is_lowercase) && label.is_none();
-        let mid_sentence = !ends_sentence(upper_text) && lower_case;
-        let ended_early = self.ended_early(next - 1, lower.words[0].bounds.width() + em);
-
-        if lower_text.starts_with(TICK_BOXES) {
-            return true;
-        }
-        let size_ratio = em.max(lower.style.size) / em.min(lower.style.size);
-        if size_ratio > SIZE_JUMP_RATIO && !(mid_sentence && size_ratio < 1.3 && !ended_early) {
-            return true;
-        }
-        if self.is_spaced_apart(start, next, mid_sentence && !ended_early)
-            || is_heading(upper.tag()) != is_heading(lower.tag())
-        {
-            return true;
-        }
-        let opens_whole = self.lines[start..next].iter().all(|line| {
-            line.purity > PURE
-                && line.style.bold == upper.style.bold
-                && line.style.same_color(&upper.style)
-        });
-        let emphasis_changes = upper.style.bold != lower.style.bold
-            || !upper.style.same_color(&lower.style)
-            || upper.style.monospace != lower.style.monospace;
-        if emphasis_changes
-            && !mid_sentence
-            && ((opens_whole && (ended_early || lower.purity > PURE))
-                || (lower.purity > PURE && ends_sentence(upper_text)))
-        {
-            return true;
-        }
-        if upper.style.monospace
-            && lower.style.monospace
-            && upper.purity.min(lower.purity) > PURE
-            && !mid_sentence
-        {
-            return false;
-        }
-        let shift = Ems::of(lower.bounds.left - upper.bounds.left, em);
-        let in_item = split_list_label(&self.texts[start]).is_some();
-        if let Some(label) = label {
-            // A dash or a number may also just happen to start a line.
-            let is_plain_bullet = is_bullet(label) && !"–—-*".contains(label);
-            let is_sibling = in_item
-                && is_enumerator(label)
-                && (lower.bounds.left - self.lines[start].bounds.left).abs() < em / 4.0;
-            if is_plain_bullet
-                || is_sibling
-                || ended_early
-                || shift.abs() > INDENT
-                || upper_text.ends_with([':', ';'])
-                || (in_item || label.ends_with(')')) && upper_text.ends_with(['.', ','])
-            {
-                return true;
-            }
-        }
-        let centered = are_centered(upper, lower);
-        let right_aligned = (upper.bounds.right - lower.bounds.right).abs() < em / 2.0
-            && upper_text.contains(is_right_to_left);
-        if mid_sentence {
-            return false;
-        }
-        let numbering = Label::of(lower_text).filter(Label::is_numbering);
-        let is_division = numbering.is_some_and(|label| label.division_kind().is_some());
-        let is_emphasised =
-            lower.words[0].style.bold && !upper.words[upper.words.len() - 1].style.bold;
-        let is_alone = numbering.is_some_and(|label| label.rest.is_empty()) && shift > INDENT;
-        if is_division && (is_emphasised || is_alone) {
-            return true;
-        }
-        let numbered = numbering.is_some() || starts_caption(lower_text);
-        if numbered && (ends_sentence(upper_text) || ended_early && !centered) {
-            return true;
-        }
-        if centered || right_aligned {
-            return ends_sentence(upper_text)
-                && upper.bounds.width() < lower.bounds.width() - 3.0 * em;
-        }
-        let hangs = next - start == 1 && (in_item || !ends_sentence(upper_text));
-        let indents = shift > INDENT && !hangs && ends_sentence(upper_text) && !self.hangs_on(next);
-        let outdents = shift < -INDENT
-            && (next - start > 1 || in_item && ends_sentence(upper_text))
-            && (ends_sentence(upper_text) || in_item || self.hangs_on(next + 1));
-        let is_display = opens_whole
-            && lower.purity > PURE
-            && lower.style.looks_like(&upper.style)
-            && upper.style.bold
-            && !ends_sentence(upper_text);
-        indents || outdents || (ended_early && !is_display && !upper_text.ends_with('-'))
-    }
-
     /// Whether line `index` is indented and so is the one after it: a hanging indent, not a first line's.
     fn hangs_on(&self, index: usize) -> bool {
         let [before, line, after] = [index - 1, index, index + 1]
@@ -300,15 +198,18 @@ impl Stack<'_> {
         let others_left = lines
             .get(1)
             .map_or_else(|| stack_left.fold(f32::MAX, f32::min), |second| second.bounds.left);
+        let is_typewritten = are_typewritten(lines.iter().flat_map(|line| &line.words));
         // In code, indentation is meaning.
         let indented = |index: usize| {
-            let spaces = if style.monospace {
-                ((self.lines[index].bounds.left - bounds.left) / MONOSPACE_ADVANCE.at(style.size))
-                    .round()
-            } else {
-                0.0
-            };
-            " ".repeat((spaces as usize).min(MOST_INDENT_SPACES)) + &self.texts[index]
+            if !is_typewritten {
+                return self.texts[index].clone();
+            }
+            let indent = self.lines[index].bounds.left - bounds.left;
+            let spaces = (indent / MONOSPACE_ADVANCE.at(style.size)).round() as usize;
+            let mut line = TextLine::default();
+            line.push_spaces(spaces.min(MOST_SPACES));
+            line.append(&self.texts[index]);
+            line
         };
         let prose = Prose {
             lines: (start..end).map(indented).collect(),
@@ -317,6 +218,7 @@ impl Stack<'_> {
             lead: lead(lines),
             is_centered: lines.len() > 1
                 && lines.windows(2).all(|pair| are_centered(pair[0], pair[1])),
+            is_typewritten,
             tag: lines[0].tag(),
             indent: lines[0].bounds.left - others_left,
             ends_full: self.lines.len() > 1 && !self.ended_early(end - 1, 4.0 * style.size),
@@ -326,6 +228,20 @@ impl Stack<'_> {
         let drawn = DrawingSpan::of(lines.iter().copied());
         Placed { item: Item { bounds, content: ItemContent::Prose(prose) }, drawn }
     }
+}
+
+fn is_wordy(lines: &[&Line]) -> bool {
+    /// Code has more signs and figures. Fewer words do not tell.
+    const LEAST_WORD_SHARE: f32 = 0.8;
+    const FEWEST_WORDS: usize = 20;
+    let words = || lines.iter().flat_map(|line| &line.words).filter(|word| word.style.monospace);
+    let is_word = |word: &&Word| {
+        let bare = word.text.trim_end_matches([',', '.', ';', ':']);
+        !bare.is_empty() && bare.chars().all(char::is_alphabetic)
+    };
+    let count = words().count();
+    count >= FEWEST_WORDS
+        && words().filter(is_word).count() as f32 > LEAST_WORD_SHARE * count as f32
 }
 
 fn are_centered(upper: &Line, lower: &Line) -> bool {
@@ -357,8 +273,4 @@ fn lead(lines: &[&Line]) -> Option<(usize, Style)> {
         }
     }
     None
-}
-
-fn is_heading(tag: Tag) -> bool {
-    matches!(tag, Tag::Heading(_) | Tag::SeenHeading)
 }

@@ -2,11 +2,13 @@
 
 use unicode_normalization::char::{compose, is_combining_mark};
 
+use super::words::gap;
 use crate::Ems;
 use crate::{Glyph, Space};
 
 /// The same letter this close to itself is overprinted to look bold.
 pub(super) const OVERPRINT: Ems = Ems(0.12);
+pub(super) const CURRENCY_SIGNS: [char; 4] = ['$', '€', '£', '¥'];
 /// An accent comes within a long line of its letter. In glyphs.
 const FURTHEST_STRAY: usize = 150;
 const SPACING_ACCENTS: [(char, char); 14] = [
@@ -27,7 +29,8 @@ const SPACING_ACCENTS: [(char, char); 14] = [
 ];
 
 /// Joins each accent that is drawn apart to its letter, and drops a letter drawn twice over.
-pub(super) fn absorb_marks(glyphs: &mut Vec<Glyph>) {
+pub(super) fn absorb(glyphs: &mut Vec<Glyph>) {
+    release_currency_signs(glyphs);
     forget_guessed_spaces(glyphs);
     let mut kept: Vec<Glyph> = Vec::with_capacity(glyphs.len());
     for glyph in glyphs.drain(..) {
@@ -43,6 +46,11 @@ pub(super) fn absorb_marks(glyphs: &mut Vec<Glyph>) {
             && moved_x.max(moved_y) < OVERPRINT.at(glyph.style.size).min(glyph.advance / 3.0)
         {
             last.style.bold = true;
+        } else if last.letter == glyph.letter
+            && moved_x + moved_y == 0.0
+            && is_math_letter(glyph.letter)
+        {
+            // Word says that each of its math letters stands for two.
         } else if let Some(letter) = accented(last, &glyph) {
             last.letter = letter;
         } else if let Some(letter) = accented(&glyph, last) {
@@ -53,6 +61,43 @@ pub(super) fn absorb_marks(glyphs: &mut Vec<Glyph>) {
     }
     *glyphs = kept;
     absorb_strays(glyphs);
+}
+
+fn is_math_letter(letter: char) -> bool {
+    matches!(letter, '\u{1d400}'..='\u{1d7ff}' | 'ℎ')
+}
+
+/// In a tight table the next column's currency sign may lie over a figure's last digits. It goes
+/// after that figure, so that `21,608` and `$` do not become `21,60$8`.
+fn release_currency_signs(glyphs: &mut [Glyph]) {
+    for index in 1..glyphs.len() {
+        let sign = glyphs[index];
+        let before = &glyphs[index - 1];
+        let is_in_figure = || {
+            before.letter.is_ascii_digit() && gap(before, &sign).is_some_and(|gap| gap < OVERPRINT)
+        };
+        if !CURRENCY_SIGNS.contains(&sign.letter) || !is_in_figure() {
+            continue;
+        }
+        let lies_under = |other: &Glyph| {
+            (other.letter.is_ascii_digit() || "%)".contains(other.letter))
+                && sign.body().overlap_y(&other.body()) > 0.0
+                && sign.body().overlap_x(&other.body()) > sign.advance / 3.0
+        };
+        let covered = glyphs[index + 1..].iter().take_while(|other| lies_under(other)).count();
+        if covered == 0 && !lies_under(&glyphs[index - 1]) {
+            continue;
+        }
+        let touches = |pair: &&[Glyph]| {
+            pair[1].space_before == Space::None
+                && gap(&pair[0], &pair[1]).is_some_and(|gap| gap < OVERPRINT)
+        };
+        let rest = glyphs[index..].windows(2).take_while(touches).count().max(covered);
+        glyphs[index..=index + rest].rotate_left(1);
+        let last = glyphs[index + rest - 1];
+        glyphs[index + rest] =
+            Glyph { x: last.x + last.advance, space_before: Space::Written, ..sign };
+    }
 }
 
 /// Joins the accents that come before or after the rest of their line.

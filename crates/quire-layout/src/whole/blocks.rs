@@ -1,0 +1,107 @@
+//! Entries as the blocks of a document, with their marks and the boxes of their words.
+
+use quire_document::{
+    BULLET, Block, Cell, Content, MarkKind, Picture, PrintedWords, Table, Text, TextBuilder,
+};
+use quire_outline::{is_bullet, split_list_label};
+
+use super::hyphens::Vocabulary;
+use super::{Entry, Role};
+use crate::draft::{Frame, Grid, GridCell, ItemContent};
+use crate::text_line::{TextLine, plain};
+
+pub(super) fn of(entry: Entry, frame: &Frame, vocabulary: &Vocabulary) -> Block {
+    let mut writer = Writer { frame, vocabulary, words: PrintedWords::default() };
+    let mut reason = entry.reason;
+    let content = match entry.content {
+        ItemContent::Prose(prose) => writer.prose(prose.lines, entry.role),
+        ItemContent::Table(mut grid) => {
+            reason = grid.doubt.take().or(reason);
+            Content::Table(writer.table(grid))
+        }
+        ItemContent::Picture { mime, data, .. } => {
+            Content::Picture(Picture { mime, data, ..Picture::default() })
+        }
+    };
+    Block {
+        page: Some(entry.page.number().get()),
+        bounds: Some(frame.box_on_page(entry.bounds)),
+        reason,
+        words: (!writer.words.is_empty()).then(|| Box::new(writer.words)),
+        ..content.into()
+    }
+}
+
+struct Writer<'a> {
+    frame: &'a Frame,
+    vocabulary: &'a Vocabulary,
+    words: PrintedWords,
+}
+
+impl Writer<'_> {
+    fn place(&mut self, line: &TextLine) {
+        for (word, bounds) in line.words() {
+            self.words.push(word, self.frame.box_on_page(bounds));
+        }
+    }
+
+    fn join(&mut self, lines: Vec<TextLine>) -> TextLine {
+        let joined = self.vocabulary.join(lines);
+        self.place(&joined);
+        joined
+    }
+
+    fn prose(&mut self, lines: Vec<TextLine>, role: Role) -> Content {
+        let code = if role == Role::Code { plain(&lines, "\n") } else { String::new() };
+        let joined = self.join(lines);
+        match role {
+            Role::Body => Content::Paragraph(joined.to_text()),
+            Role::Contents => Content::Paragraph(with_leaders_marked(&joined)),
+            Role::RunOn => Content::RunOn(joined.to_text()),
+            Role::Furniture => Content::Furniture(joined.to_text()),
+            Role::Heading(level) => Content::Heading { level, text: joined.to_text() },
+            Role::Caption => Content::Caption(joined.to_text()),
+            Role::Footnote => Content::Footnote { label: String::new(), text: joined.to_text() },
+            Role::Code => Content::Code { language: String::new(), text: code },
+            Role::ListItem { depth } => {
+                let (label, rest) = split_list_label(&joined).unwrap_or(("", &joined));
+                // A label has no marks, so one that is struck out stays in the text.
+                if joined.part(0..label.len()).has_struck_words() && !is_bullet(label) {
+                    return Content::Paragraph(joined.to_text());
+                }
+                Content::ListItem {
+                    depth,
+                    label: if is_bullet(label) { BULLET } else { label }.to_owned(),
+                    text: joined.part(joined.len() - rest.len()..joined.len()).to_text(),
+                }
+            }
+        }
+    }
+
+    fn table(&mut self, grid: Grid) -> Table {
+        let mut cell = |cell: GridCell| {
+            Cell::spanning(self.join(cell.lines).to_text(), cell.row_span, cell.column_span)
+        };
+        let rows = grid.rows.into_iter().map(|row| row.into_iter().map(&mut cell).collect());
+        let mut table = Table::new(rows.collect(), grid.header_rows);
+        table.confidence = grid.confidence;
+        table.cell_boxes =
+            grid.cell_boxes.into_iter().map(|bounds| self.frame.box_on_page(bounds)).collect();
+        table
+    }
+}
+
+fn with_leaders_marked(entry: &TextLine) -> Text {
+    let is_leader = |letter: char| matches!(letter, '.' | '…' | '·' | ' ');
+    let before_number = entry.trim_end_matches(|letter| !is_leader(letter));
+    let title = before_number.trim_end_matches(is_leader);
+    let leader = &before_number[title.len()..];
+    if leader.trim().len() < "...".len() {
+        return entry.to_text();
+    }
+    let mut text = TextBuilder::default();
+    text.append(&entry.part(0..title.len()).to_text());
+    text.push_marked(&format!(" {leader} "), MarkKind::Leader);
+    text.push(&entry[before_number.len()..]);
+    text.finish()
+}
