@@ -32,12 +32,22 @@ impl Dictionaries {
         }
         let mut unknown = words.clone();
         for language in languages {
-            let dictionary = self.by_language.entry(language.clone());
-            let dictionary = dictionary.or_insert_with(|| load(tools.dictionary_files(language)?));
-            let dictionary = dictionary.as_ref()?;
+            let dictionary = self.of(language, tools)?;
             unknown.retain(|word| !dictionary.check(word));
         }
         Some(1.0 - unknown.len() as f32 / words.len() as f32)
+    }
+
+    /// Whether a word, less the signs around it, is in a language's dictionary.
+    pub fn knows(&mut self, word: &str, language: &str, tools: &Tools) -> bool {
+        let word = word.trim_matches(|letter: char| !letter.is_alphanumeric());
+        word.chars().filter(|letter| letter.is_alphabetic()).count() >= SHORTEST_WORD
+            && self.of(language, tools).is_some_and(|dictionary| dictionary.check(word))
+    }
+
+    fn of(&mut self, language: &str, tools: &Tools) -> Option<&Dictionary> {
+        let dictionary = self.by_language.entry(language.to_owned());
+        dictionary.or_insert_with(|| load(tools.dictionary_files(language)?)).as_ref()
     }
 }
 

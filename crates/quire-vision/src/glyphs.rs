@@ -1,7 +1,7 @@
 //! Recognised words as the glyphs of a text layer, with the size and weight of their type.
 
 use image::GrayImage;
-use quire_layout::{Ems, Glyph, Space, Style, Tag};
+use quire_layout::{Ems, Glyph, Space, Style};
 
 use crate::sheet::rows_in;
 use crate::tesseract::{TextLine, Word, confidence};
@@ -113,7 +113,7 @@ impl<'a> Typography<'a> {
                         angle,
                         space_before,
                         style,
-                        tag: Tag::None,
+                        ..Glyph::default()
                     }
                 }));
             }

@@ -2,10 +2,14 @@
 //! a page first needs them, so a born-digital document pays for none.
 
 mod dictionary;
+mod figures;
+mod first_look;
 mod glyphs;
 mod models;
+mod polyglot;
 mod recognise;
 mod second_look;
+mod section_sign;
 mod sheet;
 mod tesseract;
 mod tools;

@@ -4,9 +4,10 @@
 use quire_document::Error;
 use quire_layout::ShapeKind;
 
-use crate::sheet::{Blobs, Straightened, crop};
-use crate::tesseract::{Mode, Tesseract, TextLine, confidence};
-use crate::units::{PixelBox, Pixels};
+use crate::polyglot::Polyglot;
+use crate::sheet::Straightened;
+use crate::tesseract::{Mode, TextLine, confidence};
+use crate::units::PixelBox;
 
 /// What is found must be this sure to be text. Any speck may pass for a letter or two, so those must be surer.
 const SURE_LINE: f32 = 0.6;
@@ -17,8 +18,7 @@ const MOST_SECOND_LOOKS: usize = 400;
 pub(crate) fn read(
     sheet: &Straightened,
     lines: &[TextLine],
-    tesseract: &mut Tesseract,
-    progress: &mut dyn FnMut(),
+    polyglot: &mut Polyglot,
 ) -> Result<Vec<TextLine>, Error> {
     let letter = sheet.letter;
     let pictures = sheet
@@ -37,12 +37,7 @@ pub(crate) fn read(
             && bounds.width() < letter * 12.0
             && !covered.iter().any(|word| word.holds_center_of(bounds))
     };
-    let mut missed: Vec<PixelBox> = Blobs::of(&sheet.text, sheet.ink)
-        .list
-        .iter()
-        .map(|blob| blob.bounds)
-        .filter(is_missed)
-        .collect();
+    let mut missed: Vec<PixelBox> = sheet.marks.iter().copied().filter(is_missed).collect();
     missed.sort_by(|a, b| a.left.total_cmp(&b.left));
     let mut phrases: Vec<PixelBox> = Vec::new();
     for mark in missed {
@@ -62,14 +57,8 @@ pub(crate) fn read(
     for phrase in phrases {
         // Room for the accents and stops that were too small to count.
         let part = phrase.grown(letter / 2.0, letter / 3.0);
-        let margin = letter.whole() as u32 / 2;
-        let origin = |edge: Pixels| Pixels(edge.whole() as f32 - margin as f32);
-        for mut line in tesseract.read(&crop(&sheet.text, part, margin), Mode::Line, progress)? {
-            line.shift(origin(part.left), origin(part.top));
-            if is_text(&line) {
-                found.push(line);
-            }
-        }
+        let lines = polyglot.read_part(&sheet.text, part, letter / 2.0, Mode::Line)?;
+        found.extend(lines.into_iter().filter(is_text));
     }
     Ok(found)
 }

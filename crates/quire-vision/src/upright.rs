@@ -4,10 +4,11 @@
 use image::imageops::{rotate90, rotate180, rotate270};
 use quire_document::Error;
 
-use crate::Sheet;
+use crate::polyglot::Polyglot;
 use crate::sheet::{Straightened, crop};
-use crate::tesseract::{Mode, Tesseract, TextLine, Word};
+use crate::tesseract::{Mode, TextLine, Word};
 use crate::units::{Letters, PixelBox};
+use crate::{Sheet, first_look};
 
 /// Text read the wrong way up has hardly a word of this length and confidence.
 const SURE_WORD_CHARS: usize = 3;
@@ -22,11 +23,10 @@ const TRIAL_DEPTH: Letters = Letters(14.0);
 
 pub(crate) fn read(
     sheet: &Sheet,
-    tesseract: &mut Tesseract,
-    progress: &mut dyn FnMut(),
+    polyglot: &mut Polyglot,
 ) -> Result<(Straightened, Vec<TextLine>), Error> {
     let first = sheet.straighten(0);
-    let lines = tesseract.read(&first.text, Mode::Page, progress)?;
+    let lines = first_look::read(&first, polyglot)?;
     let letters: usize =
         lines.iter().flat_map(|line| &line.words).map(|word| word.text.len()).sum();
     if sure_letters(&lines) as f32 > LEAST_SURE_SHARE * letters as f32 {
@@ -46,12 +46,11 @@ pub(crate) fn read(
     let level = part(along, across);
     let upright = part(across, along);
     let mut best_turns = 0;
-    let mut most_sure =
-        TURN_RATIO * sure_letters(&tesseract.read(&level, Mode::Block, progress)?);
+    let mut most_sure = TURN_RATIO * sure_letters(&polyglot.read(&level, Mode::Block)?);
     for (turns, trial) in
         [(1, rotate270(&upright)), (2, rotate180(&level)), (3, rotate90(&upright))]
     {
-        let sure = sure_letters(&tesseract.read(&trial, Mode::Block, progress)?);
+        let sure = sure_letters(&polyglot.read(&trial, Mode::Block)?);
         if sure > most_sure {
             best_turns = turns;
             most_sure = sure;
@@ -61,7 +60,7 @@ pub(crate) fn read(
         return Ok((first, lines));
     }
     let turned = sheet.straighten(best_turns);
-    let again = tesseract.read(&turned.text, Mode::Page, progress)?;
+    let again = first_look::read(&turned, polyglot)?;
     Ok(if sure_letters(&again) > sure_letters(&lines) { (turned, again) } else { (first, lines) })
 }
 

@@ -3,12 +3,15 @@
 
 mod blobs;
 mod drawing;
+mod glance;
 mod light;
+mod lines;
 mod pose;
 mod warp;
 
 pub(crate) use blobs::Blobs;
 use image::GrayImage;
+pub(crate) use lines::Strip;
 use pose::Pose;
 use quire_document::Matrix;
 
@@ -25,6 +28,8 @@ const LONGEST_SIDE: Pixels = Pixels(32_000.0);
 const SHADOW_SHARE: f32 = 0.1;
 /// For a picture of a few lines, of which a header may be a large share.
 const NARROWEST_SHADOW: Pixels = Pixels(150.0);
+/// The lightest level that may be lettering on a white panel.
+const PALEST_INK: u8 = 215;
 /// Enough to follow a shadow's edge.
 const SHADOW_CELLS: usize = 15;
 
@@ -32,6 +37,7 @@ const SHADOW_CELLS: usize = 15;
 pub struct Sheet {
     evened: GrayImage,
     pose: Pose,
+    pub(crate) lacks_ground: bool,
 }
 
 pub(crate) struct Straightened {
@@ -43,6 +49,8 @@ pub(crate) struct Straightened {
     pub ink: u8,
     /// The height of a typical letter.
     pub letter: Pixels,
+    /// The boxes of the text's blobs, by the height of their middles.
+    pub marks: Vec<PixelBox>,
     pub shapes: Vec<PixelShape>,
     pub to_picture: Matrix,
 }
@@ -58,7 +66,26 @@ impl Sheet {
             SHADOW_CELLS,
         );
         let pose = Pose::of(&Blobs::of(&picture, light::ink_level(&picture)?))?;
-        Some(Self { evened: picture, pose })
+        Some(Self { evened: picture, pose, lacks_ground: false })
+    }
+
+    /// For a poster, whose pale text stands on light panels of a dark ground. The ground is left
+    /// out, with all that is on it.
+    pub fn find_on_panels(mut picture: GrayImage) -> Option<Self> {
+        let longer_side = Pixels(picture.width().max(picture.height()) as f32);
+        let blobs = Blobs::of(&picture, PALEST_INK);
+        let width = picture.width() as usize;
+        for run in &blobs.runs {
+            if blobs.list[run.blob].bounds.height() > longer_side * SHADOW_SHARE {
+                (*picture)[run.y * width..][run.start..run.end].fill(u8::MAX);
+            }
+        }
+        Some(Self { lacks_ground: true, ..Self::find(picture)? })
+    }
+
+    /// How many marks of a picture stand in lines of text, by a measure that costs little.
+    pub fn letters_at_a_glance(picture: GrayImage) -> usize {
+        glance::letters(picture)
     }
 
     /// How many marks stand in rows as letters do; 0 if they may as well be grain or foliage.
@@ -85,7 +112,22 @@ impl Sheet {
         let letter = self.pose.letter * scale;
         let ink = light::ink_level(&text).unwrap_or_default();
         let shapes = drawing::lift(&mut text, ink, letter);
-        Straightened { whole, text, ink, letter, shapes, to_picture }
+        let mut marks: Vec<PixelBox> =
+            Blobs::of(&text, ink).list.iter().map(|blob| blob.bounds).collect();
+        marks.sort_by(|a, b| a.center_y().total_cmp(&b.center_y()));
+        Straightened { whole, text, ink, letter, marks, shapes, to_picture }
+    }
+}
+
+impl Straightened {
+    /// The marks whose middles lie in a box, from left to right.
+    pub fn marks_in(&self, bounds: PixelBox) -> Vec<PixelBox> {
+        let first = self.marks.partition_point(|mark| mark.center_y() < bounds.top);
+        let level = self.marks[first..].iter().take_while(|mark| mark.center_y() <= bounds.bottom);
+        let mut marks: Vec<PixelBox> =
+            level.copied().filter(|mark| bounds.holds_center_of(mark)).collect();
+        marks.sort_by(|a, b| a.left.total_cmp(&b.left));
+        marks
     }
 }
 
@@ -115,6 +157,12 @@ fn pixel_ranges(
         range(bounds.left, bounds.right, image.width()),
         range(bounds.top, bounds.bottom, image.height()),
     )
+}
+
+/// A picture at a share of its width.
+pub(crate) fn narrowed(image: &GrayImage, share: f32) -> GrayImage {
+    let width = (image.width() as f32 * share).ceil() as u32;
+    warp::warp(image, &Matrix::scale(share.recip(), 1.0), width, image.height())
 }
 
 /// A part of a picture, with a white margin.

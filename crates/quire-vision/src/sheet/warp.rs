@@ -24,11 +24,13 @@ pub(super) fn warp(source: &GrayImage, to_source: &Matrix, width: u32, height: u
         for (x, level) in row.iter_mut().enumerate() {
             // One pixel is added so that truncation rounds down at the picture's edge too.
             let (from_x, from_y) = (start_x + a * x as f32 + 0.5, start_y + b * x as f32 + 0.5);
-            let (right, below) = (from_x as usize, from_y as usize);
+            // By way of `u32`, to and from which a float converts in one instruction.
+            let (right, below) = (from_x as u32, from_y as u32);
+            let (across, down) = (from_x - right as f32, from_y - below as f32);
+            let (right, below) = (right as usize, below as usize);
             if from_x < 0.0 || from_y < 0.0 || right > columns || below > rows {
                 continue;
             }
-            let (across, down) = (from_x - right as f32, from_y - below as f32);
             let along_row = |y: usize| {
                 let at = |x: usize| f32::from(pixels[y * columns + x]);
                 let (left, right) = (at(right.saturating_sub(1)), at(right.min(columns - 1)));

@@ -28,8 +28,29 @@ impl TextLine {
         PixelBox::around(self.words.iter().map(|word| word.bounds))
     }
 
+    /// The part of the line that some of its words have to themselves. Their own boxes are often
+    /// short of a letter.
+    pub fn room_of(&self, words: std::ops::Range<usize>) -> PixelBox {
+        let line = self.bounds();
+        let own = PixelBox::around(self.words[words.clone()].iter().map(|word| word.bounds));
+        let reach = own.grown(line.height(), Pixels::ZERO);
+        let before = words.start.checked_sub(1).map(|index| self.words[index].bounds.right);
+        let after = self.words.get(words.end).map(|word| word.bounds.left);
+        let left = before.map_or(own.left, |edge| edge.midpoint(own.left).max(reach.left));
+        let right = after.map_or(own.right, |edge| edge.midpoint(own.right).min(reach.right));
+        PixelBox::new(left, line.top, right, line.bottom)
+    }
+
     pub fn baseline_at(&self, x: Pixels) -> Pixels {
         self.intercept + x * self.slope
+    }
+
+    pub fn widen(&mut self, factor: f32) {
+        self.slope /= factor;
+        for Word { bounds, .. } in &mut self.words {
+            bounds.left = bounds.left * factor;
+            bounds.right = bounds.right * factor;
+        }
     }
 
     pub fn shift(&mut self, x: Pixels, y: Pixels) {

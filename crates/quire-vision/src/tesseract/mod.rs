@@ -21,12 +21,14 @@ const LIBRARY: &str = "libtesseract.so.5";
 const LSTM_ONLY: c_int = 1;
 /// A sheet is scaled so that its letters are as large as ordinary print at this resolution.
 const DOTS_PER_INCH: c_int = 300;
-const VARIABLES: [(&CStr, &CStr); 3] = [
+const VARIABLES: [(&CStr, &CStr); 4] = [
     // Words learnt from one page would change how the next is read.
     (c"tessedit_enable_doc_dict", c"0"),
     // A sheet's light text is already dark, so doubtful lines need not be read twice.
     (c"tessedit_do_invert", c"0"),
     (c"textord_tabfind_find_tables", c"0"),
+    // The neural reader has no use for a typewriter's pitch, which is slow to find.
+    (c"textord_all_prop", c"1"),
 ];
 
 /// Tesseract's page segmentation modes.
@@ -93,15 +95,13 @@ pub(crate) struct Tesseract {
 }
 
 impl Tesseract {
-    /// Tesseract starts if any one of the languages loads, so the caller checks that all are there.
-    pub fn new(tessdata: &Path, languages: &[String]) -> Result<Self, Error> {
+    pub fn new(tessdata: &Path, language: &str) -> Result<Self, Error> {
         let api = api()?;
         let tesseract = Self { api, handle: unsafe { (api.create)() } };
-        let names = languages.join("+");
         let folder = CString::new(tessdata.as_os_str().as_bytes()).unwrap_or_default();
-        let list = CString::new(names.as_str()).unwrap_or_default();
-        if unsafe { (api.init)(tesseract.handle, folder.as_ptr(), list.as_ptr(), LSTM_ONLY) } != 0 {
-            let message = format!("Tesseract cannot load {names} from {}", tessdata.display());
+        let name = CString::new(language).unwrap_or_default();
+        if unsafe { (api.init)(tesseract.handle, folder.as_ptr(), name.as_ptr(), LSTM_ONLY) } != 0 {
+            let message = format!("Tesseract cannot load {language} from {}", tessdata.display());
             return Err(Error::new(Cause::Unavailable, message));
         }
         for (name, value) in VARIABLES {
