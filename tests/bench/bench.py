@@ -12,6 +12,7 @@ import memory_parts
 import office_parts
 import pdf_parts
 import scan_parts
+import statute_scans
 import store_parts
 import whole_parts
 from measure import Bench
@@ -34,10 +35,12 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "debian-outlines": whole_parts.debian_outlines,
     "pdf-quality": pdf_parts.quality,
     "pdf-cost": pdf_parts.cost,
+    "whole-cost": pdf_parts.whole_cost,
     "pdf-scaling": pdf_parts.scaling,
     "office-cost": office_parts.cost,
     "office-scaling": office_parts.scaling,
     "scan-polish": scan_parts.polish,
+    "scan-statutes": statute_scans.compare,
     "scan-archive": scan_parts.archive,
     "scan-scaling": scan_parts.scaling,
     "scan-tables": scan_parts.scanned_tables,

@@ -33,7 +33,15 @@ def quality(bench: Bench) -> None:
 
 
 def cost(bench: Bench) -> None:
-    files, out = documents(bench, "dp-bench", "icdar2013"), bench.scratch / "out"
+    compare_costs(bench, documents(bench, "dp-bench", "icdar2013"))
+
+
+def whole_cost(bench: Bench) -> None:
+    compare_costs(bench, sorted(f for name in ("statutes", "documents") for f in (bench.corpus / name).glob("docs/*.pdf")))
+
+
+def compare_costs(bench: Bench, files: list[Path]) -> None:
+    out = bench.scratch / "out"
     pages = sum(len(pdfium.PdfDocument(file)) for file in files)
     commands: dict[str, Command] = {
         "`quire convert --to markdown`": [bench.quire, "convert", *NO_OCR, "--out", out, *files],

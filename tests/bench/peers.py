@@ -1,6 +1,7 @@
 """Converts files with another engine. Usage: peers.py PEER OUT FILE..."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -24,9 +25,15 @@ def pdfium() -> Convert:
 
 
 def tesseract() -> Convert:
-    """On one thread, told the language with which the file's name starts."""
+    """On one thread, told the languages with which the file's name starts, as in `pol+eng-1.png`."""
     os.environ["OMP_THREAD_LIMIT"] = "1"
-    return lambda file: subprocess.check_output(["tesseract", file, "-", "-l", file.name[:3]], text=True)
+    languages = re.compile(r"[a-z]{3}(\+[a-z]{3})*")
+
+    def convert(file: Path) -> str:
+        named = next(languages.finditer(file.name))[0]
+        return subprocess.check_output(["tesseract", file, "-", "-l", named], text=True)
+
+    return convert
 
 
 def docling_chunks() -> Convert:

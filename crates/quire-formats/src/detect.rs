@@ -65,6 +65,9 @@ pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Er
         .to_ascii_lowercase();
     match hinted {
         _ if start.starts_with("%!ps") => Err(unknown("PostScript (.ps)")),
+        Some(Format::Pdf) if b"%PDF-".starts_with(bytes) || holds(bytes, b"endobj") => {
+            Err(Error::corrupt("it does not start as a PDF does"))
+        }
         Some(format @ (Format::Markdown | Format::Rst | Format::Html)) => Ok(format),
         // Web applications export HTML under the names of spreadsheets and Word files.
         _ if start.starts_with("<!doctype html") || start.starts_with("<html") => Ok(Format::Html),

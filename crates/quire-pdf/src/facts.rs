@@ -4,31 +4,41 @@ use quire_document::{Lexicon, Metadata, Warning, WarningKind};
 use quire_layout::OutlineEntry;
 use serde::{Deserialize, Serialize};
 
-use crate::pdfium;
+use crate::structure::Structure;
+use crate::{pdfium, xfa};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     pub(crate) metadata: Metadata,
     pub(crate) outline: Vec<OutlineEntry>,
     pub(crate) warnings: Vec<Warning>,
+    /// The words of a dynamic form, whose pages only stand in for it.
+    pub(crate) form: Vec<String>,
 }
 
 impl Facts {
-    pub(crate) fn of(file: &pdfium::File) -> Self {
+    pub(crate) fn of(file: &pdfium::File, structure: &Structure) -> Self {
         let title = file.info("Title").filter(|title| is_real_title(title));
         let modified =
             ["ModDate", "CreationDate"].into_iter().find_map(|key| rfc3339(&file.info(key)?));
-        let attached = Some(file.attachment_count()).filter(|count| *count > 0);
-        let warnings = attached.map(|count| {
-            Warning::new(
-                WarningKind::SkippedContent,
-                format!("attached files were not read: {count}"),
-            )
-        });
+        let damage = structure.file_damage(file.page_count());
+        let mut warnings = Vec::from_iter(damage.map(|fault| {
+            Warning::new(WarningKind::Damaged, format!("{fault}, so text may be missing"))
+        }));
+        let form = match file.has_dynamic_form().then(|| xfa::paragraphs(&structure.form_xml())) {
+            Some(Ok(paragraphs)) => paragraphs,
+            Some(Err(error)) => {
+                let detail = format!("the XFA form was not read: {error}");
+                warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+                Vec::new()
+            }
+            None => Vec::new(),
+        };
         Self {
             metadata: Metadata { title, modified, ..Metadata::default() },
             outline: file.outline(),
-            warnings: Vec::from_iter(warnings),
+            warnings,
+            form,
         }
     }
 }

@@ -9,20 +9,25 @@ mod pdfium;
 mod reader;
 mod route;
 mod settings;
+mod streams;
+mod structure;
 mod surface;
+mod xfa;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use facts::Facts;
 use images::ImageFile;
 pub use images::shrink;
 use pdf_page::PdfPage;
-use quire_document::{Document, Error, Format, Limits, PageIndex};
+use quire_document::{Block, Content, Document, Error, Format, Limit, Limits, PageIndex};
 pub use quire_layout::PageDraft;
 use quire_vision::{Pixels, PixelsPerPoint};
 pub use quire_vision::{Tools, language_codes};
 pub use reader::Reader;
 pub use settings::{Effort, Ocr, Reading, TableModel};
+use structure::Structure;
 use surface::Surface;
 
 /// PDFium keeps every object that it has parsed, so the file is reopened after this many pages.
@@ -34,7 +39,7 @@ const PAGE_SIDE: Pixels = Pixels(1200.0);
 pub struct Paged(Kind);
 
 enum Kind {
-    Pdf { file: pdfium::File, pages_read: u32 },
+    Pdf { file: pdfium::File, structure: Box<Structure>, pages_read: u32 },
     Images(ImageFile),
 }
 
@@ -48,8 +53,11 @@ impl Paged {
     ) -> Result<Self, Error> {
         Ok(Self(match format {
             Format::Pdf => {
-                let file = pdfium::File::open(pdfium::load(pdfium)?, bytes, password)?;
-                Kind::Pdf { file, pages_read: 0 }
+                let bytes = Arc::new(bytes);
+                let mut file = pdfium::File::open(pdfium::load(pdfium)?, bytes.clone(), password)?;
+                let structure = Box::new(Structure::open(bytes, file.password()));
+                file.hides_layers = structure.hides_layers();
+                Kind::Pdf { file, structure, pages_read: 0 }
             }
             _ => Kind::Images(ImageFile::open(bytes, format)?),
         }))
@@ -64,12 +72,36 @@ impl Paged {
 
     /// Refuses a file that is past a limit, before any page is read.
     pub fn check(&self, limits: &Limits) -> Result<(), Error> {
-        limits.enforce(quire_document::Limit::Pages, self.page_count().into())?;
+        limits.enforce(Limit::Pages, self.page_count().into())?;
         if let Kind::Images(file) = &self.0 { file.check(limits) } else { Ok(()) }
     }
 
     pub fn facts(&self) -> Facts {
-        if let Kind::Pdf { file, .. } = &self.0 { Facts::of(file) } else { Facts::default() }
+        match &self.0 {
+            Kind::Pdf { file, structure, .. } => Facts::of(file, structure),
+            Kind::Images(_) => Facts::default(),
+        }
+    }
+
+    /// The name and bytes of each file that is attached, as those of a portfolio are.
+    pub fn attachments(&self, limits: &Limits) -> Result<Vec<(String, Vec<u8>)>, Error> {
+        let Kind::Pdf { file, .. } = &self.0 else { return Ok(Vec::new()) };
+        let mut files = Vec::new();
+        let mut unpacked = 0;
+        for index in 0..file.attachment_count() {
+            let (name, bytes) = file.attachment(index);
+            let bytes = bytes.unwrap_or_default();
+            unpacked += bytes.len() as u64;
+            limits.enforce(Limit::InflatedBytes, unpacked)?;
+            files.push((name, bytes));
+        }
+        Ok(files)
+    }
+
+    /// What is wrong with the objects that a page draws.
+    fn damage(&mut self, index: PageIndex, with_pictures: bool) -> Option<&'static str> {
+        let Kind::Pdf { structure, .. } = &mut self.0 else { return None };
+        structure.page_damage(index, with_pictures)
     }
 
     /// The page as a PNG, at a size for a screen.
@@ -81,7 +113,7 @@ impl Paged {
 
     fn page(&mut self, index: PageIndex) -> Result<Box<dyn Surface + '_>, Error> {
         Ok(match &mut self.0 {
-            Kind::Pdf { file, pages_read } => {
+            Kind::Pdf { file, pages_read, .. } => {
                 *pages_read += 1;
                 if pages_read.is_multiple_of(PAGES_PER_OPENING) {
                     file.reopen()?;
@@ -102,5 +134,24 @@ pub fn assemble(format: Format, facts: Facts, pages: Vec<PageDraft>) -> Document
         ..Document::new(format, parser)
     };
     quire_layout::finish(pages, &facts.outline, &mut document);
+    if !facts.form.is_empty() {
+        put_form_in_place(&facts.form, &mut document);
+    }
     document
+}
+
+/// A dynamic form's one page only asks for another viewer. If it has more, they may be the form as
+/// it was last shown, and so they stay.
+fn put_form_in_place(form: &[String], document: &mut Document) {
+    let last_page = document.pages.len() as u32;
+    for block in document.blocks.iter_mut().filter(|_| last_page == 1) {
+        if let Some(text) = block.content.text() {
+            block.content = Content::Furniture(text.clone());
+        }
+    }
+    let paragraph = |words: &String| Block {
+        page: Some(last_page),
+        ..Content::Paragraph(words.as_str().into()).into()
+    };
+    document.blocks.extend(form.iter().map(paragraph));
 }

@@ -60,9 +60,13 @@ impl Surface for PdfPage<'_> {
         Rect::new(0.0, 0.0, self.page.width, self.page.height)
     }
 
-    fn text_layer(&self, with_tags: bool) -> TextLayer {
-        let mut layer = self.page.text_layer(with_tags);
-        layer.glyphs.extend(self.page.typed_glyphs());
+    fn text_layer(&self, in_full: bool) -> TextLayer {
+        let (mut layer, mut runs) = self.page.text_layer(in_full);
+        if in_full {
+            self.page.restore_twins(&mut layer.glyphs, &mut runs, self.drawing());
+            self.page.leave_out_hidden(&mut layer, &runs, self.drawing());
+        }
+        self.page.add_annotations(&mut layer);
         layer
     }
 
@@ -83,6 +87,14 @@ impl Surface for PdfPage<'_> {
             None => HIGHEST_OCR_RESOLUTION,
         };
         Ok(resolution.min(PixelsPerPoint::for_pixel_count(MOST_OCR_PIXELS, part)))
+    }
+
+    fn own_resolution(&self, part: Rect, limits: &Limits) -> Result<Option<PixelsPerPoint>, Error> {
+        let images = self.images_in(part, limits)?.into_iter();
+        let inside = images.filter(|image| {
+            part.holds_center_of(&image.bounds) || image.bounds.area() < 2.0 * part.area()
+        });
+        Ok(inside.map(own_resolution).reduce(PixelsPerPoint::max))
     }
 
     fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error> {

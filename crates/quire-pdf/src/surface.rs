@@ -3,7 +3,7 @@
 use image::DynamicImage;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use quire_document::{Error, Limits, Picture, Rect};
-use quire_layout::{Glyph, Shape};
+use quire_layout::{Glyph, Link, Shape};
 use quire_vision::PixelsPerPoint;
 
 /// More than a screen or a vision model takes in.
@@ -18,17 +18,26 @@ pub(crate) struct TextLayer {
     pub guessed: usize,
     /// How many are not drawn, as those of an earlier OCR are not.
     pub invisible: usize,
+    /// How many words were left out, because the page does not show them.
+    pub hidden_words: usize,
+    pub links: Vec<Link>,
+    /// The strokes with which a reviewer has struck text out.
+    pub strokes: Vec<Shape>,
 }
 
 pub(crate) trait Surface {
     fn bounds(&self) -> Rect;
 
-    fn text_layer(&self, with_tags: bool) -> TextLayer;
+    /// `in_full` also finds its tags, and leaves out what is hidden.
+    fn text_layer(&self, in_full: bool) -> TextLayer;
 
     fn shapes(&self) -> Vec<Shape>;
 
     /// At which a part's text is best recognised.
     fn ocr_resolution(&self, part: Rect, limits: &Limits) -> Result<PixelsPerPoint, Error>;
+
+    /// That of the sharpest image in a part. `None` if the part holds none.
+    fn own_resolution(&self, part: Rect, limits: &Limits) -> Result<Option<PixelsPerPoint>, Error>;
 
     /// A part on white.
     fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error>;

@@ -88,7 +88,7 @@ pub(crate) fn keep_pages(document: &mut Document, range: PageRange) -> Result<()
         return Err(Error::new(Cause::Empty, message));
     }
     let is_kept = |page: Option<u32>| page.is_none_or(|number| range.contains(number));
-    document.blocks.retain(|block| is_kept(block.page));
+    document.blocks.retain(|block| block.attachment.is_some() || is_kept(block.page));
     document.warnings.retain(|warning| is_kept(warning.page));
     let detail = format!("as asked, only pages {range} of {count} were read");
     document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));

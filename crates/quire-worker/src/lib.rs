@@ -25,7 +25,7 @@ pub use session::Session;
 pub use trust::{Doubt, Trust};
 
 /// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 5;
+pub const OUTPUT_VERSION: u32 = 6;
 
 /// How long a stuck worker may outlive its parent.
 const ORPHAN_CHECK: Duration = Duration::from_secs(1);

@@ -11,7 +11,7 @@ use crate::assembly::{assemble, keep_pages};
 use crate::converted::convert;
 use crate::counters::Counters;
 use crate::packing::pack;
-use crate::protocol::{File, Job, Password, Reply, Task};
+use crate::protocol::{File, Hints, Job, Password, Reply, Task};
 
 #[derive(Default)]
 pub struct Session {
@@ -73,8 +73,13 @@ impl Session {
             file.check(&task.limits)?;
             let facts = pack(&file.facts())?;
             let page_count = file.page_count();
+            let attached = |(name, bytes): (String, Vec<u8>)| File {
+                hints: Hints { name, ..Hints::default() },
+                bytes: bytes.into(),
+            };
+            let attachments = file.attachments(&task.limits)?.into_iter().map(attached).collect();
             self.open = Some(file);
-            return Ok(Reply::Opened { format, page_count, facts, attachments: Vec::new() });
+            return Ok(Reply::Opened { format, page_count, facts, attachments });
         }
         let options =
             quire_formats::ReadOptions { limits: task.limits, spreadsheets: task.spreadsheets };

@@ -125,6 +125,10 @@ impl Surface for ImagePage<'_> {
         Ok(OWN_RESOLUTION)
     }
 
+    fn own_resolution(&self, _: Rect, _: &Limits) -> Result<Option<PixelsPerPoint>, Error> {
+        Ok(Some(OWN_RESOLUTION))
+    }
+
     fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error> {
         let [width, height] = pixel_size(part, resolution);
         let [own_width, own_height] = pixel_size(part, OWN_RESOLUTION);

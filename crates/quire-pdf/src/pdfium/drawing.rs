@@ -2,16 +2,21 @@
 
 use pdfium_render::prelude::{FPDF_IMAGEOBJ_METADATA, FPDF_PAGEOBJECT, FPDF_PATHSEGMENT};
 use quire_document::{Matrix, Rect};
-use quire_layout::{PathPoint, Shape, ShapeKind, Step};
+use quire_layout::{PathPoint, Points, Shape, ShapeKind, Step};
 
 use super::{Page, bytes_from};
 
+const TEXT: i32 = 1;
 const PATH: i32 = 2;
 const IMAGE: i32 = 3;
 const SHADING: i32 = 4;
 const FORM: i32 = 5;
 const LINE_SEGMENT: i32 = 0;
 const MOVE_SEGMENT: i32 = 2;
+/// A patch is a box, perhaps with round corners. A path of more points is a letter or a drawing.
+const MOST_PATCH_POINTS: usize = 20;
+/// A thinner fill is a line, which neither hides text nor lies under it.
+const THINNEST_PAINT: Points = Points(2.0);
 /// CMYK JPEGs come out wrong in most programs.
 const MOST_JPEG_BITS: u32 = 24;
 
@@ -19,6 +24,43 @@ const MOST_JPEG_BITS: u32 = 24;
 pub(crate) struct Drawing {
     pub shapes: Vec<Shape>,
     pub images: Vec<Image>,
+    /// All that fills an area, in drawing order.
+    pub(super) paints: Vec<Paint>,
+    /// Sorted by object.
+    texts: Vec<TextPlace>,
+}
+
+pub(super) struct Paint {
+    pub bounds: Rect,
+    pub kind: PaintKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PaintKind {
+    /// An opaque box of one colour.
+    Patch([u8; 3]),
+    Image,
+    Other,
+}
+
+/// Where a text object stands among the paints.
+#[derive(Clone, Copy)]
+pub(super) struct TextPlace {
+    object: FPDF_PAGEOBJECT,
+    /// The text object that is drawn next; null if none is.
+    pub next: FPDF_PAGEOBJECT,
+    /// From the space of the page or form that holds it.
+    pub to_view: Matrix,
+    pub paints_before: usize,
+    /// What its clipping paths leave of the page.
+    pub visible: Option<Rect>,
+}
+
+impl Drawing {
+    pub(super) fn place_of(&self, object: FPDF_PAGEOBJECT) -> Option<TextPlace> {
+        let index = self.texts.binary_search_by_key(&object, |text| text.object).ok()?;
+        Some(self.texts[index])
+    }
 }
 
 pub(crate) struct Image {
@@ -43,6 +85,7 @@ impl Page<'_> {
                 &mut drawing,
             );
         }
+        drawing.texts.sort_unstable_by_key(|text| text.object);
         drawing
     }
 
@@ -50,6 +93,19 @@ impl Page<'_> {
     fn collect(&self, object: FPDF_PAGEOBJECT, to_view: &Matrix, visible: Rect, out: &mut Drawing) {
         let api = self.api;
         let kind = unsafe { api.FPDFPageObj_GetType(object) };
+        if kind == TEXT {
+            let visible = self.clipped(object, to_view, visible);
+            if let Some(last) = out.texts.last_mut() {
+                last.next = object;
+            }
+            out.texts.push(TextPlace {
+                object,
+                next: std::ptr::null_mut(),
+                to_view: *to_view,
+                paints_before: out.paints.len(),
+                visible,
+            });
+        }
         if !matches!(kind, PATH | IMAGE | SHADING | FORM) {
             return;
         }
@@ -58,7 +114,7 @@ impl Page<'_> {
             super::matrix_from(|matrix| unsafe { api.FPDFPageObj_GetMatrix(object, matrix) })
                 .then(to_view);
         let first_new = out.shapes.len();
-        match kind {
+        let paint = match kind {
             FORM => {
                 for index in 0..unsafe { api.FPDFFormObj_CountObjects(object) } {
                     self.collect(
@@ -86,27 +142,38 @@ impl Page<'_> {
                     is_upright: a > b.abs() * 100.0 && -d > c.abs() * 100.0,
                 });
                 out.shapes.push(Shape { bounds, kind: ShapeKind::Image });
+                Some(Paint { bounds, kind: PaintKind::Image })
             }
             _ => {
-                let mut edges = Rect::default();
-                unsafe {
-                    api.FPDFPageObj_GetBounds(
-                        object,
-                        &raw mut edges.left,
-                        &raw mut edges.top,
-                        &raw mut edges.right,
-                        &raw mut edges.bottom,
-                    )
-                };
-                out.shapes.push(Shape { bounds: to_view.rect(edges), kind: ShapeKind::Curve });
+                let bounds = to_view.rect(self.bounds_of(object));
+                out.shapes.push(Shape { bounds, kind: ShapeKind::Curve });
+                Some(Paint { bounds, kind: PaintKind::Other })
             }
-        }
+        };
+        out.paints.extend(paint.and_then(|paint| {
+            Some(Paint { bounds: paint.bounds.intersection(&visible)?, ..paint })
+        }));
         // A line on the very edge of its clip still shows half its width.
         let visible = visible.grown(1.0, 1.0);
         let drawn = out.shapes.split_off(first_new).into_iter();
         out.shapes.extend(drawn.filter_map(|shape| {
             Some(Shape { bounds: shape.bounds.intersection(&visible)?, ..shape })
         }));
+    }
+
+    /// In the space of the page or form that holds the object.
+    pub(super) fn bounds_of(&self, object: FPDF_PAGEOBJECT) -> Rect {
+        let [mut left, mut bottom, mut right, mut top] = [0.0; 4];
+        unsafe {
+            self.api.FPDFPageObj_GetBounds(
+                object,
+                &raw mut left,
+                &raw mut bottom,
+                &raw mut right,
+                &raw mut top,
+            )
+        };
+        Rect::new(left, top, right, bottom)
     }
 
     /// What is left of `visible` inside the box of each of the object's clipping paths.
@@ -128,7 +195,12 @@ impl Page<'_> {
         matrix.point(x, y)
     }
 
-    fn path(&self, object: FPDF_PAGEOBJECT, matrix: &Matrix, out: &mut Vec<Shape>) {
+    fn path(
+        &self,
+        object: FPDF_PAGEOBJECT,
+        matrix: &Matrix,
+        out: &mut Vec<Shape>,
+    ) -> Option<Paint> {
         let api = self.api;
         let mut fill_mode = 0;
         let mut stroked = 0;
@@ -157,6 +229,17 @@ impl Page<'_> {
         let points: Vec<_> =
             (0..unsafe { api.FPDFPath_CountSegments(object) }).map(point).collect();
         Shape::from_path(&points, fill, stroke, out);
+        let bounds =
+            Rect::around(points.iter().map(|&PathPoint { x, y, .. }| Rect::new(x, y, x, y)));
+        let is_patch = || {
+            points.len() <= MOST_PATCH_POINTS
+                && unsafe { api.FPDFPageObj_HasTransparency(object) } == 0
+        };
+        let color = fill.filter(|_| bounds.width().min(bounds.height()) > THINNEST_PAINT)?;
+        Some(Paint {
+            bounds,
+            kind: if is_patch() { PaintKind::Patch(color) } else { PaintKind::Other },
+        })
     }
 
     /// The image's own bytes, if they are a JPEG that any program shows as the page does.

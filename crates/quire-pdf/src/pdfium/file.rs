@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
 use quire_document::{Cause, Error, Hint, PageIndex, Text};
@@ -17,16 +18,25 @@ pub(crate) struct File {
     pub(super) api: Api,
     pub(super) handle: FPDF_DOCUMENT,
     /// PDFium reads from these for as long as the handle lives.
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
     password: Option<String>,
+    /// Whether some of its optional layers are switched off.
+    pub hides_layers: bool,
     /// For a file with a form: its handle, and the callbacks (all unset) that PDFium keeps a pointer to.
     form: Option<(FPDF_FORMHANDLE, Box<FPDF_FORMFILLINFO>)>,
 }
 
 impl File {
     /// PDFium refuses a password that a file does not need, so the first try is without it.
-    pub fn open(api: Api, bytes: Vec<u8>, password: Option<&str>) -> Result<Self, Error> {
-        let mut file = Self { api, handle: null_mut(), bytes, password: None, form: None };
+    pub fn open(api: Api, bytes: Arc<Vec<u8>>, password: Option<&str>) -> Result<Self, Error> {
+        let mut file = Self {
+            api,
+            handle: null_mut(),
+            bytes,
+            password: None,
+            hides_layers: false,
+            form: None,
+        };
         match file.reopen() {
             Err(error) if error.hint == Some(Hint::GivePassword) && password.is_some() => {
                 file.password = password.map(str::to_owned);
@@ -68,6 +78,11 @@ impl File {
         Ok(())
     }
 
+    /// The one that opened it, if it needed one.
+    pub fn password(&self) -> Option<&str> {
+        self.password.as_deref()
+    }
+
     pub(super) fn form(&self) -> Option<FPDF_FORMHANDLE> {
         self.form.as_ref().map(|(form, _)| *form)
     }
@@ -83,10 +98,6 @@ impl File {
 
     pub fn page_count(&self) -> u32 {
         unsafe { self.api.FPDF_GetPageCount(self.handle) }.max(0) as u32
-    }
-
-    pub fn attachment_count(&self) -> u32 {
-        unsafe { self.api.FPDFDoc_GetAttachmentCount(self.handle) }.max(0) as u32
     }
 
     pub fn page(&self, index: PageIndex) -> Result<Page<'_>, Error> {

@@ -6,12 +6,15 @@
 //! its thread, while [`load`] serves only one, as PDFium demands.
 #![allow(unsafe_code)]
 
+mod annotations;
 mod drawing;
-mod fields;
+mod embedded;
 mod file;
+mod hidden;
 mod page;
 mod tags;
 mod text;
+mod twins;
 
 use std::ffi::{c_ulong, c_void};
 use std::path::Path;
@@ -60,6 +63,16 @@ fn string_from(call: impl Fn(*mut c_void, c_ulong) -> c_ulong) -> String {
     let mut units = vec![0u16; (call(std::ptr::null_mut(), 0) as usize).div_ceil(2)];
     call(units.as_mut_ptr().cast(), size_of_val(&units[..]) as c_ulong);
     String::from_utf16_lossy(&units).trim_end_matches('\0').to_owned()
+}
+
+/// As [`bytes_from`], for a call that gives the count through a pointer. `None` if it fails.
+fn contents_from(call: impl Fn(*mut c_void, c_ulong, *mut c_ulong) -> i32) -> Option<Vec<u8>> {
+    let mut length = 0;
+    if call(std::ptr::null_mut(), 0, &raw mut length) == 0 {
+        return None;
+    }
+    let mut buffer = vec![0; length as usize];
+    (call(buffer.as_mut_ptr().cast(), length, &raw mut length) != 0).then_some(buffer)
 }
 
 /// Runs a call that writes a matrix; the identity if it writes none.

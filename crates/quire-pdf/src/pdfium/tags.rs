@@ -57,6 +57,12 @@ impl Page<'_> {
         if id >= 0 {
             return tags.0.get(&id).map_or(Tag::None, |level| Tag::Heading(*level));
         }
+        if self.has_mark(object, "Artifact") { Tag::Artifact } else { Tag::None }
+    }
+
+    /// Whether an object lies in marked content of this name.
+    pub(super) fn has_mark(&self, object: FPDF_PAGEOBJECT, wanted: &str) -> bool {
+        let api = self.api;
         let name = |index| {
             string_from(|buffer, length| {
                 let mut needed = 0;
@@ -72,10 +78,6 @@ impl Page<'_> {
             })
         };
         let marks = unsafe { api.FPDFPageObj_CountMarks(object) };
-        if (0..marks).any(|index| name(index as _) == "Artifact") {
-            Tag::Artifact
-        } else {
-            Tag::None
-        }
+        (0..marks).any(|index| name(index as _) == wanted)
     }
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::ptr::null_mut;
 
 use pdfium_render::prelude::{FPDF_FONT, FPDF_PAGEOBJECT, FPDF_TEXTPAGE, FS_RECTF};
-use quire_document::{Matrix, Rect};
+use quire_document::{Matrix, Rect, SymbolFont};
 use quire_layout::{Glyph, Space, Style, Tag};
 
+use super::hidden::Run;
 use super::tags::Tags;
 use super::{Page, bytes_from};
 use crate::surface::TextLayer;
@@ -26,11 +27,14 @@ const TEX_LIGATURES: [(u32, char); 10] = [
     (30, 'ﬃ'),
     (31, 'ﬄ'),
 ];
+/// Upright type that is sheared by this much stands in for italics. As a tangent.
+const LEAST_SLANT: f32 = 0.15;
 const FIXED_PITCH_FLAG: i32 = 1;
 const ITALIC_FLAG: i32 = 1 << 6;
 const FORCE_BOLD_FLAG: i32 = 1 << 18;
 /// Filled and then stroked: how a word processor fakes a bold face.
 const FILL_AND_STROKE: i32 = 2;
+const FILL: i32 = 0;
 const INVISIBLE: i32 = 3;
 
 /// What all glyphs of one text object share.
@@ -41,17 +45,25 @@ struct TextState {
     direction: (f32, f32),
     angle: i16,
     tag: Tag,
-    is_invisible: bool,
+    is_unpainted: bool,
+    symbols: Option<SymbolFont>,
+}
+
+#[derive(Clone, Copy)]
+struct Font {
+    style: Style,
+    symbols: Option<SymbolFont>,
 }
 
 impl Page<'_> {
-    pub fn text_layer(&self, with_tags: bool) -> TextLayer {
+    pub fn text_layer(&self, with_tags: bool) -> (TextLayer, Vec<Run>) {
         let api = self.api;
         let mut layer = TextLayer::default();
         let text = unsafe { api.FPDFText_LoadPage(self.handle) };
         if text.is_null() {
-            return layer;
+            return (layer, Vec::new());
         }
+        let mut runs: Vec<Run> = Vec::new();
         let tags = if with_tags { self.tags() } else { Tags::default() };
         let mut fonts = HashMap::new();
         let mut object = null_mut();
@@ -96,6 +108,13 @@ impl Page<'_> {
                 object = owner;
                 state = self.text_state(text, index, owner, &tags, &mut fonts);
             }
+            let sign = state.symbols.and_then(|font| sign(font, letter, is_unmapped));
+            let is_unmapped = is_unmapped && sign.is_none();
+            let letter = sign.unwrap_or(letter);
+            if letter == ' ' {
+                space = Space::Written;
+                continue;
+            }
             let (mut x, mut y) = (0.0, 0.0);
             let mut cell = FS_RECTF { left: 0.0, top: 0.0, right: 0.0, bottom: 0.0 };
             unsafe {
@@ -115,28 +134,40 @@ impl Page<'_> {
             let (x, y) = (x + along_x * skipped, y + along_y * skipped);
             let advance = advance - skipped;
             let space_before = std::mem::take(&mut space);
-            if self.bounds().holds_center_of(&cell)
-                && (x + y + advance + state.style.size).is_finite()
+            if !self.bounds().holds_center_of(&cell)
+                || !(x + y + advance + state.style.size).is_finite()
             {
-                layer.unmapped += usize::from(
-                    is_unmapped && letter.is_control() || letter == char::REPLACEMENT_CHARACTER,
-                );
-                layer.guessed += usize::from(is_unmapped);
-                layer.invisible += usize::from(state.is_invisible);
-                layer.glyphs.push(Glyph {
-                    letter,
-                    x,
-                    y,
-                    advance,
-                    angle: state.angle,
-                    space_before,
-                    style: state.style,
-                    tag: state.tag,
-                });
+                layer.hidden_words += usize::from(space_before != Space::None);
+                continue;
             }
+            layer.unmapped += usize::from(
+                is_unmapped && letter.is_control() || letter == char::REPLACEMENT_CHARACTER,
+            );
+            layer.guessed += usize::from(is_unmapped);
+            let count = layer.glyphs.len();
+            match runs.last_mut() {
+                Some(run) if run.object == object => run.glyphs.end = count + 1,
+                _ => runs.push(Run {
+                    object,
+                    glyphs: count..count + 1,
+                    is_unpainted: state.is_unpainted,
+                }),
+            }
+            let TextState { angle, style, tag, .. } = state;
+            layer.glyphs.push(Glyph {
+                letter,
+                x,
+                y,
+                advance,
+                angle,
+                space_before,
+                style,
+                tag,
+                ..Glyph::default()
+            });
         }
         unsafe { api.FPDFText_ClosePage(text) };
-        layer
+        (layer, runs)
     }
 
     fn text_state(
@@ -145,20 +176,24 @@ impl Page<'_> {
         index: i32,
         object: FPDF_PAGEOBJECT,
         tags: &Tags,
-        fonts: &mut HashMap<FPDF_FONT, Style>,
+        fonts: &mut HashMap<FPDF_FONT, Font>,
     ) -> TextState {
         let api = self.api;
         let font = unsafe { api.FPDFTextObj_GetFont(object) };
-        let mut style = *fonts.entry(font).or_insert_with(|| {
+        let Font { mut style, symbols } = *fonts.entry(font).or_insert_with(|| {
             let name = bytes_from(|buffer, length| unsafe {
                 api.FPDFText_GetFontInfo(text, index, buffer, length, null_mut())
             });
             let flags = unsafe { api.FPDFFont_GetFlags(font) }.max(0);
-            let mut style = Style::of_font(String::from_utf8_lossy(&name).trim_end_matches('\0'));
+            let name = String::from_utf8_lossy(&name);
+            let name = name.trim_end_matches('\0');
+            let mut style = Style::of_font(name);
             style.bold |= flags & FORCE_BOLD_FLAG != 0;
             style.italic |= flags & ITALIC_FLAG != 0;
             style.monospace |= flags & FIXED_PITCH_FLAG != 0;
-            style
+            // As in `ABCDEF+Wingdings,Bold`.
+            let family = name.rsplit('+').next().and_then(|name| name.split([',', '-']).next());
+            Font { style, symbols: family.and_then(SymbolFont::named) }
         });
         let Matrix([a, b, c, d, ..]) =
             super::matrix_from(|matrix| unsafe { api.FPDFText_GetMatrix(text, index, matrix) })
@@ -167,9 +202,11 @@ impl Page<'_> {
         let nominal = unsafe { api.FPDFText_GetFontSize(text, index) } as f32;
         let along = a.hypot(b).max(f32::MIN_POSITIVE) * nominal.signum();
         style.size = (nominal * (a * d - b * c) / along).abs();
+        style.italic |= (a * c + b * d).abs() > LEAST_SLANT * (a * d - b * c).abs();
         let mode = unsafe { api.FPDFTextObj_GetTextRenderMode(object) };
         style.bold |= mode == FILL_AND_STROKE;
-        let [mut red, mut green, mut blue, mut alpha] = [0; 4];
+        let [mut red, mut green, mut blue] = [0; 3];
+        let mut alpha = u32::from(u8::MAX);
         unsafe {
             api.FPDFText_GetFillColor(
                 text,
@@ -188,7 +225,22 @@ impl Page<'_> {
             direction: (along_x, along_y),
             angle,
             tag: self.tag_of(object, tags),
-            is_invisible: mode == INVISIBLE,
+            is_unpainted: mode == INVISIBLE || mode == FILL && alpha == 0,
+            symbols,
         }
     }
+}
+
+/// What a font of signs draws, where the file gives only its code.
+fn sign(font: SymbolFont, letter: char, is_unmapped: bool) -> Option<char> {
+    let is_code = match font {
+        // A file that names Symbol's signs rightly has digits and `±` too, but no Latin letter.
+        SymbolFont::Symbol => {
+            is_unmapped
+                || letter.is_ascii_alphabetic()
+                || !letter.is_ascii() && letter >= '\u{f000}'
+        }
+        _ => true,
+    };
+    font.sign(letter).filter(|sign| is_code && !sign.is_control())
 }

@@ -29,17 +29,29 @@ impl Reader {
             to_picture,
             view,
             quality,
+            lacks_ground,
             illegible,
             recogniser,
             ..
         } = scan;
-        let input = PageInput { page: Page::new(page.number, width, height), glyphs, shapes };
+        let input = PageInput {
+            page: Page::new(page.number, width, height),
+            glyphs,
+            shapes,
+            links: Vec::new(),
+        };
         let view = |draft: &PageDraft| Ok(View { image: upright(view.image, draft), ..view });
         let mut draft = self.lay_out(input, Some(&recogniser), effort, view, progress);
         draft.place_on(
             Page { ocr: true, quality, parser: draft.page.parser.clone(), ..page },
             to_picture,
         );
+        if lacks_ground {
+            draft.warn(
+                WarningKind::SkippedContent,
+                "the page's dark ground may hold text that was not read",
+            );
+        }
         if quality < Page::POOR_QUALITY {
             draft.warn(
                 WarningKind::DoubtfulText,

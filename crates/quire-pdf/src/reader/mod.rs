@@ -5,12 +5,12 @@ mod picture_text;
 mod recognition;
 
 use laying_out::view_of;
-use quire_document::{Error, Limits, Page, PageIndex, Picture, WarningKind};
+use quire_document::{Error, Limits, Page, PageIndex, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Models, Recogniser, Tools};
 
 use crate::route::{self, LayerState};
-use crate::surface::TextLayer;
+use crate::surface::{Surface, TextLayer};
 use crate::{Effort, Ocr, Paged, Reading};
 
 /// Past this share of glyphs with no known letter, a page's text is not to be trusted.
@@ -68,7 +68,20 @@ impl Reader {
         effort: Effort,
         progress: &mut dyn FnMut(),
     ) -> Result<PageDraft, Error> {
-        let surface = &*file.page(index)?;
+        let mut draft = self.read_surface(&*file.page(index)?, index, effort, progress)?;
+        if let Some(fault) = file.damage(index, draft.page.ocr) {
+            draft.warn(WarningKind::Damaged, format!("{fault}, so text may be missing or wrong"));
+        }
+        Ok(draft)
+    }
+
+    fn read_surface(
+        &mut self,
+        surface: &dyn Surface,
+        index: PageIndex,
+        effort: Effort,
+        progress: &mut dyn FnMut(),
+    ) -> Result<PageDraft, Error> {
         let page =
             Page::new(index.number().get(), surface.bounds().width(), surface.bounds().height());
         let layer = surface.text_layer(effort != Effort::Plain);
@@ -76,7 +89,8 @@ impl Reader {
             let page = Page { parser: Some("pdfium+plain".to_owned()), ..page };
             return Ok(quire_layout::read_plain(page, layer.glyphs));
         }
-        let shapes = surface.shapes();
+        let mut shapes = surface.shapes();
+        shapes.extend(&layer.strokes);
         let (state, scan) = self.scan_if_needed(
             surface,
             &layer,
@@ -87,31 +101,27 @@ impl Reader {
             Some(scan) => self.lay_out_scan(scan, page, effort, progress),
             None => {
                 let view = |draft: &PageDraft| view_of(surface, draft);
-                let input = PageInput { page, glyphs: layer.glyphs.clone(), shapes };
+                let input = PageInput {
+                    page,
+                    glyphs: layer.glyphs.clone(),
+                    shapes,
+                    links: layer.links.clone(),
+                };
                 let mut draft = self.lay_out(input, None, effort, view, progress);
                 self.warn_of_layer(&mut draft, &layer, state);
                 draft
             }
         };
-        // On a scan the pictures' text is already read with the rest.
-        let reads_pictures =
-            self.reading.ocr == Ocr::Pictures && !draft.page.ocr && state != LayerState::Missing;
-        if self.pictures || reads_pictures {
-            draft.fill_pictures(|bounds| {
-                let part = bounds.intersection(&surface.bounds()).unwrap_or(surface.bounds());
-                let picture = if self.pictures {
-                    surface.picture(part, &self.limits)?
-                } else {
-                    Picture::default()
-                };
-                let text = if reads_pictures {
-                    self.paragraphs(surface, part, &layer.glyphs, progress)?
-                } else {
-                    Vec::new()
-                };
-                Ok((picture, text))
-            });
+        if layer.hidden_words > 0 {
+            let detail = format!(
+                "words that the page does not show, being covered, unpainted or off its edge, were left out: {}",
+                layer.hidden_words
+            );
+            draft.warn(WarningKind::SkippedContent, detail);
         }
+        // On a scan the pictures' text is already read with the rest, or warned of.
+        let seeks_text = !draft.page.ocr && state != LayerState::Missing;
+        self.fill_pictures(&mut draft, surface, &layer.glyphs, seeks_text, progress);
         Ok(draft)
     }
 

@@ -1,99 +1,183 @@
-//! Reads the text in pictures.
+//! Reads the text in pictures: pasted scans, and tables or charts that are images.
 
 use quire_document::{
-    Block, Cause, Cell, Content, Document, Error, Format, Page, PageIndex, Picture, Rect, Warning,
+    Block, Cause, Content, Document, Error, Format, Page, PageIndex, Picture, Rect, Warning,
     WarningKind,
 };
-use quire_layout::{Glyph, PageInput, PictureText};
-use quire_vision::Scan;
+use quire_layout::{Glyph, PageDraft, PageInput};
+use quire_vision::{PixelsPerPoint, Scan, Sheet};
 
 use super::Reader;
-use super::recognition::USEFUL_QUALITY;
+use super::recognition::{USEFUL_QUALITY, grey_picture};
+use crate::Ocr;
 use crate::surface::Surface;
-use crate::{Facts, Ocr};
+
+/// Fewer letters are a logo or a sign in a photograph.
+const FEWEST_LETTERS: usize = 30;
+/// So many letters need at least this many pixels.
+const FEWEST_PIXELS: f32 = 12_000.0;
+/// Enough to see that an A4 page of small print has letters.
+const MOST_GLANCED_PIXELS: f32 = 1.0e6;
+/// On a page, at which small print shows as letters.
+const GLANCE_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(150.0);
+
+const OCR_IS_OFF: &str = "a picture holds text that was not read, because OCR is off";
+const ILLEGIBLE: &str = "a picture holds text that could not be read";
+
+enum Finding {
+    NoText,
+    Text(Box<PageDraft>),
+    /// With the reason.
+    Unread(&'static str),
+}
 
 impl Reader {
-    /// With [`Ocr::Pictures`], puts the text of each of a document's pictures after it.
+    /// Puts the text of each of a document's pictures after it.
     pub fn read_pictures(
         &mut self,
         document: &mut Document,
         progress: &mut dyn FnMut(),
     ) -> Result<(), Error> {
-        if self.reading.ocr != Ocr::Pictures {
+        let is_picture = |block: &Block| matches!(block.content, Content::Picture(_));
+        if !document.blocks.iter().any(is_picture) {
             return Ok(());
         }
         for block in std::mem::take(&mut document.blocks) {
-            let read = match &block.content {
+            let finding = match &block.content {
                 Content::Picture(picture) if !picture.data.is_empty() => {
-                    self.read_picture(picture, progress)
+                    progress();
+                    self.read_file(picture, progress)
                 }
-                _ => Ok(Vec::new()),
+                _ => Ok(Finding::NoText),
             };
             let Block { page, bounds, .. } = block;
             document.blocks.push(block);
-            match read {
-                Ok(texts) => {
-                    document.blocks.extend(texts.iter().map(|PictureText { text, quality }| {
-                        Block { page, bounds, ..Block::picture_text(text, *quality) }
-                    }))
+            let detail = match finding {
+                Ok(Finding::NoText) => continue,
+                Ok(Finding::Text(draft)) => {
+                    let blocks = quire_layout::picture_blocks(*draft).into_iter();
+                    document.blocks.extend(blocks.map(|block| Block {
+                        page,
+                        bounds,
+                        ..unplaced(block)
+                    }));
+                    continue;
                 }
+                Ok(Finding::Unread(why)) => why.to_owned(),
                 Err(error) if error.cause == Cause::Unavailable => return Err(error),
-                Err(error) => document.warn_once(Warning::new(
-                    WarningKind::SkippedContent,
-                    format!("a picture's text was not read: {error}"),
-                )),
-            }
+                // Unless all pictures were asked for, nothing says that this one holds text.
+                Err(_) if self.reading.ocr != Ocr::Pictures => continue,
+                Err(error) => format!("a picture's text was not read: {error}"),
+            };
+            document
+                .warn_once(Warning { page, ..Warning::new(WarningKind::SkippedContent, detail) });
         }
         Ok(())
     }
 
-    fn read_picture(
+    /// Gives a page's pictures their pixels if those are wanted, and their text if it is sought.
+    pub(super) fn fill_pictures(
+        &mut self,
+        draft: &mut PageDraft,
+        surface: &dyn Surface,
+        known: &[Glyph],
+        seeks_text: bool,
+        progress: &mut dyn FnMut(),
+    ) {
+        let mut unread = None;
+        draft.fill_pictures(|bounds| {
+            let part = bounds.intersection(&surface.bounds()).unwrap_or(surface.bounds());
+            let picture = if self.pictures {
+                surface.picture(part, &self.limits)?
+            } else {
+                Picture::default()
+            };
+            // One warning serves the page.
+            if !seeks_text || unread == Some(OCR_IS_OFF) {
+                return Ok((picture, None));
+            }
+            match self.read_part(surface, part, known, GLANCE_RESOLUTION, progress)? {
+                Finding::Text(text) => return Ok((picture, Some(*text))),
+                Finding::Unread(why) => unread = Some(why),
+                Finding::NoText => {}
+            }
+            Ok((picture, None))
+        });
+        if let Some(why) = unread {
+            draft.warn(WarningKind::SkippedContent, why);
+        }
+    }
+
+    fn read_file(
         &mut self,
         picture: &Picture,
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<PictureText>, Error> {
+    ) -> Result<Finding, Error> {
         let format = Format::named(&picture.mime).filter(|format| format.is_image());
         let format = format
             .ok_or_else(|| Error::new(Cause::UnknownFormat, format!("it is {}", picture.mime)))?;
         let mut file = crate::ImageFile::open(picture.data.clone(), format)?;
         file.check(&self.limits)?;
         let surface = file.page(PageIndex(0))?;
-        self.paragraphs(&surface, surface.bounds(), &[], progress)
+        self.read_part(&surface, surface.bounds(), &[], PixelsPerPoint(1.0), progress)
     }
 
-    pub(super) fn paragraphs(
+    /// `sharpest` is the most that a glance at the part needs.
+    fn read_part(
         &mut self,
         surface: &dyn Surface,
         part: Rect,
         known: &[Glyph],
+        sharpest: PixelsPerPoint,
         progress: &mut dyn FnMut(),
-    ) -> Result<Vec<PictureText>, Error> {
-        let scan = self
-            .scan(surface, part, known, 0, progress)?
-            .filter(|scan| scan.quality >= USEFUL_QUALITY);
-        let Some(Scan { glyphs, shapes, width, height, quality, .. }) = scan else {
-            return Ok(Vec::new());
+    ) -> Result<Finding, Error> {
+        let reads_all = self.reading.ocr == Ocr::Pictures;
+        if !reads_all && !self.holds_text(surface, part, known, sharpest)? {
+            return Ok(Finding::NoText);
+        }
+        if self.reading.ocr == Ocr::Off {
+            return Ok(Finding::Unread(OCR_IS_OFF));
+        }
+        let scan = self.scan(surface, part, known, 0, progress)?;
+        let Some(Scan { glyphs, shapes, width, height, quality, to_picture, .. }) =
+            scan.filter(|scan| scan.legibility >= USEFUL_QUALITY)
+        else {
+            return Ok(if reads_all { Finding::NoText } else { Finding::Unread(ILLEGIBLE) });
         };
-        let draft = quire_layout::read_page(PageInput {
-            page: Page::new(1, width, height),
+        let page = Page { quality, ..Page::new(1, width, height) };
+        let mut draft = quire_layout::read_page(PageInput {
+            page: page.clone(),
             glyphs,
             shapes,
+            links: Vec::new(),
         });
-        let blocks = crate::assemble(Format::Png, Facts::default(), vec![draft]).blocks;
-        let texts = |content: &Content| match content {
-            Content::Table(table) => {
-                let row = |row: &Vec<Cell>| {
-                    row.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join(" ")
-                };
-                table.rows().iter().map(row).collect()
-            }
-            Content::ListItem { label, text, .. } => vec![format!("{label} {}", text.as_str())],
-            content => Vec::from_iter(content.text().map(|text| text.as_str().to_owned())),
-        };
-        Ok(blocks
-            .iter()
-            .flat_map(|block| texts(&block.content))
-            .map(|text| PictureText { text, quality })
-            .collect())
+        draft.place_on(page, to_picture);
+        Ok(Finding::Text(Box::new(draft)))
     }
+
+    /// Whether marks stand in rows as letters do. This needs no Tesseract.
+    fn holds_text(
+        &self,
+        surface: &dyn Surface,
+        part: Rect,
+        known: &[Glyph],
+        sharpest: PixelsPerPoint,
+    ) -> Result<bool, Error> {
+        let Some(own) = surface.own_resolution(part, &self.limits)? else { return Ok(false) };
+        let resolution =
+            own.min(sharpest).min(PixelsPerPoint::for_pixel_count(MOST_GLANCED_PIXELS, part));
+        if resolution.0 < PixelsPerPoint::for_pixel_count(FEWEST_PIXELS, part).0 {
+            return Ok(false);
+        }
+        let (picture, _) = grey_picture(surface, part, resolution, known)?;
+        Ok(Sheet::letters_at_a_glance(picture) >= FEWEST_LETTERS)
+    }
+}
+
+/// Without its boxes, which count the pixels of a picture that has no place on a page.
+fn unplaced(mut block: Block) -> Block {
+    if let Content::Table(table) = &mut block.content {
+        table.cell_boxes.clear();
+    }
+    Block { words: None, ..block }
 }

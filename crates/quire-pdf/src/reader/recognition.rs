@@ -3,7 +3,7 @@
 use image::GrayImage;
 use quire_document::{Error, Matrix, Rect};
 use quire_layout::Glyph;
-use quire_vision::{Scan, Sheet};
+use quire_vision::{PixelsPerPoint, Scan, Sheet};
 
 use super::Reader;
 use crate::Ocr;
@@ -52,7 +52,7 @@ impl Reader {
             }
             (_, LayerState::Suspect) => match self
                 .scan(surface, page, &[], 0, progress)?
-                .filter(|scan| scan.quality >= USEFUL_QUALITY)
+                .filter(|scan| scan.legibility >= USEFUL_QUALITY)
             {
                 // The page really shows these odd words.
                 Some(Scan { known_share: Some(read), .. })
@@ -77,12 +77,12 @@ impl Reader {
         progress: &mut dyn FnMut(),
     ) -> Result<Option<Scan>, Error> {
         let resolution = surface.ocr_resolution(part, &self.limits)?;
-        let to_pixels = Matrix::shift(-part.left, -part.top).then(&resolution.matrix());
-        let mut picture = surface.draw(part, resolution)?.into_luma8();
-        for glyph in known {
-            blank(&mut picture, glyph, &to_pixels);
-        }
-        let Some(sheet) = Sheet::find(picture).filter(|sheet| sheet.sure_letters() >= fewest)
+        let (picture, to_pixels) = grey_picture(surface, part, resolution, known)?;
+        let has_enough = |sheet: &Sheet| sheet.sure_letters() >= fewest;
+        let is_whole_page = part == surface.bounds();
+        let on_panels = (is_whole_page && fewest > 0).then(|| picture.clone());
+        let plain = Sheet::find(picture).filter(has_enough);
+        let Some(sheet) = plain.or_else(|| Sheet::find_on_panels(on_panels?).filter(has_enough))
         else {
             return Ok(None);
         };
@@ -90,6 +90,21 @@ impl Reader {
         let to_picture = scan.to_picture.then(&to_pixels.inverse());
         Ok((!scan.glyphs.is_empty()).then_some(Scan { to_picture, ..scan }))
     }
+}
+
+/// A part of a page less the `known` glyphs, and the way from the page to its pixels.
+pub(super) fn grey_picture(
+    surface: &dyn Surface,
+    part: Rect,
+    resolution: PixelsPerPoint,
+    known: &[Glyph],
+) -> Result<(GrayImage, Matrix), Error> {
+    let to_pixels = Matrix::shift(-part.left, -part.top).then(&resolution.matrix());
+    let mut picture = surface.draw(part, resolution)?.into_luma8();
+    for glyph in known.iter().filter(|glyph| part.touches(&glyph.body())) {
+        blank(&mut picture, glyph, &to_pixels);
+    }
+    Ok((picture, to_pixels))
 }
 
 /// Paints over a glyph of the text layer, so that it is not read twice.

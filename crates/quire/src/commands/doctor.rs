@@ -20,7 +20,8 @@ const PROBE_PDF: &str = "%PDF-1.4
 4 0 obj <</Length 42>> stream
 BT /F 12 Tf 20 100 Td (Quire reads) Tj ET
 endstream endobj
-trailer <</Root 1 0 R>>";
+trailer <</Root 1 0 R>>
+%%EOF";
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,11 +5,11 @@ use std::io::{Cursor, Read, Write};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
-use quire_engine::{Cause, ChunkingMode, Engine, Settings, Source, WarningKind, WorkerSettings};
+use quire_engine::{Cause, Engine, Source, WarningKind};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::support::{QUIRE, asset, files_in};
+use crate::support::{files_in, page_settings};
 
 const DAMAGES_PER_FILE: u32 = 12;
 
@@ -75,13 +75,7 @@ impl Damage {
 
 #[test]
 fn no_damaged_file_crashes_or_hangs_its_reader() {
-    let workers = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
-    let mut settings = Settings::new(
-        ChunkingMode::Page,
-        asset("pdfium-8149/libpdfium.so"),
-        Default::default(),
-        workers,
-    );
+    let mut settings = page_settings();
     // Damage reaches the decoders, which still run. Tesseract would only see pixels, and take seconds.
     settings.reading.ocr = quire_engine::Ocr::Off;
     let engine = Engine::new(settings);

@@ -5,10 +5,10 @@ use crate::support::{convert, records};
 
 const PROSE: &str = "The tenant keeps the rooms clean and mends small faults at\nonce, and tells the owner of any larger fault on the same\nday that it is found.";
 const PROSE_READ: &str = "The tenant keeps the rooms clean and mends small faults at once, and tells the owner of any larger fault on the same day that it is found.";
-const RENTS: [&str; 4] = ["Room|Area|Rent", "Studio|40|3100", "Store|18|900", "Office|12|750"];
-const RENTS_READ: &str = "| Room | Area | Rent |\n|---|---|---|\n| Studio | 40 | 3100 |\n| Store | 18 | 900 |\n| Office | 12 | 750 |\n";
+pub const RENTS: [&str; 4] = ["Room|Area|Rent", "Studio|40|3100", "Store|18|900", "Office|12|750"];
+pub const RENTS_READ: &str = "| Room | Area | Rent |\n|---|---|---|\n| Studio | 40 | 3100 |\n| Store | 18 | 900 |\n| Office | 12 | 750 |\n";
 
-fn read(pages: &[Page]) -> String {
+pub fn read(pages: &[Page]) -> String {
     convert(&pdf(pages), &[])
 }
 
@@ -17,7 +17,7 @@ fn prose(page: Page, y: f32) -> Page {
 }
 
 /// Rows 20 points high from y = 200, in columns 100 points wide from x = 70.
-fn cells(rows: &[&str]) -> Page {
+pub fn cells(rows: &[&str]) -> Page {
     let cells = rows.iter().zip(0..).flat_map(|(row, y)| {
         row.split('|').zip(0..).map(move |(cell, x)| (x as f32, y as f32, cell))
     });
@@ -26,13 +26,13 @@ fn cells(rows: &[&str]) -> Page {
     })
 }
 
-fn across(page: Page, rows: impl IntoIterator<Item = u8>) -> Page {
+pub fn across(page: Page, rows: impl IntoIterator<Item = u8>) -> Page {
     rows.into_iter()
         .map(|row| 200.0 + 20.0 * f32::from(row))
         .fold(page, |page, y| page.line(70.0, y, 370.0, y))
 }
 
-fn grid(rows: &[&str]) -> Page {
+pub fn grid(rows: &[&str]) -> Page {
     let bottom = 200.0 + 20.0 * rows.len() as f32;
     [70.0, 170.0, 270.0, 370.0]
         .into_iter()
@@ -41,7 +41,8 @@ fn grid(rows: &[&str]) -> Page {
 
 #[test]
 fn a_table_reads_the_same_ruled_partly_ruled_shaded_or_bare_with_falling_confidence() {
-    let shaded = cells(&RENTS).raw("0.9 g 70 580 300 20 re f 70 540 300 20 re f");
+    let shaded =
+        Page::default().raw("0.9 g 70 580 300 20 re f 70 540 300 20 re f 0 g").then(cells(&RENTS));
     let pages = [grid(&RENTS), across(cells(&RENTS), [0, 1, 4]), shaded, cells(&RENTS)];
     let confidence = |page: &Page| {
         assert_eq!(read(std::slice::from_ref(page)), RENTS_READ);
@@ -68,7 +69,8 @@ fn a_heading_over_a_short_rule_spans_its_columns_and_a_wrapped_label_is_one_cell
 
 #[test]
 fn a_table_goes_on_under_its_header_on_the_next_page() {
-    let text = read(&[grid(&RENTS), grid(&["Cellar|30|400", "Attic|25|350"])]);
+    let at_the_foot = Page::default().raw("1 0 0 1 0 -440 cm").then(grid(&RENTS));
+    let text = read(&[at_the_foot, grid(&["Cellar|30|400", "Attic|25|350"])]);
     assert_eq!(
         text,
         format!(

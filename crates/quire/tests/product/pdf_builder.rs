@@ -99,5 +99,5 @@ pub fn pdf_with_bookmarks(pages: &[Page], bookmarks: &[(u8, &str, usize)]) -> Ve
         .zip(1..)
         .map(|(object, number)| format!("{number} 0 obj {object} endobj\n"))
         .collect();
-    format!("%PDF-1.7\n{body}trailer <</Root 1 0 R>>").into_bytes()
+    format!("%PDF-1.7\n{body}trailer <</Root 1 0 R>>\n%%EOF\n").into_bytes()
 }

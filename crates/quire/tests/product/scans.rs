@@ -5,11 +5,11 @@ use std::io::Cursor;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, ImageFormat};
 use quire_document::Matrix;
-use quire_engine::{ChunkingMode, Engine, Settings, Source, TableModel, WorkerSettings};
+use quire_engine::{Engine, Source, TableModel};
 use serde_json::Value;
 
 use crate::pdf_builder::{Page, pdf};
-use crate::support::{QUIRE, asset, convert, quire, quire_with, records, root};
+use crate::support::{asset, convert, page_settings, quire, quire_with, records, root};
 
 const POLISH: [&str; 2] = ["--languages", "pol,eng"];
 
@@ -121,27 +121,16 @@ fn polish_read_as_english_is_flagged_unless_a_tag_names_its_language() {
         tags: vec![tag.into()],
         ..Source::default()
     };
-    let engine = Engine::new(settings());
+    let engine = Engine::new(page_settings());
     let tagged = engine.convert(&source("lang:pl")).unwrap();
     assert!(tagged.text.contains("lokalu położonego") && tagged.pages[0].parser.contains(":pol@"));
     let unknown = engine.convert(&source("lang:xyz")).unwrap();
     assert!(unknown.warnings.iter().any(|warning| warning.detail.contains("tesseract-ocr-xyz")));
 }
 
-fn settings() -> Settings {
-    let mut workers = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
-    workers.count = std::num::NonZeroUsize::MIN;
-    Settings::new(
-        ChunkingMode::Page,
-        asset("pdfium-8149/libpdfium.so"),
-        Default::default(),
-        workers,
-    )
-}
-
 #[test]
 fn a_born_digital_pdf_loads_neither_tesseract_nor_a_model() {
-    let mut settings = settings();
+    let mut settings = page_settings();
     settings.reading.table_model = TableModel::Auto;
     settings.reading.tools.runtime = asset("onnxruntime-1.32.0/libonnxruntime.so");
     let engine = Engine::new(settings);
@@ -155,6 +144,39 @@ fn a_born_digital_pdf_loads_neither_tesseract_nor_a_model() {
         mapped.contains("libpdfium") && !mapped.contains("tesseract") && !mapped.contains("onnx")
     );
     assert!(libraries_after("cases/pdf-scan-sideways.pdf").contains("libtesseract"));
+}
+
+#[test]
+fn section_signs_dollars_and_raised_figures_are_told_apart() {
+    let page = Page::default()
+        .text(
+            70.0,
+            200.0,
+            'R',
+            12.0,
+            "Zgodnie z \\247 4 oraz \\247 15 cena wynosi $ 80, a kara $ 35.",
+        )
+        .text(70.0, 220.0, 'R', 12.0, "Do umowy o prace stosuje sie odpowiednio art. 18")
+        .text(337.0, 215.5, 'R', 8.0, "3")
+        .text(346.0, 220.0, 'R', 12.0, "tej ustawy.");
+    for languages in ["pol", "pol,eng", "eng,pol"] {
+        let text = convert(
+            &pdf(std::slice::from_ref(&page)),
+            &["--ocr", "force", "--languages", languages],
+        )
+        .replace('\\', "");
+        assert!(
+            text.contains("z § 4 oraz § 15 cena wynosi $ 80, a kara $ 35."),
+            "{languages}: {text}"
+        );
+        assert!(text.contains("art. 18³ tej"), "{languages}: {text}");
+    }
+}
+
+#[test]
+fn the_order_of_the_languages_costs_no_accent() {
+    let picture = png(&lease());
+    assert_eq!(convert(&picture, &["--languages", "eng,pol"]), convert(&picture, &POLISH));
 }
 
 #[test]
@@ -175,7 +197,8 @@ fn each_ocr_mode_does_what_it_says() {
     );
     let page =
         format!("<html><p>Before.</p><img src='data:image/png;base64,{picture}'><p>After.</p>");
-    assert_eq!(convert(page.as_bytes(), &[]), "Before.\n\nAfter.\n");
+    let off = quire_with(&["convert", "-", "--ocr", "off"], page.as_bytes());
+    assert!(off.out == "Before.\n\nAfter.\n" && off.err.contains("OCR is off"), "{}", off.err);
     let with_pictures = first_page(page.as_bytes(), &["--ocr", "pictures"]);
     let text = with_pictures["text"].as_str().unwrap();
     assert!(
@@ -183,6 +206,7 @@ fn each_ocr_mode_does_what_it_says() {
         "{text}"
     );
     assert_eq!(with_pictures["ocr"], true);
+    assert_eq!(convert(page.as_bytes(), &[]), text);
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use quire_engine::{ChunkingMode, Settings, WorkerSettings};
+
 pub const QUIRE: &str = env!("CARGO_BIN_EXE_quire");
 
 pub struct Run {
@@ -23,6 +25,18 @@ pub fn asset(file: &str) -> PathBuf {
     let data = variable("XDG_DATA_HOME")
         .unwrap_or_else(|| std::env::home_dir().unwrap().join(".local/share"));
     variable("QUIRE_MODELS_DIR").unwrap_or_else(|| data.join("quire")).join(file)
+}
+
+/// For an engine with one worker.
+pub fn page_settings() -> Settings {
+    let mut workers = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
+    workers.count = std::num::NonZeroUsize::MIN;
+    Settings::new(
+        ChunkingMode::Page,
+        asset("pdfium-8149/libpdfium.so"),
+        Default::default(),
+        workers,
+    )
 }
 
 /// `quire` in the project's root, with all three streams piped.
