@@ -5,7 +5,8 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 
 BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip \
 	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
-TEST_PACKAGES := chromium curl erlang-nox maven openjdk-17-jre-headless openssl procps python3-venv
+TEST_PACKAGES := chromium curl erlang-nox maven openjdk-17-jre-headless openssl procps python3-venv \
+	fonts-liberation libreoffice-calc libreoffice-impress libreoffice-math libreoffice-writer poppler-utils
 
 export ORT_DISABLE_TELEMETRY := 1
 
@@ -48,6 +49,7 @@ test-rust:
 	cargo test --locked --workspace --no-run
 	"$(TARGET)/debug/quire" setup --table-model auto
 	cargo test --locked --workspace
+	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
 
 test-bus: test-rust
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run
@@ -63,7 +65,7 @@ ifeq ($(PARTS),memory)
 	python3 tests/bench/memory_parts.py "$(TARGET)/release/quire"
 else
 	@[ -n "$(CORPUS)" ] || { echo "usage: make bench CORPUS=dir [PARTS=...]; see docs/benchmarks.md"; exit 2; }
-	$(call install,$(TEST_PACKAGES) fonts-liberation hunspell-cs hunspell-sk tesseract-ocr-ces tesseract-ocr-slk time)
+	$(call install,$(TEST_PACKAGES) hunspell-cs hunspell-sk tesseract-ocr-ces tesseract-ocr-slk time)
 	"$(TARGET)/release/quire" setup --table-model auto
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)
 endif

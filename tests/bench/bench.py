@@ -37,6 +37,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-cost": pdf_parts.cost,
     "whole-cost": pdf_parts.whole_cost,
     "pdf-scaling": pdf_parts.scaling,
+    "office-judges": office_parts.judges,
     "office-cost": office_parts.cost,
     "office-scaling": office_parts.scaling,
     "scan-polish": scan_parts.polish,

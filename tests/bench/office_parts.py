@@ -1,13 +1,15 @@
 """Cost and scaling on Office files and web pages, converted and chunked on one worker."""
 
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 from measure import Bench, Command, best, run, table
 
 REPEATS = 3
-# Start-up is subtracted, so a slow reading of it would flatter Quire.
-START_UP_REPEATS = 40
+# Each file is read this often in a run, so that Quire's run lasts about a second and start-up hardly counts.
+COPIES = 20
 FORMATS = ("docx", "pptx", "xlsx", "html")
 SENTENCE = "Najemca zobowiązuje się płacić czynsz do dziesiątego dnia miesiąca, as clause {} of the lease says. "
 
@@ -17,13 +19,16 @@ def documents(bench: Bench, *formats: str) -> list[Path]:
 
 
 def chunk(bench: Bench, *files: Path) -> Command:
-    return [bench.quire, "convert", "--workers", "1", "--to", "chunks", "--out", bench.scratch / "out", *files]
+    return [bench.quire, "convert", "--workers", "1", "--to", "chunks", *files]
+
+
+def judges(bench: Bench) -> None:
+    script = Path(__file__).parent.parent / "judges" / "judges.py"
+    subprocess.run([sys.executable, script, bench.quire, bench.corpus / "office"], check=True)
 
 
 def cost(bench: Bench) -> None:
-    """Quire's start-up is the time of a run on one word; the peer times itself. Files that it refuses are left out."""
-    (word := bench.scratch / "word.txt").write_text("word")
-    start_up = best(run(chunk(bench, word)) for _ in range(START_UP_REPEATS)).wall_seconds
+    """Quire's time includes its start-up; the peer times itself without. Files that it refuses are left out."""
     rows, out = [], bench.scratch / "docling"
 
     def peer_seconds(files: list[Path]) -> float:
@@ -31,12 +36,12 @@ def cost(bench: Bench) -> None:
         return float((out / "seconds").read_text())
 
     peer_seconds(documents(bench, *FORMATS))
-    for formats in (*((name,) for name in FORMATS), FORMATS):
-        files = [file for file in documents(bench, *formats) if (out / f"{file.name}.md").stat().st_size]
+    for name in FORMATS:
+        files = [file for file in documents(bench, name) if (out / f"{file.name}.md").stat().st_size]
         # Turn about, so that a slow spell of the machine falls on both.
-        pairs = [(run(chunk(bench, *files)).wall_seconds - start_up, peer_seconds(files)) for _ in range(REPEATS)]
+        pairs = [(run(chunk(bench, *files * COPIES)).wall_seconds / COPIES, peer_seconds(files)) for _ in range(REPEATS)]
         ours, theirs = map(min, zip(*pairs, strict=True))
-        rows.append([", ".join(formats), str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])
+        rows.append([name, str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])
     table(["Format", "Files", "Quire s", "Docling s", "Ratio"], rows)
 
 

@@ -9,6 +9,7 @@ use crate::atoms::Splitter;
 use crate::clauses::Clauses;
 use crate::context::{Context, titled_path};
 use crate::counter::{Counter, Size};
+use crate::origin::ChunkOrigin;
 use crate::packer::{Packer, Piece};
 use crate::sections::{Section, Sections};
 use crate::slice::{Slice, Slicer};
@@ -50,6 +51,7 @@ pub struct Chunk {
     pub attachment: Option<AttachmentIndex>,
     pub pages: Vec<u32>,
     pub boxes: Vec<PageBox>,
+    pub origin: Option<Box<ChunkOrigin>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,6 +127,7 @@ impl Cutter<'_> {
                 .filter_map(|block| Some(PageBox { page: block.page?, bounds: block.bounds? }))
                 .collect();
             Chunk {
+                origin: ChunkOrigin::of(&range, &all[spans.clone()], self.document),
                 slice: slicer.slice(range),
                 before,
                 after,

@@ -18,6 +18,8 @@ const FEWEST_ENGLISH_WORDS: usize = 3;
 
 pub struct Languages<'text> {
     expected: Detector,
+    /// The language of the whole document, for a passage that does not show its own.
+    of_document: &'static str,
     /// A page and its first chunk often start with the same sample.
     answers: RefCell<HashMap<&'text str, &'static str>>,
 }
@@ -27,18 +29,52 @@ impl<'text> Languages<'text> {
     pub fn expecting(codes: &[String]) -> Self {
         let named = codes.iter().filter_map(Lang::from_code);
         let expected = Detector::with_allowlist(named.chain([Lang::Eng, Lang::Pol]).collect());
-        Self { expected, answers: RefCell::default() }
+        Self { expected, of_document: UNDETERMINED, answers: RefCell::default() }
+    }
+
+    /// For the passages of one document, whose language is judged from its start, middle and end.
+    #[must_use]
+    pub fn within(self, document: &str) -> Self {
+        const PARTS: usize = 4;
+        let part = |index: usize| {
+            let rest = &document[document.floor_char_boundary(document.len() / PARTS * index)..];
+            &rest
+                [..rest.floor_char_boundary((SAMPLE_BYTES / PARTS).min(document.len() / PARTS + 1))]
+        };
+        Self { of_document: self.judge(&(0..PARTS).map(part).collect::<String>()), ..self }
     }
 
     /// Any language that the text shows clearly, else the likeliest of those expected.
     pub fn detect(&self, text: &'text str) -> &'static str {
         let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-        self.answers.borrow_mut().entry(sample).or_insert_with(|| {
-            let clear = needs_every_language(sample).then(|| whatlang::detect(sample)).flatten();
-            let found =
-                clear.filter(whatlang::Info::is_reliable).or_else(|| self.expected.detect(sample));
-            found.map_or(UNDETERMINED, |found| found.lang().code())
-        })
+        self.answers.borrow_mut().entry(sample).or_insert_with(|| self.judge(sample))
+    }
+
+    fn judge(&self, sample: &str) -> &'static str {
+        let clear = needs_every_language(sample).then(|| whatlang::detect(sample)).flatten();
+        let found =
+            clear.filter(whatlang::Info::is_reliable).or_else(|| self.expected.detect(sample));
+        let is_telling = |found: &whatlang::Info| {
+            found.is_reliable()
+                || self.of_document == UNDETERMINED
+                || has_own_marks(sample, found.lang())
+        };
+        found.filter(is_telling).map_or(self.of_document, |found| found.lang().code())
+    }
+}
+
+/// However short, a text with these letters is Polish, and one with these words is English.
+fn has_own_marks(sample: &str, language: Lang) -> bool {
+    match language {
+        Lang::Pol => sample.contains(['ą', 'ę', 'ł', 'ż', 'ś', 'ź', 'ć', 'ń']),
+        Lang::Eng => sample
+            .split(' ')
+            .filter(|word| {
+                Lexicon::ENGLISH.telling_words.iter().any(|known| known.eq_ignore_ascii_case(word))
+            })
+            .nth(1)
+            .is_some(),
+        _ => false,
     }
 }
 
@@ -73,5 +109,15 @@ mod tests {
         let quoting = format!("{german} Siehe „The Law and the Lease“. {german} {german}");
         assert_eq!(Languages::expecting(&[]).detect(&quoting), "deu");
         assert_eq!(languages.detect("Σύμβαση μίσθωσης"), "ell");
+    }
+
+    #[test]
+    fn a_passage_that_shows_no_language_has_its_documents() {
+        let polish = "Najemca płaci czynsz z góry, do dziesiątego dnia każdego miesiąca, na rachunek wynajmującego.";
+        let languages = Languages::expecting(&[]).within(polish);
+        for short in ["12,50 | 7%", "Status: OK", "Model XT"] {
+            assert_eq!(languages.detect(short), "pol", "{short}");
+        }
+        assert_eq!(languages.detect("The rent is paid in advance to the owner."), "eng");
     }
 }

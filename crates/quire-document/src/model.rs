@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, AttachmentIndex, Format, PageNumber, PrintedWords, Rect, Table, Text, Warning,
+    Attachment, AttachmentIndex, Format, Kind, Origin, PageNumber, PrintedWords, Rect, Table, Text,
+    Warning,
 };
 
 /// The label of every unnumbered list item, whatever symbol its author chose.
@@ -32,6 +33,10 @@ impl Document {
             blocks: Vec::new(),
             warnings: Vec::new(),
         }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.metadata.kind.unwrap_or(self.format.into())
     }
 
     /// Adds a block that has no place on a page.
@@ -86,6 +91,9 @@ pub struct Metadata {
     /// The files attached to it that were read, each followed by those attached to it in turn.
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+    /// What the file is, where its format is only the most like it.
+    #[serde(default)]
+    pub kind: Option<Kind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,6 +134,8 @@ pub struct Block {
     /// `None` in a format that does not place its words.
     #[serde(skip)]
     pub words: Option<Box<PrintedWords>>,
+    #[serde(skip)]
+    pub origin: Option<Box<Origin>>,
 }
 
 impl From<Content> for Block {
@@ -138,6 +148,7 @@ impl From<Content> for Block {
             ocr_quality: None,
             reason: None,
             words: None,
+            origin: None,
         }
     }
 }

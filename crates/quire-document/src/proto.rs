@@ -3,8 +3,9 @@
 use prost::Message;
 
 use crate::{
-    Attachment, AttachmentIndex, Block, Cell, Content, Document, Failure, Format, Mark, MarkKind,
-    Metadata, Page, Picture, PrintedWords, Rect, Table, Text, Warning, WarningKind,
+    Attachment, AttachmentIndex, Block, Cell, Content, Document, Failure, Format, Kind as FileKind,
+    Mark, MarkKind, Metadata, Origin, Page, Picture, PrintedWords, Rect, SheetCells, Table, Text,
+    Warning, WarningKind,
 };
 
 mod wire {
@@ -79,20 +80,23 @@ fn read_document(document: wire::Document) -> Option<Document> {
 }
 
 fn write_metadata(metadata: Metadata) -> wire::Metadata {
-    let Metadata { title, modified, doc_type, tags, links, properties, attachments } = metadata;
+    let Metadata { title, modified, doc_type, tags, links, properties, attachments, kind } =
+        metadata;
     let properties =
         properties.into_iter().map(|(name, value)| wire::Property { name, value }).collect();
     let attachments = attachments.into_iter().map(write_attachment).collect();
-    wire::Metadata { title, modified, doc_type, tags, links, properties, attachments }
+    let kind = kind.map(|kind| kind.name().to_owned());
+    wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, kind }
 }
 
 fn read_metadata(metadata: wire::Metadata) -> Metadata {
-    let wire::Metadata { title, modified, doc_type, tags, links, properties, attachments } =
+    let wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, kind } =
         metadata;
     let properties =
         properties.into_iter().map(|property| (property.name, property.value)).collect();
     let attachments = attachments.into_iter().map(read_attachment).collect();
-    Metadata { title, modified, doc_type, tags, links, properties, attachments }
+    let kind = kind.as_deref().and_then(FileKind::named);
+    Metadata { title, modified, doc_type, tags, links, properties, attachments, kind }
 }
 
 fn write_attachment(Attachment { name, parent, parser, pages }: Attachment) -> wire::Attachment {
@@ -115,13 +119,17 @@ fn read_page(wire::Page { number, width, height, ocr, quality, parser }: wire::P
 }
 
 fn encode_block(block: Block) -> Vec<u8> {
-    let Block { attachment, page, bounds, content, ocr_quality, reason, words } = block;
+    let Block { attachment, page, bounds, content, ocr_quality, reason, words, origin } = block;
     let place = wire::Block { page, bounds: bounds.map(write_rect), ..Default::default() };
     let mut out = place.encode_to_vec();
     append_content(&mut out, content);
     let attachment = attachment.map(|index| index.0);
     let words = words.map(|words| write_words(*words));
-    append(&mut out, wire::Block { attachment, ocr_quality, reason, words, ..Default::default() });
+    let origin = origin.map(|origin| write_origin(*origin));
+    append(
+        &mut out,
+        wire::Block { attachment, ocr_quality, reason, words, origin, ..Default::default() },
+    );
     out
 }
 
@@ -195,7 +203,38 @@ fn read_block(block: wire::Block) -> Option<Block> {
         ocr_quality: block.ocr_quality,
         reason: block.reason,
         words,
+        origin: block.origin.map(|origin| Box::new(read_origin(origin))),
     })
+}
+
+fn write_origin(origin: Origin) -> wire::Origin {
+    match origin {
+        Origin::EstimatedPages(pages) => wire::Origin {
+            estimated_pages: pages.into_iter().flat_map(<[u32; 2]>::from).collect(),
+            ..Default::default()
+        },
+        Origin::Cells(SheetCells { sheet, columns: (first_column, last_column), rows }) => {
+            wire::Origin {
+                sheet: Some(sheet),
+                first_column,
+                last_column,
+                rows,
+                ..Default::default()
+            }
+        }
+    }
+}
+
+fn read_origin(origin: wire::Origin) -> Origin {
+    let wire::Origin { estimated_pages, sheet, first_column, last_column, rows } = origin;
+    match sheet {
+        Some(sheet) => {
+            Origin::Cells(SheetCells { sheet, columns: (first_column, last_column), rows })
+        }
+        None => Origin::EstimatedPages(
+            estimated_pages.as_chunks().0.iter().map(|&[first, last]| (first, last)).collect(),
+        ),
+    }
 }
 
 fn write_words(words: PrintedWords) -> wire::PrintedWords {

@@ -27,6 +27,21 @@ pub fn push_raised(text: &mut String, letter: char) {
     });
 }
 
+/// A run of raised words. A lone letter is an exponent or part of a number, as in `xⁿ` and `22ᵃ`.
+pub fn raised(words: &str) -> String {
+    if let [letter @ b'a'..=b'z'] = words.as_bytes() {
+        return LETTERS[usize::from(letter - b'a')].to_string();
+    }
+    let mut text = String::new();
+    words.chars().for_each(|letter| push_raised(&mut text, letter));
+    text
+}
+
+/// A lowered digit; anything else as it is.
+pub fn lowered(letter: char) -> char {
+    letter.to_digit(10).and_then(|figure| char::from_u32('₀' as u32 + figure)).unwrap_or(letter)
+}
+
 /// The ordinary form of a raised digit or letter.
 pub fn unraised(letter: char) -> char {
     if letter.is_ascii() {

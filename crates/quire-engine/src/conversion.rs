@@ -56,17 +56,15 @@ impl Conversion {
         doc_type: Option<&str>,
     ) -> Self {
         let Converted { format, mut metadata, mut warnings, text, .. } = converted;
+        let kind = metadata.kind.unwrap_or(format.into());
         let mut tags = source.tags.iter().chain(&metadata.tags);
         let mut doc_type = tags
             .find_map(|tag| tag.strip_prefix(TYPE_TAG))
             .or(metadata.doc_type.as_deref())
             .or(doc_type)
-            .unwrap_or(format.name())
+            .unwrap_or(kind.name())
             .to_owned();
         warnings.extend(caps::shorten("document's type", &mut doc_type));
-        if let Some(date) = &mut metadata.modified {
-            warnings.extend(caps::shorten("date", date));
-        }
         warnings.extend(caps::keep_first("links", &mut metadata.links, caps::MOST_LINKS));
         warnings.extend(caps::keep_first("tags", &mut metadata.tags, caps::MOST_TAGS));
         let mut added_tags = source.tags.clone();
@@ -111,7 +109,7 @@ impl Conversion {
         Self {
             source,
             format,
-            mime: format.mime(),
+            mime: kind.mime(),
             content_hash,
             title: converted.title,
             metadata,

@@ -195,7 +195,7 @@ impl DocumentJson {
     /// `warnings` are the conversion's, which include the document's own.
     pub(crate) fn new(document: model::Document, warnings: &[model::Warning]) -> Self {
         Self {
-            format: document.format.name(),
+            format: document.kind().name(),
             parser: document.parser,
             metadata: metadata(document.metadata),
             pages: document.pages.into_iter().map(page).collect(),

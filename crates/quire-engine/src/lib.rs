@@ -47,8 +47,8 @@ pub use pool::WorkerSettings;
 pub use provenance::SOURCE_GRAPH;
 pub use quire_chunk::{Budget, CHUNKING_VERSION};
 pub use quire_document::{
-    Cause, Document, Error, Failure, Format, Furniture, Hint, Limit, Limits, Warning, WarningKind,
-    Wording,
+    Cause, Document, Error, Failure, Format, Furniture, Hint, Kind, Limit, Limits, Warning,
+    WarningKind, Wording,
 };
 pub use quire_worker::OUTPUT_VERSION;
 pub use quire_worker::protocol::{

@@ -1,6 +1,6 @@
 //! Pages and chunks as ranges of the text, and the record that is made from each.
 
-use quire_chunk::{CHUNKING_VERSION, Slice};
+use quire_chunk::{CHUNKING_VERSION, ChunkOrigin, Slice};
 use quire_document::{AttachmentIndex, Page};
 use quire_worker::{ChunkList, ConvertedChunk, ConvertedPage, Trust};
 
@@ -124,6 +124,7 @@ impl Records for Ranges {
             attachment: chunk.attachment,
             page_numbers: &chunk.pages,
         };
+        let ChunkOrigin { estimated_pages, sheet, cells } = *chunk.origin.unwrap_or_default();
         ChunkRecord {
             record: self.record(passage, conversion),
             embed_text,
@@ -132,6 +133,9 @@ impl Records for Ranges {
             heading_path: chunk.heading_path,
             clause: chunk.clause,
             pages: chunk.pages,
+            estimated_pages,
+            sheet,
+            cells,
             boxes: chunk.boxes.into_iter().map(rounded).collect(),
             parent_id,
             chunking_version: CHUNKING_VERSION,

@@ -78,6 +78,15 @@ pub struct ChunkRecord {
     #[serde(default)]
     pub clause: Vec<String>,
     pub pages: Vec<u32>,
+    /// For a DOCX file: the pages on which Word last laid the text out. Other fonts would move them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub estimated_pages: Vec<u32>,
+    /// For a workbook: the sheet that all of the text comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    /// The smallest range that holds the text's cells, such as `A12:F30`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells: Option<String>,
     /// The blocks that the chunk draws on.
     pub boxes: Vec<PageBox>,
     /// The page or section that holds the chunk's first character.

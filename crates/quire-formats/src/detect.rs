@@ -1,11 +1,13 @@
 //! Finds a document's format. Its content decides; a name or mime type only tells text formats apart.
 
-use quire_document::{Cause, Error, Format, Limits};
+use quire_document::{Cause, Error, Format, Kind, Limits};
 use serde::{Deserialize, Serialize};
 
 use crate::decode::decode;
 use crate::package::{self, Package};
-use crate::sheets::looks_separated;
+use crate::refusal::{self, EXPORT, IWORK, unread};
+use crate::sheets::{XML_SHEET_NAMESPACE, looks_separated};
+use crate::{archive, mail};
 
 /// Enough of a file to tell text from binary data, and one text format from another.
 const SAMPLE_BYTES: usize = 16 * 1024;
@@ -31,48 +33,132 @@ impl Hints {
     }
 
     /// Uploaders call any text `text/plain`, and Windows calls CSV an Excel file, so a name beats those types.
-    fn format(&self) -> Option<Format> {
+    fn kind(&self) -> Option<Kind> {
         let by_mime =
-            self.mime.as_deref().and_then(|mime| Format::named(mime.split(';').next()?.trim()));
-        let by_name =
-            self.name.rsplit_once('.').and_then(|(_, extension)| Format::named(extension));
+            self.mime.as_deref().and_then(|mime| Kind::named(mime.split(';').next()?.trim()));
+        let by_name = self.name.rsplit_once('.').and_then(|(_, extension)| Kind::named(extension));
         by_mime
-            .filter(|format| is_textual(*format) && *format != Format::Text)
+            .filter(|kind| is_textual(*kind) && *kind != Format::Text.into())
             .or(by_name)
             .or(by_mime)
     }
 }
 
-pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Error> {
+pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Kind, Error> {
     if bytes.is_empty() {
         return Err(Error::new(Cause::Empty, "the file is empty"));
+    }
+    if let Some(kind) = later_by_signature(bytes) {
+        return Ok(kind);
     }
     // First, so that nothing is inflated past the limit.
     let package =
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
-    if let Some(format) = by_signature(bytes, package.as_ref()) {
-        return Ok(format);
-    }
-    let hinted = hints.format();
     let sample = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset()).text;
-    if package.is_some() || is_binary(&sample) {
+    // A mail may hold a PDF as it is, and PDF readers look past what comes before one.
+    let is_mail = looks_like_mail(&sample);
+    match (by_signature(bytes, package.as_ref()), &package) {
+        (Some(Format::Pdf), Some(package)) => return kind_of_package(package),
+        (Some(Format::Pdf), _) if is_mail => return Ok(Format::Eml.into()),
+        (Some(format), _) => return Ok(format.into()),
+        (None, Some(package)) => return kind_of_package(package),
+        (None, None) => {}
+    }
+    let hinted = hints.kind();
+    if is_binary(&sample) && !is_mail {
         return Err(refusal_of_binary(bytes, hinted));
     }
-    let start = sample
-        .trim_start()
-        .get(..15.min(sample.trim_start().len()))
-        .unwrap_or_default()
-        .to_ascii_lowercase();
+    let start: String =
+        sample.trim_start().chars().take(15).collect::<String>().to_ascii_lowercase();
     match hinted {
-        _ if start.starts_with("%!ps") => Err(unknown("PostScript (.ps)")),
-        Some(Format::Pdf) if b"%PDF-".starts_with(bytes) || holds(bytes, b"endobj") => {
+        _ if start.starts_with("%!ps") => {
+            Err(unread("PostScript (.ps)", "convert it to PDF, as ps2pdf does"))
+        }
+        Some(Kind::Format(Format::Pdf))
+            if b"%PDF-".starts_with(bytes) || holds(bytes, b"endobj") =>
+        {
             Err(Error::corrupt("it does not start as a PDF does"))
         }
-        Some(format @ (Format::Markdown | Format::Rst | Format::Html)) => Ok(format),
+        Some(kind @ Kind::Format(Format::Markdown | Format::Rst | Format::Html)) => Ok(kind),
         // Web applications export HTML under the names of spreadsheets and Word files.
-        _ if start.starts_with("<!doctype html") || start.starts_with("<html") => Ok(Format::Html),
-        Some(format) if is_textual(format) => Ok(format),
+        _ if start.starts_with("<!doctype html") || start.starts_with("<html") => {
+            Ok(Format::Html.into())
+        }
+        Some(Kind::Xml) => kind_of_xml(&sample),
+        Some(kind) if is_textual(kind) => Ok(kind),
         _ => by_look(&sample),
+    }
+}
+
+fn later_by_signature(bytes: &[u8]) -> Option<Kind> {
+    Some(match bytes {
+        [0x1f, 0x8b, 8, ..] => Kind::Gzip,
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Kind::Gif,
+        // The length of the second header tells a bitmap from a text that starts with "BM".
+        [
+            b'B',
+            b'M',
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            _,
+            12 | 40 | 52 | 56 | 64 | 108 | 124,
+            0,
+            0,
+            0,
+            ..,
+        ] => Kind::Bmp,
+        [0, 0, 0, 12, b'j', b'P', b' ', b' ', ..] | [0xff, 0x4f, 0xff, 0x51, ..] => Kind::Jpeg2000,
+        _ if bytes.starts_with(mail::TNEF_SIGNATURE) => Kind::Tnef,
+        _ if archive::is_tar(bytes) => Kind::Tar,
+        _ if mail::starts_mbox(bytes) => Kind::Mbox,
+        _ if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && mail::is_msg(bytes) => Kind::Msg,
+        _ => return None,
+    })
+}
+
+/// A ZIP file that is none of our Office formats. The parts of another program's document are no archive.
+fn kind_of_package(package: &Package) -> Result<Kind, Error> {
+    let has = |wanted: fn(&str) -> bool| package.archive.file_names().any(wanted);
+    if has(|name| name.ends_with("Index/Document.iwa") || name == "Index.zip") {
+        Err(unread(IWORK, EXPORT))
+    } else if has(|name| {
+        matches!(name, "word/document.xml" | "xl/workbook.xml" | "ppt/presentation.xml")
+    }) {
+        Err(Error::corrupt("it lacks a part that every Office file has"))
+    } else if has(|name| matches!(name, "[Content_Types].xml" | "content.xml")) {
+        Err(unread(
+            "a drawing or another program's document, such as Visio or XPS",
+            "export it as PDF",
+        ))
+    } else {
+        Ok(Kind::Zip)
+    }
+}
+
+fn kind_of_xml(sample: &str) -> Result<Kind, Error> {
+    let root =
+        sample.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!'])).unwrap_or_default();
+    let name = root.split([' ', '\t', '\r', '\n', '>', '/']).next().unwrap_or_default();
+    match name.rsplit(':').next().unwrap_or_default() {
+        "Workbook" if root.contains(XML_SHEET_NAMESPACE) => Ok(Kind::XmlSheet),
+        "html" => Ok(Format::Html.into()),
+        "svg" => Err(unread("an SVG drawing", "export it as PDF")),
+        _ if matches!(name, "w:wordDocument" | "pkg:package") => {
+            Err(unread("a Word document saved as XML", "save it as DOCX"))
+        }
+        _ if name == "office:document" => {
+            Err(unread("a flat OpenDocument file", "save it as ODT, ODS or ODP"))
+        }
+        _ => Ok(Kind::Xml),
     }
 }
 
@@ -108,60 +194,56 @@ fn by_signature(bytes: &[u8], package: Option<&Package>) -> Option<Format> {
     })
 }
 
-fn is_textual(format: Format) -> bool {
+fn is_textual(kind: Kind) -> bool {
+    use Format::{Csv, Eml, Html, Markdown, Rst, Text, Tsv};
     matches!(
-        format,
-        Format::Markdown
-            | Format::Text
-            | Format::Html
-            | Format::Rst
-            | Format::Csv
-            | Format::Tsv
-            | Format::Eml
+        kind,
+        Kind::Xml | Kind::Json | Kind::Format(Markdown | Text | Html | Rst | Csv | Tsv | Eml)
     )
 }
 
 /// The format of text that came with no telling name or type.
-fn by_look(sample: &str) -> Result<Format, Error> {
+fn by_look(sample: &str) -> Result<Kind, Error> {
     let lower = sample.trim_start().to_ascii_lowercase();
+    if lower.starts_with("<?xml") || lower.starts_with("<svg") || lower.starts_with("<workbook") {
+        return kind_of_xml(sample);
+    }
     let has_html = ["<html", "<body", "<table", "<p>", "<div", "<h1", "<head"]
         .iter()
         .any(|tag| lower.contains(tag));
-    if lower.starts_with('<') && has_html {
-        return Ok(Format::Html);
-    }
-    if lower.starts_with("<?xml") || lower.starts_with("<svg") {
-        return Err(unknown(if lower.contains("<svg") { "an SVG drawing" } else { "XML" }));
-    }
-    let headers: Vec<&str> = lower
-        .lines()
-        .take_while(|line| !line.is_empty())
-        .filter(|line| !line.starts_with([' ', '\t']))
-        .collect();
-    let has_header = |name: &str| headers.iter().any(|line| line.starts_with(name));
-    let is_mail = has_header("from:")
-        && ["date:", "message-id:", "mime-version:", "subject:"]
-            .iter()
-            .any(|name| has_header(name))
-        && headers.iter().all(|line| line.contains(':'));
+    let opening: String = lower.chars().filter(|letter| !letter.is_whitespace()).take(3).collect();
     let is_rst = sample
         .lines()
         .any(|line| line.starts_with(".. ") && (line.contains("::") || line.starts_with(".. _")));
     let looks = [
-        (is_mail, Format::Eml),
-        (is_rst, Format::Rst),
-        (looks_like_markdown(sample), Format::Markdown),
+        (lower.starts_with('<') && has_html, Format::Html.into()),
+        (["{\"", "[{\"", "[\""].iter().any(|start| opening.starts_with(start)), Kind::Json),
+        (looks_like_mail(sample), Format::Eml.into()),
+        (is_rst, Format::Rst.into()),
+        (looks_like_markdown(sample), Format::Markdown.into()),
     ];
-    Ok(looks
-        .into_iter()
-        .find(|(holds, _)| *holds)
-        .map(|(_, format)| format)
-        .or_else(|| looks_separated(sample))
-        .unwrap_or(Format::Text))
+    let found = looks.into_iter().find(|(holds, _)| *holds).map(|(_, kind)| kind);
+    Ok(found.unwrap_or_else(|| looks_separated(sample).unwrap_or(Format::Text).into()))
+}
+
+fn looks_like_mail(sample: &str) -> bool {
+    let headers = sample
+        .trim_start()
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter(|line| !line.starts_with([' ', '\t']));
+    let has = |name: &str| {
+        headers.clone().any(|line| {
+            line.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
+        })
+    };
+    headers.clone().all(|line| line.contains(':'))
+        && has("from:")
+        && ["date:", "message-id:", "mime-version:", "subject:"].into_iter().any(has)
 }
 
 fn holds(bytes: &[u8], wanted: &[u8]) -> bool {
-    bytes.windows(wanted.len()).any(|window| window == wanted)
+    memchr::memmem::find(bytes, wanted).is_some()
 }
 
 fn is_binary(sample: &str) -> bool {
@@ -172,7 +254,7 @@ fn is_binary(sample: &str) -> bool {
     sample.chars().filter(is_stray).count() * 100 > sample.chars().count() * MOST_CONTROLS_PERCENT
 }
 
-fn refusal_of_binary(bytes: &[u8], hinted: Option<Format>) -> Error {
+fn refusal_of_binary(bytes: &[u8], hinted: Option<Kind>) -> Error {
     let encrypted_package: Vec<u8> =
         "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && holds(bytes, &encrypted_package) {
@@ -188,15 +270,8 @@ fn refusal_of_binary(bytes: &[u8], hinted: Option<Format>) -> Error {
         (file_format::FileFormat::ArbitraryBinaryData, Some(format)) => Error::corrupt(
             format_args!("it does not start as a {} does", format.name().to_uppercase()),
         ),
-        (found, _) => unknown(&format!("{} (.{})", found.name(), found.extension())),
+        (found, _) => refusal::of_format(found),
     }
-}
-
-fn unknown(name: &str) -> Error {
-    Error::new(
-        Cause::UnknownFormat,
-        format!("the file is {name}, a format that Quire does not read"),
-    )
 }
 
 fn looks_like_markdown(sample: &str) -> bool {
@@ -216,6 +291,7 @@ mod tests {
 
     fn found(bytes: &[u8], name: &str, mime: Option<&str>) -> Result<Format, Cause> {
         detect(bytes, &Hints { name: name.into(), mime: mime.map(Into::into) }, &Limits::DEFAULT)
+            .map(Kind::format)
             .map_err(|failure| failure.cause)
     }
 
@@ -244,7 +320,15 @@ mod tests {
             found(b"Yes, we can.\nNo, we cannot.\nWell, perhaps.\n", "", None),
             Ok(Format::Text)
         );
-        assert_eq!(found(b"<?xml version='1.0'?><invoice/>", "", None), Err(Cause::UnknownFormat));
+        let kind = |bytes: &[u8]| detect(bytes, &Hints::default(), &Limits::DEFAULT).ok();
+        assert_eq!(kind(b"<?xml version='1.0'?><invoice><table/></invoice>"), Some(Kind::Xml));
+        assert_eq!(kind(b"<?xml version='1.0'?><svg/>"), None);
+        assert_eq!(kind(b"[ {\"rent\": 900} ]"), Some(Kind::Json));
+        assert_eq!(kind(b"BMW sold 40 cars in the county"), Some(Format::Text.into()));
+        assert_eq!(
+            kind(b"From: a@example.org\nSubject: Scan\n\n%PDF-1.4\nendobj"),
+            Some(Format::Eml.into())
+        );
     }
 
     #[test]

@@ -1,15 +1,13 @@
 //! DrawingML, which slides and sheets share: text bodies, tables, charts, diagrams and pictures.
 
-use std::collections::BTreeMap;
-
-use quire_document::{
-    BULLET, Cell, Content, Error, MarkKind, Text, Warning, WarningKind, flatten, superscript,
-};
+use quire_document::{BULLET, Cell, Content, Error, MarkKind, SymbolFont, Warning, flatten};
 
 use crate::flow::{Flow, ordinal};
-use crate::grid::{FilledCells, Placed, compact};
+use crate::grid::{FilledCells, compact};
 use crate::package::{Package, Relationships};
+use crate::setting::{Setting, Shift};
 use crate::xml::Element;
+use crate::{chart, left_out, math};
 
 /// Paragraph levels run from 0 to 8.
 const LEVELS: usize = 9;
@@ -74,19 +72,20 @@ impl<'a> Drawings<'a> {
             if run.name() == "br" {
                 flow.text.break_line();
             }
-            let run = if run.name() == "AlternateContent" {
-                run.elements().next().unwrap_or(run)
-            } else {
-                run
-            };
-            let properties = run.at(&["rPr"]);
-            let mut words: String = run.descendants("t").map(Element::text).collect();
-            if properties
-                .and_then(|properties| properties.number::<i32>("baseline"))
-                .is_some_and(|shift| shift > 0)
-            {
-                words = words.chars().map(superscript).collect();
+            if run.name() == "AlternateContent" {
+                branch(run).into_iter().for_each(|branch| self.runs(branch, flow));
+                continue;
             }
+            if run.name() == "m" {
+                run.descendants("oMath").for_each(|math| {
+                    flow.marked_words(&math::from_office(math), MarkKind::Formula)
+                });
+                continue;
+            }
+            let properties = run.at(&["rPr"]);
+            let typed: String = run.descendants("t").map(Element::text).collect();
+            let words =
+                properties.map_or_else(|| typed.clone(), |properties| shown(&typed, properties));
             let link = run
                 .at(&["rPr", "hlinkClick"])
                 .and_then(|link| self.links.get(link.prefixed_attribute("id")?))
@@ -111,7 +110,9 @@ impl<'a> Drawings<'a> {
         let read = match inner.name() {
             "tbl" => return self.table(inner).map(|table| vec![table]),
             "chart" => part("id")
-                .and_then(|part| self.package.xml(part, |root| self.chart(root)).ok())
+                .and_then(|part| {
+                    self.package.xml(part, |root| chart::read(root, &self.package.limits)).ok()
+                })
                 .transpose()?
                 .filter(|contents| !contents.is_empty()),
             "relIds" => {
@@ -120,10 +121,7 @@ impl<'a> Drawings<'a> {
             _ => None,
         };
         Ok(read.unwrap_or_else(|| {
-            self.warnings.push(Warning::new(
-                WarningKind::SkippedContent,
-                "an embedded object or chart was not read",
-            ));
+            self.warnings.push(left_out::content("an embedded object or chart was not read"));
             frame.descendants("pic").take(1).filter_map(|picture| self.picture(picture)).collect()
         }))
     }
@@ -140,10 +138,7 @@ impl<'a> Drawings<'a> {
             .and_then(|blip| self.links.get(blip.prefixed_attribute("embed")?));
         let read = link.and_then(|link| self.package.picture(&link.target, description));
         if read.is_none() {
-            self.warnings.push(Warning::new(
-                WarningKind::SkippedContent,
-                "a picture that is linked or missing was not saved",
-            ));
+            self.warnings.push(left_out::picture());
         }
         read.map(Content::Picture)
     }
@@ -169,59 +164,6 @@ impl<'a> Drawings<'a> {
         compact(filled.cells, 1, &self.package.limits).map(Content::Table)
     }
 
-    /// A chart's title, and the values that it keeps a copy of: a row for each category, a column for each series.
-    fn chart(&self, chart: Element) -> Result<Vec<Content>, Error> {
-        let words = |title: Element| {
-            Text::from(
-                title
-                    .descendants("p")
-                    .chain(title.descendants("v"))
-                    .map(Element::text)
-                    .collect::<Vec<_>>()
-                    .join(" ")
-                    .as_str(),
-            )
-        };
-        let mut contents: Vec<Content> = chart
-            .descendants("title")
-            .map(words)
-            .filter(|text| !text.is_empty())
-            .map(Content::Caption)
-            .collect();
-        let mut cells: BTreeMap<(u32, u32), Text> = BTreeMap::new();
-        for (series, column) in chart.descendants("ser").zip(1..) {
-            cells.extend(series.at(&["tx"]).map(|name| ((0, column), words(name))));
-            for part in series.elements() {
-                let column = match part.name() {
-                    "cat" | "xVal" => 0,
-                    "val" | "yVal" => column,
-                    _ => continue,
-                };
-                let format = part.descendants("formatCode").next().map(Element::text);
-                for (index, value) in part
-                    .descendants("pt")
-                    .filter_map(|point| Some((point.number::<u32>("idx")?, point.text())))
-                {
-                    let number = format.as_deref().zip(value.trim().parse().ok());
-                    let shown = number
-                        .map_or(value, |(format, number)| crate::sheets::displayed(number, format));
-                    cells
-                        .entry((index.saturating_add(1), column))
-                        .or_insert_with(|| shown.as_str().into());
-                }
-            }
-        }
-        let cells: Vec<Placed> = cells
-            .into_iter()
-            .filter(|(_, text)| !text.is_empty())
-            .map(|((row, column), text)| Placed { row, column, cell: text.into() })
-            .collect();
-        if !cells.is_empty() {
-            contents.push(Content::Table(compact(cells, 1, &self.package.limits)?));
-        }
-        Ok(contents)
-    }
-
     /// The texts of a SmartArt diagram, as a list.
     fn diagram(&self, model: Element) -> Vec<Content> {
         let texts = model
@@ -233,6 +175,52 @@ impl<'a> Drawings<'a> {
             .map(|text| Content::ListItem { depth: 0, label: BULLET.to_owned(), text })
             .collect()
     }
+}
+
+fn shown(typed: &str, properties: Element) -> String {
+    let font = |script| SymbolFont::named(properties.at(&[script])?.attribute("typeface")?);
+    // In thousandths of a per cent, or in the strict form as `30%`.
+    let shift = match properties
+        .attribute("baseline")
+        .and_then(|height| height.trim_end_matches('%').parse::<f32>().ok())
+    {
+        Some(height) if height > 0.0 => Shift::Raised,
+        Some(height) if height < 0.0 => Shift::Lowered,
+        _ => Shift::Level,
+    };
+    // The symbol font is only for the codes of the private use area.
+    let sign = |code: char| {
+        font("sym")
+            .filter(|_| ('\u{f000}'..='\u{f0ff}').contains(&code))
+            .and_then(|font| font.sign(code))
+    };
+    match font("latin") {
+        None => Setting { shift, symbols: None }
+            .shown(&typed.chars().map(|code| sign(code).unwrap_or(code)).collect::<String>())
+            .into_owned(),
+        symbols => Setting { shift, symbols }.shown(typed).into_owned(),
+    }
+}
+
+pub(crate) fn is_hidden(shape: Element) -> bool {
+    let about = shape.elements().next().and_then(|about| about.at(&["cNvPr"]));
+    about.is_some_and(|about| about.is_set("hidden"))
+}
+
+/// The one branch of an `AlternateContent` that is read: a choice with words or data, else the fallback.
+pub(crate) fn branch(alternatives: Element) -> Option<Element> {
+    // A slicer's fallback is only Excel's apology for not showing it.
+    let is_known = |choice: &Element| {
+        choice
+            .0
+            .descendants()
+            .any(|node| matches!(Element(node).name(), "t" | "chart" | "slicer" | "timeslicer"))
+    };
+    alternatives
+        .children("Choice")
+        .find(is_known)
+        .or(alternatives.at(&["Fallback"]))
+        .or(alternatives.at(&["Choice"]))
 }
 
 /// From a scheme's name, such as `arabicPeriod` or `alphaLcParenR`.

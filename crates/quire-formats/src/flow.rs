@@ -1,7 +1,13 @@
 //! Builds flat blocks from nested markup: words gather into a paragraph, which becomes a list item,
 //! a quote or a footnote by what is open around it.
 
-use quire_document::{BULLET, Content, MarkKind, Text, TextBuilder, flatten};
+use std::collections::HashMap;
+
+use quire_document::{BULLET, Block, Content, MarkKind, Text, TextBuilder, flatten};
+use quire_outline::Cues;
+
+use crate::setting::Setting;
+use crate::tally::Tally;
 
 #[derive(Default)]
 pub(crate) struct Flow {
@@ -16,11 +22,17 @@ pub(crate) struct Flow {
     pub note_label: Option<String>,
     /// Met inside the open paragraph, and written after it.
     pub floats: Vec<Content>,
+    pub setting: Setting,
+    /// How the open paragraph is set, for a reader that leaves headings to the outline.
+    pub tally: Tally,
+    /// By index into `contents`.
+    pub cues: HashMap<usize, Cues>,
 }
 
 impl Flow {
     /// Words take one mark: struck-out before all, since it changes their meaning; then a link.
     pub fn words(&mut self, words: &str) {
+        let words = &self.setting.shown(words);
         let weight =
             |mark: &&MarkKind| (**mark == MarkKind::Struck, matches!(mark, MarkKind::Link(_)));
         match self.marks.iter().max_by_key(weight) {
@@ -30,8 +42,10 @@ impl Flow {
     }
 
     pub fn marked_words(&mut self, words: &str, mark: MarkKind) {
+        let outer = std::mem::take(&mut self.setting);
         self.marks.push(mark);
         self.words(words);
+        self.setting = outer;
         self.marks.pop();
     }
 
@@ -57,6 +71,13 @@ impl Flow {
             });
         }
         self.contents.append(&mut self.floats);
+    }
+
+    pub fn end_cued_paragraph(&mut self, cues: Cues) {
+        if !self.text.is_empty() {
+            self.cues.insert(self.contents.len(), cues);
+        }
+        self.end_paragraph();
     }
 
     /// Ends the open paragraph and adds a block after it.
@@ -97,6 +118,14 @@ impl Flow {
     pub fn finish(mut self) -> Vec<Content> {
         self.end_paragraph();
         self.contents
+    }
+
+    pub fn finish_with_headings(mut self) -> Vec<Block> {
+        self.end_paragraph();
+        let cued = |(index, content): (usize, Content)| {
+            (content.into(), self.cues.remove(&index).unwrap_or_default())
+        };
+        quire_outline::with_headings(self.contents.into_iter().enumerate().map(cued))
     }
 
     /// All the words as the one text of a cell, heading or note. Pictures go to `floats`.

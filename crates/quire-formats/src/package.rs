@@ -1,12 +1,13 @@
 //! The parts of a ZIP package, read in memory and within the limits.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 
 use quire_document::{Error, Limit, Limits, Picture};
 use zip::ZipArchive;
 
 use crate::xml::{self, Element};
+use crate::xml_stream::{self, Step};
 
 pub(crate) const SIGNATURE: &[u8] = b"PK\x03\x04";
 
@@ -47,7 +48,11 @@ impl<'a> Package<'a> {
 
     fn index_of(&self, name: &str) -> Option<usize> {
         self.archive.index_for_name(name).or_else(|| {
-            let alike = self.archive.file_names().find(|other| other.eq_ignore_ascii_case(name))?;
+            let is_alike = |other: &&str| resolve("", other).eq_ignore_ascii_case(name);
+            let alike = self
+                .archive
+                .file_names()
+                .find(|other| other.len() >= name.len() && is_alike(other))?;
             self.archive.index_for_name(alike)
         })
     }
@@ -71,10 +76,23 @@ impl<'a> Package<'a> {
 
     /// Gives the root element of an XML part to `read`.
     pub fn xml<T>(&self, name: &str, read: impl FnOnce(Element) -> T) -> Result<T, Error> {
-        let bytes = self.bytes(name).ok_or_else(|| {
-            Error::corrupt(format_args!("its part {name} is missing or unreadable"))
-        })?;
+        let bytes = self.bytes(name).ok_or_else(|| missing(name))?;
         xml::parse(&crate::decode::decode(&bytes, None).text, &self.limits, read)
+    }
+
+    /// Visits an XML part while it is inflated, so that it is never held whole.
+    pub fn walk(
+        &self,
+        name: &str,
+        visit: impl FnMut(Step) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut archive = self.archive.clone();
+        let part = self
+            .index_of(name)
+            .and_then(|index| archive.by_index(index).ok())
+            .ok_or_else(|| missing(name))?;
+        let size = part.size();
+        xml_stream::walk(BufReader::new(part.take(size.saturating_add(1))), visit)
     }
 
     pub fn picture(&self, name: &str, description: &str) -> Option<Picture> {
@@ -95,7 +113,7 @@ impl<'a> Package<'a> {
     }
 
     pub fn relationships(&self, part: &str) -> Relationships {
-        let (folder, file) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
+        let (folder, file) = part.split_at(folder_of(part).len());
         let relationship = |element: Element| {
             let target = element.attribute("Target")?;
             let is_external = element.attribute("TargetMode") == Some("External");
@@ -110,11 +128,20 @@ impl<'a> Package<'a> {
     }
 }
 
+fn missing(part: &str) -> Error {
+    Error::corrupt(format_args!("its part {part} is missing or unreadable"))
+}
+
+/// With its last slash.
+pub(crate) fn folder_of(part: &str) -> &str {
+    &part[..part.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
 /// The name of the part that `target` means from within `folder`.
 pub(crate) fn resolve(folder: &str, target: &str) -> String {
     let mut steps = Vec::new();
     let base = if target.starts_with('/') { "" } else { folder };
-    for step in base.split('/').chain(target.split('/')) {
+    for step in base.split('/').chain(target.split(['/', '\\'])) {
         match step {
             "" | "." => {}
             ".." => {
@@ -123,5 +150,5 @@ pub(crate) fn resolve(folder: &str, target: &str) -> String {
             _ => steps.push(step),
         }
     }
-    steps.join("/").replace("%20", " ")
+    percent_encoding::percent_decode_str(&steps.join("/")).decode_utf8_lossy().into_owned()
 }

@@ -2,6 +2,7 @@
 
 use quick_xml::events::Event;
 use quire_document::{Error, Limit, Limits};
+use roxmltree::ParsingOptions;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Element<'a>(pub roxmltree::Node<'a, 'a>);
@@ -9,6 +10,24 @@ pub(crate) struct Element<'a>(pub roxmltree::Node<'a, 'a>);
 /// Gives the root element to `read`. Document type declarations, and so entities, are refused.
 pub(crate) fn parse<T>(
     text: &str,
+    limits: &Limits,
+    read: impl FnOnce(Element) -> T,
+) -> Result<T, Error> {
+    parse_with(text, false, limits, read)
+}
+
+/// For a user's own XML. The library fetches nothing, and bounds how far entities expand.
+pub(crate) fn parse_with_doctype<T>(
+    text: &str,
+    limits: &Limits,
+    read: impl FnOnce(Element) -> T,
+) -> Result<T, Error> {
+    parse_with(text, true, limits, read)
+}
+
+fn parse_with<T>(
+    text: &str,
+    allow_dtd: bool,
     limits: &Limits,
     read: impl FnOnce(Element) -> T,
 ) -> Result<T, Error> {
@@ -24,7 +43,11 @@ pub(crate) fn parse<T>(
         }
         limits.enforce(Limit::Depth, depth)?;
     }
-    let tree = roxmltree::Document::parse(text).map_err(Error::corrupt)?;
+    let tree = roxmltree::Document::parse_with_options(
+        text,
+        ParsingOptions { allow_dtd, ..ParsingOptions::default() },
+    )
+    .map_err(Error::corrupt)?;
     Ok(read(Element(tree.root_element())))
 }
 

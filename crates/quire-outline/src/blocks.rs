@@ -116,7 +116,11 @@ fn split_at_labels((block, cues): (Block, Cues)) -> Vec<Piece> {
         } else if index > 0 {
             cues = Cues { lead: None, space_above: 0.0, opens_page: false, ..cues };
         }
-        let block = Block { page: block.page, ..Content::Paragraph(line).into() };
+        let block = Block {
+            page: block.page,
+            origin: block.origin.clone(),
+            ..Content::Paragraph(line).into()
+        };
         Piece { block, cues, is_further_line: index > 0 }
     };
     text.lines().into_iter().enumerate().map(piece).collect()

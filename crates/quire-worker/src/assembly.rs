@@ -8,28 +8,31 @@ use quire_pdf::{Effort, PageDraft};
 use crate::packing::unpack;
 use crate::protocol::{PageOutcome, PageRange, ReadAttachment, ReadFile};
 
-/// An attachment's name is a heading under its mail's subject, and its own headings lie under that.
-const ATTACHMENT_LEVEL: u8 = 2;
-
 pub(crate) fn assemble(read: ReadFile, wording: &Wording) -> Result<Document, Error> {
     match read {
-        ReadFile::Paged { format, facts, pages } => join_pages(format, &facts, pages, wording),
+        ReadFile::Paged { kind, facts, pages } => {
+            let mut document = join_pages(kind.format(), &facts, pages, wording)?;
+            document.metadata.kind = kind.beside_format();
+            Ok(document)
+        }
         ReadFile::Parsed { parsed_form } => Ok(Document::from_protobuf(&parsed_form)?),
         ReadFile::Container { itself, attachments } => {
             let mut document = assemble(*itself, wording)?;
+            // An attachment's name lies under its mail's subject. An archive has no heading of its own.
+            let level = if document.blocks.is_empty() { 1 } else { 2 };
             for attachment in attachments {
-                attach(&mut document, attachment, wording);
+                attach(&mut document, attachment, level, wording);
             }
             Ok(document)
         }
     }
 }
 
-fn attach(document: &mut Document, attachment: ReadAttachment, wording: &Wording) {
+fn attach(document: &mut Document, attachment: ReadAttachment, level: u8, wording: &Wording) {
     let name = if attachment.name.is_empty() { "Attachment" } else { &attachment.name };
-    document.push(Content::Heading { level: ATTACHMENT_LEVEL, text: name.into() });
+    document.push(Content::Heading { level, text: name.into() });
     match attachment.outcome.and_then(|read| assemble(read, wording)) {
-        Ok(attached) => document.attach(attached, name, ATTACHMENT_LEVEL),
+        Ok(attached) => document.attach(attached, name, level),
         Err(error) => {
             let why = wording.describe(&error);
             let detail = format!("the attachment {name:?} was not read: {why}");

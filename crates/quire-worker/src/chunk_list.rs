@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_chunk::{Chunk, PageBox, Slice};
+use quire_chunk::{Chunk, ChunkOrigin, PageBox, Slice};
 use quire_document::AttachmentIndex;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +37,7 @@ struct Entry {
     /// An index into `addresses`.
     address: u32,
     boxes: Box<[PageBox]>,
+    origin: Option<Box<ChunkOrigin>>,
 }
 
 /// What a run of neighbouring chunks has in common.
@@ -75,6 +76,7 @@ impl ChunkList {
             attachment: address.attachment,
             pages: address.pages.to_vec(),
             boxes: entry.boxes.to_vec(),
+            origin: entry.origin.clone(),
         };
         ConvertedChunk { chunk, trust: address.trust.clone(), lang: words(&entry.lang) }
     }
@@ -88,6 +90,12 @@ impl ChunkList {
         };
         self.entries.capacity() * size_of::<Entry>()
             + self.entries.iter().map(|entry| size_of_val(&*entry.boxes)).sum::<usize>()
+            + self
+                .entries
+                .iter()
+                .filter_map(|entry| entry.origin.as_deref())
+                .map(ChunkOrigin::held_bytes)
+                .sum::<usize>()
             + self.addresses.capacity() * size_of::<Address>()
             + self.addresses.iter().map(of_address).sum::<usize>()
             + self.phrases.capacity() * size_of::<String>()
@@ -124,6 +132,7 @@ impl FromIterator<ConvertedChunk> for ChunkList {
                 lang: phrase(lang),
                 address: list.addresses.len() as u32 - 1,
                 boxes: chunk.boxes.into(),
+                origin: chunk.origin,
             });
         }
         list

@@ -62,11 +62,12 @@ pub struct ConvertedData {
 }
 
 pub(crate) fn convert(
-    document: Document,
+    mut document: Document,
     task: &Task,
     counter: Option<&Counter>,
     progress: &mut dyn FnMut(),
 ) -> Result<Converted, Error> {
+    document.metadata.modified = document.metadata.modified.as_deref().and_then(crate::dates::real);
     let rendered = render(&document, task.furniture);
     check_room(rendered.text.len(), task)?;
     let mut warnings = document.warnings.clone();
@@ -74,7 +75,7 @@ pub(crate) fn convert(
     warnings.extend(caps::shorten("title", &mut title));
     let mut metadata = document.metadata.clone();
     metadata.title = metadata.title.map(|_| title.clone());
-    let languages = Languages::expecting(&task.languages);
+    let languages = Languages::expecting(&task.languages).within(&rendered.text);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
     let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(task.max_entity_bytes));

@@ -7,6 +7,7 @@ mod chunk_list;
 mod confine;
 mod converted;
 mod counters;
+mod dates;
 mod packing;
 pub mod pipe;
 pub mod protocol;
@@ -25,7 +26,7 @@ pub use session::Session;
 pub use trust::{Doubt, Trust};
 
 /// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 6;
+pub const OUTPUT_VERSION: u32 = 7;
 
 /// How long a stuck worker may outlive its parent.
 const ORPHAN_CHECK: Duration = Duration::from_secs(1);

@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use quire_chunk::CHUNKING_VERSION;
-use quire_document::{Error, Format, PageIndex};
+use quire_document::{Error, Kind, PageIndex};
 pub use quire_formats::{Hints, Spreadsheets};
 pub use quire_pdf::{Effort, Ocr, Reading, TableModel, Tools, language_codes};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ pub struct File {
 /// What workers made of a file and its attachments. The bytes mean nothing to the parent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ReadFile {
-    Paged { format: Format, facts: Bytes, pages: Vec<PageOutcome> },
+    Paged { kind: Kind, facts: Bytes, pages: Vec<PageOutcome> },
     Parsed { parsed_form: Bytes },
     Container { itself: Box<ReadFile>, attachments: Vec<ReadAttachment> },
 }
@@ -69,7 +69,7 @@ pub enum Reply {
     Progress,
     /// The file is to be read page by page.
     Opened {
-        format: Format,
+        kind: Kind,
         page_count: u32,
         facts: Bytes,
         attachments: Vec<File>,

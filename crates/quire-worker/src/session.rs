@@ -66,7 +66,8 @@ impl Session {
     ) -> Result<Reply, Error> {
         self.open = None;
         self.reader.configure(&task.reading, task.limits, task.wanted.pictures, &task.languages);
-        let format = quire_formats::detect(&bytes, &hints, &task.limits)?;
+        let kind = quire_formats::detect(&bytes, &hints, &task.limits)?;
+        let format = kind.format();
         if format.is_drawn() {
             let password = task.password.as_ref().map(Password::expose);
             let file = Paged::open(bytes.into(), format, &task.pdfium, password)?;
@@ -79,11 +80,11 @@ impl Session {
             };
             let attachments = file.attachments(&task.limits)?.into_iter().map(attached).collect();
             self.open = Some(file);
-            return Ok(Reply::Opened { format, page_count, facts, attachments });
+            return Ok(Reply::Opened { kind, page_count, facts, attachments });
         }
         let options =
             quire_formats::ReadOptions { limits: task.limits, spreadsheets: task.spreadsheets };
-        let read = quire_formats::read(&bytes, format, &hints, &options)?;
+        let read = quire_formats::read(&bytes, kind, &hints, &options)?;
         drop(bytes);
         let mut document = read.document;
         self.reader.read_pictures(&mut document, progress)?;

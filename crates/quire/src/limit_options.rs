@@ -11,7 +11,7 @@ pub struct LimitOptions {
     /// The largest file
     #[arg(long, env = "QUIRE_MAX_FILE_MB", value_name = "MB", default_value_t = Limits::DEFAULT.file_megabytes)]
     max_file_mb: u64,
-    /// The most that an Office or EPUB file may unpack to
+    /// The most that an Office file, a book or an archive may unpack to
     #[arg(long, env = "QUIRE_MAX_INFLATED_MB", value_name = "MB", default_value_t = Limits::DEFAULT.inflated_megabytes)]
     max_inflated_mb: u64,
     /// The deepest nesting of elements, lists and quotations

@@ -20,11 +20,27 @@ pub(crate) struct DocumentReader<'a> {
     progress: Mutex<Progress>,
     /// For the drafts and attachments that are held until the last job.
     charges: Mutex<Vec<Charge>>,
+    unpacked: Mutex<Unpacked>,
+}
+
+/// All that the document's containers have held so far, however deep.
+#[derive(Default)]
+struct Unpacked {
+    files: u64,
+    bytes: u64,
 }
 
 impl<'a> DocumentReader<'a> {
     pub fn new(pool: &'a Pool, account: &'a Account, control: &'a Control, task: &'a Task) -> Self {
-        Self { pool, account, control, task, progress: Mutex::default(), charges: Mutex::default() }
+        Self {
+            pool,
+            account,
+            control,
+            task,
+            progress: Mutex::default(),
+            charges: Mutex::default(),
+            unpacked: Mutex::default(),
+        }
     }
 
     /// The answer is [`Reply::Done`].
@@ -52,16 +68,17 @@ impl<'a> DocumentReader<'a> {
         depth: u64,
     ) -> Result<ReadFile, Error> {
         let (itself, files) = match self.keep(answer) {
-            Reply::Opened { format, page_count, facts, attachments } => {
+            Reply::Opened { kind, page_count, facts, attachments } => {
                 let range = self.task.pages.filter(|_| depth == 0);
                 let pages = self.read_pages(lease, open, page_count, range)?;
-                (ReadFile::Paged { format, facts, pages }, attachments)
+                (ReadFile::Paged { kind, facts, pages }, attachments)
             }
             Reply::Parsed { parsed_form, attachments } => {
                 (ReadFile::Parsed { parsed_form }, attachments)
             }
             _ => return Err(out_of_turn()),
         };
+        self.count_unpacked(&files)?;
         let mut attachments = Vec::with_capacity(files.len());
         for file in files {
             let name = file.hints.name.clone();
@@ -87,9 +104,18 @@ impl<'a> DocumentReader<'a> {
         self.read_opened(lease, &open, answer, depth)
     }
 
+    fn count_unpacked(&self, files: &[File]) -> Result<(), Error> {
+        let mut unpacked = lock(&self.unpacked);
+        unpacked.files += files.len() as u64;
+        unpacked.bytes += files.iter().map(|file| file.bytes.len() as u64).sum::<u64>();
+        self.task.limits.enforce(Limit::Pages, unpacked.files)?;
+        self.task.limits.enforce(Limit::InflatedBytes, unpacked.bytes)
+    }
+
     /// Fails if what went wrong with one page or attachment ends the whole document.
     fn go_on_after(&self, error: &Error) -> Result<(), Error> {
         self.control.check()?;
+        self.count_unpacked(&[])?;
         if error.cause == Cause::Unavailable || error.hint == Some(Hint::RaiseMemoryBudget) {
             return Err(error.clone());
         }

@@ -2,14 +2,19 @@
 
 use base64::Engine;
 use quire_document::{
-    BULLET, Content, Document, Error, Limit, Limits, MarkKind, Picture, Text, Warning, WarningKind,
-    superscript,
+    BULLET, Content, Document, Error, Limit, Limits, MarkKind, Picture, Text, Warning,
 };
 use scraper::{ElementRef, Html, Node};
 
+use super::Resources;
 use super::hidden::Hidden;
+use super::styles::{Style, Styles};
 use crate::flow::{Flow, ordinal};
+use crate::setting::Shift;
+use crate::{left_out, math};
 
+/// Boxes in a line of text. `text` is SVG's.
+const BOXES: [&str; 5] = ["button", "text", "svg", "meter", "progress"];
 const BLOCKS: [&str; 28] = [
     "p", "div", "section", "article", "main", "header", "footer", "aside", "address", "center",
     "figure", "form", "fieldset", "legend", "details", "summary", "dl", "dt", "dd", "hr", "body",
@@ -20,12 +25,26 @@ pub(super) struct Reader<'a> {
     pub limits: &'a Limits,
     pub hidden: Hidden,
     depth: u64,
-    has_linked_pictures: bool,
+    resources: &'a Resources<'a>,
+    /// Whether the page names a style sheet that is not at hand.
+    lacks_styles: bool,
+    warnings: Vec<Warning>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(page: &Html, limits: &'a Limits) -> Self {
-        Self { limits, hidden: Hidden::of(page), depth: 0, has_linked_pictures: false }
+    pub fn new(page: &Html, resources: &'a Resources<'a>, limits: &'a Limits) -> Self {
+        let head =
+            page.root_element().child_elements().take(1).flat_map(|head| head.child_elements());
+        let lacks_styles = resources.css.is_empty()
+            && head.into_iter().any(|link| link.attr("rel") == Some("stylesheet"));
+        let hidden = Hidden::of(page, Styles::of(page, resources.css));
+        Self { limits, hidden, depth: 0, resources, lacks_styles, warnings: Vec::new() }
+    }
+
+    fn warn(&mut self, warning: Warning) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     pub fn read(mut self, root: ElementRef, mut document: Document) -> Result<Document, Error> {
@@ -34,24 +53,29 @@ impl<'a> Reader<'a> {
         for content in flow.finish() {
             document.push(content);
         }
-        if self.has_linked_pictures {
-            document.warn_once(Warning::new(
-                WarningKind::SkippedContent,
-                "pictures that the document only links to were not fetched",
-            ));
-        }
+        document.warnings = self.warnings;
+        document.warnings.extend(self.hidden.has_words.get().then(left_out::hidden_text));
         Ok(document)
     }
 
     pub fn children(&mut self, parent: ElementRef, flow: &mut Flow) -> Result<(), Error> {
+        self.row(parent, false, flow)
+    }
+
+    /// An element's children, which may each be a box of its own.
+    fn row(&mut self, parent: ElementRef, are_apart: bool, flow: &mut Flow) -> Result<(), Error> {
         self.depth += 1;
         self.limits.enforce(Limit::Depth, self.depth)?;
         for child in parent.children() {
+            if are_apart {
+                flow.text.push(" ");
+            }
             match (child.value(), ElementRef::wrap(child)) {
-                (Node::Text(words), _) => flow.words(words),
-                (_, Some(element)) if !self.hidden.covers(element) => {
-                    self.element(element, flow)?
+                (Node::Text(words), _) => {
+                    flow.setting.doubt(words).into_iter().for_each(|warning| self.warn(warning));
+                    flow.words(words);
                 }
+                (_, Some(element)) => self.styled(element, flow, Self::element)?,
                 _ => {}
             }
         }
@@ -59,14 +83,57 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Calls `read` with the element's style in force, unless it is hidden.
+    pub fn styled(
+        &mut self,
+        element: ElementRef,
+        flow: &mut Flow,
+        read: impl FnOnce(&mut Self, ElementRef, Style, &mut Flow) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(style) = self.hidden.shown_style(element) else { return Ok(()) };
+        let name = element.value().name();
+        let (outer_marks, outer_setting) = (flow.marks.len(), flow.setting);
+        flow.marks.extend(style.is_struck.then_some(MarkKind::Struck));
+        flow.setting.symbols = style.symbols.unwrap_or(outer_setting.symbols);
+        flow.setting.shift = match name {
+            // A reference in brackets is plain enough on the line.
+            "sup"
+                if element
+                    .text()
+                    .find(|words| !words.trim().is_empty())
+                    .is_some_and(|words| words.starts_with('[')) =>
+            {
+                Shift::Level
+            }
+            "sup" => Shift::Raised,
+            "sub" => Shift::Lowered,
+            _ => style.shift.unwrap_or(outer_setting.shift),
+        };
+        let is_placed =
+            name == "tspan" && (element.attr("x").is_some() || element.attr("y").is_some());
+        let stands_apart = style.stands_apart || is_placed || BOXES.contains(&name);
+        if stands_apart || self.lacks_styles && starts_new_box(element) {
+            flow.text.push(" ");
+        }
+        read(self, element, style, flow)?;
+        if stands_apart {
+            flow.text.push(" ");
+        }
+        flow.marks.truncate(outer_marks);
+        flow.setting = outer_setting;
+        Ok(())
+    }
+
     /// An element's words as one text. Its pictures follow the block that `flow` has open.
     pub fn text_of(&mut self, element: ElementRef, flow: &mut Flow) -> Result<Text, Error> {
-        let mut inner = Flow { marks: flow.marks.clone(), ..Flow::default() };
-        self.children(element, &mut inner)?;
+        let mut inner =
+            Flow { marks: flow.marks.clone(), setting: flow.setting, ..Flow::default() };
+        let are_apart = self.hidden.shown_style(element).is_some_and(|style| style.parts_children);
+        self.row(element, are_apart, &mut inner)?;
         Ok(inner.into_text(&mut flow.floats))
     }
 
-    fn element(&mut self, element: ElementRef, flow: &mut Flow) -> Result<(), Error> {
+    fn element(&mut self, element: ElementRef, style: Style, flow: &mut Flow) -> Result<(), Error> {
         let name = element.value().name();
         let whole: Option<fn(Text) -> Content> = match name {
             _ if name == "nav"
@@ -113,26 +180,24 @@ impl<'a> Reader<'a> {
                     flow,
                 )?;
             }
-            "sup" => {
-                let text = self.text_of(element, flow)?;
-                let can_be_raised =
-                    text.as_str().chars().all(|letter| superscript(letter) != letter);
-                if can_be_raised {
-                    flow.words(&text.as_str().chars().map(superscript).collect::<String>())
-                } else {
-                    flow.text.append(&text)
-                }
+            "rt" => {
+                let guide = self.text_of(element, flow)?;
+                flow.words(&format!("({})", guide.as_str()));
             }
-            "math" => match formula(element) {
-                Some(tex) => flow.marked_words(&tex, MarkKind::Formula),
-                None => self.children(element, flow)?,
-            },
+            _ if name == "math" || name.ends_with(":math") => {
+                self.limits.enforce(Limit::Depth, self.depth + height(element))?;
+                flow.marked_words(&math::from_mathml(element), MarkKind::Formula);
+            }
             "input" | "select" => flow.words(&format!(" {} ", control(element))),
-            _ if BLOCKS.contains(&name) => self.block(element, flow)?,
-            _ if element.attr("style").is_some_and(|style| style.contains("line-through")) => {
-                self.marked(element, MarkKind::Struck, flow)?
+            "iframe" | "frame" | "embed" => {
+                self.warn(left_out::content("what the page shows in a frame was not fetched"))
             }
-            _ => self.children(element, flow)?,
+            _ if BLOCKS.contains(&name) => {
+                flow.end_paragraph();
+                self.row(element, style.parts_children, flow)?;
+                flow.end_paragraph();
+            }
+            _ => self.row(element, style.parts_children, flow)?,
         }
         Ok(())
     }
@@ -181,13 +246,15 @@ impl<'a> Reader<'a> {
                     } else {
                         BULLET.to_owned()
                     };
-                    self.item(item, label, flow)?;
+                    self.styled(item, flow, |reader, item, _, flow| {
+                        reader.item(item, label, flow)
+                    })?;
                     number = number.saturating_add(step);
                 }
                 (_, Some(other)) => {
                     self.depth += 1;
                     self.limits.enforce(Limit::Depth, self.depth)?;
-                    self.element(other, flow)?;
+                    self.styled(other, flow, Self::element)?;
                     self.depth -= 1;
                 }
                 _ => {}
@@ -200,7 +267,9 @@ impl<'a> Reader<'a> {
     fn item(&mut self, item: ElementRef, label: String, flow: &mut Flow) -> Result<(), Error> {
         flow.end_paragraph();
         flow.item_label = Some(label);
-        self.block(item, flow)?;
+        let are_apart = self.hidden.shown_style(item).is_some_and(|style| style.parts_children);
+        self.row(item, are_apart, flow)?;
+        flow.end_paragraph();
         flow.item_label = None;
         Ok(())
     }
@@ -231,12 +300,44 @@ impl<'a> Reader<'a> {
     fn picture(&mut self, element: ElementRef, flow: &mut Flow) {
         let address = element.attr("src").unwrap_or_default();
         let description = element.attr("alt").unwrap_or_default();
-        match embedded_picture(address, description) {
+        match embedded_picture(address, description)
+            .or_else(|| (self.resources.picture)(address, description))
+        {
             Some(picture) => flow.floats.push(Content::Picture(picture)),
             // A `cid:` picture is a part of the same mail, and is saved as that.
-            None => self.has_linked_pictures |= !address.starts_with("cid:"),
+            None if address.starts_with("cid:") => {}
+            None => self.warn(left_out::content(
+                "pictures that the document only links to were not fetched",
+            )),
         }
     }
+}
+
+/// Whether a span touches the one before it where no word would go on, as in `Price` and `12`.
+/// A style sheet that we lack then sets them apart.
+fn starts_new_box(span: ElementRef) -> bool {
+    let is_styled_span =
+        |element: &ElementRef| element.value().name() == "span" && element.attr("class").is_some();
+    let before = span
+        .prev_sibling()
+        .and_then(ElementRef::wrap)
+        .filter(|before| is_styled_span(before) && is_styled_span(&span));
+    let last = before.and_then(|before| before.text().last()?.chars().next_back());
+    let first = || span.text().next()?.chars().next();
+    last.is_some_and(|last| {
+        first().is_some_and(|first| {
+            last.is_alphanumeric() && first.is_numeric()
+                || !last.is_uppercase() && last.is_alphanumeric() && first.is_uppercase()
+        })
+    })
+}
+
+fn height(element: ElementRef) -> u64 {
+    let leaves = element.descendants().filter(|node| !node.has_children());
+    leaves
+        .map(|leaf| leaf.ancestors().take_while(|outer| *outer != *element).count() as u64)
+        .max()
+        .unwrap_or(0)
 }
 
 /// The picture in a `data:` address.
@@ -267,25 +368,25 @@ fn counting_style(list: ElementRef) -> char {
     styled.or_else(|| list.attr("type")?.chars().next()).unwrap_or('1')
 }
 
-/// The TeX that a MathML formula was made from.
-fn formula(math: ElementRef) -> Option<String> {
-    let annotation = math
-        .descendent_elements()
-        .find(|element| element.attr("encoding") == Some("application/x-tex"));
-    annotation.map(|tex| tex.text().collect()).or_else(|| math.attr("alttext").map(str::to_owned))
-}
-
 /// What a form control shows.
 fn control(element: ElementRef) -> String {
-    let chosen = element.descendent_elements().find(|option| option.attr("selected").is_some());
+    let mut options =
+        element.descendent_elements().filter(|option| option.value().name() == "option").peekable();
+    // A closed list shows its first entry until another is chosen.
+    let first = options.peek().copied().filter(|_| element.attr("multiple").is_none());
+    let mut chosen: Vec<String> = options
+        .filter(|option| option.attr("selected").is_some())
+        .map(|option| option.text().collect())
+        .collect();
+    if chosen.is_empty() {
+        chosen.extend(first.map(|option| option.text().collect::<String>()));
+    }
     match element.attr("type").map(str::to_ascii_lowercase).as_deref() {
         Some("checkbox" | "radio") => {
             if element.attr("checked").is_some() { "[x]" } else { "[ ]" }.to_owned()
         }
         Some("hidden" | "password" | "submit" | "button" | "reset" | "image") => String::new(),
-        _ => chosen.map_or_else(
-            || element.attr("value").unwrap_or_default().to_owned(),
-            |option| option.text().collect(),
-        ),
+        _ if chosen.is_empty() => element.attr("value").unwrap_or_default().to_owned(),
+        _ => chosen.join(", "),
     }
 }

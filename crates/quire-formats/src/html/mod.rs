@@ -2,12 +2,13 @@
 
 mod elements;
 mod hidden;
+mod styles;
 mod tables;
 
 use std::cell::RefCell;
 
 use html5ever::tendril::TendrilSink;
-use quire_document::{Document, Error, Format, Limit, Limits, Text};
+use quire_document::{Document, Error, Format, Limit, Limits, Picture, Text};
 use scraper::{ElementRef, Html, HtmlTreeSink};
 
 use elements::Reader;
@@ -18,9 +19,24 @@ const DECLARATION_BYTES: usize = 8 * 1024;
 /// Depth is checked after each piece of this size: the parser's time grows with the square of it.
 const PIECE_BYTES: usize = 16 * 1024;
 
+/// What a page names and its container holds.
+pub(crate) struct Resources<'a> {
+    pub css: &'a str,
+    /// From an address and a description.
+    pub picture: &'a dyn Fn(&str, &str) -> Option<Picture>,
+}
+
 pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
+    read_with(text, &Resources { css: "", picture: &|_, _| None }, limits)
+}
+
+pub(crate) fn read_with(
+    text: &str,
+    resources: &Resources,
+    limits: &Limits,
+) -> Result<Document, Error> {
     let page = parse(text, limits)?;
-    let mut document = Reader::new(&page, limits)
+    let mut document = Reader::new(&page, resources, limits)
         .read(page.root_element(), Document::new(Format::Html, "html"))?;
     let head = page.root_element().child_elements().find(|child| child.value().name() == "head");
     let in_head = || head.into_iter().flat_map(|head| head.child_elements());

@@ -1,6 +1,6 @@
 //! Tables of data, told from tables that only lay a page out.
 
-use quire_document::{Cell, Content, Error};
+use quire_document::{Cell, Content, Error, Text};
 use scraper::ElementRef;
 
 use super::elements::Reader;
@@ -51,8 +51,14 @@ impl Reader<'_> {
                 };
                 // A row span of 0 reaches to the end.
                 let row_span = Some(span("rowspan")).filter(|span| *span > 0).unwrap_or(u32::MAX);
+                let mut text = Text::default();
+                self.styled(*row, flow, |reader, _, _, flow| {
+                    reader.styled(cell, flow, |reader, cell, _, flow| {
+                        reader.text_of(cell, flow).map(|read| text = read)
+                    })
+                })?;
                 filled.push(Cell::spanning(
-                    self.text_of(cell, flow)?,
+                    text,
                     row_span,
                     span("colspan").clamp(1, WIDEST_SPAN),
                 ))?;

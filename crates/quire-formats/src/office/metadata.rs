@@ -2,18 +2,29 @@
 
 use std::io::{Cursor, Read};
 
-use anydoc::model::{Block, inlines_to_plain_text};
+use chrono::{DateTime, SecondsFormat};
 use quire_document::{Lexicon, Metadata, Text};
 
 use crate::package::Package;
 use crate::xml::Element;
 
-fn titled(title: Option<String>) -> Metadata {
-    let title = title.map(|title| Text::from(title.as_str()).to_label());
-    Metadata {
-        title: title.filter(|title| !title.is_empty() && !Lexicon::is_placeholder_title(title)),
-        ..Metadata::default()
-    }
+/// `None` for what a program puts there when the author gave none.
+pub(crate) fn title(words: &str) -> Option<String> {
+    Some(Text::from(words).to_label())
+        .filter(|title| !title.is_empty() && !Lexicon::is_placeholder_title(title))
+}
+
+/// Windows counts tenths of a microsecond from 1601.
+pub(crate) fn file_time(bytes: &[u8]) -> Option<String> {
+    const TICKS_PER_SECOND: i64 = 10_000_000;
+    const SECONDS_BEFORE_1970: i64 = 11_644_473_600;
+    let seconds =
+        i64::from_le_bytes(*bytes.first_chunk()?) / TICKS_PER_SECOND - SECONDS_BEFORE_1970;
+    Some(
+        DateTime::from_timestamp(seconds, 0)
+            .filter(|_| seconds > 0)?
+            .to_rfc3339_opts(SecondsFormat::Secs, true),
+    )
 }
 
 /// Office, OpenDocument and EPUB all use Dublin Core, each in a part of its own.
@@ -30,9 +41,9 @@ pub(crate) fn of_package(package: &Package) -> Metadata {
         let modified =
             field("modified").or(of_book).or(field("date")).map(|date| date.trim().to_owned());
         Metadata {
-            modified: modified
-                .filter(|date| date.starts_with(|letter: char| letter.is_ascii_digit())),
-            ..titled(field("title"))
+            modified,
+            title: field("title").and_then(|words| title(&words)),
+            ..Metadata::default()
         }
     };
     let parts = [
@@ -43,41 +54,12 @@ pub(crate) fn of_package(package: &Package) -> Metadata {
     parts.iter().find_map(|part| package.xml(part, read).ok()).unwrap_or_default()
 }
 
-/// The title group is read as the body of a document of its own, which decodes its escapes.
-pub(super) fn of_rtf(bytes: &[u8]) -> Metadata {
-    let after = |marker: &[u8]| {
-        Some(
-            &bytes
-                [bytes.windows(marker.len()).position(|window| window == marker)? + marker.len()..],
-        )
-    };
-    let title = after(b"{\\title").and_then(|rest| {
-        let code_page: Vec<u8> = after(b"\\ansicpg").map_or(b"1252".to_vec(), |rest| {
-            rest.iter().copied().take_while(u8::is_ascii_digit).collect()
-        });
-        let alone = [
-            b"{\\rtf1\\ansi\\ansicpg",
-            &code_page[..],
-            b" ",
-            rest.split(|byte| *byte == b'}').next()?,
-            b"}",
-        ]
-        .concat();
-        let Block::Paragraph(words) =
-            anydoc::to_document(&alone, anydoc::Format::Rtf).ok()?.blocks.into_iter().next()?
-        else {
-            return None;
-        };
-        Some(inlines_to_plain_text(&words))
-    });
-    titled(title)
-}
-
-/// The title in the summary property set of a DOC, XLS or PPT file ([MS-OLEPS]).
+/// From the summary property set of a DOC, XLS or PPT file ([MS-OLEPS]).
 pub(super) fn of_compound_file(bytes: &[u8]) -> Option<Metadata> {
     const SECTION_OFFSET_AT: usize = 44;
     const CODE_PAGE: usize = 1;
     const TITLE: usize = 2;
+    const LAST_SAVED: usize = 13;
     let mut summary = Vec::new();
     cfb::CompoundFile::open(Cursor::new(bytes))
         .ok()?
@@ -95,13 +77,15 @@ pub(super) fn of_compound_file(bytes: &[u8]) -> Option<Metadata> {
             .map_while(|index| number(section, 8 + 8 * index).zip(number(section, 12 + 8 * index)));
         section.get(entries.into_iter().find(|(other, _)| *other == id)?.1 + 4..)
     };
-    let code_page = number(property(CODE_PAGE)?, 0)? & 0xffff;
-    let title = property(TITLE)?;
-    let charset =
-        if code_page == 1200 { "utf-16le".to_owned() } else { format!("windows-{code_page}") };
-    Some(titled(Some(
-        crate::decode::decode(title.get(4..4 + number(title, 0)?)?, Some(&charset))
-            .text
-            .into_owned(),
-    )))
+    let own_title = || {
+        let charset =
+            crate::decode::charset_of_code_page(number(property(CODE_PAGE)?, 0)? as u32 & 0xffff);
+        let value = property(TITLE)?;
+        title(&crate::decode::decode(value.get(4..4 + number(value, 0)?)?, charset).text)
+    };
+    Some(Metadata {
+        title: own_title(),
+        modified: property(LAST_SAVED).and_then(file_time),
+        ..Metadata::default()
+    })
 }

@@ -14,7 +14,7 @@ thread_local! {
 const MOST_WARNINGS: usize = 50;
 
 /// A logger that turns what `anydoc` logs into warnings of the document that the same thread is
-/// reading. Without it, what is skipped in DOC, ODT, RTF, EPUB, PPT, XLS and XLSB goes unreported.
+/// reading. Without it, what is skipped in DOC, PPT, XLS and XLSB goes unreported.
 ///
 /// This crate never installs it. A process with no logger of its own sets it as the global one,
 /// and any other may call it from its own.

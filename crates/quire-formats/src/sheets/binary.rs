@@ -5,7 +5,7 @@ use std::io::Cursor;
 use calamine::{Reader, SheetVisible};
 use quire_document::{Content, Document, Error, Format};
 
-use super::{Sheet, add_sheet, hidden_sheet};
+use super::{Sheet, add_sheet, forget_cells, hidden_sheet};
 use crate::ReadOptions;
 use crate::grid::FilledCells;
 
@@ -41,5 +41,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Resul
             options,
         )?;
     }
+    // The library does not say where on its sheet a table starts.
+    document.blocks.iter_mut().for_each(|block| forget_cells(&mut block.origin));
     Ok(document)
 }

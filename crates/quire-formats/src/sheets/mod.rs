@@ -1,21 +1,28 @@
 //! Spreadsheets. Each format's reader gives the filled cells as they are displayed; the rest is shared.
 
 mod binary;
+mod display;
 mod ods;
 mod prose;
 mod regions;
 mod separated;
 mod xlsx;
+mod xml_sheet;
 
-use quire_document::{Block, Content, Document, Error, Warning, WarningKind};
+use quire_document::{
+    Block, Content, Document, Error, Origin, SheetCells, Warning, WarningKind,
+    cell_address as address,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::ReadOptions;
 use crate::grid::Placed;
 pub(crate) use binary::read as read_binary;
+pub(crate) use display::displayed;
 pub(crate) use ods::read as read_ods;
 pub(crate) use separated::{looks_separated, read as read_separated};
-pub(crate) use xlsx::{displayed, read as read_xlsx};
+pub(crate) use xlsx::read as read_xlsx;
+pub(crate) use xml_sheet::{NAMESPACE as XML_SHEET_NAMESPACE, read as read_xml_sheet};
 
 /// What becomes of a sheet's tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +34,7 @@ pub enum Spreadsheets {
     Prose,
 }
 
+#[derive(Default)]
 struct Sheet {
     name: String,
     /// In any order.
@@ -41,26 +49,45 @@ fn add_sheet(
     options: &ReadOptions,
 ) -> Result<(), Error> {
     sheet.cells.sort_by_key(|cell| (cell.row, cell.column));
-    let contents = regions::read(sheet.cells, &options.limits)?;
-    if !contents.is_empty() || !sheet.extras.is_empty() {
-        document.push(Content::Heading { level: 1, text: sheet.name.as_str().into() });
+    let mut blocks = regions::read(sheet.cells, &options.limits)?;
+    blocks.extend(sheet.extras.into_iter().map(Block::from));
+    if !blocks.is_empty() {
+        blocks.insert(0, Content::Heading { level: 1, text: sheet.name.as_str().into() }.into());
     }
-    add_contents(document, contents.into_iter().chain(sheet.extras), options);
+    for block in &mut blocks {
+        if let Origin::Cells(cells) = &mut **block
+            .origin
+            .get_or_insert_with(|| Box::new(Origin::Cells(SheetCells::default())))
+        {
+            cells.sheet.clone_from(&sheet.name);
+        }
+    }
+    add_blocks(document, blocks, options);
     Ok(())
 }
 
-fn add_contents(
+fn add_blocks(
     document: &mut Document,
-    contents: impl IntoIterator<Item = Content>,
+    blocks: impl IntoIterator<Item = Block>,
     options: &ReadOptions,
 ) {
-    for content in contents {
-        match content {
+    for mut block in blocks {
+        match block.content {
             Content::Table(table) if options.spreadsheets == Spreadsheets::Prose => {
-                document.blocks.extend(prose::split(table).into_iter().map(Block::from))
+                forget_cells(&mut block.origin);
+                let placed =
+                    |content: Content| Block { origin: block.origin.clone(), ..content.into() };
+                document.blocks.extend(prose::split(table).into_iter().map(placed));
             }
-            content => document.push(content),
+            _ => document.blocks.push(block),
         }
+    }
+}
+
+/// Leaves the sheet's name.
+fn forget_cells(origin: &mut Option<Box<Origin>>) {
+    if let Some(Origin::Cells(cells)) = origin.as_deref_mut() {
+        cells.rows = Vec::new();
     }
 }
 

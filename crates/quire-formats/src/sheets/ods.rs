@@ -1,17 +1,20 @@
 //! OpenDocument spreadsheets. Each cell holds its text as displayed, and a sheet is too large for a
 //! tree, so the XML is read as a stream.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use quick_xml::events::{BytesStart, Event};
 use quire_document::{
     Cell, Document, Error, Format, Limit, Limits, Text, TextBuilder, Warning, WarningKind,
 };
 
-use super::{Sheet, add_sheet, hidden_sheet, note};
-use crate::flow::ordinal;
+use super::display::{Display, iso_moment};
+use super::{Sheet, add_sheet, address, hidden_sheet, note};
 use crate::grid::Placed;
-use crate::{ReadOptions, open_document};
+use crate::open_document::{self, Look};
+use crate::setting::Font;
+use crate::xml_stream::Tag;
+use crate::{ReadOptions, left_out};
 
 pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Error> {
     let package = open_document::open(bytes, &options.limits)?;
@@ -25,65 +28,85 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Erro
         metadata: crate::office::metadata(&package),
         ..Document::new(Format::Ods, "sheets")
     };
-    let mut style = None;
-    let mut hidden_styles = HashSet::new();
+    let mut drawings = open_document::Reader::new(&package);
+    if let Some(definitions) = before_body(&xml) {
+        crate::xml::parse(&definitions, &options.limits, |root| drawings.add_definitions(root))?;
+    }
     loop {
         match events.read_event().map_err(Error::corrupt)? {
-            Event::Start(start) => match start.local_name().as_ref() {
-                b"style" => style = attribute(&start, "name"),
-                b"table-properties" if attribute(&start, "display").as_deref() == Some("false") => {
-                    hidden_styles.extend(style.take())
-                }
-                b"table" => {
-                    let sheet = Sheet {
+            Event::Start(start) if start.local_name().as_ref() == b"table" => {
+                let mut reader = SheetReader {
+                    events: &mut events,
+                    sheet: Sheet {
                         name: attribute(&start, "name").unwrap_or_default(),
-                        cells: Vec::new(),
-                        extras: Vec::new(),
-                    };
-                    let mut reader = SheetReader {
-                        events: &mut events,
-                        sheet,
-                        repeated: Vec::new(),
-                        filled_cells: 0,
-                        drawings: open_document::Reader::new(&package, None),
-                        xml: &xml,
-                    };
-                    reader.rows(&options.limits)?;
-                    if attribute(&start, "style-name")
-                        .is_some_and(|style| hidden_styles.contains(&style))
-                    {
-                        document.warnings.push(hidden_sheet(&reader.sheet.name));
-                        continue;
-                    }
-                    for warning in reader.drawings.warnings {
-                        document.warn_once(warning);
-                    }
-                    reader.sheet.cells.extend(reader.repeated.iter().flat_map(Repeated::cells));
-                    add_sheet(&mut document, reader.sheet, options)?;
+                        ..Sheet::default()
+                    },
+                    repeated: Vec::new(),
+                    filled_cells: 0,
+                    drawings: &mut drawings,
+                    xml: &xml,
+                    column_styles: Vec::new(),
+                    looks: HashMap::new(),
+                };
+                reader.rows(&options.limits)?;
+                let SheetReader { mut sheet, repeated, .. } = reader;
+                let warnings = std::mem::take(&mut drawings.warnings);
+                if drawings
+                    .styles
+                    .look(Look::default(), "table", attribute(&start, "style-name").as_deref())
+                    .is_hidden
+                {
+                    document.warnings.push(hidden_sheet(&sheet.name));
+                    continue;
                 }
-                _ => {}
-            },
+                for warning in warnings {
+                    document.warn_once(warning);
+                }
+                sheet.cells.extend(repeated.iter().flat_map(Repeated::cells));
+                add_sheet(&mut document, sheet, options)?;
+            }
             Event::Eof => return Ok(document),
             _ => {}
         }
     }
 }
 
-fn attribute(start: &BytesStart, name: &str) -> Option<String> {
-    let found = start
-        .attributes()
-        .flatten()
-        .find(|attribute| attribute.key.local_name().as_ref() == name.as_bytes())?;
-    Some(quick_xml::escape::unescape(str::from_utf8(&found.value).ok()?).ok()?.into_owned())
+/// The styles, as a document of their own that is small enough for a tree.
+fn before_body(xml: &str) -> Option<String> {
+    let end = xml[..xml.find(":body")?].rfind('<')?;
+    Some(format!("{}{}", &xml[..end], &xml[xml.rfind("</")?..]))
 }
 
-/// As in `B7`.
-fn address(row: u32, column: u32) -> String {
-    format!("{}{}", ordinal(i64::from(column) + 1, 'A'), u64::from(row) + 1)
+fn attribute(start: &BytesStart, name: &str) -> Option<String> {
+    Tag(start).attribute(name).map(Into::into)
 }
 
 fn count(start: &BytesStart, name: &str) -> u32 {
-    attribute(start, name).and_then(|number| number.parse().ok()).unwrap_or(1).max(1)
+    Tag(start).number(name).unwrap_or(1).max(1)
+}
+
+/// Programs other than office suites save a cell's value, and leave its display to the viewer.
+fn bare_value(cell: &BytesStart) -> Option<String> {
+    let number = || Tag(cell).number::<f64>("value");
+    match &*Tag(cell).attribute("value-type")? {
+        "percentage" => Some(Display::General.show(number()? * 100.0) + "%"),
+        "currency" => Some(format!(
+            "{} {}",
+            Display::General.show(number()?),
+            attribute(cell, "currency").unwrap_or_default()
+        )),
+        "date" => attribute(cell, "date-value").map(|moment| iso_moment(&moment)),
+        "time" => attribute(cell, "time-value").map(|time| {
+            time.trim_start_matches("PT").trim_end_matches(['H', 'M', 'S']).replace(['H', 'M'], ":")
+        }),
+        "boolean" => attribute(cell, "boolean-value").map(|value| value.to_uppercase()),
+        "string" => attribute(cell, "string-value"),
+        _ => number().map(|number| Display::General.show(number)),
+    }
+}
+
+fn font(look: Look) -> Font {
+    Font { setting: look.setting, is_struck: look.is_struck }
 }
 
 /// A cell that stands for a block of its like.
@@ -103,17 +126,20 @@ impl Repeated {
     }
 }
 
-struct SheetReader<'a, 'x> {
+struct SheetReader<'a, 'p, 'x> {
     events: &'a mut quick_xml::Reader<&'x [u8]>,
     xml: &'x str,
     sheet: Sheet,
     /// They are spread out only once the whole sheet is known to be within the limit.
     repeated: Vec<Repeated>,
     filled_cells: u64,
-    drawings: open_document::Reader<'a>,
+    drawings: &'a mut open_document::Reader<'p>,
+    /// The style of cells that name none, with the end of the columns that it is for.
+    column_styles: Vec<(u32, Option<String>)>,
+    looks: HashMap<Option<String>, Look>,
 }
 
-impl<'x> SheetReader<'_, 'x> {
+impl<'x> SheetReader<'_, '_, 'x> {
     fn next(&mut self) -> Result<Event<'x>, Error> {
         match self.events.read_event().map_err(Error::corrupt)? {
             Event::Eof => Err(Error::corrupt("it ends in the middle of a sheet")),
@@ -137,8 +163,13 @@ impl<'x> SheetReader<'_, 'x> {
                     column = 0;
                     rows = count(&start, "number-rows-repeated");
                 }
+                b"table-column" => {
+                    let first = self.column_styles.last().map_or(0, |(end, _)| *end);
+                    let end = first.saturating_add(count(&start, "number-columns-repeated"));
+                    self.column_styles.push((end, attribute(&start, "default-cell-style-name")));
+                }
                 name @ (b"table-cell" | b"covered-table-cell") => {
-                    let text = self.cell_text(row, column)?;
+                    let text = self.displayed(&start, row, column)?;
                     let columns = count(&start, "number-columns-repeated");
                     if !text.is_empty() && name == b"table-cell" {
                         let row_span = count(&start, "number-rows-spanned");
@@ -149,7 +180,9 @@ impl<'x> SheetReader<'_, 'x> {
                     }
                     column = column.saturating_add(columns);
                 }
-                b"frame" | b"custom-shape" => self.drawing(&start)?,
+                b"frame" | b"custom-shape" | b"rect" | b"ellipse" | b"caption" => {
+                    self.drawing(&start)?
+                }
                 _ => {}
             }
         }
@@ -167,33 +200,73 @@ impl<'x> SheetReader<'_, 'x> {
         Ok(())
     }
 
-    /// The text up to the end of the cell. Its note and drawings go to the sheet's extras.
-    fn cell_text(&mut self, row: u32, column: u32) -> Result<Text, Error> {
+    fn displayed(&mut self, cell: &BytesStart, row: u32, column: u32) -> Result<Text, Error> {
+        let of_column = || {
+            self.column_styles
+                .get(self.column_styles.partition_point(|(end, _)| *end <= column))?
+                .1
+                .clone()
+        };
+        let style = attribute(cell, "style-name").or_else(of_column);
+        let styles = &self.drawings.styles;
+        let look = *self.looks.entry(style).or_insert_with_key(|style| {
+            styles.look(Look::default(), "table-cell", style.as_deref())
+        });
+        if let Some(text) = self.cell_text(look, row, column)? {
+            return Ok(text);
+        }
+        let value = bare_value(cell);
+        if value.is_none() && Tag(cell).attribute("formula").is_some() {
+            let name = &self.sheet.name;
+            self.drawings.warn(left_out::content(format!("the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program")));
+        }
+        Ok(font(look).text(&value.unwrap_or_default()))
+    }
+
+    /// The text up to the end of the cell, if it has a paragraph. Its note and drawings go to the sheet's extras.
+    fn cell_text(&mut self, mut look: Look, row: u32, column: u32) -> Result<Option<Text>, Error> {
+        let mut outer_looks = Vec::new();
+        let mut has_paragraph = false;
         let mut text = TextBuilder::default();
         let mut remark = None;
-        let mut depth = 0usize;
         let mut paragraphs = 0usize;
         loop {
             let event = self.next()?;
+            let is_own = remark.is_none();
             let out = remark.as_mut().unwrap_or(&mut text);
             match event {
                 Event::Start(start)
-                    if matches!(start.local_name().as_ref(), b"frame" | b"custom-shape") =>
+                    if matches!(
+                        start.local_name().as_ref(),
+                        b"frame" | b"custom-shape" | b"rect" | b"ellipse" | b"caption"
+                    ) =>
                 {
                     self.drawing(&start)?
                 }
                 Event::Start(start) => {
-                    depth += 1;
+                    outer_looks.push(look);
                     match start.local_name().as_ref() {
-                        b"p" => paragraphs += 1,
+                        b"p" => {
+                            paragraphs += 1;
+                            has_paragraph |= is_own;
+                        }
+                        b"span" => {
+                            look = self.drawings.styles.look(
+                                look,
+                                "text",
+                                attribute(&start, "style-name").as_deref(),
+                            )
+                        }
                         b"s" | b"tab" | b"line-break" => out.push(" "),
                         b"annotation" => remark = Some(TextBuilder::default()),
                         _ => {}
                     }
                 }
-                Event::End(_) if depth == 0 => return Ok(text.finish()),
                 Event::End(end) => {
-                    depth -= 1;
+                    let Some(outer) = outer_looks.pop() else {
+                        return Ok(has_paragraph.then(|| text.finish()));
+                    };
+                    look = outer;
                     match end.local_name().as_ref() {
                         b"p" => {
                             paragraphs -= 1;
@@ -209,11 +282,14 @@ impl<'x> SheetReader<'_, 'x> {
                     }
                 }
                 Event::Text(words) if paragraphs > 0 => {
-                    out.push(&words.decode().map_err(Error::corrupt)?)
+                    font(look).write(&words.decode().map_err(Error::corrupt)?, out)
                 }
                 Event::GeneralRef(name) if paragraphs > 0 => {
                     let reference = format!("&{};", name.decode().map_err(Error::corrupt)?);
-                    out.push(&quick_xml::escape::unescape(&reference).map_err(Error::corrupt)?);
+                    font(look).write(
+                        &quick_xml::escape::unescape(&reference).map_err(Error::corrupt)?,
+                        out,
+                    );
                 }
                 _ => {}
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use quire_document::{Content, Error, Limits, Text};
+use quire_document::{Block, Content, Error, Limits, Origin, SheetCells, Text};
 
 use crate::grid::{Placed, compact, distinct};
 
@@ -15,7 +15,7 @@ const FEWEST_COLUMN_ROWS: usize = 4;
 const TITLE_LEVEL: u8 = 2;
 
 /// `cells` are in reading order.
-pub(super) fn read(cells: Vec<Placed>, limits: &Limits) -> Result<Vec<Content>, Error> {
+pub(super) fn read(cells: Vec<Placed>, limits: &Limits) -> Result<Vec<Block>, Error> {
     let mut regions: Vec<Vec<Placed>> = Vec::new();
     // The regions that reach down to the band before.
     let mut open: Vec<usize> = Vec::new();
@@ -153,11 +153,7 @@ fn continues(above: &[Placed], below: &[Placed]) -> bool {
 }
 
 /// Adds a region's lines of text and its table.
-fn read_region(
-    mut cells: Vec<Placed>,
-    limits: &Limits,
-    out: &mut Vec<Content>,
-) -> Result<(), Error> {
+fn read_region(mut cells: Vec<Placed>, limits: &Limits, out: &mut Vec<Block>) -> Result<(), Error> {
     let is_line = |row: &&[Placed]| row.len() == 1 && row[0].cell.row_span <= 1;
     let lines_above = rows(&cells).take_while(is_line).count();
     if lines_above == cells.len() {
@@ -166,11 +162,11 @@ fn read_region(
                 cell.column == cells[0].column && cell.cell.text.as_str().len() < LONGEST_TITLE / 3
             });
         if !is_column {
-            out.extend(cells.into_iter().map(|placed| Content::Paragraph(placed.cell.text)));
+            out.extend(cells.into_iter().map(line));
             return Ok(());
         }
         let first_body_row = cells[0].row + 1;
-        out.push(Content::Table(compact(cells, first_body_row, limits)?));
+        out.push(table(cells, first_body_row, limits)?);
         return Ok(());
     }
     // A merged cell that starts right of the first column heads some columns, and is no title.
@@ -186,25 +182,46 @@ fn read_region(
                 || row[0].cell.text.as_str().split(' ').nth(3).is_some())
     };
     let notes = cells.split_off(cells.len() - rows(&cells).rev().take_while(is_note).count());
-    out.extend(cells.drain(..titles).map(|placed| Content::Paragraph(placed.cell.text)));
+    out.extend(cells.drain(..titles).map(line));
     promote_title(out, titles);
     let first_body_row = first_body_row(&cells);
-    out.push(Content::Table(compact(cells, first_body_row, limits)?));
-    out.extend(notes.into_iter().map(|placed| Content::Paragraph(placed.cell.text)));
+    out.push(table(cells, first_body_row, limits)?);
+    out.extend(notes.into_iter().map(line));
     Ok(())
 }
 
+fn origin(cells: &[Placed]) -> Option<Box<Origin>> {
+    let first = cells.iter().map(|cell| cell.column).min()?;
+    let last = cells.iter().map(|cell| cell.column_end() - 1).max()?;
+    let rows = distinct(rows(cells).map(|row| row[0].row));
+    Some(Box::new(Origin::Cells(SheetCells { sheet: String::new(), columns: (first, last), rows })))
+}
+
+fn line(placed: Placed) -> Block {
+    Block {
+        origin: origin(std::slice::from_ref(&placed)),
+        ..Content::Paragraph(placed.cell.text).into()
+    }
+}
+
+fn table(cells: Vec<Placed>, first_body_row: u32, limits: &Limits) -> Result<Block, Error> {
+    Ok(Block {
+        origin: origin(&cells),
+        ..Content::Table(compact(cells, first_body_row, limits)?).into()
+    })
+}
+
 /// Makes a heading of the first of the lines that stand over a table, so that its chunks carry it.
-pub(super) fn promote_title(out: &mut [Content], own_lines: usize) {
+pub(super) fn promote_title(out: &mut [Block], own_lines: usize) {
     let lines =
-        out.iter().rev().take_while(|content| matches!(content, Content::Paragraph(_))).count();
+        out.iter().rev().take_while(|block| matches!(block.content, Content::Paragraph(_))).count();
     // After another table, the earlier lines are that table's notes.
     let first = if lines == out.len() { 0 } else { out.len() - own_lines.max(1).min(lines) };
-    if let Some(Content::Paragraph(text)) = out.get(first)
+    if let Some(Content::Paragraph(text)) = out.get(first).map(|block| &block.content)
         && text.as_str().len() <= LONGEST_TITLE
         && !text.as_str().ends_with('.')
     {
-        out[first] = Content::Heading { level: TITLE_LEVEL, text: text.clone() };
+        out[first].content = Content::Heading { level: TITLE_LEVEL, text: text.clone() };
     }
 }
 

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 
 use csv::StringRecord;
 use quire_document::{
-    Cell, Content, Document, Error, Format, Limit, Limits, Table, Text, Warning, WarningKind,
+    Block, Cell, Content, Document, Error, Format, Limit, Limits, Table, Text, Warning, WarningKind,
 };
 
-use super::{add_contents, regions};
+use super::{add_blocks, regions};
 use crate::ReadOptions;
 use crate::grid::Placed;
 
@@ -31,7 +31,7 @@ pub(crate) fn read(text: &str, format: Format, options: &ReadOptions) -> Result<
         survey = file.survey(&options.limits)?;
     }
     options.limits.enforce(Limit::Cells, survey.rows as u64 * survey.columns().len() as u64)?;
-    add_contents(&mut document, file.contents(&survey), options);
+    add_blocks(&mut document, file.contents(&survey), options);
     Ok(document)
 }
 
@@ -123,10 +123,10 @@ impl<'a> Separated<'a> {
         Ok(survey)
     }
 
-    fn contents(self, survey: &Survey) -> Vec<Content> {
+    fn contents(self, survey: &Survey) -> Vec<Block> {
         let line = |record: StringRecord| {
             let field = record.iter().find(|field| has_text(field)).unwrap_or_default();
-            Content::Paragraph(value(field).into())
+            Block::from(Content::Paragraph(value(field).into()))
         };
         let mut records = self.filled_records();
         if !survey.is_grid && survey.rows <= 1 {
@@ -142,7 +142,7 @@ impl<'a> Separated<'a> {
             rows.push(columns.iter().map(cell).collect());
         }
         let header_rows = if survey.is_grid { header_rows(&rows) } else { 1 };
-        contents.push(Content::Table(Table::new(rows, header_rows)));
+        contents.push(Content::Table(Table::new(rows, header_rows)).into());
         contents
     }
 }

@@ -3,7 +3,8 @@
 use quire_document::{Document, Error, Format, Limit, Limits, Rect};
 
 use super::{Purpose, Shape, add_slide};
-use crate::open_document::{self, Reader};
+use crate::left_out;
+use crate::open_document::{self, Look, Reader};
 use crate::xml::Element;
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
@@ -26,10 +27,19 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
         let slides =
             root.at(&["body", "presentation"]).into_iter().flat_map(|body| body.children("page"));
         limits.enforce(Limit::Pages, slides.clone().count() as u64)?;
-        let mut reader = Reader::new(&package, Some(root));
+        let mut reader = Reader::new(&package);
+        reader.add_definitions(root);
         for slide in slides {
             let mut shapes = Vec::new();
-            collect(slide, Purpose::Body, &mut reader, &mut shapes)?;
+            if reader
+                .styles
+                .look(Look::default(), "drawing-page", slide.attribute("style-name"))
+                .is_hidden
+            {
+                reader.warn(left_out::hidden_slide());
+            } else {
+                collect(slide, Purpose::Body, &mut reader, &mut shapes)?;
+            }
             add_slide(&mut document, size, shapes, std::mem::take(&mut reader.warnings));
         }
         Ok::<(), Error>(())
@@ -47,7 +57,11 @@ fn collect(
         match element.name() {
             "g" | "a" => collect(element, within, reader, shapes)?,
             "notes" => collect(element, Purpose::Notes, reader, shapes)?,
-            "annotation" => reader.warnings.push(crate::office::comments_left_out()),
+            "annotation" => reader.warn(left_out::comments()),
+            "forms" | "par" | "seq" => {}
+            _ if matches!(element.attribute("display"), Some("none")) => {
+                reader.warn(left_out::hidden_shape())
+            }
             _ => {
                 let purpose = match element.attribute("class") {
                     Some("page-number" | "footer" | "header" | "date-time") => Purpose::Furniture,

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use quire_document::{Cause, Document, Error, Format, Limit, Limits, Rect, Warning, WarningKind};
 
 use super::{Purpose, Shape, add_slide};
-use crate::drawing::Drawings;
+use crate::drawing::{self, Drawings};
+use crate::left_out;
 use crate::package::{Package, Relationships};
 use crate::xml::Element;
 
@@ -98,9 +99,10 @@ fn slide(
 ) -> Result<(Vec<Shape>, Vec<Warning>), Error> {
     let mut reader =
         Reader { drawings: Drawings::of(package, part), templates, shapes: Vec::new() };
-    package.xml(part, |root| {
-        root.at(&["cSld", "spTree"]).map_or(Ok(()), |tree| reader.group(tree, &|bounds| bounds))
-    })??;
+    let is_shown = package.xml(part, |root| reader.slide(root))??;
+    if !is_shown {
+        return Ok((Vec::new(), vec![left_out::hidden_slide()]));
+    }
     let Reader { drawings: Drawings { links, mut warnings, .. }, mut shapes, .. } = reader;
     for link in links.values() {
         let skipped = |detail| Warning::new(WarningKind::SkippedContent, detail);
@@ -112,7 +114,7 @@ fn slide(
                     Err(_) => warnings.push(skipped("the speaker's notes are damaged")),
                 }
             }
-            "comments" => warnings.push(crate::office::comments_left_out()),
+            "comments" => warnings.push(left_out::comments()),
             "video" | "audio" => warnings.push(skipped("a recording was not read")),
             _ => {}
         }
@@ -161,25 +163,46 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// Whether the slide is shown.
+    fn slide(&mut self, root: Element) -> Result<bool, Error> {
+        let is_off = |root: &Element, switch| matches!(root.attribute(switch), Some("0" | "false"));
+        if is_off(&root, "show") {
+            return Ok(false);
+        }
+        if let Some(tree) = root.at(&["cSld", "spTree"]) {
+            self.group(tree, &|bounds| bounds)?;
+        }
+        // Words that a template prints on each of its slides, such as "Confidential".
+        let nearer = [&root].into_iter().chain(self.templates);
+        for (template, _) in self
+            .templates
+            .iter()
+            .zip(nearer)
+            .take_while(|(_, nearer)| !is_off(nearer, "showMasterSp"))
+        {
+            let printed = template.descendants("sp").filter(|shape| placeholder(*shape).is_none());
+            for body in printed.filter_map(|shape| shape.at(&["txBody"])) {
+                self.shapes.push(Shape {
+                    bounds: None,
+                    purpose: Purpose::Furniture,
+                    contents: self.drawings.text_body(body, &[]),
+                });
+            }
+        }
+        Ok(true)
+    }
+
     /// `to_slide` takes a box from the group's own space to the slide's.
     fn group(&mut self, group: Element, to_slide: &dyn Fn(Rect) -> Rect) -> Result<(), Error> {
         for shape in group.elements() {
             let inherited = self.inherited(shape);
             let contents = match shape.name() {
-                _ if shape
-                    .elements()
-                    .next()
-                    .and_then(|about| about.at(&["cNvPr"]))
-                    .is_some_and(|about| about.is_set("hidden")) =>
-                {
-                    self.drawings.warnings.push(Warning::new(
-                        WarningKind::SkippedContent,
-                        "a hidden shape was left out",
-                    ));
+                _ if drawing::is_hidden(shape) => {
+                    self.drawings.warnings.push(left_out::hidden_shape());
                     continue;
                 }
                 "AlternateContent" => {
-                    shape.elements().take(1).try_for_each(|choice| self.group(choice, to_slide))?;
+                    drawing::branch(shape).map_or(Ok(()), |branch| self.group(branch, to_slide))?;
                     continue;
                 }
                 "grpSp" => {
@@ -213,7 +236,14 @@ impl Reader<'_> {
                 }
                 "pic" => Vec::from_iter(self.drawings.picture(shape)),
                 "graphicFrame" => self.drawings.graphic(shape)?,
-                _ => continue,
+                "contentPart" => {
+                    self.drawings.warnings.push(left_out::content("handwriting was not read"));
+                    continue;
+                }
+                _ => shape
+                    .descendants("txBody")
+                    .flat_map(|body| self.drawings.text_body(body, &[]))
+                    .collect(),
             };
             let purpose = match placeholder(shape) {
                 Some(("title", _)) => Purpose::Title,

@@ -42,6 +42,10 @@ impl Story {
         self.blocks.push((content, cues));
     }
 
+    pub fn len(&self) -> usize {
+        self.blocks.len()
+    }
+
     /// Adds blocks that stand outside the flow, such as pictures and text boxes.
     pub fn float(&mut self, blocks: impl IntoIterator<Item = Cued>) {
         self.blocks.extend(blocks);

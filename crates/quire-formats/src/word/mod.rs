@@ -9,26 +9,31 @@ mod fields;
 mod formatting;
 mod inserted;
 mod margins;
-mod math;
 mod notes;
 mod numbering;
+mod pages;
 mod runs;
 mod styles;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-use quire_document::{Cause, Document, Error, Format, Limits, Warning, WarningKind};
+use quire_document::{
+    Block, Cause, Content, Document, Error, Format, Limits, Origin, Warning, WarningKind,
+};
+use quire_outline::Cues;
 
 use crate::drawing::Drawings;
 use crate::package::Package;
 use crate::xml::Element;
-use body::Cued;
+use body::Story;
+use pages::PageCounter;
 
 /// A file of another program's making may have a new complaint in every paragraph.
 const MOST_WARNINGS: usize = 50;
 /// The endings of the namespaces whose markup we read, of those that a choice may require.
-const KNOWN_NAMESPACES: [&str; 8] = [
+const KNOWN_NAMESPACES: [&str; 9] = [
+    "/chartex",
     "/wordprocessingShape",
     "/wordprocessingGroup",
     "/wordprocessingCanvas",
@@ -47,7 +52,6 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
 fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, Error> {
     let package = Package::open(bytes, limits)?;
     let (blocks, warnings) = cued_blocks(&package, nesting)?;
-    let blocks = blocks.into_iter().map(|(content, cues)| (content.into(), cues));
     Ok(Document {
         blocks: quire_outline::with_headings(blocks),
         warnings,
@@ -56,7 +60,10 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     })
 }
 
-fn cued_blocks(package: &Package, nesting: u64) -> Result<(Vec<Cued>, Vec<Warning>), Error> {
+fn cued_blocks(
+    package: &Package,
+    nesting: u64,
+) -> Result<(Vec<(Block, Cues)>, Vec<Warning>), Error> {
     let main = package.main_part("word/document.xml");
     let mut reader = Reader {
         part: Drawings::of(package, &main),
@@ -99,22 +106,52 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn document(&mut self, root: Element) -> Result<Vec<Cued>, Error> {
+    fn document(&mut self, root: Element) -> Result<Vec<(Block, Cues)>, Error> {
         let body = root.at(&["body"]).ok_or_else(|| Error::corrupt("it has no body"))?;
-        let story = self.story(body)?;
+        let mut story = Story::default();
+        let mut origins = Vec::new();
+        match PageCounter::of(body) {
+            Some(mut counter) => self.paged_blocks(body, &mut counter, &mut story, &mut origins)?,
+            None => self.blocks(body, &mut story)?,
+        }
+        let mut origins = origins.into_iter();
+        let placed = |(content, cues): (Content, Cues)| {
+            (Block { origin: origins.next().map(Box::new), ..content.into() }, cues)
+        };
+        let blocks = story.finish().into_iter().map(placed).collect();
         self.notes.call_the_rest();
-        let mut blocks = self.notes.placed_among(story.finish());
+        let mut blocks = self.notes.placed_among(blocks);
 
         let margins = self.margins(body)?;
-        blocks.splice(..0, margins.top.into_iter().map(body::without_cues));
-        blocks.extend(margins.bottom.into_iter().map(body::without_cues));
+        blocks.splice(..0, margins.top.into_iter().map(plain));
+        blocks.extend(margins.bottom.into_iter().map(plain));
         let has_comments = self.linked("comments").is_some_and(|part| {
             self.part.package.xml(&part, |root| root.elements().next().is_some()).unwrap_or(true)
         });
         if has_comments {
-            self.warn(crate::office::comments_left_out());
+            self.warn(crate::left_out::comments());
         }
         Ok(blocks)
+    }
+
+    /// As [`blocks`](Self::blocks), with an origin for each block of the story.
+    fn paged_blocks(
+        &mut self,
+        parent: Element,
+        counter: &mut PageCounter,
+        story: &mut Story,
+        origins: &mut Vec<Origin>,
+    ) -> Result<(), Error> {
+        for element in parent.elements() {
+            if matches!(element.name(), "sdt" | "sdtContent" | "customXml") {
+                self.paged_blocks(element, counter, story, origins)?;
+                continue;
+            }
+            self.block(element, story)?;
+            let origin = counter.pass(element);
+            origins.resize(story.len(), origin);
+        }
+        Ok(())
     }
 
     /// The part of this kind that the current one links to.
@@ -184,8 +221,12 @@ impl Reader<'_> {
     }
 }
 
+fn plain(content: Content) -> (Block, Cues) {
+    (content.into(), Cues::default())
+}
+
 /// The `val` of the element down a path.
-fn value<'a>(element: Element<'a>, path: &[&str]) -> Option<&'a str> {
+pub(crate) fn value<'a>(element: Element<'a>, path: &[&str]) -> Option<&'a str> {
     element.at(path)?.attribute("val")
 }
 
@@ -194,12 +235,12 @@ fn number<T: std::str::FromStr>(element: Element, path: &[&str]) -> Option<T> {
 }
 
 /// A switch is on unless it says otherwise.
-fn is_on(switch: Element) -> bool {
+pub(crate) fn is_on(switch: Element) -> bool {
     !matches!(switch.attribute("val"), Some("0" | "false" | "off" | "none"))
 }
 
 /// Whether an element holds no shown content: it is properties, or was tracked as removed.
-fn is_unshown(element: Element) -> bool {
+pub(crate) fn is_unshown(element: Element) -> bool {
     let name = element.name();
     name.ends_with("Pr") || matches!(name, "del" | "moveFrom" | "tblPrEx" | "tblGrid")
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use quire_document::{Content, Error, MarkKind, Text};
+use quire_document::{Block, Content, Error, MarkKind, Text};
+use quire_outline::Cues;
 
-use super::Reader;
-use super::body::{Cued, without_cues};
 use super::formatting::RunFormat;
 use super::runs::Paragraph;
+use super::{Reader, plain};
 use crate::xml::Element;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,28 +54,31 @@ impl Notes {
     }
 
     /// Puts each note after the block that refers to it, where it lands in the same chunk.
-    pub fn placed_among(&mut self, blocks: Vec<Cued>) -> Vec<Cued> {
+    pub fn placed_among(&mut self, blocks: Vec<(Block, Cues)>) -> Vec<(Block, Cues)> {
         let mut placed = Vec::with_capacity(blocks.len() + self.called.len());
         let mut due = 0;
         for block in blocks {
             // A note before a nested item would cut it off from the item that it is under.
-            if !matches!(block.0, Content::ListItem { depth: 1.., .. } | Content::Picture(_)) {
+            if !matches!(
+                block.0.content,
+                Content::ListItem { depth: 1.., .. } | Content::Picture(_)
+            ) {
                 self.write_up_to(due, &mut placed);
             }
-            due = due.max(highest_reference(&block.0));
+            due = due.max(highest_reference(&block.0.content));
             placed.push(block);
         }
         self.write_up_to(usize::MAX, &mut placed);
         placed
     }
 
-    fn write_up_to(&mut self, last: usize, out: &mut Vec<Cued>) {
+    fn write_up_to(&mut self, last: usize, out: &mut Vec<(Block, Cues)>) {
         while self.called.front().is_some_and(|(number, _)| *number <= last) {
             let Some((number, Note { text, pictures })) = self.called.pop_front() else { break };
             if !text.is_empty() {
-                out.push(without_cues(Content::Footnote { label: number.to_string(), text }));
+                out.push(plain(Content::Footnote { label: number.to_string(), text }));
             }
-            out.extend(pictures.into_iter().map(without_cues));
+            out.extend(pictures.into_iter().map(plain));
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use quire_document::{Content, Error, MarkKind, SymbolFont, TextBuilder, push_raised};
+use quire_document::{Content, Error, MarkKind, SymbolFont, TextBuilder, lowered, push_raised};
 
 use super::body::{Cued, Story, without_cues};
 use super::formatting::{Font, RunFormat, Shift};
-use super::{Reader, branch, is_unshown, math};
+use super::{Reader, branch, is_unshown};
+use crate::math;
 use crate::tally::Tally;
 use crate::xml::Element;
 
@@ -72,10 +73,6 @@ impl Paragraph {
     }
 }
 
-fn lowered(letter: char) -> char {
-    letter.to_digit(10).and_then(|figure| char::from_u32('₀' as u32 + figure)).unwrap_or(letter)
-}
-
 impl Reader<'_> {
     pub(super) fn inlines(
         &mut self,
@@ -125,7 +122,7 @@ impl Reader<'_> {
             "footnoteReference" | "endnoteReference" => self.note_reference(element, format, out),
             "drawing" | "pict" | "object" if format.is_hidden() => self.skipped_hidden(),
             "drawing" | "pict" | "object" => self.drawing(element, "", out)?,
-            "oMath" => out.text.push_marked(&math::tex(element), MarkKind::Formula),
+            "oMath" => out.text.push_marked(&math::from_office(element), MarkKind::Formula),
             "oMathPara" => display_math(element, out),
             "ruby" => self.ruby(element, format, out)?,
             "AlternateContent" => {
@@ -246,7 +243,7 @@ impl Reader<'_> {
 
 /// Equations on lines of their own: blocks, unless words stand before them in the paragraph.
 fn display_math(equations: Element, out: &mut Paragraph) {
-    for tex in equations.children("oMath").map(math::tex).filter(|tex| !tex.is_empty()) {
+    for tex in equations.children("oMath").map(math::from_office).filter(|tex| !tex.is_empty()) {
         if out.text.is_empty() {
             out.before.push(without_cues(Content::Formula(tex)));
         } else {

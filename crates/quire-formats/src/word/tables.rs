@@ -68,7 +68,12 @@ impl Reader<'_> {
             if let Some(&(origin_row, index)) = above.get(&column).filter(|_| continues("vMerge")) {
                 let origin = &mut grid.rows[origin_row][index];
                 origin.row_span += 1;
-                self.continue_cell(origin, element, &mut grid.floats)?;
+                // Word shows only the top cell's words. Some writers repeat them below.
+                let covered: String = element.descendants("t").map(Element::text).collect();
+                let letters = |words: &str| words.split_whitespace().collect::<String>();
+                if !letters(origin.text.as_str()).contains(&letters(&covered)) {
+                    self.skipped_hidden();
+                }
                 grid.open.insert(column, (origin_row, index));
             } else if continues("hMerge") && continues("vMerge") {
                 // It lies under a cell that is merged both ways, which already covers it.

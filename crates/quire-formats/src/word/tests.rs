@@ -7,6 +7,7 @@ use quire_outline::{Cues, Stated};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::body::Cued;
 use super::*;
 
 /// Reads parts given by their root elements and contents. The reader goes by local names alone.
@@ -18,7 +19,9 @@ fn read_parts(body: &str, others: &[(&str, &str)]) -> (Vec<Cued>, Vec<Warning>) 
         write!(archive, "<{name}>{content}</{name}>").unwrap();
     }
     let bytes = archive.finish().unwrap().into_inner();
-    cued_blocks(&Package::open(&bytes, &Limits::DEFAULT).unwrap(), 0).unwrap()
+    let (blocks, warnings) =
+        cued_blocks(&Package::open(&bytes, &Limits::DEFAULT).unwrap(), 0).unwrap();
+    (blocks.into_iter().map(|(block, cues)| (block.content, cues)).collect(), warnings)
 }
 
 #[track_caller]
@@ -184,4 +187,23 @@ fn office_math_is_tex() {
     let body =
         format!("<p><oMathPara><oMath>{sum}<del>{}</del></oMath></oMathPara></p>", run("", "+1"));
     check(&body, &[], r"$$\sum_{i\le n}{\frac{\alpha x}{\sqrt{2}}}$$", &[]);
+}
+
+#[test]
+fn words_under_a_merged_cell_are_hidden() {
+    let row = |merge: &str, left: &str, right: &str| {
+        format!(
+            "<tr><tc><tcPr>{merge}</tcPr>{}</tc><tc>{}</tc></tr>",
+            paragraph("", left),
+            paragraph("", right)
+        )
+    };
+    let table = format!(
+        "<tbl>{}{}</tbl>",
+        row("<vMerge val='restart'/>", "90", "a"),
+        row("<vMerge/>", "70", "b")
+    );
+    let shown =
+        "<table>\n<tr><th rowspan=\"2\">90</th><th>a</th></tr>\n<tr><td>b</td></tr>\n</table>";
+    check(&table, &[], shown, &["hidden text was left out"]);
 }

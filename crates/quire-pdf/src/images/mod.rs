@@ -8,7 +8,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
-use quire_document::{Error, Format, Limit, Limits, PageIndex, Picture, Rect};
+use quire_document::{Error, Format, Kind, Limit, Limits, PageIndex, Picture, Rect};
 use quire_layout::{Shape, ShapeKind};
 use quire_vision::PixelsPerPoint;
 use tiff::Tiff;
@@ -51,7 +51,10 @@ impl ImageFile {
                 let mut decoder = decoder(bytes)?;
                 let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
                 let image = DynamicImage::from_decoder(decoder).map_err(Error::corrupt)?;
-                (image, orientation, Some((&bytes[..], *format)))
+                // A BMP, GIF or JPEG 2000 file is opened as a PNG, and saved as one.
+                let is_own = image::guess_format(bytes)
+                    .is_ok_and(|found| found.to_mime_type() == format.mime());
+                (image, orientation, is_own.then_some((&bytes[..], *format)))
             }
             Self::Tiff(file) => {
                 let (image, orientation) = file.decode(index)?;
@@ -68,7 +71,7 @@ impl ImageFile {
 pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Option<Vec<u8>> {
     /// Where JPEG's losses begin to show.
     const QUALITY: u8 = 80;
-    let format = Format::named(mime).filter(|format| format.is_image())?;
+    let format = image_format(mime)?;
     let mut file = ImageFile::open(data.to_vec(), format).ok()?;
     file.check(limits).ok()?;
     let mut image = DynamicImage::from(file.page(PageIndex(0)).ok()?.image.into_rgb8());
@@ -83,7 +86,13 @@ pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Opt
     None
 }
 
+/// `None` for a kind of picture that cannot be decoded.
+pub(crate) fn image_format(mime: &str) -> Option<Format> {
+    Kind::named(mime).map(Kind::format).filter(|format| format.is_image())
+}
+
 fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Error> {
+    hayro_jpeg2000::integration::register_decoding_hook();
     let mut reader =
         ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(Error::corrupt)?;
     // Our own limit is checked instead, since it can be raised.

@@ -1,8 +1,7 @@
 //! Reads the text in pictures: pasted scans, and tables or charts that are images.
 
 use quire_document::{
-    Block, Cause, Content, Document, Error, Format, Page, PageIndex, Picture, Rect, Warning,
-    WarningKind,
+    Block, Cause, Content, Document, Error, Page, PageIndex, Picture, Rect, Warning, WarningKind,
 };
 use quire_layout::{Glyph, PageDraft, PageInput};
 use quire_vision::{PixelsPerPoint, Scan, Sheet};
@@ -113,8 +112,7 @@ impl Reader {
         picture: &Picture,
         progress: &mut dyn FnMut(),
     ) -> Result<Finding, Error> {
-        let format = Format::named(&picture.mime).filter(|format| format.is_image());
-        let format = format
+        let format = crate::images::image_format(&picture.mime)
             .ok_or_else(|| Error::new(Cause::UnknownFormat, format!("it is {}", picture.mime)))?;
         let mut file = crate::ImageFile::open(picture.data.clone(), format)?;
         file.check(&self.limits)?;

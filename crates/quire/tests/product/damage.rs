@@ -52,9 +52,11 @@ impl Damage {
                 .iter()
                 .any(|part| name.contains(part))
         };
-        let chosen = part
-            .get(&archive.file_names().filter(is_content).map(str::to_owned).collect::<Vec<_>>())
-            .clone();
+        let mut names: Vec<&str> = archive.file_names().filter(is_content).collect();
+        if names.is_empty() {
+            names = archive.file_names().collect();
+        }
+        let chosen = (*part.get(&names)).to_owned();
         let mut content = Vec::new();
         archive.by_name(&chosen).ok()?.read_to_end(&mut content).ok()?;
         let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
@@ -109,11 +111,13 @@ fn no_damaged_file_crashes_or_hangs_its_reader() {
                     bytes: bytes.into(),
                     ..Source::default()
                 }) {
+                    // A page is read as plain text only after its reader has failed.
                     Ok(outputs) => prop_assert!(
                         outputs
                             .warnings
                             .iter()
-                            .all(|warning| warning.kind != WarningKind::PlainText),
+                            .all(|warning| warning.kind != WarningKind::PlainText
+                                || warning.page.is_none()),
                         "{:?}",
                         outputs.warnings
                     ),

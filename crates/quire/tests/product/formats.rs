@@ -95,3 +95,80 @@ fn in_prose_mode_tables_are_stored_as_data_with_provenance() {
     assert!(tables.len() == 3 && tables.contains(&costs), "{tables:?}");
     assert_eq!(files("triples.ttl")[0].matches("quire:Table").count(), 3);
 }
+
+#[test]
+fn a_chunk_of_a_workbook_names_its_sheet_and_cells() {
+    let cell = |words: String| format!("<Cell><Data Type='String'>{words}</Data></Cell>");
+    let row = |number: usize| {
+        format!(
+            "<Row Index='{}'><Cell/>{}{}</Row>",
+            number + 2,
+            cell(format!("row{}", number + 2)),
+            cell("17".into())
+        )
+    };
+    let rows: String = (1..60).map(row).collect();
+    let book = format!(
+        "<?xml version='1.0'?><Workbook xmlns='urn:schemas-microsoft-com:office:spreadsheet'><Worksheet Name='Stock'><Table>{rows}</Table></Worksheet></Workbook>"
+    );
+    let chunks =
+        records(&convert(book.as_bytes(), &["--to", "chunks", "--chunk-max-tokens", "64"]));
+    assert!(chunks.len() > 3);
+    for chunk in chunks {
+        let rows: Vec<_> = chunk["text"]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .filter_map(|word| word.strip_prefix("row"))
+            .collect();
+        assert_eq!(chunk["sheet"], "Stock");
+        assert_eq!(chunk["cells"], format!("B{}:C{}", rows[0], rows[rows.len() - 1]));
+    }
+}
+
+fn zipped(parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_chunk_of_a_word_file_has_the_pages_that_word_last_recorded_as_an_estimate() {
+    let heading = |before: &str, words: &str| {
+        format!("<p><pPr><outlineLvl val='0'/></pPr><r>{before}<t>{words}</t></r></p>")
+    };
+    let mark = "<lastRenderedPageBreak/>";
+    let cell = format!("<tc><p><r><t>a</t>{mark}<t>b</t></r></p></tc>");
+    let body = [
+        heading("", "Rent"),
+        format!("<p><r><t>It is due </t>{mark}<t>monthly.</t><br type='page'/></r></p>"),
+        heading(mark, "Fees"),
+        format!("<tbl><tr>{cell}{cell}</tr></tbl>"),
+        heading("", "Notice"),
+        "<p><r><t>One month.</t></r></p>".to_owned(),
+    ];
+    let document = format!(
+        "<document xmlns='http://schemas.openxmlformats.org/wordprocessingml/2006/main'><body>{}</body></document>",
+        body.concat()
+    );
+    let chunks = records(&convert(
+        &zipped(&[("word/document.xml", document.as_bytes())]),
+        &["--to", "chunks"],
+    ));
+    let pages: Vec<_> = chunks.iter().map(|chunk| chunk["estimated_pages"].clone()).collect();
+    assert_eq!(pages, [json!([1, 2]), json!([3, 4]), json!([4])]);
+    assert!(chunks.iter().all(|chunk| chunk["page"].is_null()));
+}
+
+#[test]
+fn archives_within_an_archive_count_against_the_limits_together() {
+    let inner = zipped(&[("a.txt", &b"rent ".repeat(120_000))]);
+    let outer = zipped(&[("1.zip", &inner), ("2.zip", &inner)]);
+    let run = crate::support::quire_with(&["convert", "-", "--max-inflated-mb", "1"], &outer);
+    assert!(run.code == Some(1) && run.err.contains("--max-inflated-mb"), "{}", run.err);
+    let page = &records(&convert(&zipped(&[("a.txt", b"rent")]), &["--to", "pages"]))[0];
+    assert_eq!((&page["doc_type"], &page["attachment"]), (&json!("zip"), &json!("a.txt")));
+}

@@ -54,9 +54,10 @@ fn a_long_title_type_or_date_is_cut_and_a_long_link_left_out() {
          # Links\n\n[[{longest_link}]] and [[{longest_link}x]].\n"
     );
     let (chunks, warnings) = chunks_of(&note);
-    for field in ["title", "doc_type", "modified"] {
+    for field in ["title", "doc_type"] {
         assert_eq!(chunks[0][field].as_str().unwrap().chars().count(), 1000, "{field}");
     }
+    assert_eq!(chunks[0]["modified"], "2024-05-01");
     assert_eq!(chunks[0]["links"], Value::from([longest_link]));
     assert!(warnings.contains("of the title, and leave out 200"), "{warnings}");
     assert!(warnings.contains("1 of 2"), "{warnings}");

@@ -1,7 +1,7 @@
 //! What a PDF shows is what its text says: nothing live is dropped, and nothing dead is live.
 
 use crate::pdf_builder::{Page, pdf};
-use crate::support::{Run, convert, quire_with, records};
+use crate::support::{Run, convert, quire_with};
 
 const BODY: &str = "The carrier brings the goods to the gate of the buyer and\nwaits there for no longer than two hours.";
 

@@ -1,27 +1,38 @@
 //! A mail message: its headers, its body, and its attachments handed back unread.
 
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
-use quire_document::{
-    Content, Document, Error, Format, Limits, Picture, Text, TextBuilder, Warning, WarningKind,
-};
+use quire_document::{Content, Error, Format, Kind, Limits, Picture, Warning, WarningKind};
 
+use super::{heading, person, tnef};
 use crate::{AttachedFile, Hints, ParsedFile, decode, html, plain_text};
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let message = MessageParser::default()
         .parse(bytes)
         .ok_or_else(|| Error::corrupt("it has no mail headers"))?;
-    let mut document = Document::new(Format::Eml, "mail");
-    let subject = Text::from(message.subject().unwrap_or_default());
-    document.metadata.title = Some(subject.to_label()).filter(|title| !title.is_empty());
-    document.metadata.modified =
-        message.date().filter(|date| date.is_valid()).map(|date| date.to_rfc3339());
-    document.push(Content::Heading { level: 1, text: subject });
-    document.push(Content::Paragraph(headers(&message, document.metadata.modified.as_deref())));
+    let people = |addresses: &Address| {
+        addresses.iter().map(|one| person(one.name(), one.address())).collect::<Vec<_>>().join(", ")
+    };
+    let headers = [
+        ("From", message.from()),
+        ("To", message.to()),
+        ("Cc", message.cc()),
+        ("Bcc", message.bcc()),
+    ];
+    let date = message.date().filter(|date| date.is_valid()).map(|date| date.to_rfc3339());
+    let mut document = heading(
+        message.subject().unwrap_or_default(),
+        headers.map(|(name, value)| (name, value.map(people))),
+        date,
+    );
 
     // Of a body in both forms, this gives the HTML one, which has the tables and headings.
-    for part in message.html_bodies() {
+    let cut_body = cut_body(&message);
+    for part in message.html_bodies().chain(cut_body) {
         let body = match &part.body {
+            PartType::Text(markup) if part.is_content_type("text", "html") => {
+                html::read(markup, limits)?
+            }
             PartType::Html(markup) => {
                 html::read(&undeclared(part, bytes).unwrap_or(markup.to_string()), limits)?
             }
@@ -34,6 +45,9 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     }
     let mut attachments = Vec::new();
     for part in message.attachments() {
+        if cut_body.is_some_and(|body| std::ptr::eq(body, part)) {
+            continue;
+        }
         let mime = part.content_type().map(|kind| {
             format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default()).to_ascii_lowercase()
         });
@@ -44,10 +58,15 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
             .to_owned();
         let bytes = part.message().map_or(part.contents(), Message::raw_message).to_vec();
         match mime {
+            _ if bytes.starts_with(tnef::SIGNATURE) => {
+                let unwrapped = tnef::read(&bytes, limits)?;
+                document.absorb(unwrapped.document, 0);
+                attachments.extend(unwrapped.attachments);
+            }
             // An attached picture may well be a scan; one within the body is an illustration.
             Some(mime)
                 if mime.starts_with("image/")
-                    && !(is_attached(part) && Format::named(&mime).is_some()) =>
+                    && !(is_attached(part) && Kind::named(&mime).is_some()) =>
             {
                 document.push(Content::Picture(Picture { mime, data: bytes, description: name }))
             }
@@ -62,13 +81,36 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
             }),
         }
     }
-    if message.parts.iter().any(|part| part.is_encoding_problem) {
+    if is_cut_short(&message, bytes) {
+        document.warnings.push(Warning::new(
+            WarningKind::Damaged,
+            "the message is cut short, so text or attachments may be missing",
+        ));
+    } else if message.parts.iter().any(|part| part.is_encoding_problem) {
         document.warnings.push(Warning::new(
             WarningKind::Damaged,
             "a part of the message is not encoded as it says",
         ));
     }
     Ok(ParsedFile { document, attachments })
+}
+
+/// Only a message of several parts says where it ends.
+fn is_cut_short(message: &Message, bytes: &[u8]) -> bool {
+    let boundary = message
+        .content_type()
+        .filter(|kind| kind.ctype().eq_ignore_ascii_case("multipart"))
+        .and_then(|kind| kind.attribute("boundary"));
+    boundary.is_some_and(|boundary| {
+        memchr::memmem::rfind(bytes, format!("--{boundary}--").as_bytes()).is_none()
+    })
+}
+
+/// The library takes a body that has no end for an attachment.
+fn cut_body<'a>(message: &'a Message) -> Option<&'a MessagePart<'a>> {
+    let first = message.attachments().next().filter(|_| message.html_body.is_empty())?;
+    let is_nameless = first.attachment_name().is_none() && !is_attached(first);
+    (first.is_encoding_problem && first.is_text() && is_nameless).then_some(first)
 }
 
 fn is_attached(part: &MessagePart) -> bool {
@@ -87,29 +129,4 @@ fn undeclared(part: &MessagePart, message: &[u8]) -> Option<String> {
         mail_parser::Encoding::None => raw.to_vec(),
     };
     Some(decode::decode(&bytes, None).text.replace('\r', ""))
-}
-
-fn headers(message: &Message, date: Option<&str>) -> Text {
-    let people = |addresses: &Address| {
-        let person = |person: &mail_parser::Addr| match (person.name(), person.address()) {
-            (Some(name), Some(address)) if name != address => format!("{name} ({address})"),
-            (name, address) => address.or(name).unwrap_or_default().to_owned(),
-        };
-        addresses.iter().map(person).collect::<Vec<_>>().join(", ")
-    };
-    let lines = [
-        ("From", message.from()),
-        ("To", message.to()),
-        ("Cc", message.cc()),
-        ("Bcc", message.bcc()),
-    ]
-    .map(|(name, value)| (name, value.map(people)));
-    let mut text = TextBuilder::default();
-    for (name, value) in lines.into_iter().chain([("Date", date.map(str::to_owned))]) {
-        if let Some(value) = value.filter(|value| !value.is_empty()) {
-            text.push(&format!("{name}: {value}"));
-            text.break_line();
-        }
-    }
-    text.finish()
 }

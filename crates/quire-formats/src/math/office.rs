@@ -1,6 +1,6 @@
 //! Office math as TeX.
 
-use super::{is_on, is_unshown, value};
+use crate::word::{is_on, is_unshown, value};
 use crate::xml::Element;
 
 /// Each sign, and then its command. TeX takes the others as they are.
@@ -18,7 +18,7 @@ const FUNCTIONS: [&str; 24] = [
     "coth", "log", "ln", "lg", "exp", "lim", "min", "max", "sup", "inf", "det", "gcd",
 ];
 
-pub(super) fn tex(math: Element) -> String {
+pub(crate) fn tex(math: Element) -> String {
     let mut out = String::new();
     for element in math.elements() {
         append(&mut out, &construct(element));
@@ -27,7 +27,7 @@ pub(super) fn tex(math: Element) -> String {
 }
 
 /// Keeps a command apart from the letter after it.
-fn append(out: &mut String, more: &str) {
+pub(super) fn append(out: &mut String, more: &str) {
     let ends_in_command = out.ends_with(|letter: char| letter.is_ascii_alphabetic())
         && out.trim_end_matches(|letter: char| letter.is_ascii_alphabetic()).ends_with('\\');
     if ends_in_command && more.starts_with(char::is_alphanumeric) {
@@ -134,7 +134,7 @@ fn shown_text(parent: Element) -> String {
     shown.map(|child| if child.name() == "t" { child.text() } else { shown_text(child) }).collect()
 }
 
-fn signs(words: &str) -> String {
+pub(super) fn signs(words: &str) -> String {
     let mut out = String::new();
     for sign in words.chars() {
         let command = || COMMANDS.split(' ').find_map(|entry| entry.strip_prefix(sign));
@@ -154,19 +154,19 @@ fn signs(words: &str) -> String {
     out
 }
 
-fn script(position: char, tex: &str) -> String {
+pub(super) fn script(position: char, tex: &str) -> String {
     if tex.is_empty() { String::new() } else { format!("{position}{{{tex}}}") }
 }
 
 /// In braces, unless it is one sign or one command.
-fn grouped(tex: String) -> String {
+pub(super) fn grouped(tex: String) -> String {
     let is_command = tex
         .strip_prefix('\\')
         .is_some_and(|name| name.chars().all(|letter| letter.is_ascii_alphabetic()));
     if is_command || tex.chars().count() == 1 { tex } else { format!("{{{tex}}}") }
 }
 
-fn over(sign: &str, base: &str) -> String {
+pub(super) fn over(sign: &str, base: &str) -> String {
     let command = match sign {
         "\u{300}" => "grave",
         "\u{301}" => "acute",

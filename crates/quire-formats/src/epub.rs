@@ -1,0 +1,94 @@
+//! An EPUB book: its chapters, which are web pages, in the order of its spine.
+
+use std::collections::HashMap;
+
+use quick_xml::events::Event;
+use quire_document::{Cause, Document, Error, Format, Limits, Warning, WarningKind};
+
+use crate::html::{self, Resources};
+use crate::package::{Package, folder_of, resolve};
+use crate::xml::Element;
+use crate::{decode, left_out};
+
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
+    let package = Package::open(bytes, limits)?;
+    let contents = package.xml("META-INF/container.xml", |root| {
+        Some(root.descendants("rootfile").next()?.attribute("full-path")?.to_owned())
+    })?;
+    let contents = contents.ok_or_else(|| Error::corrupt("it names no list of chapters"))?;
+    let (chapters, sheets) = package.xml(&contents, |root| parts(root, folder_of(&contents)))?;
+    let locks = package.bytes("META-INF/encryption.xml").unwrap_or_default();
+    if chapters.iter().any(|chapter| String::from_utf8_lossy(&locks).contains(chapter)) {
+        return Err(Error::new(
+            Cause::Encrypted,
+            "the book is locked with DRM; use a copy without it",
+        ));
+    }
+    let sheets = sheets.iter().filter_map(|sheet| package.bytes(sheet));
+    let css: String = sheets.map(|sheet| decode::decode(&sheet, None).text.into_owned()).collect();
+    let mut document = Document {
+        metadata: crate::office::metadata(&package),
+        ..Document::new(Format::Epub, "html")
+    };
+    for name in &chapters {
+        let Some(page) = package.bytes(name) else {
+            document.warn_once(Warning::new(
+                WarningKind::Damaged,
+                format!("its chapter {name} is missing or unreadable"),
+            ));
+            continue;
+        };
+        let picture = |address: &str, description: &str| {
+            package.picture(&resolve(folder_of(name), address), description)
+        };
+        let resources = Resources { css: &css, picture: &picture };
+        let read = |text: &str| {
+            html::read_with(&as_html(text).unwrap_or_else(|| text.to_owned()), &resources, limits)
+        };
+        match decode::read_text(&page, html::declared_charset(&page), read) {
+            Ok(chapter) => document.absorb(chapter, 0),
+            Err(error) if error.cause == Cause::Limit => return Err(error),
+            Err(error) => document
+                .warn_once(left_out::content(format!("its chapter {name} was not read: {error}"))),
+        }
+    }
+    Ok(document)
+}
+
+/// The names of the chapters, and of the style sheets.
+fn parts(root: Element, folder: &str) -> (Vec<String>, Vec<String>) {
+    let name = |item: Element| Some(resolve(folder, item.attribute("href")?));
+    let items = root.descendants("item");
+    let by_id: HashMap<_, _> =
+        items.clone().filter_map(|item| Some((item.attribute("id")?, item))).collect();
+    let mut chapters: Vec<String> = root
+        .descendants("itemref")
+        .filter_map(|entry| name(*by_id.get(entry.attribute("idref")?)?))
+        .collect();
+    let mut seen = std::collections::HashSet::new();
+    chapters.retain(|chapter| seen.insert(chapter.clone()));
+    (
+        chapters,
+        items
+            .filter(|item| item.attribute("media-type") == Some("text/css"))
+            .filter_map(name)
+            .collect(),
+    )
+}
+
+/// XHTML with end tags written out, since HTML takes `<title/>` for the start of a title.
+/// `None` if it is not XML.
+fn as_html(xhtml: &str) -> Option<String> {
+    let mut events = quick_xml::Reader::from_str(xhtml);
+    let mut out = quick_xml::Writer::new(Vec::with_capacity(xhtml.len()));
+    loop {
+        match events.read_event().ok()? {
+            Event::Eof => return String::from_utf8(out.into_inner()).ok(),
+            Event::Empty(tag) if tag.name().as_ref() != b"br" => {
+                out.write_event(Event::Start(tag.borrow())).ok()?;
+                out.write_event(Event::End(tag.to_end())).ok()?;
+            }
+            event => out.write_event(event).ok()?,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Outlook's `.msg`: a compound file with a stream for each long property ([MS-OXMSG]).
+
+use std::io::{self, Cursor, Read, Write};
+use std::path::{Path, PathBuf};
+
+use cfb::CompoundFile;
+use quire_document::{Error, Limit, Limits};
+
+use super::outlook::{ATTACHED_BYTES, Message, Properties};
+use crate::ParsedFile;
+
+const SHORT_PROPERTIES: &str = "__properties_version1.0";
+const LONG_PROPERTY: &str = "__substg1.0_";
+const INNER_MESSAGE: &str = "__substg1.0_3701000D";
+const RECIPIENT: &str = "__recip_version1.0_";
+const ATTACHMENT: &str = "__attach_version1.0_";
+const ENTRY_BYTES: usize = 16;
+/// Whole numbers and times, whose values stand in their entries.
+const SHORT_TYPES: [u16; 2] = [0x0003, 0x0040];
+
+pub(crate) fn is_message(bytes: &[u8]) -> bool {
+    CompoundFile::open(Cursor::new(bytes)).is_ok_and(|file| {
+        file.read_root_storage().any(|entry| {
+            entry.name() == SHORT_PROPERTIES || entry.name().starts_with(LONG_PROPERTY)
+        })
+    })
+}
+
+pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
+    let file = CompoundFile::open(Cursor::new(bytes)).map_err(Error::corrupt)?;
+    // The streams of a damaged file may overlap.
+    limits.enforce(
+        Limit::InflatedBytes,
+        file.walk().fold(0, |sum: u64, entry| sum.saturating_add(entry.len())),
+    )?;
+    let message = Storages { file }.message().map_err(Error::corrupt)?;
+    let heading = message.heading();
+    message.read_into(heading, limits)
+}
+
+struct Storages<'a> {
+    file: CompoundFile<Cursor<&'a [u8]>>,
+}
+
+impl Storages<'_> {
+    fn message(&mut self) -> io::Result<Message> {
+        let root = Path::new("/");
+        let mut message = Message { own: self.properties(root)?, ..Message::default() };
+        for storage in self.named(root, RECIPIENT)? {
+            message.recipients.push(self.properties(&storage)?);
+        }
+        for storage in self.named(root, ATTACHMENT)? {
+            let mut properties = self.properties(&storage)?;
+            let inner = storage.join(INNER_MESSAGE);
+            if self.file.is_storage(&inner) {
+                properties.insert(ATTACHED_BYTES, 0, self.as_own_file(&inner)?);
+            }
+            message.attachments.push(properties);
+        }
+        Ok(message)
+    }
+
+    fn named(&self, storage: &Path, start: &str) -> io::Result<Vec<PathBuf>> {
+        let entries =
+            self.file.read_storage(storage)?.filter(|entry| entry.name().starts_with(start));
+        Ok(entries.map(|entry| entry.path().to_owned()).collect())
+    }
+
+    fn stream(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.file.open_stream(path)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn properties(&mut self, storage: &Path) -> io::Result<Properties> {
+        let mut properties = Properties::default();
+        // The header before the entries differs in length from one kind of storage to another.
+        for entry in self
+            .stream(&storage.join(SHORT_PROPERTIES))
+            .unwrap_or_default()
+            .rchunks_exact(ENTRY_BYTES)
+        {
+            let kind = u16::from_le_bytes([entry[0], entry[1]]);
+            if SHORT_TYPES.contains(&kind) {
+                properties.insert(
+                    u16::from_le_bytes([entry[2], entry[3]]),
+                    kind,
+                    entry[8..].to_vec(),
+                );
+            }
+        }
+        for path in self.named(storage, LONG_PROPERTY)? {
+            let tag = path
+                .to_str()
+                .and_then(|path| u32::from_str_radix(path.rsplit('_').next()?, 16).ok());
+            if let Some(tag) = tag.filter(|_| self.file.is_stream(&path)) {
+                properties.insert((tag >> 16) as u16, tag as u16, self.stream(&path)?);
+            }
+        }
+        Ok(properties)
+    }
+
+    /// An attached message or object, so that it goes the way of any attachment.
+    fn as_own_file(&mut self, storage: &Path) -> io::Result<Vec<u8>> {
+        let mut copy = CompoundFile::create(Cursor::new(Vec::new()))?;
+        let entries: Vec<_> = self.file.walk_storage(storage)?.skip(1).collect();
+        for entry in entries {
+            let path = entry.path().strip_prefix(storage).map_err(io::Error::other)?;
+            if entry.is_stream() {
+                copy.create_stream(path)?.write_all(&self.stream(entry.path())?)?;
+            } else {
+                copy.create_storage(path)?;
+            }
+        }
+        copy.flush()?;
+        Ok(copy.into_inner().into_inner())
+    }
+}

@@ -1,0 +1,37 @@
+//! Says what a file is that Quire does not read, and what to do about it.
+
+use file_format::FileFormat;
+use quire_document::{Cause, Error};
+
+pub(crate) const IWORK: &str = "an Apple Pages, Numbers or Keynote document";
+pub(crate) const EXPORT: &str = "export it as PDF or as an Office file";
+
+pub(crate) fn unread(name: &str, advice: &str) -> Error {
+    Error::new(
+        Cause::UnknownFormat,
+        format!("the file is {name}, a format that Quire does not read; {advice}"),
+    )
+}
+
+pub(crate) fn of_format(found: FileFormat) -> Error {
+    match found.extension() {
+        "heic" | "heif" | "heics" | "heifs" => {
+            unread("a HEIC photo, as phones take them", "save it as JPEG")
+        }
+        "avif" => unread("an AVIF picture", "save it as JPEG or PNG"),
+        "pst" | "ost" => unread(
+            "an Outlook mailbox (PST or OST)",
+            "export it as mbox or EML files, as readpst does",
+        ),
+        "7z" | "rar" | "xz" | "bz2" | "zst" => {
+            unread(&format!("a .{} archive", found.extension()), "unpack it first")
+        }
+        ending => {
+            let message = format!(
+                "the file is {} (.{ending}), a format that Quire does not read",
+                found.name()
+            );
+            Error::new(Cause::UnknownFormat, message)
+        }
+    }
+}

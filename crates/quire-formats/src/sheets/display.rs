@@ -1,0 +1,203 @@
+//! Numbers and dates as their format codes show them.
+
+use ssfmt::{DateSystem, FormatOptions, Locale, NumberFormat};
+
+/// Excel keeps 15 significant digits.
+const SIGNIFICANT_DIGITS: usize = 15;
+const DATE: &str = "yyyy-mm-dd";
+/// The low ten bits of a Windows locale id are its language.
+const LANGUAGE_BITS: u32 = 0x3ff;
+const ENGLISH: u32 = 0x09;
+const POLISH: u32 = 0x15;
+
+const POLISH_MONTHS: [&str; 12] = [
+    "styczeń",
+    "luty",
+    "marzec",
+    "kwiecień",
+    "maj",
+    "czerwiec",
+    "lipiec",
+    "sierpień",
+    "wrzesień",
+    "październik",
+    "listopad",
+    "grudzień",
+];
+const POLISH_MONTHS_AFTER_A_DAY: [&str; 12] = [
+    "stycznia",
+    "lutego",
+    "marca",
+    "kwietnia",
+    "maja",
+    "czerwca",
+    "lipca",
+    "sierpnia",
+    "września",
+    "października",
+    "listopada",
+    "grudnia",
+];
+
+#[derive(Default)]
+pub(crate) enum Display {
+    #[default]
+    General,
+    Coded(NumberFormat, Box<FormatOptions>),
+    /// A date or a time whose form depends on the viewer, or on a language or calendar that we lack.
+    Iso(DateSystem),
+}
+
+#[derive(PartialEq)]
+enum Language {
+    English,
+    Polish,
+    Other,
+}
+
+impl Display {
+    /// A format that a workbook gives only by its number.
+    pub fn built_in(id: u32, date_system: DateSystem) -> Self {
+        match id {
+            14 => Self::of_code(DATE, date_system),
+            22 => Self::of_code("yyyy-mm-dd hh:mm", date_system),
+            47 => Self::of_code("mm:ss.0", date_system),
+            // East Asian and Thai dates and times.
+            27..=36 | 50..=58 | 71..=81 => Self::Iso(date_system),
+            _ => ssfmt::format_code_from_id(id)
+                .map_or(Self::General, |code| Self::of_code(code, date_system)),
+        }
+    }
+
+    pub fn of_code(code: &str, date_system: DateSystem) -> Self {
+        if code.eq_ignore_ascii_case("general") || code == "@" {
+            return Self::General;
+        }
+        let letters = placeholders(code);
+        let has_names = letters.contains("mmm") || letters.contains("ddd");
+        let has_era = letters.contains('g')
+            && letters.contains(['e', 'y', 'd'])
+            && !letters.contains("general");
+        let language = language(code);
+        if has_era || has_names && language == Language::Other {
+            return Self::Iso(date_system);
+        }
+        let has_day = letters.split(|letter| letter != 'd').any(|run| matches!(run, "d" | "dd"));
+        let locale = if language == Language::Polish { polish(has_day) } else { Locale::default() };
+        let options = Box::new(FormatOptions { date_system, locale });
+        NumberFormat::parse(code).map_or(Self::General, |format| Self::Coded(format, options))
+    }
+
+    pub fn show(&self, value: f64) -> String {
+        match self {
+            // What the general format displays depends on the column's width, so all digits are kept.
+            Self::General if value.fract() == 0.0 => value.to_string(),
+            Self::General => {
+                format!("{value:.*e}", SIGNIFICANT_DIGITS - 1).parse().unwrap_or(value).to_string()
+            }
+            Self::Coded(format, options) => {
+                format.try_format(value, options).unwrap_or_else(|_| Self::General.show(value))
+            }
+            Self::Iso(date_system) if value.fract() == 0.0 => {
+                Self::of_code(DATE, *date_system).show(value)
+            }
+            Self::Iso(date_system) if value < 1.0 => {
+                Self::of_code("hh:mm:ss", *date_system).show(value)
+            }
+            Self::Iso(date_system) => {
+                Self::of_code("yyyy-mm-dd hh:mm:ss", *date_system).show(value)
+            }
+        }
+    }
+}
+
+/// A number as a format code shows it.
+pub(crate) fn displayed(value: f64, code: &str) -> String {
+    Display::of_code(code, DateSystem::Date1900).show(value)
+}
+
+/// A moment such as `2025-10-14T00:00:00.000`, without a time that says nothing.
+pub(super) fn iso_moment(moment: &str) -> String {
+    let (date, time) = moment.split_once('T').unwrap_or((moment, ""));
+    let time = time.trim_end_matches('Z').trim_end_matches(".000");
+    match date {
+        _ if time.is_empty() || time == "00:00:00" => date.to_owned(),
+        // The day before Excel's first holds the bare times.
+        "1899-12-31" | "1899-12-30" => time.to_owned(),
+        _ => format!("{date} {time}"),
+    }
+}
+
+/// A code in lower case, less what is quoted, escaped or in brackets.
+fn placeholders(code: &str) -> String {
+    let mut out = String::new();
+    let mut letters = code.chars();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '"' => drop(letters.find(|next| *next == '"')),
+            '[' => drop(letters.find(|next| *next == ']')),
+            '\\' | '_' | '*' => drop(letters.next()),
+            _ => out.push(letter.to_ascii_lowercase()),
+        }
+    }
+    out
+}
+
+/// From a tag such as `[$-415]` or `[$-pl-PL]`.
+fn language(code: &str) -> Language {
+    let Some(tag) = code.split_once("[$-").and_then(|(_, rest)| rest.split([']', ',']).next())
+    else {
+        return Language::English;
+    };
+    match u32::from_str_radix(tag, 16).map(|id| id & LANGUAGE_BITS) {
+        Ok(POLISH) => Language::Polish,
+        Ok(ENGLISH) => Language::English,
+        Err(_) if tag.starts_with("pl") => Language::Polish,
+        Err(_) if tag.starts_with("en") => Language::English,
+        _ => Language::Other,
+    }
+}
+
+fn polish(has_day: bool) -> Locale {
+    Locale {
+        month_names_short: [
+            "sty", "lut", "mar", "kwi", "maj", "cze", "lip", "sie", "wrz", "paź", "lis", "gru",
+        ],
+        month_names_full: if has_day { POLISH_MONTHS_AFTER_A_DAY } else { POLISH_MONTHS },
+        day_names_short: ["niedz.", "pon.", "wt.", "śr.", "czw.", "pt.", "sob."],
+        day_names_full: [
+            "niedziela",
+            "poniedziałek",
+            "wtorek",
+            "środa",
+            "czwartek",
+            "piątek",
+            "sobota",
+        ],
+        ..Locale::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_in_its_own_language_or_in_figures() {
+        for (code, shown) in [
+            (r"[$-415]d\ mmmm\ yyyy;@", "14 października 2025"),
+            ("[$-pl-PL]mmmm yyyy", "październik 2025"),
+            ("[$-415]dddd", "wtorek"),
+            ("[$-809]d mmmm yyyy", "14 October 2025"),
+            (r"[$-407]d\.\ mmmm\ yyyy", "2025-10-14"),
+            (r"[$-F800]dddd\,\ mmmm\ dd\,\ yyyy", "2025-10-14"),
+            (r#"[$-411]ggge"年"m"月"d"日""#, "2025-10-14"),
+            (r#"yyyy"年"m"月"d"日""#, "2025年10月14日"),
+            (r#"0" kg dry""#, "45944 kg dry"),
+        ] {
+            assert_eq!(displayed(45944.0, code), shown, "{code}");
+        }
+        assert_eq!(Display::built_in(31, DateSystem::Date1900).show(45944.0), "2025-10-14");
+        assert_eq!(Display::built_in(32, DateSystem::Date1900).show(0.75), "18:00:00");
+    }
+}
