@@ -50,6 +50,7 @@ test-rust:
 	"$(TARGET)/debug/quire" setup --table-model auto
 	cargo test --locked --workspace
 	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
+	python3 tests/judges/boxes.py "$(TARGET)/debug/quire" tests/cases tests/samples
 
 test-bus: test-rust
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run

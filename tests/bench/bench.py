@@ -31,6 +31,7 @@ def on_the_bus(bench: Bench) -> None:
 PARTS: dict[str, Callable[[Bench], None]] = {
     "whole-facts": whole_parts.judge_facts,
     "whole-exam": whole_parts.exam,
+    "whole-boxes": whole_parts.boxes,
     "whole-outlines": whole_parts.document_outlines,
     "debian-outlines": whole_parts.debian_outlines,
     "pdf-quality": pdf_parts.quality,

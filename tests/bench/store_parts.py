@@ -1,22 +1,40 @@
-"""What it costs to ingest again."""
+"""What it costs to keep a large store in step, and to ask it."""
 
-from measure import Bench, Command, best, cost_table, run
+import json
+import subprocess
 
-FILES = 10_000
+from measure import Bench, Command, Cost, best, cost_table, run
+
+FILES = 50_000
 
 
 def again(bench: Bench) -> None:
+    files, store = bench.scratch / "files", bench.scratch / "store"
     for n in range(FILES):
-        (folder := bench.scratch / "files" / str(n % 100)).mkdir(parents=True, exist_ok=True)
+        (folder := files / str(n % 100)).mkdir(parents=True, exist_ok=True)
         (folder / f"{n}.md").write_text(f"# Note {n}\n\n" + f"These are the words of note {n}. " * 30)
 
-    def ingest(tokens: int) -> Command:
-        flags = ["--chunking-mode", "hybrid", "--languages", "pol,eng", "--chunk-max-tokens", str(tokens)]
-        return [bench.quire, "ingest", bench.scratch / "files", "--store", bench.scratch / "store", *flags]
+    def quire(*arguments: str) -> Command:
+        return [bench.quire, *arguments, "--store", store]
 
-    costs = {
-        "The first run": run(ingest(512)),
-        "Nothing changed": best(run(ingest(512)) for _ in range(3)),
-        "A new `--chunk-max-tokens`": run(ingest(128)),
+    def thrice(command: Command) -> Cost:
+        return best(run(command) for _ in range(3))
+
+    ingest = quire("ingest", str(files), "--chunking-mode", "hybrid", "--languages", "pol,eng")
+    changes = quire("export", "--changes", str(bench.scratch / "state"))
+    costs = {"The first `ingest`": run(ingest), "The first `export --changes`": run(changes)}
+    # The export's last chunk is the last that a search through the store would reach.
+    last_id = json.loads(subprocess.check_output(quire("export")).splitlines()[-1])["id"]
+    costs |= {
+        "`ingest`, nothing changed": thrice(ingest),
+        "`export --changes`, nothing changed": thrice(changes),
+        "`trace`": thrice(quire("trace", last_id)),
+        "`status`": thrice(quire("status")),
+        "`locate`": thrice(quire("locate", "the words of note 7")),
+        "`find`, which only looks at each file and manifest": thrice(
+            ["find", files, store, "-maxdepth", "3", "-size", "+1G"]
+        ),
     }
+    (files / "0" / "0.md").write_text("Edited.")
+    costs |= {"`ingest`, one file edited": run(ingest), "`export --changes`, one file edited": run(changes)}
     cost_table(f"{FILES:,} notes", costs)

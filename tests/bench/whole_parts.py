@@ -123,3 +123,10 @@ def debian_outlines(bench: Bench) -> None:
         "Debian, set aside": [file for file in files if is_set_aside(file)],
     }
     outline_table(bench, parts)
+
+
+def boxes(bench: Bench) -> None:
+    script = Path(__file__).parents[1] / "judges" / "boxes.py"
+    for name in ("statutes", "documents"):
+        print(f"{name}:", flush=True)
+        subprocess.run([sys.executable, script, bench.quire, bench.corpus / name], check=False)

@@ -1,5 +1,6 @@
 """Plain Pulsar with no TrustGraph, and our own librarian on a folder or on S3."""
 
+import json
 import random
 import uuid
 
@@ -56,3 +57,50 @@ def test_the_default_topics_meet(broker, launch, tmp_path):
 
     page = broker.read(pages, schema.TextDocument)[-1]
     assert (page.metadata.root, page.metadata.collection) == (sent.stdout.split()[0], "minutes")
+
+
+@pytest.mark.parametrize("kind", [Folder, Bucket])
+def test_a_folder_is_kept_in_step_by_replicas(broker, launch, tmp_path, kind):
+    store, topic = kind(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
+    (files := tmp_path / "files").mkdir()
+    for n in range(6):
+        (files / f"{n}.txt").write_text(f"Note {n}.")
+    (files / "torn.pdf").write_bytes(b"%PDF-1.7")
+
+    def ask(*command):
+        return quire(*command, "--store", store.location, env=store.env).stdout.splitlines()
+
+    def submit():
+        return len(ask("submit", files, "--prune", "--input-topic", topic))
+
+    def counts():
+        status = json.loads(ask("status", "--json")[0])
+        return [status[name] for name in ("documents", "waiting", "failed")]
+
+    assert [submit(), submit()] == [7, 0] and counts() == [7, 7, 0]
+    for _ in range(2):
+        launch("--store", store.location, "--input-topic", topic, env=store.env)
+    await_settled(topic, SUBSCRIPTION)
+    assert counts() == [7, 0, 1] and submit() == 0
+
+    (files / "0.txt").write_text("Note 0, edited.")
+    (files / "1.txt").unlink()
+    assert submit() == 1
+    await_settled(topic, SUBSCRIPTION)
+    texts = sorted(json.loads(line)["text"].strip() for line in ask("export", "--to", "pages"))
+    assert texts == ["Note 0, edited.", *(f"Note {n}." for n in range(2, 6))]
+    assert submit() == 0 and b"Note 0." not in store.objects().values()
+
+
+def test_every_rejected_message_shows_in_the_store(broker, launch, tmp_path):
+    store, topic = Folder(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
+    launch("--store", store.location, "--input-topic", topic).await_log("standalone flow started")
+    absent = schema.Document(metadata=schema.Metadata(id="absent"), document_id="absent")
+
+    broker.send(topic, absent, b"not a message")
+    await_settled(topic, SUBSCRIPTION)
+
+    findings = json.loads(quire("status", "--json", "--store", store.location).stdout)["attention"]
+    assert [finding["state"] for finding in findings] == ["failed", "failed"]
+    assert findings[0]["id"] == "absent" and "not-found" in findings[0]["message"]
+    assert "malformed" in findings[1]["message"]

@@ -1,6 +1,7 @@
 """The store on S3 as on a folder, and its exports in an outside RDF store."""
 
 import json
+import re
 import subprocess
 
 import pyoxigraph
@@ -41,7 +42,8 @@ def test_s3_ends_as_a_folder_does_after_kills_and_a_second_writer(tmp_path):
     (files / "1.md").rename(files / "renamed.md")
     assert [start(store, "64", "--prune").wait() for store in (folder, bucket)] == [0, 0]
 
-    assert {f"shelf/{path.relative_to(folder.location)}" for path in folder.objects()} == set(bucket.objects())
+    without_endings = sorted(re.sub(r"(?<=\b[0-9a-f]{16})-[0-9a-f]{8}", "", name) for name in bucket.objects())
+    assert sorted(f"shelf/{path.relative_to(folder.location)}" for path in folder.objects()) == without_endings
     exports = [quire("export", "--store", store.location, env=store.env).stdout for store in (folder, bucket)]
     ours, theirs = ([json.loads(line) | {"ingested": None} for line in lines.splitlines()] for lines in exports)
     assert ours == theirs and len({chunk["source"] for chunk in ours}) == 39

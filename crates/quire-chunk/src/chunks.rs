@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use quire_document::{AttachmentIndex, Document, Rect, Rendered};
+use quire_document::{AttachmentIndex, Document, Rendered};
 use serde::{Deserialize, Serialize};
 
+use crate::address::spans_within;
 use crate::atoms::Splitter;
+use crate::boxes::{PageBox, PlacedWords};
 use crate::clauses::Clauses;
 use crate::context::{Context, titled_path};
 use crate::counter::{Counter, Size};
@@ -15,7 +17,7 @@ use crate::sections::{Section, Sections};
 use crate::slice::{Slice, Slicer};
 
 /// Raised whenever the same text and budget would be cut differently.
-pub const CHUNKING_VERSION: u32 = 2;
+pub const CHUNKING_VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
@@ -52,12 +54,6 @@ pub struct Chunk {
     pub pages: Vec<u32>,
     pub boxes: Vec<PageBox>,
     pub origin: Option<Box<ChunkOrigin>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PageBox {
-    pub page: u32,
-    pub bounds: Rect,
 }
 
 /// Sibling sections of fewer than `min_tokens` are merged; 0 merges none.
@@ -116,16 +112,14 @@ impl Cutter<'_> {
 
     fn chunks(&self, section: &Section, slicer: &mut Slicer) -> Vec<Chunk> {
         let heading_path = self.sections.heading_path(&section.headings);
+        let words = PlacedWords::of(self.document, self.rendered, section.spans.clone());
         let chunk = |Piece { range, before, after, tokens }| {
             let all = &self.rendered.spans;
-            let first = all.partition_point(|span| span.range.end <= range.start);
-            let spans = first..all.partition_point(|span| span.range.start < range.end);
+            let spans = spans_within(self.rendered, &range);
             let blocks = all[spans.clone()].iter().map(|span| &self.document.blocks[span.block]);
-            let mut pages: Vec<u32> = blocks.clone().filter_map(|block| block.page).collect();
+            let mut pages: Vec<u32> = blocks.filter_map(|block| block.page).collect();
             pages.dedup();
-            let boxes = blocks
-                .filter_map(|block| Some(PageBox { page: block.page?, bounds: block.bounds? }))
-                .collect();
+            let boxes = words.lines(&range);
             Chunk {
                 origin: ChunkOrigin::of(&range, &all[spans.clone()], self.document),
                 slice: slicer.slice(range),

@@ -1,8 +1,10 @@
 //! Cuts the canonical text into pages and chunks. Both are slices of it, found from the
 //! renderer's spans and never by parsing the Markdown again.
 
+mod address;
 mod ascii_words;
 mod atoms;
+mod boxes;
 mod chunks;
 mod clauses;
 mod context;
@@ -11,13 +13,18 @@ mod language;
 mod origin;
 mod packer;
 mod pages;
+mod prose;
+mod quotation;
 mod sections;
 mod sentences;
 mod slice;
 
-pub use chunks::{Budget, CHUNKING_VERSION, Chunk, PageBox, cut_chunks};
+pub use address::{Address, addresses};
+pub use boxes::PageBox;
+pub use chunks::{Budget, CHUNKING_VERSION, Chunk, cut_chunks};
 pub use counter::Counter;
 pub use language::Languages;
 pub use origin::ChunkOrigin;
 pub use pages::{MAX_PAGE_BYTES, PageCut, cut_pages};
-pub use slice::Slice;
+pub use quotation::Quotation;
+pub use slice::{Slice, Slicer};

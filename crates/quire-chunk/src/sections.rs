@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use quire_document::{AttachmentIndex, Content, Document, Rendered};
+use quire_document::{AttachmentIndex, Content, Document, Rendered, Text};
 
 use crate::counter::{Counter, Size};
 
@@ -108,11 +108,7 @@ impl Sections<'_> {
 
     pub fn heading_path(&self, headings: &[usize]) -> Vec<String> {
         let texts = headings.iter().filter_map(|span| self.content(*span)?.text());
-        let mut path: Vec<String> = texts.map(|text| text.to_label()).collect();
-        for step in &mut path {
-            step.truncate(step.floor_char_boundary(LONGEST_PATH_STEP_BYTES));
-        }
-        path
+        texts.map(path_step).collect()
     }
 
     pub fn level(&self, span: usize) -> Option<u8> {
@@ -135,4 +131,10 @@ impl Sections<'_> {
         let bytes = all[spans.start].range.start..all[spans.end - 1].range.end;
         self.counter.size_within(&self.rendered.text[bytes], room)
     }
+}
+
+pub(crate) fn path_step(heading: &Text) -> String {
+    let mut step = heading.to_label();
+    step.truncate(step.floor_char_boundary(LONGEST_PATH_STEP_BYTES));
+    step
 }

@@ -13,7 +13,7 @@ pub struct Slice {
 }
 
 /// Makes slices whose starts never go backwards, in time linear in the text.
-pub(crate) struct Slicer<'a> {
+pub struct Slicer<'a> {
     text: &'a str,
     byte: usize,
     chars: usize,

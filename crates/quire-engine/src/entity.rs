@@ -19,6 +19,16 @@ pub struct Image {
     pub description: String,
 }
 
+impl Image {
+    /// Its id's hash, and an ending for its type.
+    pub fn file_name(&self) -> String {
+        let subtype = self.mime.trim_start_matches("image/").trim_start_matches("x-");
+        let extension: String =
+            subtype.chars().take_while(char::is_ascii_alphanumeric).take(8).collect();
+        format!("{}.{extension}", self.id.trim_start_matches("urn:image:"))
+    }
+}
+
 /// A spreadsheet's table, or a part of a long one, that was kept out of the text.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -17,6 +17,11 @@ pub fn content_id_of(mut content: impl std::io::Read) -> std::io::Result<String>
     Ok(format!("urn:sha256:{}", hex::encode(hash.finalize())))
 }
 
+/// The `embed_hash` of a chunk's `embed_text`, or of a page's `text`.
+pub fn embed_hash(text: &str) -> String {
+    content_hash(text.as_bytes())
+}
+
 pub(crate) fn content_hash(bytes: &[u8]) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(bytes)))
 }

@@ -23,6 +23,7 @@ mod memory;
 mod options;
 mod pool;
 mod provenance;
+mod quotation;
 mod ranges;
 mod reading;
 mod recipe;
@@ -39,7 +40,7 @@ pub use document_json::DocumentJson;
 pub use engine::Engine;
 pub use entity::{DataTable, EntityView, Image};
 pub use form::Form;
-pub use ids::{content_id, content_id_of};
+pub use ids::{content_id, content_id_of, embed_hash};
 pub use librarian::{Librarian, LibrarianError, OpenSource};
 pub use memory::Reservation;
 pub use options::{ChunkingMode, InvalidOption, LayoutModel, Options, Tokenizer};
@@ -55,6 +56,7 @@ pub use quire_worker::protocol::{
     Ocr, PageRange, Password, Reading, Spreadsheets, TableModel, Tools, Wanted, language_codes,
 };
 pub use quire_worker::serve as serve_as_worker;
+pub use quotation::{Place, Quotation};
 pub use recipe::Recipe;
 pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record};
 pub use released::{Entity, Outputs, Settings};

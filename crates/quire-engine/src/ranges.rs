@@ -24,6 +24,7 @@ pub(crate) struct Ranges {
 /// What a record says of its own slice.
 struct Passage<'a> {
     id: String,
+    embedded: &'a str,
     slice: &'a Slice,
     lang: String,
     trust: &'a Trust,
@@ -46,7 +47,7 @@ impl Ranges {
     }
 
     fn record(&self, passage: Passage, conversion: &Conversion) -> Record {
-        let Passage { id, slice, lang, trust, attachment, page_numbers } = passage;
+        let Passage { id, embedded, slice, lang, trust, attachment, page_numbers } = passage;
         let Conversion { source, metadata, .. } = conversion;
         let attached = attachment.map(|index| &metadata.attachments[index.position()]);
         let file_pages = attached.map_or(&self.source_pages, |file| &file.pages);
@@ -71,6 +72,7 @@ impl Ranges {
             quality: trust.quality,
             doubts: trust.doubts.iter().map(|doubt| doubt.as_str().to_owned()).collect(),
             content_hash: conversion.content_hash.clone(),
+            embed_hash: ids::embed_hash(embedded),
             output_version: OUTPUT_VERSION,
             ingested: None,
         }
@@ -90,6 +92,7 @@ impl Records for Ranges {
         let page = &self.pages[index];
         let passage = Passage {
             id: self.page_ids[index].clone(),
+            embedded: &conversion.text[page.cut.slice.bytes.clone()],
             slice: &page.cut.slice,
             lang: page.lang.clone(),
             trust: &page.trust,
@@ -118,6 +121,7 @@ impl Records for Ranges {
         let id = ids::derive("chunk", &parent_id, &position, embed_text.as_bytes());
         let passage = Passage {
             id,
+            embedded: &embed_text,
             slice,
             lang,
             trust: &trust,
@@ -136,7 +140,7 @@ impl Records for Ranges {
             estimated_pages,
             sheet,
             cells,
-            boxes: chunk.boxes.into_iter().map(rounded).collect(),
+            boxes: chunk.boxes.into_iter().map(PageBox::rounded).collect(),
             parent_id,
             chunking_version: CHUNKING_VERSION,
             tags: conversion.metadata.tags.clone(),
@@ -162,11 +166,4 @@ impl Records for Ranges {
 /// A page's own number, or a section's place from 1.
 fn number_of(page: &ConvertedPage, index: usize) -> usize {
     page.cut.number.map_or(index + 1, |number| number as usize)
-}
-
-/// A tenth of a point is finer than any highlight needs.
-fn rounded(quire_chunk::PageBox { page, bounds }: quire_chunk::PageBox) -> PageBox {
-    let [left, top, right, bottom] = [bounds.left, bounds.top, bounds.right, bounds.bottom]
-        .map(|edge| (edge * 10.0).round() / 10.0);
-    PageBox { page, left, top, right, bottom }
 }

@@ -42,6 +42,9 @@ pub struct Record {
     pub doubts: Vec<String>,
     /// `sha256:` and the hash of the source's bytes.
     pub content_hash: String,
+    /// `sha256:` and the hash of what is embedded: a chunk's `embed_text`, a page's `text`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub embed_hash: String,
     pub output_version: u32,
     /// When a store took the record in; absent elsewhere.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -87,7 +90,7 @@ pub struct ChunkRecord {
     /// The smallest range that holds the text's cells, such as `A12:F30`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cells: Option<String>,
-    /// The blocks that the chunk draws on.
+    /// The lines, and parts of lines, that `text` is printed on; on a slide, its shapes.
     pub boxes: Vec<PageBox>,
     /// The page or section that holds the chunk's first character.
     pub parent_id: String,
@@ -110,6 +113,15 @@ pub struct PageBox {
     pub top: f32,
     pub right: f32,
     pub bottom: f32,
+}
+
+impl PageBox {
+    /// A tenth of a point is finer than any highlight needs.
+    pub(crate) fn rounded(quire_chunk::PageBox { page, bounds }: quire_chunk::PageBox) -> Self {
+        let [left, top, right, bottom] = [bounds.left, bounds.top, bounds.right, bounds.bottom]
+            .map(|edge| (edge * 10.0).round() / 10.0);
+        Self { page, left, top, right, bottom }
+    }
 }
 
 impl PageRecord {

@@ -27,6 +27,9 @@ pub struct Source {
 }
 
 impl Source {
+    /// The name of bytes that came from standard input. It is no title.
+    pub const STANDARD_INPUT: &str = "stdin";
+
     /// A file's bytes, with its path as their name.
     pub fn from_file(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
@@ -58,7 +61,8 @@ impl Source {
             .filter(|(stem, _)| !stem.is_empty())
             .map_or(file, |(stem, _)| stem);
         // An id is no title, and would only be noise in every chunk.
-        let stem = if self.name == self.id && self.id.contains(':') { "" } else { stem };
+        let is_id = self.name == self.id && self.id.contains(':');
+        let stem = if is_id || self.name == Self::STANDARD_INPUT { "" } else { stem };
         quire_document::Text::from(
             self.title.as_deref().filter(|title| !title.trim().is_empty()).unwrap_or(stem),
         )

@@ -30,17 +30,31 @@ impl Setback {
 pub(crate) struct Rejection {
     pub cause: &'static str,
     pub message: String,
+    /// Whether the librarian knows of it.
+    pub is_recorded: bool,
 }
 
 impl Rejection {
     pub fn new(cause: &'static str, message: impl ToString) -> Self {
         let mut message = message.to_string();
         message.truncate(message.floor_char_boundary(MAX_EXPLANATION_BYTES));
-        Self { cause, message }
+        Self { cause, message, is_recorded: false }
     }
 
     pub fn malformed(message: impl ToString) -> Self {
         Self::new("malformed", message)
+    }
+
+    /// The engine has no causes for a message's own faults, so the nearest stands in.
+    pub fn as_failure(&self) -> Failure {
+        let cause = if self.cause == Cause::Limit.as_str() { Cause::Limit } else { Cause::Corrupt };
+        Failure::new(cause, format!("its message was rejected as {}: {}", self.cause, self.message))
+    }
+}
+
+impl From<Failure> for Rejection {
+    fn from(failure: Failure) -> Self {
+        Self::new(failure.cause.as_str(), failure.message)
     }
 }
 
@@ -48,7 +62,7 @@ impl From<Failure> for Setback {
     fn from(failure: Failure) -> Self {
         match failure.cause {
             Cause::Unavailable => Self::Outage(failure.message),
-            cause => Self::Rejected(Rejection::new(cause.as_str(), failure.message)),
+            _ => Self::Rejected(failure.into()),
         }
     }
 }

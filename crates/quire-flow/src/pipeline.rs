@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::TryStreamExt;
-use quire_engine::{Cause, Conversion, Failure, Librarian, Reservation, Source};
+use quire_engine::{
+    Cause, Conversion, Failure, Librarian, LibrarianError, Reservation, Source, content_id,
+};
 
 use crate::backoff::Backoff;
 use crate::bus::Message;
@@ -54,6 +56,7 @@ impl Pipeline {
             Ok(status) => status,
             Err(rejection) => {
                 let cause = Some(rejection.cause.to_owned());
+                self.record_rejection(&rejection, &metadata.id, &input, &subject).await;
                 let librarian = &*self.librarian;
                 self.reporter
                     .send_failure(rejection, &metadata.id, &input, librarian, &subject)
@@ -145,8 +148,30 @@ impl Pipeline {
             return failure.into();
         }
         match self.librarian.record_failure(&job.metadata.id, inline, &failure).await {
-            Ok(()) => failure.into(),
+            Ok(()) => Setback::Rejected(Rejection { is_recorded: true, ..failure.into() }),
             Err(error) => error.into(),
+        }
+    }
+
+    /// Tells the librarian of any other rejection. A message without an id is known by its hash.
+    async fn record_rejection(
+        &self,
+        rejection: &Rejection,
+        id: &str,
+        input: &Message,
+        subject: &str,
+    ) {
+        if rejection.is_recorded {
+            return;
+        }
+        let id = if id.is_empty() { &content_id(&input.body) } else { id };
+        let failure = rejection.as_failure();
+        let mut backoff = Backoff::new();
+        // A refusal changes nothing: the failure record is still sent.
+        while let Err(LibrarianError::Unavailable(why)) =
+            self.librarian.record_failure(id, None, &failure).await
+        {
+            backoff.wait(subject, why).await;
         }
     }
 

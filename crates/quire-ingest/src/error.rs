@@ -1,4 +1,4 @@
-//! What can go wrong with one file, with a whole run, and with a trace.
+//! What can go wrong with one file, with a whole run, and with a question.
 
 use std::io;
 
@@ -26,6 +26,10 @@ pub enum FileError {
 pub enum IngestError {
     #[error("found no files to ingest")]
     NoFiles,
+    #[error(
+        "{folder} is empty, and is not the folder that was ingested, so it may not be mounted; nothing was changed"
+    )]
+    NotMounted { folder: String },
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
@@ -36,13 +40,23 @@ pub enum IngestError {
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum TraceError {
+pub enum QueryError {
+    #[error("the store has no document that is, or lies under, {0}")]
+    NoSuchDocument(String),
+    #[error("files in several folders are called {0}; give the whole path, or an id")]
+    Ambiguous(String),
+    #[error("{file} cannot be the state of this export: {why}")]
+    State { file: String, why: String },
+    #[error("it is not among the documents that can be read, and some are damaged")]
+    MayBeDamaged,
     #[error("an id starts with urn:chunk:, urn:page: or urn:section:")]
     NotAnId,
     #[error("the store has no such id; a document that is cut again gets new ones")]
     NotFound,
     #[error("the store is damaged: the stored text of {document} does not hold these words")]
     Damaged { document: String },
+    #[error(transparent)]
+    Io(#[from] io::Error),
     #[error(transparent)]
     Record(#[from] serde_json::Error),
     #[error(transparent)]

@@ -5,74 +5,86 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use quire_engine::{
-    Control, Conversion, Engine, Limit, Options, Reservation, Source, content_id, timestamp,
+    Control, Conversion, Engine, Limit, Options, Reservation, Source, content_id, content_id_of,
+    timestamp,
 };
-use walkdir::{DirEntry, WalkDir};
+use quire_librarian::BucketFile;
 
-use crate::{FileError, Spool};
+use crate::{FileError, Spool, paths};
 
 const STANDARD_INPUT: &str = "-";
 
+#[derive(Clone)]
 pub struct Input {
     pub path: PathBuf,
     /// The path below the folder that was named, or the file's name.
     pub relative: PathBuf,
-    /// Why the walk could not look here.
-    walk_error: Option<String>,
+    access: Access,
 }
 
-/// Every file under `paths`, each folder in name order. Hidden files, Office's lock files, stores
-/// and the folder `outputs` are passed over, unless named.
-pub fn find(paths: &[PathBuf], outputs: Option<&Path>) -> Vec<Input> {
-    let outputs = outputs.and_then(|folder| folder.canonicalize().ok());
-    let is_passed_over = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let holds_outputs = || {
-            entry.path().join(quire_librarian::MARKER).exists()
-                || entry.path().canonicalize().ok() == outputs
-        };
-        name.starts_with('.')
-            || name.starts_with("~$")
-            || (entry.file_type().is_dir() && holds_outputs())
-    };
-    let mut inputs = Vec::new();
-    for root in paths {
-        if !root.is_dir() {
-            inputs.push(Input::file(root.clone()));
-            continue;
-        }
-        let walk =
-            WalkDir::new(root).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !is_passed_over(entry)) {
-            let (path, walk_error) = match entry {
-                Ok(entry) if entry.file_type().is_file() => (entry.into_path(), None),
-                Ok(_) => continue,
-                Err(error) => (error.path().unwrap_or(root).to_owned(), Some(error.to_string())),
-            };
-            inputs.push(Input {
-                relative: path.strip_prefix(root).unwrap_or(&path).to_owned(),
-                path,
-                walk_error,
-            });
-        }
-    }
-    inputs
+#[derive(Clone)]
+enum Access {
+    Local,
+    Bucket(Box<BucketFile>),
+    /// Why the walk could not look here.
+    Denied(String),
+}
+
+/// What can be told of a file without reading it.
+pub(crate) struct Sighting {
+    pub stamp: String,
+    pub modified: Option<String>,
 }
 
 impl Input {
     pub fn file(path: PathBuf) -> Self {
         let name = if path == Path::new(STANDARD_INPUT) { None } else { path.file_name() };
-        Self { relative: name.unwrap_or("stdin".as_ref()).into(), path, walk_error: None }
+        let relative = name.unwrap_or(Source::STANDARD_INPUT.as_ref()).into();
+        Self { relative, path, access: Access::Local }
+    }
+
+    /// Only standard input takes the name.
+    #[must_use]
+    pub fn named(self, name: Option<&str>) -> Self {
+        match name.filter(|_| self.path == Path::new(STANDARD_INPUT)) {
+            Some(name) => Self { relative: name.into(), ..self },
+            None => self,
+        }
+    }
+
+    pub(crate) fn in_bucket(file: BucketFile) -> Self {
+        let path = file.url.clone().into();
+        Self { path, relative: file.relative.clone().into(), access: Access::Bucket(file.into()) }
+    }
+
+    pub(crate) fn unreachable(path: &Path, why: &impl ToString) -> Self {
+        Self { access: Access::Denied(why.to_string()), ..Self::file(path.to_owned()) }
+    }
+
+    pub(crate) fn is_reachable(&self) -> bool {
+        !matches!(self.access, Access::Denied(_))
+    }
+
+    pub(crate) fn sighting(&self) -> io::Result<Sighting> {
+        let (stamp, modified) = match &self.access {
+            Access::Denied(why) => return Err(io::Error::other(why.clone())),
+            Access::Bucket(file) => (file.stamp(), Some(file.modified())),
+            Access::Local => {
+                let facts = self.path.metadata()?;
+                (paths::stamp(&facts), facts.modified().ok())
+            }
+        };
+        Ok(Sighting { stamp, modified: modified.map(timestamp) })
+    }
+
+    pub(crate) fn content_id(&self) -> io::Result<String> {
+        content_id_of(self.open()?.content)
     }
 
     /// Whether it can be read only once, as standard input and a pipe can.
     pub fn is_stream(&self) -> bool {
         self.path == Path::new(STANDARD_INPUT)
             || self.path.metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir())
-    }
-
-    pub(crate) fn check_reachable(&self) -> io::Result<()> {
-        self.walk_error.as_deref().map_or(Ok(()), |why| Err(io::Error::other(why)))
     }
 
     /// Reads it once there is room in the engine's memory budget, and converts it.
@@ -90,7 +102,7 @@ impl Input {
     /// Waits for room, and then reads. A stream is spooled first, to learn its size.
     pub(crate) fn load(&self, engine: &Engine, control: &Control) -> Result<Loaded, FileError> {
         if self.is_stream() {
-            return self.spool(engine)?.load(engine, control);
+            return self.spool(most_to_read(engine))?.load(engine, control);
         }
         let Opened { source, content, size } = self.open()?;
         let room = reserve(engine, size, control)?;
@@ -104,26 +116,27 @@ impl Input {
         with_content(source, content, size)
     }
 
-    pub(crate) fn spool(&self, engine: &Engine) -> io::Result<SpooledStream> {
+    pub(crate) fn spool(&self, most_bytes: u64) -> io::Result<SpooledStream> {
         let Opened { source, content, .. } = self.open()?;
         let mut spool = Spool::default();
-        io::copy(&mut content.take(most_to_read(engine)), &mut spool)?;
+        io::copy(&mut content.take(most_bytes), &mut spool)?;
         spool.flush()?;
         Ok(SpooledStream { source, spool })
     }
 
     fn open(&self) -> io::Result<Opened> {
-        self.check_reachable()?;
         let mut source = Source::default();
         if self.path == Path::new(STANDARD_INPUT) {
             source.name = self.relative.to_string_lossy().into_owned();
             return Ok(Opened { source, content: Box::new(io::stdin()), size: 0 });
         }
-        let file = File::open(&self.path)?;
-        let facts = file.metadata()?;
         source.name = self.path.to_string_lossy().into_owned();
-        source.modified = facts.modified().ok().map(timestamp);
-        Ok(Opened { source, content: Box::new(file), size: facts.len() })
+        source.modified = self.sighting()?.modified;
+        if let Access::Bucket(file) = &self.access {
+            return Ok(Opened { source, content: Box::new(file.reader()), size: file.size() });
+        }
+        let file = File::open(&self.path)?;
+        Ok(Opened { source, size: file.metadata()?.len(), content: Box::new(file) })
     }
 }
 
@@ -151,8 +164,11 @@ pub(crate) struct SpooledStream {
 impl SpooledStream {
     pub fn load(&self, engine: &Engine, control: &Control) -> Result<Loaded, FileError> {
         let room = reserve(engine, self.spool.size(), control)?;
-        let source = with_content(self.source.clone(), self.spool.reader()?, self.spool.size())?;
-        Ok(Loaded { source, room })
+        Ok(Loaded { source: self.read()?, room })
+    }
+
+    pub fn read(&self) -> io::Result<Source> {
+        with_content(self.source.clone(), self.spool.reader()?, self.spool.size())
     }
 }
 
@@ -168,7 +184,7 @@ pub(crate) fn reserve(
 }
 
 /// One byte past the limit shows that the limit is passed.
-fn most_to_read(engine: &Engine) -> u64 {
+pub(crate) fn most_to_read(engine: &Engine) -> u64 {
     engine.configuration().limits.most(Limit::FileBytes).saturating_add(1)
 }
 

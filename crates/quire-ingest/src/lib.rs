@@ -1,23 +1,46 @@
 //! Keeps a store in step with folders, and answers questions about it.
 //!
-//! [`ingest`] surveys the files, plans the least work, and does it. [`status`] and [`trace`] only
-//! read. Nothing here prints: a run tells its [`Watcher`] what happens, and the rest is returned.
+//! [`ingest`] and [`submit`] survey the files, plan the least work, and do it or have it done.
+//! [`remove`] erases. The rest only read. Nothing here prints: a run tells its [`Watcher`] what
+//! happens, and the rest is returned.
 
 pub mod batch;
+mod catalogue;
+mod changes;
 mod error;
+mod export;
+mod finder;
+mod graph;
+mod ingester;
 pub mod inputs;
+mod locate;
+mod mounts;
+mod paths;
 mod plan;
+mod removal;
+mod report;
+mod request;
 mod run;
+mod selection;
+mod sender;
 mod spool;
-mod stamp;
 mod status;
 mod survey;
 mod task;
 mod totals;
 mod trace;
 
-pub use error::{FileError, IngestError, TraceError};
-pub use run::{Event, Request, Stage, Summary, Watcher, ingest};
+pub use changes::{Changes, export_changes};
+pub use error::{FileError, IngestError, QueryError};
+pub use export::{Exported, Form, export};
+pub use finder::Finder;
+pub use ingester::ingest;
+pub use locate::{Located, Search, locate};
+pub use removal::{Removal, remove};
+pub use report::{Event, Stage, Summary, Watcher};
+pub use request::Request;
+pub use selection::Selection;
+pub use sender::submit;
 pub use spool::Spool;
 pub use status::{FILE_GONE, Finding, State, Status, status};
 pub use totals::Totals;

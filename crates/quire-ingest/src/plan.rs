@@ -1,160 +1,199 @@
 //! The least work that brings a store in line with the files.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use quire_engine::{Cause, Recipe, Source};
-use quire_librarian::{FailedReading, KnownPath, Manifest};
+use quire_librarian::{Allowance, KnownPath, Manifest, SourceEntry};
 
-use crate::inputs::SpooledStream;
-use crate::stamp;
+use crate::catalogue::Catalogue;
 use crate::survey::Found;
+use crate::task::{Location, Task, Work};
+use crate::{Request, paths};
 
-/// By id. Boxed, since planning moves every task several times.
-pub type Manifests = HashMap<String, Box<Manifest>>;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Work {
-    #[default]
-    Nothing,
-    /// Only the manifest changes.
-    NotePaths,
-    /// From the parsed form.
-    Recut,
-    Read,
-    Remove,
-}
-
-/// Where a document's bytes are.
-#[derive(Default)]
-pub enum Location {
-    /// This run did not find it, so only the store has it.
-    #[default]
-    Store,
-    File(PathBuf),
-    Stream(Box<SpooledStream>),
-}
-
-#[derive(Default)]
-pub struct Task {
-    pub work: Work,
-    pub manifest: Option<Box<Manifest>>,
-    /// Its id, name and date, without bytes.
-    pub source: Source,
-    pub location: Location,
-    pub found_paths: Vec<KnownPath>,
-    pub lost_paths: Vec<String>,
-}
-
-pub struct Rules<'a> {
-    pub recipe: &'a Recipe,
-    pub retry_failed: bool,
+/// How documents are read in this run.
+pub struct Terms {
+    pub recipe: Recipe,
+    /// `None` if others read them, which then mend nothing either.
+    pub allowance: Option<Allowance>,
     pub has_password: bool,
-    /// The absolute folders under which what has gone is dropped.
-    pub pruned: Vec<String>,
 }
 
-/// A task for each document that was found, or that loses a path, in the order of their names.
-pub fn plan(found: Vec<Found>, mut manifests: Manifests, rules: &Rules) -> Vec<Task> {
-    let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
-    let mut id_at_path: HashMap<String, String> = HashMap::new();
-    for found in found {
-        match found {
-            Found::Stream { id, stream } => {
-                let task = tasks.entry(id).or_default();
-                task.source = stream.source.clone();
-                task.location = Location::Stream(stream);
-            }
-            Found::File { id, path, on_disk } => {
-                if id_at_path.contains_key(&path.absolute) {
-                    continue;
+pub struct Planner<'a> {
+    pub request: &'a Request,
+    pub terms: &'a Terms,
+    pub catalogue: &'a Catalogue,
+    /// The absolute folders that were named, and could be looked into.
+    pub roots: &'a [String],
+}
+
+pub struct Plan<'i> {
+    /// For each document that was found, is damaged or loses a path, in the order of their names.
+    pub tasks: Vec<Task<'i>>,
+    /// For each that loses all of its paths. They wait for what replaces them.
+    pub departures: Vec<Task<'i>>,
+}
+
+impl Planner<'_> {
+    pub fn plan<'i>(&self, found: Vec<Found<'i>>) -> Plan<'i> {
+        let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
+        let mut id_at_path: HashMap<String, String> = HashMap::new();
+        for found in found {
+            match found {
+                Found::Stream { id, stream } => {
+                    let task = tasks.entry(id).or_default();
+                    task.source = stream.source.clone();
+                    task.location = Location::Stream(stream);
                 }
-                id_at_path.insert(path.absolute.clone(), id.clone());
-                let task = tasks.entry(id).or_default();
-                task.found_paths.push(path);
-                task.location = Location::File(on_disk);
+                Found::File { id, path, input } => {
+                    if id_at_path.insert(path.absolute.clone(), id.clone()).is_none() {
+                        let task = tasks.entry(id).or_default();
+                        task.found_paths.push(path);
+                        task.location = Location::File(input);
+                    }
+                }
             }
         }
-    }
-    for (id, manifest) in &manifests {
-        let was_found = tasks.contains_key(id);
-        let is_lost = |path: &&String| match id_at_path.get(*path) {
-            Some(found_id) => found_id != id,
-            // A document that is here under another name has moved, and loses nothing by it.
-            None => (was_found || rules.prunes(path)) && stamp::is_gone(path),
-        };
-        let lost: Vec<String> =
-            manifest.paths.iter().map(|path| &path.absolute).filter(is_lost).cloned().collect();
-        if !lost.is_empty() {
-            tasks.entry(id.clone()).or_default().lost_paths = lost;
+        let mut departures = Vec::new();
+        for manifest in self.catalogue.all().filter(|manifest| !manifest.retired) {
+            let was_found = tasks.contains_key(&manifest.id);
+            let lost = |path| self.lost(path, &manifest.id, was_found, &id_at_path);
+            let lost_paths: Vec<KnownPath> = manifest.paths.iter().filter_map(lost).collect();
+            if lost_paths.is_empty() {
+                continue;
+            }
+            if was_found || lost_paths.len() < manifest.paths.len() {
+                tasks.entry(manifest.id.clone()).or_default().lost_paths = lost_paths;
+            } else {
+                let source = described(manifest);
+                departures.push(Task { work: Work::Depart, source, lost_paths, ..Task::default() });
+            }
         }
+        if self.terms.allowance.is_some() {
+            for manifest in self.catalogue.damage.keys().filter_map(|key| self.catalogue.at(key)) {
+                tasks.entry(manifest.id.clone()).or_default().mends = true;
+            }
+        }
+        let mut tasks: Vec<Task> =
+            tasks.into_iter().map(|(id, task)| self.complete(id, task)).collect();
+        tasks.sort_by(|a, b| a.source.name.cmp(&b.source.name));
+        Plan { tasks, departures }
     }
-    let mut planned = Vec::with_capacity(tasks.len());
-    for (id, mut task) in tasks {
-        task.manifest = manifests.remove(&id);
+
+    /// The path with what has replaced its document, if it no longer holds that.
+    fn lost(
+        &self,
+        path: &KnownPath,
+        id: &str,
+        was_found: bool,
+        id_at_path: &HashMap<String, String>,
+    ) -> Option<KnownPath> {
+        if !path.is_on(self.request.machine.as_deref()) {
+            return None;
+        }
+        if let Some(found_id) = id_at_path.get(&path.absolute) {
+            let replaced = || KnownPath { replaced_by: Some(found_id.clone()), ..path.clone() };
+            return (found_id != id).then(replaced);
+        }
+        let mut below_roots =
+            self.roots.iter().filter_map(|root| Path::new(&path.absolute).strip_prefix(root).ok());
+        let is_pruned = self.request.prune && below_roots.clone().next().is_some();
+        let mut is_unlisted = || {
+            paths::is_in_bucket(&path.absolute)
+                && below_roots.any(|below| !self.request.finder.passes_over_any(below))
+        };
+        // A document that is here under another name has moved, and loses nothing by it.
+        let is_lost = (was_found || is_pruned) && (paths::is_gone(&path.absolute) || is_unlisted());
+        is_lost.then(|| path.clone())
+    }
+
+    fn complete<'i>(&self, id: String, mut task: Task<'i>) -> Task<'i> {
+        task.manifest = self.catalogue.get(&id).cloned();
+        if let Some(manifest) = task.manifest.as_ref().filter(|_| !task.was_found()) {
+            task.source = described(manifest);
+        }
         task.source.id = id;
         let paths = task.paths();
         if let Some(first) = paths.first() {
             task.source.name.clone_from(&first.name);
             task.source.modified.clone_from(&first.modified);
         }
-        task.work = task.work_needed(&paths, rules);
-        planned.push(task);
-    }
-    planned.sort_by(|a, b| a.source.name.cmp(&b.source.name));
-    planned
-}
-
-impl Rules<'_> {
-    fn prunes(&self, path: &str) -> bool {
-        self.pruned.iter().any(|folder| Path::new(path).starts_with(folder))
+        task.work = self.work_needed(&task, &paths);
+        task
     }
 
-    fn retries(&self, failed: &FailedReading) -> bool {
-        let mut tried = Recipe::default();
-        tried.reading.clone_from(&failed.reading);
-        // No recipe holds a password, so there is no telling whether this one was tried.
-        let may_unlock = self.has_password && failed.failure.cause == Cause::Encrypted;
-        self.retry_failed || may_unlock || !self.recipe.reads_as(&tried)
-    }
-}
-
-impl Task {
-    pub fn was_found(&self) -> bool {
-        !matches!(self.location, Location::Store)
-    }
-
-    /// The paths that the document has after this run, in order.
-    fn paths(&self) -> Vec<KnownPath> {
-        let known = self.manifest.iter().flat_map(|manifest| &manifest.paths);
-        let stays = |path: &&KnownPath| {
-            !self.lost_paths.contains(&path.absolute)
-                && self.found_paths.iter().all(|found| found.absolute != path.absolute)
+    fn work_needed(&self, task: &Task, paths: &[KnownPath]) -> Work {
+        let Some(manifest) = task.manifest.as_ref().filter(|_| !task.mends) else {
+            return Work::Read;
         };
-        let mut paths: Vec<_> = known.filter(stays).chain(&self.found_paths).cloned().collect();
-        paths.sort();
-        paths
+        let is_renamed = manifest.source.name != task.source.name
+            || manifest.source.modified != task.source.modified;
+        let is_same = paths == manifest.paths && !is_renamed && !manifest.retired;
+        let bookkeeping = if is_same { Work::Nothing } else { Work::NotePaths };
+        let recipe = &self.terms.recipe;
+        match &manifest.edition {
+            _ if self.tries_again(manifest) => Work::Read,
+            Some(_) if manifest.failure.is_some() => bookkeeping,
+            Some(edition) if !recipe.reads_as(&edition.recipe) => Work::Read,
+            Some(edition) if is_renamed || !recipe.cuts_as(&edition.recipe) => Work::Recut,
+            _ => bookkeeping,
+        }
     }
 
-    fn work_needed(&self, paths: &[KnownPath], rules: &Rules) -> Work {
-        let Some(manifest) = &self.manifest else { return Work::Read };
-        if paths.is_empty() && !self.was_found() {
-            return Work::Remove;
+    /// Whether a document that is unread, has failed or has lost pages may fare better now.
+    fn tries_again(&self, manifest: &Manifest) -> bool {
+        let Terms { recipe, allowance, has_password } = self.terms;
+        let is_asked = self.request.retry_failed;
+        if manifest.is_unread() {
+            let is_in_queue = manifest.sent && allowance.is_none();
+            return is_asked || !is_in_queue;
         }
-        let is_renamed = manifest.source.name != self.source.name
-            || manifest.source.modified != self.source.modified;
-        let bookkeeping =
-            if paths == manifest.paths && !is_renamed { Work::Nothing } else { Work::NotePaths };
-        if let Some(failed) = &manifest.failure {
-            return if rules.retries(failed) { Work::Read } else { bookkeeping };
+        let is_raised = |(name, now): (&String, &u64)| {
+            manifest.allowance.as_ref().and_then(|then| then.get(name)) < Some(now)
+        };
+        if manifest.has_met_limit() && (is_asked || allowance.iter().flatten().any(is_raised)) {
+            return true;
         }
-        let Some(edition) = &manifest.edition else { return Work::Read };
-        if !rules.recipe.reads_as(&edition.recipe) {
-            Work::Read
-        } else if is_renamed || !rules.recipe.cuts_as(&edition.recipe) {
-            Work::Recut
-        } else {
-            bookkeeping
-        }
+        manifest.failure.as_ref().is_some_and(|failed| {
+            let mut tried = Recipe::default();
+            tried.reading.clone_from(&failed.reading);
+            // No recipe holds a password, so there is no telling whether this one was tried.
+            let may_unlock = *has_password && failed.failure.cause == Cause::Encrypted;
+            is_asked || may_unlock || !recipe.reads_as(&tried)
+        })
     }
+}
+
+/// A departing document keeps the paths at which nothing with text has taken its place. Those for
+/// which that changes nothing are left out. `removed` are the versions without text that have just gone.
+pub fn settle_departures<'i>(
+    departures: Vec<Task<'i>>,
+    removed: &[Task],
+    catalogue: &Catalogue,
+) -> Vec<Task<'i>> {
+    let successor_of =
+        |task: &Task| task.lost_paths.iter().find_map(|path| path.replaced_by.clone());
+    let successors: HashMap<&str, Option<String>> =
+        removed.iter().map(|task| (task.source.id.as_str(), successor_of(task))).collect();
+    let awaits_text = |path: &KnownPath| match path.replaced_by.as_deref() {
+        // A successor that is unknown could not be opened, unless it has gone with its file.
+        Some(id) if catalogue.get(id).is_none() => !paths::is_gone(&path.absolute),
+        Some(id) => !catalogue.has_text(id),
+        None => false,
+    };
+    let settle = |mut task: Task<'i>| {
+        for path in &mut task.lost_paths {
+            if let Some(next) = path.replaced_by.as_deref().and_then(|id| successors.get(id)) {
+                path.replaced_by.clone_from(next);
+            }
+        }
+        (task.found_paths, task.lost_paths) = task.lost_paths.into_iter().partition(awaits_text);
+        (task.found_paths != catalogue.get(&task.source.id)?.paths).then_some(task)
+    };
+    departures.into_iter().filter_map(settle).collect()
+}
+
+fn described(manifest: &Manifest) -> Source {
+    let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source.clone();
+    Source { id: manifest.id.clone(), name, title, modified, mime, tags, ..Source::default() }
 }

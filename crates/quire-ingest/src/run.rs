@@ -1,158 +1,102 @@
 //! One run: survey the files, plan, and do only what is not done yet.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use futures::TryStreamExt;
-use quire_engine::{Control, Engine, Failure, LibrarianError, Options, Recipe, Warning};
-use quire_librarian::{Manifest, Store};
+use quire_engine::Control;
+use quire_librarian::{Check, Damage, IdIndex, KnownPath, Manifest, Memory, Revision, Store, key};
 use tokio::runtime::Runtime;
 
-use crate::inputs::{self, Input};
-use crate::plan::{Manifests, Rules, Task, Work, plan};
-use crate::survey::{self, Found, Survey};
-use crate::task::{Ingester, Outcome};
-use crate::{FileError, IngestError, Totals, batch};
+use crate::catalogue::Catalogue;
+use crate::inputs::Input;
+use crate::mounts::Folders;
+use crate::plan::{Plan, Planner, Terms, settle_departures};
+use crate::survey::{Found, Survey};
+use crate::task::{Outcome, Shelf, Task, Work};
+use crate::{
+    Event, FileError, IngestError, Request, Stage, Summary, Totals, Watcher, batch, paths,
+};
 
-/// Half of the threads wait on the store at any time.
-const THREADS_PER_WORKER: usize = 2;
-
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Request {
-    /// Files or folders; `-` is standard input.
-    pub paths: Vec<PathBuf>,
-    /// A folder, or `s3://bucket/prefix`.
-    pub store: String,
-    /// Drop the documents whose files have gone from these folders.
-    pub prune: bool,
-    /// Read the documents that failed before again.
-    pub retry_failed: bool,
+/// Whoever reads or cuts the documents that need it.
+pub trait Reader: Sync {
+    fn terms(&self) -> &Terms;
+    /// How many documents may be in hand.
+    fn threads(&self) -> usize;
+    fn most_stream_bytes(&self) -> u64;
+    /// Puts what is its to decide into the store's memory.
+    fn remember(&self, memory: &mut Memory);
+    fn read(&self, task: &Task, shelf: Shelf, control: &Control) -> Result<Outcome, IngestError>;
 }
 
-impl Request {
-    pub fn new(paths: Vec<PathBuf>, store: String) -> Self {
-        Self { paths, store, prune: false, retry_failed: false }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Finding out which document each file is.
-    Surveying,
-    Ingesting,
-}
-
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    Began {
-        stage: Stage,
-        steps: usize,
-    },
-    /// One of the stage's steps is done.
-    Stepped,
-    Warned {
-        file: &'a str,
-        warnings: &'a [Warning],
-    },
-    /// Now, or in an earlier run. The store has the record.
-    Failed {
-        file: &'a str,
-        failure: &'a Failure,
-    },
-    Unreadable {
-        file: &'a str,
-        error: &'a FileError,
-    },
-}
-
-/// How a face follows a run.
-#[derive(Clone, Copy)]
-pub struct Watcher<'a> {
-    on_event: &'a dyn Fn(Event),
-    control_for: &'a (dyn Fn(&str) -> Control + Sync),
-}
-
-impl<'a> Watcher<'a> {
-    /// `on_event` is called on the caller's thread, in the order of the files. `control_for` gives
-    /// the control for the file of that name; cancelling one ends the run.
-    pub fn new(
-        on_event: &'a dyn Fn(Event),
-        control_for: &'a (dyn Fn(&str) -> Control + Sync),
-    ) -> Self {
-        Self { on_event, control_for }
-    }
-}
-
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Of the documents that were found.
-    pub totals: Totals,
-    pub read: usize,
-    pub recut: usize,
-    pub removed: usize,
-    /// Files with the content of another.
-    pub duplicates: usize,
-    /// Files that could not be opened.
-    pub unreadable: usize,
-    /// One of the documents found that has chunks, for [`sample_chunk`](crate::sample_chunk).
-    pub with_chunks: Option<Manifest>,
-}
-
-impl Summary {
-    pub fn unchanged(&self) -> usize {
-        self.totals.documents.saturating_sub(self.read + self.recut)
-    }
-}
-
-/// Blocks until the store is in line with the files. It must not be called from async code.
-pub fn ingest(
-    engine: &Engine,
-    options: &Options,
+pub fn run(
     request: &Request,
+    reader: &dyn Reader,
     watcher: Watcher,
 ) -> Result<Summary, IngestError> {
-    let recipe = engine.recipe_for(options).map_err(|error| engine.failure(&error))?;
-    let inputs = inputs::find(&request.paths, Some(Path::new(&request.store)));
-    if inputs.is_empty() && !request.prune {
+    let inputs = request.finder.find(&request.paths);
+    if inputs.is_empty() && !request.prune && !request.verify {
         return Err(IngestError::NoFiles);
     }
     let runtime = Runtime::new()?;
-    let store = runtime.block_on(open_store(&request.store, &recipe))?;
-    let manifests = runtime.block_on(manifests_of(&store))?;
+    let mut store = runtime.block_on(Store::open(&request.store, request.writers))?;
+    runtime.block_on(store.sweep())?;
+    let check = if request.verify { Check::Contents } else { Check::Sizes };
+    let catalogue = runtime.block_on(Catalogue::of(&store, check))?;
+    let damage: Vec<Damage> = catalogue.damage.values().cloned().collect();
 
-    let mut run = Run { engine, watcher, summary: Summary::default() };
-    let found = run.survey(&inputs, &manifests);
-    let pruned = request.paths.iter().filter(|path| request.prune && path.is_dir());
-    let rules = Rules {
-        recipe: &recipe,
-        retry_failed: request.retry_failed,
-        has_password: options.password.is_some(),
-        pruned: pruned.map(|folder| survey::absolute(folder)).collect::<Result<_, _>>()?,
-    };
-    let ingester = Ingester { engine, options, recipe: &recipe, store: &store, runtime: &runtime };
-    run.perform(plan(found, manifests, &rules), &ingester)?;
-    Ok(run.summary)
+    let mut run = Run { request, reader, watcher, catalogue, summary: Summary::default() };
+    let found = run.survey(&inputs);
+    run.salvage(&found, Shelf { store: &store, runtime: &runtime });
+    let roots = roots(request, &inputs)?;
+    let planner =
+        Planner { request, terms: reader.terms(), catalogue: &run.catalogue, roots: &roots };
+    let plan = planner.plan(found);
+
+    let files = plan.tasks.iter().flat_map(|task| &task.found_paths);
+    let files = files.map(|path| path.absolute.as_str());
+    let folders = Folders::new(&roots, files, request.machine.as_deref());
+    if !request.force {
+        refuse_unmounted(&plan, &folders, store.memory())?;
+    }
+    let identities = folders.identities();
+    runtime.block_on(store.remember(|memory| {
+        reader.remember(memory);
+        memory.folders.extend(identities.clone());
+    }))?;
+
+    run.perform(plan, Shelf { store: &store, runtime: &runtime })?;
+    run.tell_of_damage(&damage);
+    runtime.block_on(async {
+        let known = if request.verify { IdIndex::default() } else { store.id_index().await? };
+        store.write_id_index(run.catalogue.all().map(Arc::as_ref), &known).await
+    })?;
+    Ok(Summary { totals: Totals::of(&run.catalogue), ..run.summary })
 }
 
-async fn open_store(location: &str, recipe: &Recipe) -> Result<Store, LibrarianError> {
-    let mut store = Store::open(location).await?;
-    store.set_recipe(recipe.clone()).await?;
-    store.sweep().await?;
-    Ok(store)
+/// The folders that were named, absolute. One that could not be listed is none.
+fn roots(request: &Request, inputs: &[Input]) -> std::io::Result<Vec<String>> {
+    let folders = request.paths.iter().filter(|path| path.is_dir() || paths::is_in_bucket(path));
+    let listed = folders
+        .filter(|folder| inputs.iter().all(|input| input.is_reachable() || input.path != **folder));
+    listed.map(|folder| paths::absolute(folder)).collect()
 }
 
-async fn manifests_of(store: &Store) -> Result<Manifests, LibrarianError> {
-    let manifests = store.manifests().await?;
-    manifests.map_ok(|manifest| (manifest.id.clone(), Box::new(manifest))).try_collect().await
+fn refuse_unmounted(plan: &Plan, folders: &Folders, memory: &Memory) -> Result<(), IngestError> {
+    let unfound = plan.tasks.iter().chain(&plan.departures).filter(|task| !task.was_found());
+    let mut lost = unfound.flat_map(|task| &task.lost_paths);
+    match lost.find_map(|path| folders.unmounted(&path.absolute, &memory.folders)) {
+        Some(folder) => Err(IngestError::NotMounted { folder: folder.to_owned() }),
+        None => Ok(()),
+    }
 }
 
 struct Run<'a> {
-    engine: &'a Engine,
+    request: &'a Request,
+    reader: &'a dyn Reader,
     watcher: Watcher<'a>,
+    /// Kept up to date with what this run does.
+    catalogue: Catalogue,
     summary: Summary,
 }
 
@@ -161,84 +105,173 @@ impl Run<'_> {
         (self.watcher.on_event)(event);
     }
 
-    fn workers(&self) -> usize {
-        self.engine.configuration().workers.count.get()
-    }
-
-    fn survey(&mut self, inputs: &[Input], manifests: &Manifests) -> Vec<Found> {
+    fn survey<'i>(&mut self, inputs: &'i [Input]) -> Vec<Found<'i>> {
         self.tell(Event::Began { stage: Stage::Surveying, steps: inputs.len() });
-        let survey = Survey::new(manifests.values().map(Box::as_ref));
-        let engine = self.engine;
-        let identify = |input: &Input| survey.identify(input, engine);
+        let machine = self.request.machine.as_deref();
+        let survey = Survey::new(&self.catalogue, machine, self.reader.most_stream_bytes());
+        let inputs: Vec<&'i Input> = inputs.iter().collect();
+        let identify = |input: &&'i Input| survey.identify(input);
         let mut found = Vec::new();
-        let Ok(()) = batch::for_each(inputs, self.workers(), identify, |input, identified| {
-            match identified {
+        let Ok(()) = batch::for_each(&inputs, self.reader.threads(), identify, |input, outcome| {
+            match outcome {
                 Ok(one) => found.push(one),
-                Err(error) => self.count_unreadable(&input.path.to_string_lossy(), &error.into()),
+                Err(error) => {
+                    let error = &FileError::from(error);
+                    self.tell(Event::Unreadable { file: &input.path.to_string_lossy(), error });
+                }
             }
             self.tell(Event::Stepped);
             Ok::<(), Infallible>(())
         });
+        let paths = found.iter().filter_map(Found::path);
+        for name in BTreeSet::from_iter(paths.filter_map(|path| survey.other_machine_with(path))) {
+            self.tell(Event::OtherMachine { name });
+        }
+        self.summary.unreadable = inputs.len() - found.len();
         found
     }
 
-    fn perform(&mut self, tasks: Vec<Task>, ingester: &Ingester) -> Result<(), IngestError> {
-        let (settled, due): (Vec<_>, Vec<_>) =
-            tasks.into_iter().partition(|task| task.work == Work::Nothing);
-        self.tell(Event::Began { stage: Stage::Ingesting, steps: due.len() });
-        for task in settled {
-            self.count(&task, Work::Nothing, task.manifest.as_deref());
+    /// Gives documents their manifests back. One that cannot have it stays damaged, and is reported.
+    fn salvage(&mut self, found: &[Found], Shelf { store, runtime }: Shelf) {
+        let salvage = async |key: &str| {
+            let manifest = store.salvage(key).await.ok()??;
+            // Its records name its file, which may hold something else by now.
+            let paths = found.iter().filter_map(Found::path);
+            let named = paths.filter(|path| path.name == manifest.source.name).cloned();
+            let paths =
+                Vec::from_iter(named.map(|path| KnownPath { stamp: String::new(), ..path }));
+            if paths.is_empty() {
+                return Some(manifest);
+            }
+            let revision = Revision { found_paths: &paths, ..Revision::default() };
+            store.revise(&manifest.id, revision).await.ok()?
+        };
+        let keys: Vec<String> = self.catalogue.unknown().map(|damage| damage.key.clone()).collect();
+        for manifest in keys.iter().filter_map(|key| runtime.block_on(salvage(key))) {
+            self.catalogue.set(&manifest.id.clone(), Some(manifest.into()));
         }
-        let (removals, others): (Vec<_>, Vec<_>) =
-            due.into_iter().partition(|task| task.work == Work::Remove);
-        // A changed file's earlier version goes only once the new one is in.
-        self.perform_batch(&others, ingester)?;
-        self.perform_batch(&removals, ingester)
     }
 
-    fn perform_batch(&mut self, tasks: &[Task], ingester: &Ingester) -> Result<(), IngestError> {
+    fn perform(&mut self, plan: Plan, shelf: Shelf) -> Result<(), IngestError> {
+        let (settled, due): (Vec<_>, Vec<_>) =
+            plan.tasks.into_iter().partition(|task| task.work == Work::Nothing);
+        self.announce_new_recipe(&due);
+        self.tell(Event::Began { stage: Stage::Ingesting, steps: due.len() });
+        self.perform_batch(&due, shelf)?;
+        // A changed file's earlier version goes only once the new one is in.
+        let (with_text, without): (Vec<_>, Vec<_>) =
+            plan.departures.into_iter().partition(|task| self.catalogue.has_text(&task.source.id));
+        self.perform_batch(&without, shelf)?;
+        self.perform_batch(&settle_departures(with_text, &without, &self.catalogue), shelf)?;
+        for task in &settled {
+            self.count(task, Work::Nothing, task.manifest.as_ref());
+        }
+        Ok(())
+    }
+
+    fn announce_new_recipe(&self, due: &[Task]) {
+        let now = &self.reader.terms().recipe;
+        let redone = due.iter().filter(|task| task.work != Work::NotePaths);
+        let editions = redone.filter_map(|task| task.manifest.as_ref()?.edition.as_ref());
+        let recipes = editions.map(|edition| &edition.recipe);
+        let (to_cut, to_read): (Vec<_>, Vec<_>) = recipes
+            .filter(|before| !now.reads_as(before) || !now.cuts_as(before))
+            .partition(|before| now.reads_as(before));
+        if let Some(before) = to_read.first().or(to_cut.first()) {
+            let [to_read, to_cut] = [&to_read, &to_cut].map(Vec::len);
+            self.tell(Event::RecipeChanged { to_read, to_cut, before, now });
+        }
+    }
+
+    fn perform_batch(&mut self, tasks: &[Task], shelf: Shelf) -> Result<(), IngestError> {
         let control_for = self.watcher.control_for;
-        let perform = |task: &Task| ingester.perform(task, &control_for(&task.source.name));
-        batch::for_each(tasks, THREADS_PER_WORKER * self.workers(), perform, |task, outcome| {
+        let reader = self.reader;
+        let perform = |task: &Task| match task.work {
+            Work::Read | Work::Recut => reader.read(task, shelf, &control_for(&task.source.name)),
+            Work::Depart => shelf.commit(task, task.work, Revision::default()),
+            Work::Nothing | Work::NotePaths => {
+                let named = Revision { source: Some(&task.source), ..Revision::default() };
+                shelf.commit(task, task.work, named)
+            }
+        };
+        batch::for_each(tasks, reader.threads(), perform, |task, outcome| {
             match outcome? {
-                Outcome::Done { work, manifest } => self.count(task, work, manifest.as_deref()),
-                Outcome::Unreadable(error) => self.count_unreadable(&task.source.name, &error),
+                Outcome::Done { work, manifest } => self.record(task, work, manifest),
+                // Its damage is reported instead.
+                Outcome::Unreadable(_) if task.mends && !task.was_found() => {}
+                Outcome::Unreadable(error) => {
+                    self.summary.unreadable += 1;
+                    self.tell(Event::Unreadable { file: &task.source.name, error: &error });
+                }
             }
             self.tell(Event::Stepped);
             Ok(())
         })
     }
 
-    fn count_unreadable(&mut self, file: &str, error: &FileError) {
-        self.summary.unreadable += 1;
-        self.tell(Event::Unreadable { file, error });
+    fn record(&mut self, task: &Task, work: Work, manifest: Option<Arc<Manifest>>) {
+        self.summary.has_changes = true;
+        self.count(task, work, manifest.as_ref());
+        let is_new = task.manifest.is_none() && work == Work::Read;
+        let keeps_old_edition =
+            |after: &Manifest| after.failure.is_some() && after.edition.is_some();
+        if manifest
+            .as_deref()
+            .is_none_or(|after| (task.mends || is_new) && !keeps_old_edition(after))
+        {
+            self.catalogue.damage.remove(&key(&task.source.id));
+        }
+        self.catalogue.set(&task.source.id, manifest);
     }
 
-    fn count(&mut self, task: &Task, work: Work, manifest: Option<&Manifest>) {
-        let summary = &mut self.summary;
-        let Some(manifest) = manifest else {
-            summary.removed += 1;
+    fn count(&mut self, task: &Task, work: Work, manifest: Option<&Arc<Manifest>>) {
+        let file = &task.source.name;
+        let Some(manifest) = manifest.filter(|manifest| !manifest.retired) else {
+            self.summary.removed += usize::from(work == Work::Depart);
             return;
         };
+        if work == Work::Depart && !manifest.successors().any(|id| self.is_waiting(id)) {
+            self.tell(Event::Outdated { file });
+        }
         if !task.was_found() {
             return;
         }
-        summary.totals.count(manifest);
-        summary.read += usize::from(work == Work::Read);
-        summary.recut += usize::from(work == Work::Recut);
+        let summary = &mut self.summary;
+        match work {
+            Work::Read => summary.read += 1,
+            Work::Recut => summary.recut += 1,
+            _ => summary.unchanged += 1,
+        }
         summary.duplicates += task.found_paths.len().saturating_sub(1);
         let has_chunks = manifest.edition.as_ref().is_some_and(|edition| edition.chunks > 0);
         if has_chunks && summary.with_chunks.is_none() {
             summary.with_chunks = Some(manifest.clone());
         }
-
-        let file = &task.source.name;
-        if let Some(failed) = &manifest.failure {
-            self.tell(Event::Failed { file, failure: &failed.failure });
-        } else if let Some(edition) = &manifest.edition
-            && work == Work::Read
-        {
-            self.tell(Event::Warned { file, warnings: &edition.warnings });
+        let is_sent_again = work == Work::Read && self.reader.terms().allowance.is_none();
+        match (&manifest.failure, &manifest.edition) {
+            _ if is_sent_again => {}
+            (Some(failed), _) => {
+                summary.failed += 1;
+                if summary.has_changes {
+                    self.tell(Event::Failed { file, failure: &failed.failure });
+                }
+            }
+            (None, Some(edition)) if work == Work::Read => {
+                self.tell(Event::Warned { file, warnings: &edition.warnings });
+            }
+            _ => {}
         }
+    }
+
+    fn is_waiting(&self, id: &str) -> bool {
+        self.catalogue.get(id).is_some_and(|manifest| manifest.is_unread())
+    }
+
+    fn tell_of_damage(&mut self, found_at_first: &[Damage]) {
+        for damage in found_at_first {
+            let is_mended = !self.catalogue.damage.contains_key(&damage.key);
+            self.tell(Event::Damaged { damage, is_mended });
+        }
+        self.summary.damaged = self.catalogue.damage.len();
     }
 }

@@ -1,11 +1,11 @@
 //! What a store holds, and what in it needs looking at.
 
-use futures::TryStreamExt;
-use quire_engine::{LibrarianError, OUTPUT_VERSION, Recipe, WarningKind};
-use quire_librarian::{Edition, KnownPath, Manifest, Store};
+use quire_engine::{LibrarianError, OUTPUT_VERSION, Recipe, Warning, WarningKind};
+use quire_librarian::{Check, Edition, KnownPath, Manifest, Store};
 use serde::{Serialize, Serializer};
 
-use crate::{Totals, stamp};
+use crate::catalogue::Catalogue;
+use crate::{Totals, paths};
 
 /// The cause of a stale document that pruning would drop.
 pub const FILE_GONE: &str = "file-gone";
@@ -35,18 +35,24 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum State {
+    Damaged,
     Doubtful,
     Empty,
     Failed,
+    Incomplete,
+    Outdated,
     Stale,
 }
 
 impl State {
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::Damaged => "damaged",
             Self::Doubtful => "doubtful",
             Self::Empty => "empty",
             Self::Failed => "failed",
+            Self::Incomplete => "incomplete",
+            Self::Outdated => "outdated",
             Self::Stale => "stale",
         }
     }
@@ -58,19 +64,29 @@ impl Serialize for State {
     }
 }
 
-pub async fn status(store: &Store) -> Result<Status, LibrarianError> {
-    let mut status = Status { recipe: store.recipe().map(Recipe::in_words), ..Status::default() };
-    let mut manifests = store.manifests().await?;
-    while let Some(manifest) = manifests.try_next().await? {
-        status.add(&manifest, store.recipe());
+/// Only the files of `machine` are looked at.
+pub async fn status(store: &Store, machine: Option<&str>) -> Result<Status, LibrarianError> {
+    let catalogue = Catalogue::of(store, Check::Sizes).await?;
+    let recipe = store.recipe().map(Recipe::in_words);
+    let mut status = Status { totals: Totals::of(&catalogue), recipe, ..Status::default() };
+    for manifest in catalogue.current() {
+        status.add(manifest, store.recipe(), machine);
+    }
+    for damage in catalogue.damage.values() {
+        status.attention.push(Finding {
+            state: State::Damaged,
+            source: damage.name.clone(),
+            id: catalogue.at(&damage.key).map_or(&damage.key, |manifest| &manifest.id).clone(),
+            cause: "damaged",
+            message: damage.fault.clone(),
+        });
     }
     status.attention.sort();
     Ok(status)
 }
 
 impl Status {
-    fn add(&mut self, manifest: &Manifest, latest: Option<&Recipe>) {
-        self.totals.count(manifest);
+    fn add(&mut self, manifest: &Manifest, latest: Option<&Recipe>, machine: Option<&str>) {
         let mut note = |state, cause, message| {
             let source = manifest.source.name.clone();
             let id = manifest.id.clone();
@@ -88,8 +104,15 @@ impl Status {
                 let kind = WarningKind::DoubtfulText;
                 note(State::Doubtful, kind.as_str(), explain(edition, kind));
             }
+            let losses: Vec<String> = edition.losses().map(Warning::located).collect();
+            if !losses.is_empty() {
+                note(State::Incomplete, "limit", losses.join("; "));
+            }
         }
-        if let Some(Staleness { cause, message }) = staleness(manifest, latest) {
+        if manifest.is_outdated() {
+            let message = "its file has changed, and this version stays until the new one is read";
+            note(State::Outdated, "file-changed", message.to_owned());
+        } else if let Some(Staleness { cause, message }) = staleness(manifest, latest, machine) {
             note(State::Stale, cause, message.to_owned());
             self.stale += 1;
         }
@@ -111,11 +134,16 @@ struct Staleness {
     message: &'static str,
 }
 
-fn staleness(manifest: &Manifest, latest: Option<&Recipe>) -> Option<Staleness> {
+fn staleness(
+    manifest: &Manifest,
+    latest: Option<&Recipe>,
+    machine: Option<&str>,
+) -> Option<Staleness> {
     let stale = |cause, message| Some(Staleness { cause, message });
-    let is_gone = |path: &KnownPath| stamp::is_gone(&path.absolute);
+    let is_gone = |path: &KnownPath| path.is_on(machine) && paths::is_gone(&path.absolute);
     let is_changed = |path: &KnownPath| {
-        std::fs::metadata(&path.absolute).is_ok_and(|facts| stamp::of(&facts) != path.stamp)
+        path.is_on(machine)
+            && paths::facts(&path.absolute).is_ok_and(|facts| paths::stamp(&facts) != path.stamp)
     };
     if !manifest.paths.is_empty() && manifest.paths.iter().all(is_gone) {
         return stale(FILE_GONE, "its file has gone");

@@ -1,21 +1,20 @@
 //! Which document each file is.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io;
-use std::path::{Component, Path, PathBuf};
 
-use quire_engine::{Engine, content_id_of, timestamp};
-use quire_librarian::{KnownPath, Manifest};
+use quire_engine::content_id_of;
+use quire_librarian::KnownPath;
 
-use crate::inputs::{Input, SpooledStream};
-use crate::stamp;
+use crate::catalogue::Catalogue;
+use crate::inputs::{Input, Sighting, SpooledStream};
+use crate::paths;
 
-pub enum Found {
+pub enum Found<'a> {
     File {
         id: String,
         path: KnownPath,
-        on_disk: PathBuf,
+        input: &'a Input,
     },
     /// Kept, since it cannot be read again.
     Stream {
@@ -24,71 +23,61 @@ pub enum Found {
     },
 }
 
-/// A path as a document's manifest has it.
-struct Sighting<'a> {
-    id: &'a str,
-    path: &'a KnownPath,
+impl Found<'_> {
+    pub fn path(&self) -> Option<&KnownPath> {
+        match self {
+            Self::File { path, .. } => Some(path),
+            Self::Stream { .. } => None,
+        }
+    }
 }
 
 pub struct Survey<'a> {
-    /// By absolute path. A run that was cut short may have left one path with two documents.
-    known: HashMap<&'a str, Vec<Sighting<'a>>>,
+    /// Each with its document's id, by absolute path. A file's earlier versions have its path too.
+    known: HashMap<&'a str, Vec<(&'a str, &'a KnownPath)>>,
+    machine: Option<&'a str>,
+    most_stream_bytes: u64,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(manifests: impl Iterator<Item = &'a Manifest>) -> Self {
+    pub fn new(catalogue: &'a Catalogue, machine: Option<&'a str>, most_stream_bytes: u64) -> Self {
         let mut known: HashMap<_, Vec<_>> = HashMap::new();
-        for manifest in manifests {
+        for manifest in catalogue.all().filter(|manifest| !manifest.retired) {
             for path in &manifest.paths {
-                let sighting = Sighting { id: &manifest.id, path };
-                known.entry(path.absolute.as_str()).or_default().push(sighting);
+                known.entry(path.absolute.as_str()).or_default().push((manifest.id.as_str(), path));
             }
         }
-        Self { known }
+        Self { known, machine, most_stream_bytes }
     }
 
-    pub fn identify(&self, input: &Input, engine: &Engine) -> io::Result<Found> {
-        input.check_reachable()?;
+    pub fn identify<'i>(&self, input: &'i Input) -> io::Result<Found<'i>> {
         if input.is_stream() {
-            let stream = Box::new(input.spool(engine)?);
+            let stream = Box::new(input.spool(self.most_stream_bytes)?);
             let id = content_id_of(stream.spool.reader()?)?;
             return Ok(Found::Stream { id, stream });
         }
-        let facts = input.path.metadata()?;
-        let absolute = absolute(&input.path)?;
-        let stamp = stamp::of(&facts);
-        let sightings = self.known.get(absolute.as_str()).map_or(&[][..], Vec::as_slice);
-        let id = match sightings.iter().find(|sighting| sighting.path.stamp == stamp) {
-            Some(sighting) => sighting.id.to_owned(),
-            None => content_id_of(File::open(&input.path)?)?,
+        let Sighting { stamp, modified } = input.sighting()?;
+        let absolute = paths::absolute(&input.path)?;
+        let known = self.known.get(absolute.as_str()).into_iter().flatten();
+        let mut own = known.filter(|(_, path)| path.is_on(self.machine));
+        let id = match own.clone().find(|(_, path)| path.stamp == stamp) {
+            Some((id, _)) => (*id).to_owned(),
+            None => input.content_id()?,
         };
-        let name = match sightings.first() {
+        let name = match own.next() {
             // Another spelling of the same path is no rename.
-            Some(sighting) => sighting.path.name.clone(),
-            None => text(input.path.strip_prefix(".").unwrap_or(&input.path)),
+            Some((_, path)) => path.name.clone(),
+            None => paths::text(input.path.strip_prefix(".").unwrap_or(&input.path)),
         };
-        let modified = facts.modified().ok().map(timestamp);
-        let path = KnownPath { name, absolute, modified, stamp };
-        Ok(Found::File { id, path, on_disk: input.path.clone() })
+        let machine = self.machine.filter(|_| !paths::is_in_bucket(&absolute)).map(str::to_owned);
+        let path = KnownPath { name, absolute, modified, stamp, machine, replaced_by: None };
+        Ok(Found::File { id, path, input })
     }
-}
 
-/// Links are not followed, so that a link and its target are two paths of one document.
-pub fn absolute(path: &Path) -> io::Result<String> {
-    let mut whole = PathBuf::new();
-    for step in std::path::absolute(path)?.components() {
-        if step == Component::ParentDir {
-            whole = whole.canonicalize()?;
-            whole.pop();
-        } else {
-            whole.push(step);
-        }
+    /// Another machine that has a file at this path, if this one is not known to.
+    pub fn other_machine_with(&self, path: &KnownPath) -> Option<&'a str> {
+        let known = self.known.get(path.absolute.as_str())?;
+        let is_new_here = !known.iter().any(|(_, other)| other.is_on(self.machine));
+        known.first().filter(|_| is_new_here)?.1.machine.as_deref()
     }
-    Ok(text(&whole))
-}
-
-/// Bytes that are not UTF-8, as in names from old archives, are spelt out, so that two names never become one.
-fn text(path: &Path) -> String {
-    let pieces = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    pieces.map(|piece| format!("{}{}", piece.valid(), piece.invalid().escape_ascii())).collect()
 }

@@ -1,8 +1,10 @@
-//! What some stored documents add up to.
+//! What a store's documents add up to.
 
-use quire_librarian::Manifest;
 use serde::Serialize;
 
+use crate::catalogue::Catalogue;
+
+/// Of the current documents, but for `versions`.
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Totals {
@@ -13,18 +15,40 @@ pub struct Totals {
     pub failed: usize,
     pub without_text: usize,
     pub doubtful: usize,
+    /// With pages or attachments that were lost to a limit.
+    pub incomplete: usize,
+    /// Standing in for a newer version that has no text.
+    pub outdated: usize,
+    /// Stored, and not read yet.
+    pub waiting: usize,
+    pub damaged: usize,
+    /// Replaced documents and editions that are still stored.
+    pub versions: usize,
 }
 
 impl Totals {
-    pub(crate) fn count(&mut self, manifest: &Manifest) {
-        self.documents += 1;
-        self.failed += usize::from(manifest.failure.is_some());
-        if let Some(edition) = &manifest.edition {
-            self.pages += edition.pages;
-            self.chunks += edition.chunks;
-            self.images += edition.images;
-            self.without_text += usize::from(edition.pages == 0);
-            self.doubtful += usize::from(edition.doubtful_pages > 0);
+    pub(crate) fn of(catalogue: &Catalogue) -> Self {
+        let documents = catalogue.unknown().count();
+        let mut totals = Self { documents, damaged: catalogue.damage.len(), ..Self::default() };
+        for manifest in catalogue.all() {
+            totals.versions += manifest.earlier.len();
+            if !catalogue.is_current(manifest) {
+                totals.versions += 1;
+                continue;
+            }
+            totals.documents += 1;
+            totals.failed += usize::from(manifest.failure.is_some());
+            totals.outdated += usize::from(manifest.is_outdated());
+            totals.waiting += usize::from(manifest.is_unread());
+            if let Some(edition) = &manifest.edition {
+                totals.pages += edition.pages;
+                totals.chunks += edition.chunks;
+                totals.images += edition.images;
+                totals.without_text += usize::from(edition.pages == 0);
+                totals.doubtful += usize::from(edition.doubtful_pages > 0);
+                totals.incomplete += usize::from(edition.losses().next().is_some());
+            }
         }
+        totals
     }
 }

@@ -15,8 +15,8 @@ use quire_engine::LibrarianError;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
-use crate::layout::CLAIMS;
-use crate::objects::{Objects, unavailable};
+use crate::layout::{CLAIMS, key};
+use crate::objects::{Objects, is_unmet_condition, unavailable};
 
 /// A lease that nobody renews for this long is taken over. It is watched, so clocks need not agree.
 const LEASE: Duration = Duration::from_secs(20);
@@ -62,12 +62,24 @@ impl Claim {
     pub async fn confirm(&self) -> Result<(), LibrarianError> {
         match &self.hold {
             Hold::Lock { .. } => Ok(()),
-            Hold::Lease { lease, .. } => lease.renew().await.map_err(unavailable),
+            Hold::Lease { lease, .. } => lease.renew().await.map_err(|error| {
+                if is_unmet_condition(&error) { taken_over() } else { unavailable(error) }
+            }),
         }
+    }
+
+    /// Whether its last holder stopped renewing it, and so may yet wake.
+    pub fn was_taken_over(&self) -> bool {
+        matches!(&self.hold, Hold::Lease { lease, .. } if lease.was_taken_over)
     }
 
     /// A claim that is only dropped leaves its mark.
     pub async fn release(mut self) -> Result<(), LibrarianError> {
+        if let Hold::Lease { lease, .. } = &self.hold
+            && lease.may_have_lapsed()
+        {
+            self.confirm().await?;
+        }
         match &mut self.hold {
             Hold::Lock { .. } => self.objects.remove(&CLAIMS.into(), &self.key).await,
             Hold::Lease { lease, renewals } => {
@@ -77,6 +89,34 @@ impl Claim {
             }
         }
     }
+}
+
+pub(crate) fn taken_over() -> LibrarianError {
+    unavailable("this writer was paused for too long, and another has taken its document over")
+}
+
+/// Whether a write that should fail, because the file exists or has changed, really does.
+pub(crate) async fn keeps_writers_apart(objects: &Objects) -> Result<bool, LibrarianError> {
+    if objects.folder.is_some() {
+        return Ok(true);
+    }
+    // It is named as a claim, so that one which is left behind is swept.
+    let path = Path::from_iter([CLAIMS, &key(&uuid::Uuid::new_v4().to_string())]);
+    let probe = async {
+        let first = put(objects, &path, PutMode::Create).await?;
+        put(objects, &path, PutMode::Update(first.clone())).await?;
+        for mode in [PutMode::Create, PutMode::Update(first)] {
+            match put(objects, &path, mode).await {
+                Ok(_) => return Ok(false),
+                Err(error) if is_unmet_condition(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(true)
+    };
+    let refuses = probe.await.map_err(unavailable)?;
+    objects.store.delete(&path).await.map_err(unavailable)?;
+    Ok(refuses)
 }
 
 async fn lock(folder: &std::path::Path, key: &str) -> std::io::Result<File> {
@@ -99,6 +139,8 @@ struct Lease {
     objects: Objects,
     path: Path,
     version: Mutex<UpdateVersion>,
+    taken: Instant,
+    was_taken_over: bool,
 }
 
 impl Lease {
@@ -108,15 +150,20 @@ impl Lease {
         let mut watched_tag = None;
         let mut watched_since = Instant::now();
         loop {
+            let was_taken_over = matches!(mode, PutMode::Update(_));
+            let taken = Instant::now();
             match put(objects, &path, mode).await {
                 Ok(version) => {
-                    return Ok(Self { objects: objects.clone(), path, version: version.into() });
+                    let version = version.into();
+                    return Ok(Self {
+                        objects: objects.clone(),
+                        path,
+                        version,
+                        taken,
+                        was_taken_over,
+                    });
                 }
-                Err(
-                    Error::AlreadyExists { .. }
-                    | Error::Precondition { .. }
-                    | Error::NotFound { .. },
-                ) => {}
+                Err(error) if is_unmet_condition(&error) => {}
                 Err(error) => return Err(error),
             }
             tokio::time::sleep(RETRY * 5).await;
@@ -132,6 +179,10 @@ impl Lease {
                 PutMode::Create
             };
         }
+    }
+
+    fn may_have_lapsed(&self) -> bool {
+        self.taken.elapsed() > RENEWAL
     }
 
     async fn renew(&self) -> Result<(), Error> {

@@ -1,12 +1,19 @@
 //! The files that hold one set of a document's outputs.
 
+use std::collections::BTreeMap;
 use std::{io, iter};
 
 use bytes::Bytes;
-use quire_engine::{Conversion, DataTable, Image};
+use futures::{StreamExt, TryStreamExt, stream};
+use object_store::path::Path;
+use quire_engine::{Conversion, DataTable, Image, LibrarianError};
 use tokio::task::yield_now;
 
+use crate::Edition;
 use crate::layout::ShortHash;
+use crate::manifest::Seal;
+use crate::objects::Objects;
+use crate::store::REQUESTS_IN_FLIGHT;
 
 /// Large enough to be worth a write, and quick enough to make that other tasks do not wait.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -24,6 +31,17 @@ pub enum Part {
 }
 
 impl Part {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::ParsedForm, Self::Text, Self::Pages, Self::Chunks, Self::Triples];
+
+    /// What is wrong with a file of that many bytes, or with none.
+    pub(crate) fn fault(self, edition: &Edition, bytes: Option<u64>) -> Option<String> {
+        let file = self.file();
+        let Some(bytes) = bytes else { return Some(format!("its {file} is missing")) };
+        let written = edition.seal.as_ref()?.part_bytes[self as usize];
+        (bytes != written).then(|| format!("its {file} has {bytes} bytes, and had {written}"))
+    }
+
     pub(crate) fn file(self) -> &'static str {
         match self {
             Self::ParsedForm => "document.pb",
@@ -48,8 +66,7 @@ pub(crate) enum File<'a> {
 
 impl<'a> File<'a> {
     pub fn all_of(conversion: &'a Conversion) -> Vec<Self> {
-        let parts = [Part::ParsedForm, Part::Text, Part::Pages, Part::Chunks, Part::Triples];
-        let parts = parts.into_iter().map(|part| Self::Part(part, conversion));
+        let parts = Part::ALL.into_iter().map(|part| Self::Part(part, conversion));
         let images = conversion.images.iter().map(Self::Image);
         parts.chain(images).chain(conversion.data_tables.iter().map(Self::Table)).collect()
     }
@@ -58,7 +75,7 @@ impl<'a> File<'a> {
     pub fn path(self) -> String {
         match self {
             Self::Part(part, _) => part.file().to_owned(),
-            Self::Image(image) => image_file(image),
+            Self::Image(image) => format!("images/{}", image.file_name()),
             Self::Table(table) => {
                 format!("tables/{}.json", table.id.trim_start_matches("urn:table:"))
             }
@@ -78,8 +95,8 @@ impl<'a> File<'a> {
     }
 }
 
-fn shared(content: &Bytes) -> Blocks<'static> {
-    Box::new(iter::once(Ok(content.clone())))
+pub(crate) fn shared(content: &Bytes) -> Blocks<'_> {
+    Box::new(content.chunks(BLOCK_BYTES).map(|block| Ok(content.slice_ref(block))))
 }
 
 fn copied(text: &str) -> Blocks<'_> {
@@ -129,9 +146,45 @@ pub(crate) async fn name(conversion: &Conversion) -> io::Result<String> {
     Ok(hash.finish())
 }
 
-fn image_file(image: &Image) -> String {
-    let subtype = image.mime.trim_start_matches("image/").trim_start_matches("x-");
-    let extension: String =
-        subtype.chars().take_while(char::is_ascii_alphanumeric).take(8).collect();
-    format!("images/{}.{extension}", image.id.trim_start_matches("urn:image:"))
+pub(crate) async fn write(
+    objects: &Objects,
+    folder: &Path,
+    conversion: &Conversion,
+    ingested: &str,
+) -> Result<Seal, LibrarianError> {
+    let mut writes = Vec::new();
+    for file in File::all_of(conversion) {
+        writes.push(async move {
+            let name = file.path();
+            let mut digest = FileDigest::default();
+            let blocks = file.blocks(Some(ingested));
+            let blocks = blocks.inspect(|block| block.iter().for_each(|block| digest.add(block)));
+            objects.write_blocks(format!("{folder}/{name}").into(), Box::new(blocks)).await?;
+            Ok::<_, LibrarianError>((name, digest))
+        });
+    }
+    Ok(seal(stream::iter(writes).buffer_unordered(REQUESTS_IN_FLIGHT).try_collect().await?))
+}
+
+#[derive(Default)]
+pub(crate) struct FileDigest {
+    bytes: u64,
+    hash: ShortHash,
+}
+
+impl FileDigest {
+    pub fn add(&mut self, block: &[u8]) {
+        self.bytes += block.len() as u64;
+        self.hash.update(block);
+    }
+}
+
+/// `files` are by their paths from the edition's folder.
+pub(crate) fn seal(files: BTreeMap<String, FileDigest>) -> Seal {
+    let part_bytes = Part::ALL.map(|part| files.get(part.file()).map_or(0, |file| file.bytes));
+    let mut checksum = ShortHash::default();
+    for (name, file) in files {
+        checksum.update(format!("{name} {}\n", file.hash.finish()).as_bytes());
+    }
+    Seal { part_bytes, checksum: checksum.finish() }
 }

@@ -1,96 +1,63 @@
-//! Where things lie in a store, and the small JSON files that tie them together.
+//! Where things lie in a store, and which names are ours. No other name is ever touched.
 
 use object_store::path::Path;
-use quire_engine::{Failure, Recipe, Warning};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub(crate) const FORMAT: u32 = 1;
 /// The file at the top of every store.
 pub const MARKER: &str = "quire-store.json";
+pub(crate) const ID_INDEX: &str = "quire-ids.txt";
 pub(crate) const DOCUMENTS: &str = "documents";
 pub(crate) const MANIFEST: &str = "manifest.json";
+pub(crate) const SOURCE_PREFIX: &str = "source-";
 /// Holds a file for each document that is being written, or whose writer was cut short.
 pub(crate) const CLAIMS: &str = "writing";
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Marker {
-    pub format: u32,
-    /// That of the latest writer, against which documents are called stale.
-    pub recipe: Option<Recipe>,
-}
-
-/// All that is known of a document. Writing it is the commit.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Manifest {
-    pub id: String,
-    pub source: SourceEntry,
-    /// The files with this content, by name. Empty for a document that came over the bus.
-    pub paths: Vec<KnownPath>,
-    /// `None` until the document has been read.
-    pub edition: Option<Edition>,
-    /// Set if the latest reading failed. An earlier edition then stays.
-    pub failure: Option<FailedReading>,
-}
-
-/// A source as its sender described it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct SourceEntry {
-    pub name: String,
-    pub title: Option<String>,
-    pub modified: Option<String>,
-    pub mime: Option<String>,
-    pub tags: Vec<String>,
-    /// Holds the bytes, beside the manifest. `None` for a file that was too large to take.
-    pub file: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct KnownPath {
-    /// As it was first given on a command line.
-    pub name: String,
-    pub absolute: String,
-    pub modified: Option<String>,
-    /// Its size and times. While they stay the same, the file is not hashed again.
-    pub stamp: String,
-}
-
-/// One set of outputs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Edition {
-    /// Holds them, beside the manifest.
-    pub folder: String,
-    pub title: String,
-    pub content_hash: String,
-    pub output_version: u32,
-    pub recipe: Recipe,
-    pub ingested: String,
-    pub pages: usize,
-    pub doubtful_pages: usize,
-    pub chunks: usize,
-    pub images: usize,
-    pub warnings: Vec<Warning>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FailedReading {
-    #[serde(flatten)]
-    pub failure: Failure,
-    /// The recipe that it was tried with.
-    pub reading: String,
-}
+pub(crate) const CONTENT_ID_PREFIX: &str = "urn:sha256:";
+const KEY_DIGITS: usize = 64;
+const SHORT_HASH_DIGITS: usize = 16;
+/// Of the random ending that a name has in a bucket.
+pub(crate) const SUFFIX_DIGITS: usize = 8;
 
 /// A document's key is a hash, since an id is a sender's text and must not become a path.
-pub(crate) fn key(id: &str) -> String {
-    let is_hash = |hash: &&str| {
-        hash.len() == 64 && hash.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-    };
-    let content_hash = id.strip_prefix("urn:sha256:").filter(is_hash);
+pub fn key(id: &str) -> String {
+    let content_hash = id.strip_prefix(CONTENT_ID_PREFIX).filter(|hash| is_hex(hash, KEY_DIGITS));
     content_hash.map_or_else(|| format!("id-{}", hex::encode(Sha256::digest(id))), str::to_owned)
+}
+
+pub(crate) fn is_key(name: &str) -> bool {
+    is_hex(name.strip_prefix("id-").unwrap_or(name), KEY_DIGITS)
+}
+
+/// Whether a name in a document's folder is that of a manifest, a source or an edition.
+pub(crate) fn is_document_part(name: &str) -> bool {
+    let name = finished_name(name);
+    name == MANIFEST || source_hash(name).is_some() || hash_in(name).is_some()
+}
+
+/// `object_store` writes `name#1`, and renames it when it is whole.
+pub(crate) fn finished_name(name: &str) -> &str {
+    match name.rsplit_once('#') {
+        Some((finished, number)) if number.parse::<u64>().is_ok() => finished,
+        _ => name,
+    }
+}
+
+/// The hash that a source's file is named by.
+pub(crate) fn source_hash(file: &str) -> Option<&str> {
+    hash_in(file.strip_prefix(SOURCE_PREFIX)?.split_once('.')?.0)
+}
+
+/// A name's [`ShortHash`], without its random ending.
+pub(crate) fn hash_in(name: &str) -> Option<&str> {
+    let hash = match name.split_once('-') {
+        Some((hash, suffix)) if is_hex(suffix, SUFFIX_DIGITS) => hash,
+        _ => name,
+    };
+    is_hex(hash, SHORT_HASH_DIGITS).then_some(hash)
+}
+
+fn is_hex(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 pub(crate) fn document_folder(key: &str) -> Path {
@@ -119,6 +86,6 @@ impl ShortHash {
     }
 
     pub fn finish(self) -> String {
-        hex::encode(&self.0.finalize()[..8])
+        hex::encode(&self.0.finalize()[..SHORT_HASH_DIGITS / 2])
     }
 }

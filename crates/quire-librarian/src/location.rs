@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use quire_engine::LibrarianError;
 
+use crate::BUCKET_SCHEME;
 use crate::objects::Objects;
 
 /// A folder, or `s3://bucket/prefix`, set up by the usual `AWS_*` variables.
@@ -15,12 +16,8 @@ pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, Libra
         LibrarianError::Refused(format!("cannot open the store {location}: {why}"))
     };
     let folder = match location.split_once("://") {
-        Some(("s3", address)) => {
-            let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
-            let bucket = AmazonS3Builder::from_env()
-                .with_bucket_name(bucket)
-                .build()
-                .map_err(|error| refused(&error))?;
+        Some(("s3", _)) => {
+            let (bucket, prefix) = bucket(location).map_err(|error| refused(&error))?;
             return Ok(Objects { store: Arc::new(PrefixStore::new(bucket, prefix)), folder: None });
         }
         Some(("file", folder)) => folder,
@@ -39,4 +36,16 @@ pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, Libra
     is_there.map_err(|error| refused(&error))?;
     let files = LocalFileSystem::new_with_prefix(folder).map_err(|error| refused(&error))?;
     Ok(Objects { store: Arc::new(files.with_fsync(true)), folder: Some(folder.into()) })
+}
+
+/// The bucket that `s3://bucket/prefix` names, and the prefix.
+pub(crate) fn bucket(location: &str) -> object_store::Result<(AmazonS3, &str)> {
+    let address = location.trim_start_matches(BUCKET_SCHEME);
+    let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
+    Ok((AmazonS3Builder::from_env().with_bucket_name(bucket).build()?, prefix))
+}
+
+pub(crate) fn is_absent(location: &str) -> bool {
+    let folder = location.trim_start_matches("file://");
+    !folder.contains("://") && !std::path::Path::new(folder).exists()
 }

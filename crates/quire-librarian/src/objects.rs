@@ -5,19 +5,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures::{StreamExt, TryStreamExt};
+use futures::TryStreamExt;
 use object_store::buffered::BufWriter;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
 use quire_engine::LibrarianError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::AsyncWriteExt;
 
 use crate::edition::Blocks;
+use crate::layout::SUFFIX_DIGITS;
 
-/// The least that S3 takes as a part of an upload. A shorter file is one request.
-const UPLOAD_PART_BYTES: usize = 5 << 20;
+/// The least that S3 takes as a part of an upload. No request carries more, since each has 30 s.
+pub(crate) const REQUEST_BYTES: usize = 5 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Objects {
@@ -28,9 +29,41 @@ pub(crate) struct Objects {
 
 impl Objects {
     pub async fn read(&self, path: &Path) -> Result<Option<Bytes>, LibrarianError> {
-        match async { self.store.get(path).await?.bytes().await }.await {
+        Ok(self.read_versioned(path).await?.map(|(content, _)| content))
+    }
+
+    pub async fn read_versioned(
+        &self,
+        path: &Path,
+    ) -> Result<Option<(Bytes, UpdateVersion)>, LibrarianError> {
+        let read = async {
+            let found = self.store.get(path).await?;
+            let version = UpdateVersion { e_tag: found.meta.e_tag.clone(), version: None };
+            Ok((found.bytes().await?, version))
+        };
+        match read.await {
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             found => found.map(Some).map_err(unavailable),
+        }
+    }
+
+    /// A file of `size` bytes, in as many requests as that takes.
+    pub async fn read_long(&self, path: &Path, size: u64) -> Result<Bytes, LibrarianError> {
+        let mut content = Vec::with_capacity(size as usize);
+        for start in (0..size).step_by(REQUEST_BYTES) {
+            let range = start..size.min(start + REQUEST_BYTES as u64);
+            content
+                .extend_from_slice(&self.store.get_range(path, range).await.map_err(unavailable)?);
+        }
+        Ok(content.into())
+    }
+
+    /// A name for content with this hash. In a bucket no name is used twice, so that a writer
+    /// which wakes from a pause can remove nothing that its successor has written.
+    pub fn name_for(&self, hash: &str) -> String {
+        match self.folder {
+            Some(_) => hash.to_owned(),
+            None => format!("{hash}-{}", &uuid::Uuid::new_v4().to_string()[..SUFFIX_DIGITS]),
         }
     }
 
@@ -57,7 +90,7 @@ impl Objects {
 
     /// Holds two parts of the file at most, however long it is. It appears whole or not at all.
     pub async fn write_blocks(&self, path: Path, blocks: Blocks<'_>) -> Result<(), LibrarianError> {
-        let mut writer = BufWriter::with_capacity(self.store.clone(), path, UPLOAD_PART_BYTES)
+        let mut writer = BufWriter::with_capacity(self.store.clone(), path, REQUEST_BYTES)
             .with_max_concurrency(1);
         let filled = async {
             for block in blocks {
@@ -78,8 +111,31 @@ impl Objects {
         path: &Path,
         value: &impl Serialize,
     ) -> Result<(), LibrarianError> {
-        let json = serde_json::to_string_pretty(value).map_err(unavailable)? + "\n";
-        self.write(path, json.into()).await
+        self.write(path, json(value)?).await
+    }
+
+    /// Gives the new version, or `None` if the file is no longer of version `read`.
+    pub async fn replace_json(
+        &self,
+        path: &Path,
+        value: &impl Serialize,
+        read: Option<UpdateVersion>,
+    ) -> Result<Option<UpdateVersion>, LibrarianError> {
+        let mode = match self.folder {
+            // There a lock is never lost.
+            Some(_) => PutMode::Overwrite,
+            None => read.map_or(PutMode::Create, PutMode::Update),
+        };
+        match self.store.put_opts(path, json(value)?.into(), mode.into()).await {
+            Err(error) if is_unmet_condition(&error) => Ok(None),
+            written => written.map(|result| Some(result.into())).map_err(unavailable),
+        }
+    }
+
+    /// Every file under `parent`, however deep, with its size in bytes.
+    pub async fn files_under(&self, parent: &Path) -> Result<Vec<(Path, u64)>, LibrarianError> {
+        let files = self.store.list(Some(parent)).map_ok(|object| (object.location, object.size));
+        files.try_collect().await.map_err(unavailable)
     }
 
     /// The files and folders right under `parent`.
@@ -126,9 +182,8 @@ impl Objects {
             });
         }
         let path = parent.clone().join(name);
-        let within = self.store.list(Some(&path)).map_ok(|object| object.location).boxed();
-        let within: Vec<Path> = within.try_collect().await.map_err(unavailable)?;
-        for path in if within.is_empty() { vec![path] } else { within } {
+        let within = self.files_under(&path).await?;
+        for (path, _) in if within.is_empty() { vec![(path, 0)] } else { within } {
             match self.store.delete(&path).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(unavailable(error)),
@@ -136,6 +191,22 @@ impl Objects {
         }
         Ok(())
     }
+
+    /// One that still holds something stays.
+    pub fn remove_empty_folder(&self, path: &Path) {
+        if let Some(root) = &self.folder {
+            let _ = std::fs::remove_dir(root.join(path.as_ref()));
+        }
+    }
+}
+
+fn json(value: &impl Serialize) -> Result<Bytes, LibrarianError> {
+    Ok((serde_json::to_string_pretty(value).map_err(unavailable)? + "\n").into())
+}
+
+pub(crate) fn is_unmet_condition(error: &object_store::Error) -> bool {
+    use object_store::Error::{AlreadyExists, NotFound, Precondition};
+    matches!(error, AlreadyExists { .. } | Precondition { .. } | NotFound { .. })
 }
 
 pub(crate) fn unavailable(error: impl std::fmt::Display) -> LibrarianError {

@@ -4,15 +4,15 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, future, stream};
-use quire_engine::{
-    Conversion, Failure, Librarian, LibrarianError, OpenSource, Outputs, Recipe, Source,
-};
+use object_store::path::Path;
+use quire_engine::{Conversion, Failure, Librarian, LibrarianError, OpenSource, Outputs, Source};
 
 use crate::layout::{
-    DOCUMENTS, FORMAT, MANIFEST, MARKER, Manifest, Marker, SourceEntry, document_folder, key,
+    CLAIMS, DOCUMENTS, ID_INDEX, MANIFEST, MARKER, ShortHash, document_folder, is_key, key,
+    source_hash,
 };
 use crate::objects::Objects;
-use crate::{Part, Revision, location};
+use crate::{Edition, Manifest, Memory, Part, Revision, SourceEntry, claim, location, marker};
 
 /// Hides S3's latency without flooding it.
 pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
@@ -28,98 +28,114 @@ pub enum OpenError {
     Librarian(#[from] LibrarianError),
 }
 
+/// How many may write a store at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Writers {
+    #[default]
+    Many,
+    /// The user's promise, for a bucket that cannot keep writers apart.
+    One,
+}
+
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) objects: Objects,
-    pub(crate) recipe: Option<Recipe>,
+    pub(crate) memory: Memory,
 }
 
 impl Store {
-    /// Opens a folder or `s3://bucket/prefix`, and makes it a store if it is none yet.
-    pub async fn open(location: &str) -> Result<Self, LibrarianError> {
-        let (store, exists) = Self::connect(location, true).await?;
-        if !exists {
-            store.write_marker().await?;
+    /// For a source whose format is not found until it is read.
+    pub const UNDETECTED_MIME: &str = "application/octet-stream";
+
+    /// Opens a folder or `s3://bucket/prefix` for writing, and makes it a store if it is none yet.
+    pub async fn open(location: &str, writers: Writers) -> Result<Self, LibrarianError> {
+        let objects = location::connect(location, true)?;
+        let memory = marker::read(&objects).await?;
+        if memory.is_none()
+            && let Some(name) = taken_name(&objects).await?
+            // Another writer may have made the store meanwhile.
+            && marker::read(&objects).await?.is_none()
+        {
+            return Err(LibrarianError::Refused(format!(
+                "{location} is not a store, and {name} in it is not Quire's; give the store a folder of its own"
+            )));
+        }
+        if writers == Writers::Many && !claim::keeps_writers_apart(&objects).await? {
+            return Err(LibrarianError::Refused(format!(
+                "{location} ignores conditional writes, so two writers could destroy each other's work; if there will never be two at once, give --single-writer"
+            )));
+        }
+        let is_new = memory.is_none();
+        let store = Self { objects, memory: memory.unwrap_or_default() };
+        if is_new {
+            store.write_marker(|_| {}).await?;
         }
         Ok(store)
     }
 
     /// Opens what is already a store, and writes nothing.
     pub async fn open_existing(location: &str) -> Result<Self, OpenError> {
-        match Self::connect(location, false).await? {
-            (store, true) => Ok(store),
-            _ => Err(OpenError::NotAStore(location.to_owned())),
-        }
+        let objects = location::connect(location, false)?;
+        let memory = marker::read(&objects).await?;
+        Ok(Self { objects, memory: memory.ok_or_else(|| OpenError::NotAStore(location.into()))? })
     }
 
-    async fn connect(location: &str, may_create: bool) -> Result<(Self, bool), LibrarianError> {
-        #[derive(serde::Deserialize)]
-        struct AnyMarker {
-            format: u32,
+    /// What the store there remembers; nothing if there is none yet.
+    pub async fn memory_at(location: &str) -> Result<Memory, LibrarianError> {
+        if location::is_absent(location) {
+            return Ok(Memory::default());
         }
-        let objects = location::connect(location, may_create)?;
-        if let Some(AnyMarker { format }) = objects.read_json(&MARKER.into()).await?
-            && format > FORMAT
-        {
-            let why = format!(
-                "the store {location} has format {format}, and this Quire knows up to {FORMAT}; upgrade Quire"
-            );
-            return Err(LibrarianError::Refused(why));
-        }
-        let marker: Option<Marker> = objects.read_json(&MARKER.into()).await?;
-        let exists = marker.is_some();
-        Ok((Self { objects, recipe: marker.and_then(|marker| marker.recipe) }, exists))
-    }
-
-    /// That of the latest writer.
-    pub fn recipe(&self) -> Option<&Recipe> {
-        self.recipe.as_ref()
+        Ok(marker::read(&location::connect(location, false)?).await?.unwrap_or_default())
     }
 
     pub async fn manifest(&self, id: &str) -> Result<Option<Manifest>, LibrarianError> {
         self.manifest_at(&key(id)).await
     }
 
-    pub(crate) async fn manifest_at(&self, key: &str) -> Result<Option<Manifest>, LibrarianError> {
+    pub async fn manifest_at(&self, key: &str) -> Result<Option<Manifest>, LibrarianError> {
         self.objects.read_json(&document_folder(key).join(MANIFEST)).await
-    }
-
-    /// Every document's, in the order of their keys.
-    pub async fn manifests(
-        &self,
-    ) -> Result<BoxStream<'_, Result<Manifest, LibrarianError>>, LibrarianError> {
-        let keys = self.objects.names_in(&DOCUMENTS.into()).await?;
-        let reads = stream::iter(keys).map(move |key| async move { self.manifest_at(&key).await });
-        Ok(reads.buffered(REQUESTS_IN_FLIGHT).try_filter_map(|found| async { Ok(found) }).boxed())
     }
 
     /// Some files of one edition; `None` if the document has none. If that edition is replaced
     /// meanwhile, they all come from the new one, and `manifest` becomes its manifest.
+    ///
+    /// Any error but `Unavailable` is damage to this document alone.
     pub async fn parts(
         &self,
         manifest: &mut Manifest,
         parts: &[Part],
     ) -> Result<Option<Vec<Bytes>>, LibrarianError> {
         while let Some(edition) = &manifest.edition {
-            let folder = document_folder(&key(&manifest.id)).join(edition.folder.as_str());
-            let mut found = Vec::new();
-            for part in parts {
-                found.extend(self.objects.read(&folder.clone().join(part.file())).await?);
-            }
-            if found.len() == parts.len() {
-                return Ok(Some(found));
-            }
+            let error = match self.edition_parts(&manifest.id, edition, parts).await {
+                Ok(found) => return Ok(Some(found)),
+                Err(error) => error,
+            };
             match self.manifest(&manifest.id).await? {
-                Some(now) if now == *manifest => {
-                    return Err(LibrarianError::NotFound(format!(
-                        "a file of the store's {folder}"
-                    )));
-                }
+                Some(now) if now == *manifest => return Err(error),
                 Some(now) => *manifest = now,
                 None => break,
             }
         }
         Ok(None)
+    }
+
+    pub async fn edition_parts(
+        &self,
+        id: &str,
+        edition: &Edition,
+        parts: &[Part],
+    ) -> Result<Vec<Bytes>, LibrarianError> {
+        let folder = edition_folder(id, edition);
+        let mut found = Vec::new();
+        for part in parts {
+            let content = self.objects.read(&folder.clone().join(part.file())).await?;
+            let bytes = content.as_ref().map(|content| content.len() as u64);
+            if let Some(fault) = part.fault(edition, bytes) {
+                return Err(LibrarianError::Refused(fault));
+            }
+            found.extend(content);
+        }
+        Ok(found)
     }
 
     /// In bytes; `None` if the manifest names no edition, or one that has been replaced since.
@@ -129,14 +145,54 @@ impl Store {
         part: Part,
     ) -> Result<Option<u64>, LibrarianError> {
         let Some(edition) = &manifest.edition else { return Ok(None) };
-        let folder = document_folder(&key(&manifest.id)).join(edition.folder.as_str());
-        self.objects.size(&folder.join(part.file())).await
+        self.objects.size(&edition_folder(&manifest.id, edition).join(part.file())).await
     }
 
     /// Where the store's copy of a source is, from the store's top.
-    pub fn source_path(manifest: &Manifest) -> Option<String> {
-        Some(document_folder(&key(&manifest.id)).join(manifest.source.file.as_deref()?).into())
+    pub fn source_path(id: &str, file: &str) -> String {
+        document_folder(&key(id)).join(file).into()
     }
+
+    /// The source that an edition cites.
+    pub async fn source_bytes(&self, id: &str, file: &str) -> Result<Bytes, LibrarianError> {
+        let size = self.objects.size(&Self::source_path(id, file).into()).await?;
+        self.read_source(id, file, size.unwrap_or_default()).await
+    }
+
+    /// Fails unless the bytes are those that the file is named by.
+    pub(crate) async fn read_source(
+        &self,
+        id: &str,
+        file: &str,
+        size: u64,
+    ) -> Result<Bytes, LibrarianError> {
+        let bytes = self.objects.read_long(&Self::source_path(id, file).into(), size).await?;
+        if source_hash(file) != Some(&ShortHash::of(&bytes)) {
+            return Err(LibrarianError::Refused(
+                "its stored source is missing or changed".to_owned(),
+            ));
+        }
+        Ok(bytes)
+    }
+}
+
+pub(crate) fn edition_folder(id: &str, edition: &Edition) -> Path {
+    document_folder(&key(id)).join(edition.folder.as_str())
+}
+
+/// Something of the user's that lies where a store keeps its own files.
+async fn taken_name(objects: &Objects) -> Result<Option<String>, LibrarianError> {
+    for folder in [DOCUMENTS, CLAIMS] {
+        if objects.size(&folder.into()).await?.is_some() {
+            return Ok(Some(folder.to_owned()));
+        }
+        let names = objects.names_in(&folder.into()).await?;
+        if let Some(name) = names.iter().find(|name| !is_key(name) && *name != MARKER) {
+            return Ok(Some(format!("{folder}/{name}")));
+        }
+    }
+    let index = objects.read(&ID_INDEX.into()).await?;
+    Ok(index.filter(|text| !crate::IdIndex::is_ours(text)).map(|_| ID_INDEX.to_owned()))
 }
 
 #[async_trait]
@@ -148,17 +204,23 @@ impl Librarian for Store {
     async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
         let missing = || LibrarianError::NotFound(id.to_owned());
         let manifest = self.manifest(id).await?.ok_or_else(missing)?;
-        let path = Self::source_path(&manifest).ok_or_else(missing)?.into();
-        let size = self.objects.size(&path).await?.ok_or_else(missing)?;
+        let file = manifest.source.file.clone().ok_or_else(missing)?;
+        let size = self.objects.size(&Self::source_path(id, &file).into()).await?;
+        let size = size.ok_or_else(missing)?;
         Ok(OpenSource::new(size, async move {
-            let bytes = self.objects.read(&path).await?.ok_or_else(missing)?;
+            let bytes = self.read_source(id, &file, size).await?;
             let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source;
             Ok(Source { id: manifest.id, name, title, modified, mime, tags, bytes })
         }))
     }
 
     async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError> {
-        let revision = Revision { source: Some(source), mime: Some(mime), ..Revision::default() };
+        let revision = Revision {
+            source: Some(source),
+            mime: Some(mime),
+            is_current: true,
+            ..Revision::default()
+        };
         self.revise(&source.id, revision).await.map(drop)
     }
 
@@ -187,7 +249,11 @@ impl Librarian for Store {
         failure: &Failure,
     ) -> Result<(), LibrarianError> {
         // An earlier edition stays, so the source that it cites must stay too.
-        let has_edition = self.manifest(id).await?.is_some_and(|known| known.edition.is_some());
+        let known = match self.manifest(id).await {
+            Err(LibrarianError::Refused(_damaged)) => return Ok(()),
+            known => known?,
+        };
+        let has_edition = known.is_some_and(|known| known.edition.is_some());
         let source = source.filter(|_| !has_edition);
         let revision = Revision { source, outcome: Some(Err(failure)), ..Revision::default() };
         self.revise(id, revision).await.map(drop)

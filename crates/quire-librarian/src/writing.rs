@@ -2,17 +2,16 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use object_store::path::Path;
-use quire_engine::{Conversion, Failure, Format, LibrarianError, OUTPUT_VERSION, Recipe, Source};
+use quire_engine::{Conversion, Failure, Format, LibrarianError, OUTPUT_VERSION, Source};
 
-use crate::claim::Claim;
-use crate::edition::File;
-use crate::layout::{
-    CLAIMS, DOCUMENTS, Edition, FORMAT, FailedReading, KnownPath, MANIFEST, MARKER, Manifest,
-    Marker, ShortHash, SourceEntry, document_folder, key,
-};
+use crate::layout::{CLAIMS, MARKER, SOURCE_PREFIX, ShortHash, hash_in, is_key, key, source_hash};
 use crate::objects::unavailable;
 use crate::store::REQUESTS_IN_FLIGHT;
-use crate::{Store, edition};
+use crate::turn::Turn;
+use crate::{
+    Allowance, EarlierEdition, Edition, FailedReading, KnownPath, Manifest, SourceEntry, Store,
+    edition,
+};
 
 /// All that changes about a document at once. What is not given stays as it is.
 #[derive(Default)]
@@ -22,49 +21,40 @@ pub struct Revision<'a> {
     /// The source's format, if it has been found.
     pub mime: Option<&'a str>,
     pub outcome: Option<Result<&'a Conversion, &'a Failure>>,
-    /// These replace any with the same absolute path.
+    /// The limits under which the outcome was read.
+    pub allowance: Option<&'a Allowance>,
+    /// These replace any of the same file.
     pub found_paths: &'a [KnownPath],
-    /// Absolute. A document that loses its last path is removed.
-    pub lost_paths: &'a [String],
+    /// A document that loses its last path is removed, or retired if the store keeps versions.
+    pub lost_paths: &'a [KnownPath],
+    /// It has just been found or sent, so it is neither retired nor outdated.
+    pub is_current: bool,
+    /// Its files are damaged, so they are written even if the manifest names them already.
+    pub mends: bool,
+    /// A processor has been asked to read it.
+    pub is_sent: bool,
 }
 
 impl Store {
-    /// Says how the outputs to come are made.
-    pub async fn set_recipe(&mut self, recipe: Recipe) -> Result<(), LibrarianError> {
-        if self.recipe.as_ref() == Some(&recipe) {
-            return Ok(());
-        }
-        self.recipe = Some(recipe);
-        self.write_marker().await
-    }
-
-    pub(crate) async fn write_marker(&self) -> Result<(), LibrarianError> {
-        let claim = Claim::take(&self.objects, MARKER).await?;
-        let top = Path::default();
-        for name in self.objects.names_in(&top).await? {
-            // What `object_store` had half written.
-            if name.starts_with(&format!("{MARKER}#")) {
-                self.objects.remove(&top, &name).await?;
-            }
-        }
-        self.objects
-            .write_json(&MARKER.into(), &Marker { format: FORMAT, recipe: self.recipe.clone() })
-            .await?;
-        claim.release().await
-    }
-
     /// Removes what writers that were cut short have left.
     pub async fn sweep(&self) -> Result<(), LibrarianError> {
-        let tidy = |key: String| async move {
-            if key == MARKER {
-                return self.write_marker().await;
+        let tidy = |name: String| async move {
+            if name == MARKER {
+                self.claim_top().await?.release().await?;
+            } else if is_key(&name) {
+                Turn::take(&self.objects, &name).await?.finish().await?;
             }
-            let claim = Claim::take(&self.objects, &key).await?;
-            self.tidy(&key, self.manifest_at(&key).await?.as_ref()).await?;
-            claim.release().await
+            Ok(())
         };
-        let keys = self.objects.names_in(&CLAIMS.into()).await?;
-        stream::iter(keys).map(tidy).buffer_unordered(REQUESTS_IN_FLIGHT).try_collect().await
+        let names = self.objects.names_in(&CLAIMS.into()).await?;
+        stream::iter(names).map(tidy).buffer_unordered(REQUESTS_IN_FLIGHT).try_collect().await
+    }
+
+    /// Removes a document with all of its editions, damaged or not.
+    pub async fn remove(&self, key: &str) -> Result<(), LibrarianError> {
+        let mut turn = Turn::take(&self.objects, key).await?;
+        turn.commit(None).await?;
+        turn.finish().await.map(drop)
     }
 
     /// Gives the new manifest, or `None` if the document is gone.
@@ -73,72 +63,53 @@ impl Store {
         id: &str,
         revision: Revision<'_>,
     ) -> Result<Option<Manifest>, LibrarianError> {
-        let key = key(id);
-        let claim = Claim::take(&self.objects, &key).await?;
-        let folder = document_folder(&key);
-        let earlier = self.manifest_at(&key).await?;
-        self.tidy(&key, earlier.as_ref()).await?;
-        let mut manifest = earlier
-            .clone()
-            .unwrap_or_else(|| Manifest { id: id.to_owned(), ..Manifest::default() });
-
-        let Revision { source, mime, outcome, found_paths, lost_paths } = revision;
-        let is_replaced =
-            |path: &KnownPath| found_paths.iter().any(|found| found.absolute == path.absolute);
-        manifest.paths.retain(|path| !lost_paths.contains(&path.absolute) && !is_replaced(path));
-        manifest.paths.extend_from_slice(found_paths);
-        manifest.paths.sort();
+        let mut turn = Turn::take(&self.objects, &key(id)).await?;
+        let Revision { source, outcome, lost_paths, .. } = revision;
+        let has_news = outcome.is_some() || source.is_some();
+        let mut manifest = match turn.manifest.clone() {
+            Some(manifest) => manifest,
+            None if has_news => Manifest::of(id),
+            None => return turn.pass().await.map(|()| None),
+        };
+        let before = manifest.source.file.clone();
         if let Some(source) = source {
-            manifest.source = self.write_source(&folder, source, mime, manifest.source).await?;
+            let earlier = manifest.source;
+            manifest.source = self.write_source(&turn.folder, source, &revision, earlier).await?;
         }
-        let recipe = self.recipe.clone().unwrap_or_default();
-        match outcome {
-            Some(Ok(conversion)) => {
-                let edition = self
-                    .write_edition(&folder, conversion, recipe, manifest.edition.take())
-                    .await?;
-                manifest.edition = Some(edition);
-                manifest.failure = None;
-            }
-            Some(Err(failure)) => {
-                manifest.failure =
-                    Some(FailedReading { failure: failure.clone(), reading: recipe.reading })
-            }
-            None => {}
-        }
+        self.record_outcome(&turn.folder, &mut manifest, before, &revision).await?;
+        manifest.sent = (manifest.sent || revision.is_sent) && manifest.is_unread();
+        change_paths(&mut manifest, &revision);
 
-        let is_gone = manifest.paths.is_empty() && !lost_paths.is_empty()
-            || manifest.source == SourceEntry::default();
-        let manifest = (!is_gone).then_some(manifest);
-        if manifest != earlier {
-            claim.confirm().await?;
-            match &manifest {
-                Some(manifest) => self.objects.write_json(&folder.join(MANIFEST), manifest).await?,
-                None => self.objects.remove(&folder, MANIFEST).await?,
-            }
+        let has_no_file = manifest.paths.is_empty() && !lost_paths.is_empty();
+        if has_no_file && self.memory.keeps_versions && manifest.has_text() {
+            manifest.paths = lost_paths.to_vec();
+            manifest.retired = true;
         }
-        self.tidy(&key, manifest.as_ref()).await?;
-        claim.release().await?;
-        Ok(manifest)
+        let stays = !has_no_file || manifest.retired;
+        turn.commit(stays.then_some(manifest)).await?;
+        turn.finish().await
     }
 
     async fn write_source(
         &self,
         folder: &Path,
         source: &Source,
-        mime: Option<&str>,
+        revision: &Revision<'_>,
         earlier: SourceEntry,
     ) -> Result<SourceEntry, LibrarianError> {
         let Source { name, title, modified, mime: claimed, tags, bytes, .. } = source.clone();
-        let stem = format!("source-{}.", ShortHash::of(&bytes));
+        let mime = revision.mime;
+        let hash = ShortHash::of(&bytes);
         let file = match earlier.file {
-            Some(file) if file.starts_with(&stem) => Some(file),
+            Some(file) if source_hash(&file) == Some(&hash) && !revision.mends => Some(file),
             file if bytes.is_empty() && mime.is_none() => file,
             _ => {
                 let by_name = || Format::named(name.rsplit_once('.')?.1);
-                let file = stem
-                    + mime.and_then(Format::named).or_else(by_name).map_or("bin", Format::name);
-                self.objects.write(&folder.clone().join(file.as_str()), bytes).await?;
+                let ending =
+                    mime.and_then(Format::named).or_else(by_name).map_or("bin", Format::name);
+                let file = format!("{SOURCE_PREFIX}{}.{ending}", self.objects.name_for(&hash));
+                let path = folder.clone().join(file.as_str());
+                self.objects.write_blocks(path, edition::shared(&bytes)).await?;
                 Some(file)
             }
         };
@@ -146,53 +117,108 @@ impl Store {
         Ok(SourceEntry { name, title, modified, mime, tags, file })
     }
 
+    /// `source_file` is the one that the manifest's edition cites.
+    async fn record_outcome(
+        &self,
+        folder: &Path,
+        manifest: &mut Manifest,
+        source_file: Option<String>,
+        revision: &Revision<'_>,
+    ) -> Result<(), LibrarianError> {
+        match revision.outcome {
+            None => return Ok(()),
+            Some(Err(failure)) => {
+                let reading = self.recipe().cloned().unwrap_or_default().reading;
+                manifest.failure = Some(FailedReading { failure: failure.clone(), reading });
+            }
+            Some(Ok(conversion)) => {
+                let edition = self.write_edition(folder, conversion, manifest, revision).await?;
+                if let Some(replaced) = manifest.edition.take()
+                    && self.memory.keeps_versions
+                    && may_have_other_ids(&replaced, &edition)
+                {
+                    manifest.earlier.push(EarlierEdition { source_file, edition: replaced });
+                }
+                manifest.earlier.retain(|kept| kept.edition.folder != edition.folder);
+                manifest.edition = Some(edition);
+                manifest.failure = None;
+                if revision.mends {
+                    self.drop_damaged_earlier_editions(manifest).await?;
+                }
+            }
+        }
+        let allowance = revision.allowance.cloned().or(manifest.allowance.take());
+        manifest.allowance = allowance.filter(|_| manifest.has_met_limit());
+        Ok(())
+    }
+
     async fn write_edition(
         &self,
         folder: &Path,
         conversion: &Conversion,
-        recipe: Recipe,
-        earlier: Option<Edition>,
+        manifest: &Manifest,
+        revision: &Revision<'_>,
     ) -> Result<Edition, LibrarianError> {
-        let name = edition::name(conversion).await.map_err(unavailable)?;
-        let same = earlier.filter(|earlier| earlier.folder == name).map(|earlier| earlier.ingested);
-        let ingested = same.clone().unwrap_or_else(quire_engine::now);
-        if same.is_none() {
-            let mut writes = Vec::new();
-            for file in File::all_of(conversion) {
-                let path = Path::from(format!("{folder}/{name}/{}", file.path()));
-                writes.push(self.objects.write_blocks(path, file.blocks(Some(&ingested))));
-            }
-            let writes = stream::iter(writes);
-            writes.buffer_unordered(REQUESTS_IN_FLIGHT).try_collect::<()>().await?;
+        let hash = edition::name(conversion).await.map_err(unavailable)?;
+        let mut editions = manifest.editions().map(|(edition, _)| edition);
+        let same = editions.find(|edition| hash_in(&edition.folder) == Some(&hash));
+        let name = same.map_or_else(|| self.objects.name_for(&hash), |same| same.folder.clone());
+        let ingested = same.map_or_else(quire_engine::now, |same| same.ingested.clone());
+        if same.is_none() && self.objects.folder.is_some() {
+            // What a writer that was cut short has left under this name.
+            self.objects.remove(folder, &name).await?;
         }
+        let seal = match same {
+            Some(same) if !revision.mends => same.seal.clone(),
+            _ => {
+                let path = folder.clone().join(name.as_str());
+                Some(edition::write(&self.objects, &path, conversion, &ingested).await?)
+            }
+        };
         Ok(Edition {
             folder: name,
             title: conversion.title.clone(),
             content_hash: conversion.content_hash.clone(),
             output_version: OUTPUT_VERSION,
-            recipe,
+            recipe: self.recipe().cloned().unwrap_or_default(),
             ingested,
             pages: conversion.pages().len(),
             doubtful_pages: conversion.pages().filter(|page| !page.doubts.is_empty()).count(),
             chunks: conversion.chunks().len(),
             images: conversion.images.len(),
             warnings: conversion.warnings.clone(),
+            seal,
         })
     }
+}
 
-    /// Leaves only what the manifest names.
-    async fn tidy(&self, key: &str, manifest: Option<&Manifest>) -> Result<(), LibrarianError> {
-        let Some(manifest) = manifest else {
-            return self.objects.remove(&DOCUMENTS.into(), key).await;
-        };
-        let edition = manifest.edition.as_ref().map(|edition| edition.folder.as_str());
-        let folder = document_folder(key);
-        let named = [Some(MANIFEST), manifest.source.file.as_deref(), edition];
-        for name in self.objects.names_in(&folder).await? {
-            if !named.contains(&Some(&name)) {
-                self.objects.remove(&folder, &name).await?;
-            }
-        }
-        Ok(())
+impl Manifest {
+    /// Until it has a source, its id is its name.
+    pub(crate) fn of(id: &str) -> Self {
+        let source = SourceEntry { name: id.to_owned(), ..SourceEntry::default() };
+        Self { id: id.to_owned(), source, ..Self::default() }
     }
+}
+
+fn change_paths(manifest: &mut Manifest, revision: &Revision) {
+    if revision.is_current {
+        if manifest.retired {
+            manifest.paths.clear();
+        }
+        manifest.retired = false;
+        manifest.paths.retain(|path| path.replaced_by.is_none());
+    }
+    let changed = revision.found_paths.iter().chain(revision.lost_paths);
+    manifest.paths.retain(|path| !changed.clone().any(|other| other.is_same_file(path)));
+    manifest.paths.extend_from_slice(revision.found_paths);
+    manifest.paths.sort();
+}
+
+/// A file that is only moved or touched keeps its ids.
+fn may_have_other_ids(replaced: &Edition, new: &Edition) -> bool {
+    replaced.title != new.title
+        || replaced.content_hash != new.content_hash
+        || replaced.warnings != new.warnings
+        || !replaced.recipe.reads_as(&new.recipe)
+        || !replaced.recipe.cuts_as(&new.recipe)
 }

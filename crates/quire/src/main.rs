@@ -2,12 +2,15 @@
 
 mod asset_options;
 mod broker;
+mod citation;
 mod commands;
 mod http;
+mod input_options;
 mod limit_options;
 mod options;
 mod password_options;
 mod progress;
+mod remembered;
 mod store_options;
 mod vision_options;
 mod wording;
@@ -56,13 +59,17 @@ enum Command {
     /// Convert files to Markdown, pages, chunks or triples, keeping no state
     Convert(commands::convert::Args),
     /// Convert files into a store, with no broker
-    Ingest(commands::ingest::Args),
+    Ingest(Box<commands::ingest::Args>),
     /// Say what a store holds, and what failed or is stale
     Status(commands::status::Args),
     /// Go from a chunk back to its headings, page, boxes and file
     Trace(commands::trace::Args),
-    /// Print all of a store's chunks, pages or provenance
+    /// Find a quotation in a store, a file or a chunk
+    Locate(commands::locate::Args),
+    /// Print a store's chunks, pages or provenance, or what has changed in them
     Export(commands::export::Args),
+    /// Erase documents from a store, with their earlier versions
+    Remove(commands::remove::Args),
     /// Show how a document was read and cut, in one HTML file
     Inspect(commands::inspect::Args),
     /// Fetch the pinned libraries, tokenizer and models
@@ -96,15 +103,18 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse_from(arguments()).command {
+    let arguments = arguments();
+    let outcome = match Cli::parse_from(&arguments).command {
         Command::Run(args) => commands::run::run(*args),
         Command::Submit(args) => commands::submit::run(args),
         Command::Replay(args) => commands::replay::run(args),
         Command::Convert(args) => commands::convert::run(args),
-        Command::Ingest(args) => commands::ingest::run(args),
+        Command::Ingest(args) => commands::ingest::run(&args, &arguments[2..]),
         Command::Status(args) => commands::status::run(args),
         Command::Trace(args) => commands::trace::run(args),
         Command::Export(args) => commands::export::run(args),
+        Command::Locate(args) => commands::locate::run(args),
+        Command::Remove(args) => commands::remove::run(args),
         Command::Completions { shell } => print_completions(shell),
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Setup(args) => commands::setup::run(args),

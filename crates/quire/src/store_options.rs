@@ -1,24 +1,73 @@
-//! The flag that names a store.
+//! The flags that name a store, and say who shares it.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::anyhow;
-use quire_librarian::{OpenError, Store};
+use quire_ingest::Selection;
+use quire_librarian::{BUCKET_SCHEME, Damage, OpenError, Store, Writers};
 
 #[derive(clap::Args)]
 pub struct StoreOption {
     /// A folder, or s3://bucket/prefix
     #[arg(long = "store", env = "QUIRE_STORE", value_name = "DIR|URL")]
     pub location: String,
+    #[command(flatten)]
+    machine: MachineOption,
+}
+
+#[derive(clap::Args)]
+pub struct MachineOption {
+    /// Whose paths these are, where machines share the store [default: on S3, the host's name]
+    #[arg(long, env = "QUIRE_MACHINE", value_name = "NAME")]
+    machine: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct WritersOption {
+    /// Promise that the store never has two writers at once, for S3 without conditional writes
+    #[arg(long, env = "QUIRE_SINGLE_WRITER", value_parser = clap::builder::BoolishValueParser::new())]
+    single_writer: bool,
 }
 
 impl StoreOption {
-    /// Runs a command that only reads.
     pub fn read<T>(
         &self,
         command: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let opened = async { command(open_existing(&self.location).await?).await };
-        tokio::runtime::Runtime::new()?.block_on(opened)
+        read(&self.location, command)
     }
+
+    pub fn machine(&self) -> Option<String> {
+        self.machine.for_store(&self.location)
+    }
+
+    pub fn selection(&self, names: Vec<PathBuf>) -> Selection {
+        Selection { names, machine: self.machine() }
+    }
+}
+
+impl MachineOption {
+    /// A folder is taken to be one machine's, since a container has a new name each time.
+    pub fn for_store(&self, location: &str) -> Option<String> {
+        let host = || rustix::system::uname().nodename().to_string_lossy().into_owned();
+        self.machine.clone().or_else(|| location.starts_with(BUCKET_SCHEME).then(host))
+    }
+}
+
+impl WritersOption {
+    pub fn writers(&self) -> Writers {
+        if self.single_writer { Writers::One } else { Writers::Many }
+    }
+}
+
+/// Runs a command that only reads.
+pub fn read<T>(
+    location: &str,
+    command: impl AsyncFnOnce(Store) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    let opened = async { command(open_existing(location).await?).await };
+    tokio::runtime::Runtime::new()?.block_on(opened)
 }
 
 pub async fn open_existing(location: &str) -> anyhow::Result<Store> {
@@ -26,4 +75,12 @@ pub async fn open_existing(location: &str) -> anyhow::Result<Store> {
         OpenError::NotAStore(_) => anyhow!("{error}; `quire ingest` makes one"),
         _ => error.into(),
     })
+}
+
+/// Names the documents that were passed over, and gives the exit status for that.
+pub fn report_damage(damage: &[Damage]) -> ExitCode {
+    for Damage { name, fault, .. } in damage {
+        eprintln!("quire: {name}: damaged in the store: {fault}; `quire ingest --verify` mends it");
+    }
+    if damage.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -2,25 +2,28 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use quire_engine::{Control, Engine, Form, Options, Warning};
-use quire_ingest::inputs::{self, Input};
+use quire_ingest::inputs::Input;
 use quire_ingest::{Spool, batch};
 
+use crate::input_options::InputOptions;
 use crate::options::EngineOptions;
 use crate::progress::Progress;
+
+const IMAGES_ENDING: &str = ".images";
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  quire convert lease.pdf\n  quire convert archive/ --to chunks --out chunks/"
 )]
 pub struct Args {
-    /// Files or folders; - is standard input
+    /// Files, folders or s3://bucket/prefix; - is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The form of the output
@@ -29,6 +32,11 @@ pub struct Args {
     /// Write one file for each document here, instead of printing
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also write each document's pictures, into a folder beside its output
+    #[arg(long, requires = "out")]
+    images: bool,
+    #[command(flatten)]
+    inputs: InputOptions,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -45,16 +53,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let configuration = args.engine.configuration()?;
     let mut options = args.engine.options(&configuration)?;
     options.wanted = args.to.wanted(options.wanted);
+    options.wanted.pictures |= args.images;
+    // A picture's id, and so its name, derives from its page's.
+    options.wanted.pages |= args.images;
     // The spare thread has the next file ready, so that no worker waits for a disk.
     let threads = configuration.workers.count.get() + 1;
     let engine = Engine::start(configuration);
-    let inputs = inputs::find(&args.paths, args.out.as_deref());
+    let mut finder = args.inputs.finder()?;
+    finder.outputs.clone_from(&args.out);
+    let inputs = finder.find(&args.paths);
     ensure!(!inputs.is_empty(), "found no files to convert");
 
     let progress = if args.out.is_some() { Progress::with_bar() } else { Progress::without_bar() };
     progress.begin("Converting", inputs.len());
     let work = |input: &Input| {
-        convert(&engine, &options, &progress.control_for(&input.path), input, args.to)
+        convert(&engine, &options, &progress.control_for(&input.path), input, &args)
     };
     let mut destination = Destination::new(args.to);
     let mut code = ExitCode::SUCCESS;
@@ -62,9 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if let Ok(output) = &outcome {
             match &args.out {
                 None => destination.print(&output.content)?,
-                Some(folder) => {
-                    outcome = destination.save(folder, input, &output.content).and(outcome)
-                }
+                Some(folder) => outcome = destination.save(folder, input, output).and(outcome),
             }
         }
         match outcome {
@@ -83,6 +94,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// It may wait long for its turn, so it holds no room in the memory budget.
 struct Output {
     content: Spool,
+    /// One after another.
+    images: Spool,
+    /// The file name and the bytes of each.
+    image_files: Vec<(String, u64)>,
     warnings: Vec<Warning>,
 }
 
@@ -91,13 +106,20 @@ fn convert(
     options: &Options,
     control: &Control,
     input: &Input,
-    form: Form,
+    args: &Args,
 ) -> anyhow::Result<Output> {
     let mut conversion = input.convert(engine, options, control)?;
     let mut content = Spool::default();
-    form.write(&conversion, &mut content)?;
+    args.to.write(&conversion, &mut content)?;
     content.flush()?;
-    Ok(Output { content, warnings: std::mem::take(&mut conversion.warnings) })
+    let mut images = Spool::default();
+    let mut image_files = Vec::new();
+    for image in conversion.images.iter().filter(|_| args.images) {
+        images.write_all(&image.data)?;
+        image_files.push((image.file_name(), image.data.len() as u64));
+    }
+    images.flush()?;
+    Ok(Output { content, images, image_files, warnings: std::mem::take(&mut conversion.warnings) })
 }
 
 /// Standard output, or a folder.
@@ -122,8 +144,12 @@ impl Destination {
         content.copy_to(&mut out)
     }
 
-    fn save(&mut self, folder: &Path, input: &Input, content: &Spool) -> anyhow::Result<()> {
-        let mut path = folder.join(&input.relative);
+    fn save(&mut self, folder: &Path, input: &Input, output: &Output) -> anyhow::Result<()> {
+        // A name for standard input may hold any path, and nothing is written outside the folder.
+        let steps = input.relative.components().filter(|step| matches!(step, Component::Normal(_)));
+        let mut path = folder.join(PathBuf::from_iter(steps));
+        let mut images = path.clone();
+        images.as_mut_os_string().push(IMAGES_ENDING);
         path.as_mut_os_string().push(self.form.ending());
         let owner = self.inputs_by_output.entry(path.clone()).or_insert_with(|| input.path.clone());
         ensure!(
@@ -134,8 +160,18 @@ impl Destination {
         );
         let write = || {
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            content.copy_to(&mut File::create(&path)?)
+            output.content.copy_to(&mut File::create(&path)?)
         };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+        save_images(&images, output).with_context(|| format!("cannot write {}", images.display()))
     }
+}
+
+fn save_images(folder: &Path, output: &Output) -> io::Result<()> {
+    let mut images = output.images.reader()?;
+    for (name, bytes) in &output.image_files {
+        std::fs::create_dir_all(folder)?;
+        io::copy(&mut images.by_ref().take(*bytes), &mut File::create(folder.join(name))?)?;
+    }
+    Ok(())
 }

@@ -1,32 +1,36 @@
-//! `quire export`: all of a store's records or provenance, one document at a time.
+//! `quire export`: a store's records or provenance, or what has changed in its records.
 
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::os::fd::AsFd;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use futures::{StreamExt, TryStreamExt};
-use oxrdf::NamedNodeRef;
-use oxttl::{NQuadsSerializer, TurtleParser};
-use quire_engine::SOURCE_GRAPH;
-use quire_librarian::Part;
+use anyhow::ensure;
+use quire_ingest::{Form, QueryError};
 
-use crate::store_options::StoreOption;
-
-/// Documents that are fetched ahead. It hides S3's latency and bounds memory.
-const READS_IN_FLIGHT: usize = 8;
+use crate::store_options::{StoreOption, report_damage};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  quire export --store store/ > chunks.jsonl\n  quire export --store store/ --to nquads > provenance.nq"
-)]
+#[command(after_help = "Examples:
+  quire export --store store/ > chunks.jsonl
+  quire export --store store/ --changes index.state > changes.jsonl
+  quire export --store store/ --to nquads archive/contracts > provenance.nq")]
 pub struct Args {
+    /// Only these files, folders or documents [default: all]
+    #[arg(value_name = "PATH|ID")]
+    documents: Vec<PathBuf>,
     #[command(flatten)]
     store: StoreOption,
     #[arg(long, default_value = "chunks")]
-    to: Form,
+    to: FormFlag,
+    /// Print only the records to add and the ids to delete since the state in FILE, and move it on
+    #[arg(long, value_name = "FILE")]
+    changes: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Form {
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FormFlag {
     /// JSON Lines
     Chunks,
     /// JSON Lines
@@ -38,43 +42,49 @@ enum Form {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let part = match args.to {
-        Form::Chunks => Part::Chunks,
-        Form::Pages => Part::Pages,
-        Form::Nquads | Form::Turtle => Part::Triples,
+    let form = match args.to {
+        FormFlag::Chunks => Form::Chunks,
+        FormFlag::Pages => Form::Pages,
+        FormFlag::Nquads => Form::Nquads,
+        FormFlag::Turtle => Form::Turtle,
     };
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    let mut unchunked = 0;
-    args.store.read(async |store| {
-        let reads = store
-            .manifests()
-            .await?
-            .map(|manifest| async { store.parts(&mut manifest?, &[part]).await });
-        let mut files =
-            reads.buffered(READS_IN_FLIGHT).try_filter_map(|parts| async { Ok(parts) }).boxed();
-        while let Some(parts) = files.try_next().await? {
-            unchunked += usize::from(args.to == Form::Chunks && parts[0].is_empty());
-            match args.to {
-                Form::Nquads => write_quads(&parts[0], &mut out)?,
-                // Turtle files may follow one another, since ours have no blank nodes.
-                _ => out.write_all(&parts[0])?,
-            }
-        }
-        Ok(out.flush()?)
+    let has_ids = matches!(form, Form::Chunks | Form::Pages);
+    ensure!(has_ids || args.changes.is_none(), "--changes is for chunks or pages");
+    let selection = args.store.selection(args.documents);
+    let mut out = BufWriter::new(io::stdout().lock());
+    let exported = args.store.read(async |store| {
+        let Some(state) = &args.changes else {
+            let exported = quire_ingest::export(&store, &selection, form, &mut out).await;
+            let exported = exported.map_err(with_plain_io)?;
+            out.flush()?;
+            return Ok(exported);
+        };
+        // Here a reader that stops early is a failure, and the state stays.
+        let changes =
+            quire_ingest::export_changes(&store, &selection, form, state, &mut out).await?;
+        make_lasting(&mut out).map_err(QueryError::from)?;
+        Ok(changes.commit()?)
     })?;
-    if unchunked > 0 {
+    if form == Form::Chunks && exported.empty > 0 {
         eprintln!(
-            "quire: {unchunked} documents have no chunks: they have no text, or need `ingest --chunking-mode hybrid`"
+            "quire: {} documents have no chunks: they have no text, or need `ingest --chunking-mode hybrid`",
+            exported.empty
         );
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(report_damage(&exported.damage))
 }
 
-fn write_quads(turtle: &[u8], out: &mut impl Write) -> anyhow::Result<()> {
-    let mut quads = NQuadsSerializer::new().for_writer(out);
-    for triple in TurtleParser::new().for_slice(turtle) {
-        quads
-            .serialize_quad(triple?.as_ref().in_graph(NamedNodeRef::new_unchecked(SOURCE_GRAPH)))?;
+/// So that `main` can tell a closed pipe.
+fn with_plain_io(error: QueryError) -> anyhow::Error {
+    match error {
+        QueryError::Io(error) => error.into(),
+        other => other.into(),
     }
-    Ok(())
+}
+
+/// Output to a file must outlast a crash that the new state outlasts.
+fn make_lasting(out: &mut impl Write) -> io::Result<()> {
+    out.flush()?;
+    let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    if output.metadata()?.is_file() { output.sync_all() } else { Ok(()) }
 }

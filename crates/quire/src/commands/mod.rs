@@ -3,6 +3,8 @@ pub mod doctor;
 pub mod export;
 pub mod ingest;
 pub mod inspect;
+pub mod locate;
+pub mod remove;
 pub mod replay;
 pub mod run;
 pub mod setup;

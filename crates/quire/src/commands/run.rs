@@ -20,6 +20,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC, DEFAULT_INPUT_TOPIC};
 use crate::options::EngineOptions;
+use crate::store_options::WritersOption;
 
 /// Threads for file access and name look-ups, besides those that wait on the engine. Tokio's default.
 const SPARE_BLOCKING_THREADS: usize = 512;
@@ -79,6 +80,8 @@ struct StandaloneOptions {
     /// Run one flow, and keep its documents in this folder or s3://BUCKET/PREFIX
     #[arg(long, value_name = "DIR|URL")]
     store: Option<String>,
+    #[command(flatten)]
+    writers: WritersOption,
     /// Where documents come from
     #[arg(long, value_name = "TOPIC", requires = "store", default_value = DEFAULT_INPUT_TOPIC)]
     input_topic: String,
@@ -206,7 +209,9 @@ async fn serve(
     let Some(location) = &args.standalone.store else {
         return Ok(processor.run_trustgraph(stop).await?);
     };
-    let mut store = Store::open(location).await.context("cannot open the store")?;
+    let mut store = Store::open(location, args.standalone.writers.writers())
+        .await
+        .context("cannot open the store")?;
     store.set_recipe(recipe).await?;
     let routes = args.standalone.routes(mode);
     if [&routes.text, &routes.triples, &routes.failures, &routes.status].contains(&&routes.input) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use quire_engine::Recipe;
-use quire_ingest::{FILE_GONE, Finding, Status, Totals};
+use quire_ingest::{FILE_GONE, Finding, State, Status, Totals};
 
 use crate::store_options::StoreOption;
 
@@ -24,10 +24,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut status = args.store.read(async |store| Ok(quire_ingest::status(&store).await?))?;
+    let machine = args.store.machine();
+    let mut status = args
+        .store
+        .read(async |store| Ok(quire_ingest::status(&store, machine.as_deref()).await?))?;
     for finding in &mut status.attention {
         if finding.cause == FILE_GONE {
             finding.message.push_str("; `quire ingest --prune` drops it");
+        } else if finding.state == State::Damaged {
+            finding.message.push_str("; `quire ingest --verify` mends it");
         }
     }
     let mut out = io::stdout().lock();
@@ -36,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         write_status(&mut out, &status, &args.store.location)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(if status.totals.damaged > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn write_status(out: &mut impl Write, status: &Status, store: &str) -> io::Result<()> {
@@ -50,7 +55,7 @@ fn write_status(out: &mut impl Write, status: &Status, store: &str) -> io::Resul
     // The stale come last.
     let hidden = stale.saturating_sub(MOST_STALE_SHOWN);
     for Finding { state, source, cause, message, .. } in &attention[..attention.len() - hidden] {
-        let line = format!("{:<9}{source}: {message} [{cause}]", state.as_str());
+        let line = format!("{:<8} {source}: {message} [{cause}]", state.as_str());
         writeln!(out, "{}", line.replace(char::is_control, " "))?;
     }
     if hidden > 0 {
@@ -63,5 +68,14 @@ fn write_status(out: &mut impl Write, status: &Status, store: &str) -> io::Resul
 pub fn write_totals(out: &mut impl Write, totals: &Totals) -> io::Result<()> {
     let Totals { pages, chunks, images, failed, without_text, doubtful, .. } = totals;
     writeln!(out, "  pages: {pages}, chunks: {chunks}, images: {images}")?;
-    write!(out, "  failed: {failed}, without text: {without_text}, doubtful: {doubtful}")
+    write!(out, "  failed: {failed}, without text: {without_text}, doubtful: {doubtful}")?;
+    let rare = [
+        ("incomplete", totals.incomplete),
+        ("outdated", totals.outdated),
+        ("waiting", totals.waiting),
+        ("damaged", totals.damaged),
+        ("earlier versions", totals.versions),
+    ];
+    let mut rare = rare.into_iter().filter(|(_, count)| *count > 0);
+    rare.try_for_each(|(name, count)| write!(out, ", {name}: {count}"))
 }

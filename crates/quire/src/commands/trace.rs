@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use quire_engine::{PageBox, Record};
+use quire_engine::Record;
 use quire_ingest::Trace;
 
+use crate::citation::Citation;
 use crate::store_options::StoreOption;
 
 #[derive(clap::Args)]
@@ -35,27 +36,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 pub fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     let Record { id, text, source, char_offset, char_length, attachment, page, .. } = &trace.record;
-    writeln!(out, "{}\n", text.trim_end())?;
-    write!(out, "  from   {source}")?;
-    if let Some(attachment) = attachment {
-        write!(out, ", attachment {attachment}")?;
-    }
-    if let Some(page) = page {
-        write!(out, ", page {page}")?;
-    }
-    writeln!(out, ", characters {char_offset} to {}", char_offset + char_length)?;
-    if !trace.heading_path.is_empty() {
-        writeln!(out, "  under  {}", trace.heading_path.join(" > "))?;
-    }
-    if !trace.clause.is_empty() {
-        writeln!(out, "  clause {}", trace.clause.join(" > "))?;
-    }
-    for PageBox { page, left, top, right, bottom } in &trace.boxes {
-        writeln!(out, "  box    page {page}: {left}, {top} to {right}, {bottom}")?;
-    }
-    for path in &trace.paths {
-        writeln!(out, "  file   {path}")?;
-    }
+    let citation = Citation {
+        text,
+        source,
+        attachment: attachment.as_deref(),
+        page: *page,
+        chars: *char_offset..char_offset + char_length,
+        heading_path: &trace.heading_path,
+        clause: &trace.clause,
+        boxes: &trace.boxes,
+        paths: &trace.paths,
+        replaced: trace.replaced,
+    };
+    citation.write(out)?;
     if let Some(path) = &trace.stored_source {
         writeln!(out, "  copy   {path}")?;
     }

@@ -2,70 +2,10 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
-use crate::support::{QUIRE, Run, quire, records, root, text, tree};
-
-const HYBRID: [&str; 2] = ["--chunking-mode", "hybrid"];
-
-struct Archive {
-    _scratch: tempfile::TempDir,
-    files: PathBuf,
-    store: PathBuf,
-}
-
-impl Archive {
-    fn with(files: &[(&str, &[u8])]) -> Self {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = scratch.path().join("in");
-        let store = scratch.path().join("store");
-        fs::create_dir(&folder).unwrap();
-        for (name, content) in files {
-            fs::write(folder.join(name), content).unwrap();
-        }
-        Self { _scratch: scratch, files: folder, store }
-    }
-
-    fn ingest(&self, flags: &[&str]) -> Run {
-        quire(&[&["ingest", text(&self.files), "--store", text(&self.store)], flags].concat())
-    }
-
-    #[track_caller]
-    fn expect(&self, flags: &[&str], summary: &str) {
-        let run = self.ingest(flags);
-        assert!(run.out.contains(summary), "{}{}", run.out, run.err);
-    }
-
-    fn ask(&self, command: &[&str]) -> Vec<Value> {
-        records(&quire(&[command, &["--store", text(&self.store)]].concat()).out)
-    }
-
-    /// Each page's file name and text.
-    fn pages(&self) -> Vec<String> {
-        let shown = |page: &Value| {
-            let name = page["source"].as_str().unwrap().rsplit('/').next().unwrap();
-            format!("{name}: {}", page["text"].as_str().unwrap().trim())
-        };
-        let mut pages: Vec<_> = self.ask(&["export", "--to", "pages"]).iter().map(shown).collect();
-        pages.sort();
-        pages
-    }
-
-    fn start(&self, store: &str, tokens: &str) -> Child {
-        let flags =
-            ["--store", store, "--ocr", "off", "--chunk-max-tokens", tokens, "--workers", "1"];
-        let mut command = Command::new(QUIRE);
-        command.args(["ingest", text(&self.files)]).args(HYBRID).args(flags);
-        command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
-    }
-}
-
-fn sample(name: &str) -> Vec<u8> {
-    fs::read(root().join("tests").join(name)).unwrap()
-}
+use crate::archive::{Archive, HYBRID, sample};
+use crate::support::{command, quire, quire_with, text, tree};
 
 #[test]
 fn only_new_content_is_read() {
@@ -127,10 +67,13 @@ fn a_new_budget_cuts_a_scan_again_without_reading_it() {
     assert!(archive.pages()[0].contains("Klucze"));
 }
 
-/// A store's files, less the lines and fields that hold the time of ingestion.
+/// A store's files, less the time of ingestion and the checksum that depends on it.
 fn timeless(store: &std::path::Path) -> Vec<(PathBuf, String)> {
     let without_times = |content: &[u8]| {
-        let content = String::from_utf8_lossy(content).into_owned();
+        let content = String::from_utf8_lossy(content);
+        let lines =
+            content.split_inclusive('\n').filter(|line| !line.trim().starts_with("\"checksum"));
+        let content: String = lines.collect();
         let mut pieces =
             content.split("ingested\":").flat_map(|piece| piece.split("startedAtTime"));
         let first = pieces.next().unwrap_or_default().to_owned();
@@ -207,7 +150,7 @@ fn two_writers_and_a_reader_share_a_store() {
     let mut writers = ["48", "64"].map(|tokens| archive.start(text(&archive.store), tokens));
     while writers.iter_mut().any(|writer| writer.try_wait().unwrap().is_none()) {
         let read = quire(&["export", "--store", text(&archive.store)]);
-        assert!(read.code == Some(0) || !read.err.contains("not found"), "{}", read.err);
+        assert!(read.code == Some(0) || !read.err.contains("damaged"), "{}", read.err);
     }
     assert_eq!(archive.pages().len(), 126);
     let calm = archive.store.with_file_name("calm");
@@ -227,27 +170,92 @@ fn status_gives_causes_and_failures_wait_to_be_retried() {
         ("plain.txt", unspelt.as_bytes()),
     ]);
     assert_eq!(archive.ingest(&["--max-pages", "1"]).code, Some(1));
-    let status = archive.ask(&["status", "--json"]).remove(0);
-    let found: Vec<_> = status["attention"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| format!("{} {}", it["state"], it["cause"]))
-        .collect();
-    assert_eq!(
-        found,
-        [r#""doubtful" "doubtful-text""#, r#""empty" "no-text""#, r#""failed" "limit""#]
-    );
+    assert_eq!(archive.findings(), ["doubtful doubtful-text", "empty no-text", "failed limit"]);
     assert!(
         quire(&["status", "--store", text(&archive.store)])
             .out
             .contains("raise it with --max-pages [limit]")
     );
 
-    archive.expect(&[], "read: 0");
-    archive.expect(&["--retry-failed"], "read: 1");
+    let unchanged = archive.ingest(&["--max-pages", "1"]);
+    assert_eq!((unchanged.code, unchanged.out.lines().count(), &*unchanged.err), (Some(1), 1, ""));
+    assert!(unchanged.out.contains("read: 0") && unchanged.out.contains("failed: 1"));
+    archive.expect(&["--max-pages", "1", "--retry-failed"], "read: 1");
+    archive.expect(&[], "read: 1");
     let one = archive.files.join("plain.txt");
     quire(&["ingest", text(&one), "--store", text(&archive.store), HYBRID[0], HYBRID[1]]);
     let status = archive.ask(&["status", "--json"]).remove(0);
     assert_eq!([&status["failed"], &status["stale"]], [0, 2]);
+}
+
+#[test]
+fn litter_and_exclusions_are_passed_over_and_exclusions_are_remembered() {
+    let names = [
+        "Thumbs.db",
+        "a/DESKTOP.INI",
+        "a/b/x.TMP",
+        "a/old/y.txt",
+        "b/a/old/kept.txt",
+        "Drafts/z.txt",
+    ];
+    let archive = Archive::with(&names.map(|name| (name, name.as_bytes())));
+    archive
+        .expect(&["--exclude", "*.tmp", "--exclude", "a/old/", "--exclude", "drafts"], "read: 1,");
+    archive.expect(&[], "read: 0,");
+    assert_eq!(archive.pages(), ["kept.txt: b/a/old/kept.txt"]);
+    archive.expect(&["--exclude", ""], "read: 3,");
+}
+
+#[test]
+fn standard_input_takes_a_name_and_is_no_title_without_one() {
+    let archive = Archive::with(&[]);
+    let ingest = ["ingest", "-", "--store", text(&archive.store)];
+    quire_with(&ingest, b"No name.");
+    quire_with(&[&ingest[..], &["--name", "rents.tsv"]].concat(), b"room\trent\nstore\t900\n");
+    let mut pages = archive.ask(&["export", "--to", "pages"]);
+    pages.sort_by_key(|page| page["source"].to_string());
+    let fields =
+        |index: usize| ["source", "title", "doc_type"].map(|field| pages[index][field].clone());
+    assert_eq!(fields(0), ["rents.tsv", "rents", "tsv"]);
+    assert_eq!(fields(1)[..2], ["stdin", ""]);
+}
+
+#[test]
+fn watching_follows_new_changed_and_removed_files() {
+    let archive = Archive::with(&[]);
+    let flags = ["--watch", "--watch-seconds", "1", "--prune", "--ocr", "off"];
+    let ingest = ["ingest", text(&archive.files), "--store", text(&archive.store)];
+    let mut watcher = command(&[&ingest[..], &flags].concat()).spawn().unwrap();
+    let becomes = |expected: &[&str]| {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while archive.pages() != expected && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        archive.pages() == expected
+    };
+    archive.write("a.txt", "First.");
+    archive.write("b.txt", "Second.");
+    let has_added = becomes(&["a.txt: First.", "b.txt: Second."]);
+    archive.write("a.txt", "Third.");
+    fs::remove_file(archive.file("b.txt")).unwrap();
+    let has_followed = becomes(&["a.txt: Third."]);
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+    assert!(has_added && has_followed);
+}
+
+#[test]
+fn convert_writes_the_pictures_that_a_store_would_hold() {
+    let archive = Archive::with(&[("a/report.pdf", &sample("samples/harbour-report.pdf"))]);
+    let out = archive.store.with_file_name("out");
+    assert_eq!(
+        quire(&["convert", text(&archive.files), "--out", text(&out), "--images"]).code,
+        Some(0)
+    );
+    archive.ingest(&[]);
+    let pictures = tree(&out.join("a/report.pdf.images"));
+    assert!(!pictures.is_empty() && out.join("a/report.pdf.md").exists());
+    for (name, content) in pictures {
+        assert!(archive.files_with(&content).iter().any(|stored| stored.ends_with(&name)));
+    }
 }

@@ -1,10 +1,12 @@
 //! The `quire` command as its users meet it, with the real PDFium and tokenizer.
 
+mod archive;
 mod attachments;
 mod cases;
 mod chunks;
 mod commands;
 mod damage;
+mod export;
 mod formats;
 mod hosting;
 mod ingest;
@@ -12,6 +14,7 @@ mod inspect;
 mod laws;
 mod layout;
 mod libraries;
+mod locate;
 mod memory;
 mod outline;
 mod output_version;
@@ -23,8 +26,10 @@ mod pdf_damage;
 mod pdf_meaning;
 mod pdf_tables;
 mod provenance;
+mod safety;
 mod scans;
 mod schemas;
 mod store;
 mod support;
 mod tokenizer;
+mod versions;

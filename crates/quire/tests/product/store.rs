@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use quire_engine::{CHUNKING_VERSION, OUTPUT_VERSION};
+use quire_engine::{CHUNKING_VERSION, OUTPUT_VERSION, embed_hash};
 use serde_json::{Value, json};
 
 use crate::support::{quire, records, root, text, tree};
@@ -69,6 +69,42 @@ fn format_1_takes_new_documents_and_a_newer_format_is_refused() {
             && refused.err.contains("format 999")
             && refused.err.contains("upgrade Quire")
     );
+}
+
+#[test]
+fn format_1_is_searched_verified_and_followed_and_reading_leaves_it_untouched() {
+    let store = copy();
+    let ask = |command: &[&str]| quire(&[command, &["--store", text(store.path())]].concat());
+    let state = tempfile::NamedTempFile::new().unwrap();
+    let chunks = records(&ask(&["export", "--changes", text(state.path())]).out);
+    assert!(chunks.len() > 3);
+    for chunk in &chunks {
+        assert_eq!(chunk["embed_hash"], embed_hash(chunk["embed_text"].as_str().unwrap()));
+        let [words, id] = ["text", "id"].map(|field| chunk[field].as_str().unwrap());
+        let place = records(&ask(&["locate", "--json", words, id]).out).remove(0);
+        assert_eq!([&place["pages"], &place["source"]], [&chunk["pages"], &chunk["source"]]);
+    }
+    assert!(tree(store.path()) == tree(&root().join(FIXTURE)));
+
+    let documents = tree(&store.path().join("documents"));
+    let verified = ask(&["ingest", "--verify"]);
+    assert_eq!((verified.code, &*verified.err), (Some(0), ""));
+    assert!(tree(&store.path().join("documents")) == documents);
+
+    // Its settings are known only from its recipe.
+    ask(&["ingest", "tests/samples/minutes.txt"]);
+    let added = records(&ask(&["export", "--changes", text(state.path())]).out);
+    assert!(
+        !added.is_empty()
+            && added.iter().all(|chunk| chunk["source"] == "tests/samples/minutes.txt")
+    );
+    assert!(
+        ask(&["status"]).out.contains(&format!("pol+eng, chunking {CHUNKING_VERSION}, 256 tokens"))
+    );
+
+    let (path, _) = documents.iter().find(|(path, _)| path.ends_with("text.md")).unwrap();
+    fs::write(store.path().join("documents").join(path), "Other words.").unwrap();
+    assert!(ask(&["ingest", "--verify"]).err.contains("do not agree with each other; mended"));
 }
 
 /// Puts `recipe` wherever the store has one.

@@ -1,0 +1,116 @@
+//! The lines, and parts of lines, that some bytes of the text are printed on.
+
+use std::ops::Range;
+
+use quire_document::{Document, PrintedWords, Rect, Rendered, Span, unraised};
+use serde::{Deserialize, Serialize};
+
+use crate::prose::signs;
+
+/// How far ahead a word is looked for when the text has letters that were never printed.
+const SEARCH_LETTERS: usize = 200;
+/// Two words are on one line if they share this much of the lower one's height.
+const LEAST_SHARED_HEIGHT: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PageBox {
+    pub page: u32,
+    pub bounds: Rect,
+}
+
+/// A word, or all of a block whose format does not place its words.
+struct Placed {
+    /// Never empty. Both ends only ever grow from one word to the next.
+    bytes: Range<usize>,
+    block: usize,
+    at: PageBox,
+}
+
+pub(crate) struct PlacedWords(Vec<Placed>);
+
+impl PlacedWords {
+    pub fn of(document: &Document, rendered: &Rendered, spans: Range<usize>) -> Self {
+        let mut placed = Vec::new();
+        for span in &rendered.spans[spans] {
+            let block = &document.blocks[span.block];
+            let Some(page) = block.page else { continue };
+            let words = match &block.words {
+                Some(words) if !words.is_empty() => align(words, &rendered.text, span),
+                _ => Vec::from_iter(block.bounds.map(|bounds| (span.range.clone(), bounds))),
+            };
+            placed.extend(words.into_iter().map(|(bytes, bounds)| Placed {
+                bytes,
+                block: span.block,
+                at: PageBox { page, bounds },
+            }));
+        }
+        Self(placed)
+    }
+
+    pub fn lines(&self, bytes: &Range<usize>) -> Vec<PageBox> {
+        let first = self.0.partition_point(|word| word.bytes.end <= bytes.start);
+        let end = self.0.partition_point(|word| word.bytes.start < bytes.end);
+        let lines = self.0[first..end].chunk_by(share_a_line);
+        let around = |line: &[Placed]| PageBox {
+            page: line[0].at.page,
+            bounds: Rect::around(line.iter().map(|word| word.at.bounds)),
+        };
+        lines.map(around).collect()
+    }
+}
+
+fn share_a_line(word: &Placed, next: &Placed) -> bool {
+    let earlier = word.at.bounds;
+    let later = next.at.bounds;
+    word.block == next.block
+        && earlier.overlap_y(&later) >= LEAST_SHARED_HEIGHT * earlier.height().min(later.height())
+}
+
+/// Finds each word in its block's Markdown by its letters and digits alone, since the text has
+/// lost hyphens and gained markup.
+fn align(words: &PrintedWords, text: &str, span: &Span) -> Vec<(Range<usize>, Rect)> {
+    let markdown = &text[span.range.clone()];
+    let written = signs(markdown).filter(|sign| sign.letter.is_alphanumeric());
+    let (letters, places): (Vec<char>, Vec<Range<usize>>) =
+        written.map(|sign| (unraised(sign.letter), sign.bytes)).unzip();
+    let mut aligned = Vec::new();
+    let mut next_letter = 0;
+    let mut last = 0..1;
+    let mut words = words.iter().peekable();
+    while let Some((word, bounds)) = words.next() {
+        let own = letters_of(word);
+        let following = words.peek().map_or("", |(word, _)| *word);
+        if own.is_empty() {
+            let from = if aligned.is_empty() { 0 } else { last.end };
+            let until = places.get(next_letter).map_or(markdown.len(), |place| place.start);
+            last = find_sign(word, markdown, from..until).unwrap_or(last);
+        } else if let Some(skipped) = find_letters(&own, following, &letters[next_letter..]) {
+            let first = next_letter + skipped;
+            next_letter = first + own.len();
+            last = places[first].start..places[next_letter - 1].end;
+        }
+        // A word that was not found goes with the one before it.
+        aligned.push((span.range.start + last.start..span.range.start + last.end, bounds));
+    }
+    aligned
+}
+
+fn letters_of(word: &str) -> Vec<char> {
+    word.chars().filter(|letter| letter.is_alphanumeric()).map(unraised).collect()
+}
+
+/// Further on, a short word would match by chance, so the following one must match too.
+fn find_letters(own: &[char], following: &str, ahead: &[char]) -> Option<usize> {
+    if ahead.starts_with(own) {
+        return Some(0);
+    }
+    let both = [own, &letters_of(following)].concat();
+    ahead.windows(both.len()).take(SEARCH_LETTERS).position(|window| window == both)
+}
+
+/// For a word such as `§`.
+fn find_sign(word: &str, markdown: &str, gap: Range<usize>) -> Option<Range<usize>> {
+    let between = markdown.get(gap.clone())?;
+    let (at, sign) = between.match_indices(word.chars().next()?).next()?;
+    Some(gap.start + at..gap.start + at + sign.len())
+}

@@ -1,0 +1,106 @@
+//! Our Markdown as its reader sees it: the signs, each with its place, and none of the markup.
+
+use std::ops::Range;
+
+/// Each parts two words.
+const TABLE_TAGS: [&str; 4] = ["table", "tr", "th", "td"];
+const INLINE_TAGS: [&str; 3] = ["del", "code", "a"];
+const ENTITIES: [(&str, char); 3] = [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
+/// No markup of ours is longer. It keeps a text of unclosed brackets linear.
+const LONGEST_MARKUP_BYTES: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sign {
+    /// With its backslash, if it has one.
+    pub bytes: Range<usize>,
+    /// A space for white space, and for markup that parts words.
+    pub letter: char,
+    /// Whether it is of a footnote's label.
+    pub is_note_mark: bool,
+}
+
+pub(crate) fn signs(markdown: &str) -> impl Iterator<Item = Sign> {
+    let mut at = 0;
+    let mut note_end = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let rest = &markdown[at..];
+            let first = rest.chars().next()?;
+            if let Some(length) = note_mark(rest) {
+                note_end = at + length;
+            }
+            let stands_first =
+                || markdown[..at].chars().next_back().is_none_or(char::is_whitespace);
+            let (length, letter) = match first {
+                '#' | '>' | '-' | '•' if stands_first() => block_mark(rest, first),
+                _ => inline(rest, first),
+            };
+            let bytes = at..at + length;
+            at = bytes.end;
+            if let Some(letter) = letter {
+                return Some(Sign { is_note_mark: bytes.start < note_end, bytes, letter });
+            }
+        }
+    })
+}
+
+/// How many bytes were read, and what they show.
+type Read = (usize, Option<char>);
+
+/// A mark counts in mid line too, since a quotation's line ends may have become spaces.
+fn block_mark(rest: &str, mark: char) -> Read {
+    let after = if mark == '#' { rest.trim_start_matches(mark) } else { &rest[mark.len_utf8()..] };
+    let run = rest.len() - after.len();
+    let Some(next) = after.strip_prefix([' ', '\n']) else {
+        let rule = rest.strip_prefix("---|").map(|_| ("---".len(), None));
+        return rule.unwrap_or((run, Some(mark)));
+    };
+    let may_be_arithmetic = matches!(mark, '-' | '>') && next.starts_with(char::is_numeric);
+    (run, may_be_arithmetic.then_some(mark))
+}
+
+fn inline(rest: &str, first: char) -> Read {
+    let itself = (first.len_utf8(), Some(first));
+    match first {
+        '\\' => match rest[1..].chars().next() {
+            Some('|') => (2, Some(' ')),
+            Some('[' | ']' | '`') => (2, None),
+            Some(sign) if sign.is_ascii_punctuation() => (2, Some(sign)),
+            _ => itself,
+        },
+        '|' if rest.starts_with("|---|") => ("|---".len(), Some(' ')),
+        '|' => (1, Some(' ')),
+        '~' if rest.starts_with("~~") => (2, None),
+        ']' if rest.starts_with("](") => (closed_by(rest, ')').unwrap_or(1), None),
+        '[' | ']' | '`' => (1, None),
+        '<' => tag(rest).unwrap_or(itself),
+        '&' => ENTITIES
+            .iter()
+            .find(|(entity, _)| rest.starts_with(entity))
+            .map_or(itself, |(entity, sign)| (entity.len(), Some(*sign))),
+        _ if first.is_whitespace() => (first.len_utf8(), Some(' ')),
+        _ => itself,
+    }
+}
+
+/// The length of `[^1]`.
+fn note_mark(rest: &str) -> Option<usize> {
+    let label = rest.strip_prefix("[^")?;
+    let after = label.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '-');
+    Some(rest.len() - after.strip_prefix(']')?.len())
+}
+
+fn tag(rest: &str) -> Option<Read> {
+    let length = closed_by(rest, '>')?;
+    let name = rest[1..length].trim_start_matches('/').split([' ', '>']).next()?;
+    if TABLE_TAGS.contains(&name) {
+        return Some((length, Some(' ')));
+    }
+    INLINE_TAGS.contains(&name).then_some((length, None))
+}
+
+/// The bytes up to and with `end`.
+fn closed_by(rest: &str, end: char) -> Option<usize> {
+    let near = &rest[..rest.floor_char_boundary(LONGEST_MARKUP_BYTES)];
+    near.find(end).map(|at| at + 1)
+}

@@ -1,0 +1,79 @@
+//! The triples that only a whole store can state: where a source lies, and which notes it links to.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use oxrdf::{Literal, NamedNode, Term, Triple};
+use quire_librarian::Manifest;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::catalogue::Catalogue;
+
+const LINKS_TO: &str = "urn:quire:ns:linksTo";
+const PATH: &str = "urn:quire:ns:path";
+const REFERENCES: &str = "http://purl.org/dc/terms/references";
+
+/// Each current document's id and path, by the last step of that path.
+pub struct Notes<'a>(HashMap<String, Vec<(&'a str, Steps)>>);
+
+/// A path as a wiki-link may spell it: in any case, and without `.md`.
+type Steps = Vec<String>;
+
+fn steps(path: &str) -> Steps {
+    let path = path.nfc().collect::<String>().to_lowercase();
+    let steps = path.strip_suffix(".md").unwrap_or(&path).split('/');
+    steps.filter(|step| !matches!(*step, "" | "." | "..")).map(str::to_owned).collect()
+}
+
+fn paths_of(manifest: &Manifest) -> Vec<Steps> {
+    if manifest.paths.is_empty() {
+        return vec![steps(&manifest.source.name)];
+    }
+    manifest.paths.iter().map(|path| steps(&path.absolute)).collect()
+}
+
+impl<'a> Notes<'a> {
+    pub fn of(catalogue: &'a Catalogue) -> Self {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for manifest in catalogue.current().filter(|manifest| manifest.edition.is_some()) {
+            for path in paths_of(manifest) {
+                let name = path.last().cloned().unwrap_or_default();
+                by_name.entry(name).or_default().push((manifest.id.as_str(), path));
+            }
+        }
+        Self(by_name)
+    }
+
+    /// `stored` are the document's own triples.
+    pub fn triples_of(&self, manifest: &Manifest, stored: &[Triple]) -> Vec<Triple> {
+        let state = |predicate: &str, object: Term| {
+            let [source, predicate] = [&manifest.id, predicate].map(NamedNode::new_unchecked);
+            Triple::new(source, predicate, object)
+        };
+        let links = stored.iter().filter_map(|triple| match &triple.object {
+            Term::Literal(link) if triple.predicate == LINKS_TO => Some(link.value()),
+            _ => None,
+        });
+        let own_path = &paths_of(manifest)[0];
+        let linked: BTreeSet<&str> = links.filter_map(|link| self.linked(link, own_path)).collect();
+        let linked =
+            linked.into_iter().map(|id| state(REFERENCES, NamedNode::new_unchecked(id).into()));
+        let paths = manifest.paths.iter().map(|path| Literal::new_simple_literal(&path.absolute));
+        paths.map(|path| state(PATH, path.into())).chain(linked).collect()
+    }
+
+    /// Of several notes with that name, the nearest. `None` if two are as near.
+    fn linked(&self, link: &str, from: &[String]) -> Option<&'a str> {
+        let link = steps(link);
+        let folder = from.split_last()?.1;
+        let named = self.0.get(link.last()?)?.iter().filter(|(_, path)| path.ends_with(&link));
+        let nearness = |path: &Steps| {
+            let shared = path.iter().zip(folder).take_while(|(a, b)| a == b).count();
+            (shared, Reverse(path.len()))
+        };
+        let best = named.clone().map(|(_, path)| nearness(path)).max()?;
+        let mut nearest = named.filter(|(_, path)| nearness(path) == best).map(|(id, _)| *id);
+        let first = nearest.next()?;
+        nearest.all(|other| other == first).then_some(first)
+    }
+}

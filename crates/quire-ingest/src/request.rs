@@ -1,0 +1,39 @@
+//! What a run is asked to do.
+
+use std::path::PathBuf;
+
+use quire_librarian::{Settings, Writers};
+
+use crate::Finder;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Files, folders or `s3://bucket/prefix`; `-` is standard input.
+    pub paths: Vec<PathBuf>,
+    pub finder: Finder,
+    /// A folder, or `s3://bucket/prefix`.
+    pub store: String,
+    pub writers: Writers,
+    /// Whose files these are, where several machines share the store.
+    pub machine: Option<String>,
+    /// Drop the documents whose files have gone from these folders.
+    pub prune: bool,
+    /// Prune even a folder that seems not to be mounted.
+    pub force: bool,
+    /// Read the documents that failed, or lost pages, again.
+    pub retry_failed: bool,
+    /// Read every stored file, to find damage that its size does not show.
+    pub verify: bool,
+    /// For the store to remember.
+    pub settings: Settings,
+    /// Keep what is replaced, for its citations.
+    pub keeps_versions: bool,
+}
+
+impl Request {
+    pub fn new(paths: Vec<PathBuf>, mut finder: Finder, store: String) -> Self {
+        finder.outputs = Some(store.clone().into());
+        Self { paths, finder, store, ..Self::default() }
+    }
+}

@@ -1,0 +1,114 @@
+//! What a run says while it works, and at its end.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::anyhow;
+use quire_engine::Recipe;
+use quire_ingest::{Event, IngestError, Stage, Summary, Totals, Watcher};
+
+use crate::commands::status::write_totals;
+use crate::progress::Progress;
+
+pub fn with_progress(
+    doing: &'static str,
+    run: impl FnOnce(Watcher) -> Result<Summary, IngestError>,
+) -> anyhow::Result<Summary> {
+    let progress = Progress::with_bar();
+    let on_event = |event: Event| tell(&progress, doing, event);
+    let control_for = |file: &str| progress.control_for(file.as_ref());
+    run(Watcher::new(&on_event, &control_for)).map_err(|error| match error {
+        IngestError::NotMounted { .. } => anyhow!("{error}; --force prunes it all the same"),
+        _ => error.into(),
+    })
+}
+
+fn tell(progress: &Progress, doing: &'static str, event: Event) {
+    match event {
+        Event::Began { stage: Stage::Surveying, steps } => progress.begin("Looking", steps),
+        Event::Began { steps, .. } => progress.begin(doing, steps),
+        Event::Stepped => progress.advance(),
+        Event::Warned { file, warnings } => progress.warn(file, warnings),
+        Event::Failed { file, failure } => progress.say(file, failure),
+        Event::Unreadable { file, error } => progress.say(file, error),
+        Event::Outdated { file } => {
+            progress.say(
+                file,
+                "it has no text now, so its last good version stays, marked as outdated",
+            );
+        }
+        Event::Damaged { damage, is_mended } => {
+            let outcome = if is_mended {
+                "mended"
+            } else {
+                "ingest its file to mend it, or erase it with `quire remove`"
+            };
+            progress.say(
+                &damage.name,
+                format_args!("damaged in the store: {}; {outcome}", damage.fault),
+            );
+        }
+        Event::RecipeChanged { to_read, to_cut, before, now } => progress.say(
+            format_args!("{to_read} documents will be read again and {to_cut} cut again"),
+            difference(before, now),
+        ),
+        Event::OtherMachine { name } => progress.say(
+            format_args!(
+                "the machine {name} has files at these paths too, and they are kept apart"
+            ),
+            format_args!("if it is this machine under another name, give --machine {name}"),
+        ),
+        _ => {}
+    }
+}
+
+/// Such as `512 tokens, overlap 76 -> 128 tokens, overlap 19`.
+fn difference(before: &Recipe, now: &Recipe) -> String {
+    let [before, now] = [before, now].map(|recipe| {
+        let Recipe { reading, cutting, .. } = recipe.in_words();
+        format!("{reading}, {cutting}")
+    });
+    let only_in = |own: &str, other: &str| {
+        let phrases = own.split(", ").filter(|phrase| !other.split(", ").any(|one| one == *phrase));
+        Some(Vec::from_iter(phrases).join(", ")).filter(|words| !words.is_empty())
+    };
+    let [dropped, added] = [only_in(&before, &now), only_in(&now, &before)];
+    let [dropped, added] = [dropped, added].map(|words| words.unwrap_or_else(|| "none".to_owned()));
+    format!("{dropped} -> {added}")
+}
+
+/// One line if nothing has changed.
+pub fn write_summary(
+    out: &mut impl Write,
+    summary: &Summary,
+    store: &str,
+    time: Duration,
+) -> io::Result<()> {
+    let Summary { totals, read, recut, unchanged, removed, duplicates, unreadable, .. } = summary;
+    let Totals { failed, without_text, doubtful, incomplete, damaged, .. } = totals;
+    let seconds = time.as_secs_f32();
+    let heading = format!("{} documents in {store} ({seconds:.1} s)", totals.documents);
+    let work = format!(
+        "read: {read}, cut again: {recut}, unchanged: {unchanged}, removed: {removed}, duplicates: {duplicates}"
+    );
+    if !summary.has_changes && *unreadable == 0 {
+        write!(out, "{heading}; {work}")?;
+        if summary.failed > 0 {
+            write!(out, ", failed: {} (`quire status` says why)", summary.failed)?;
+        }
+        return writeln!(out);
+    }
+    writeln!(out, "{heading}\n  {work}")?;
+    write_totals(out, totals)?;
+    writeln!(out)?;
+    if *unreadable > 0 {
+        writeln!(out, "  files that could not be opened: {unreadable}")?;
+    }
+    if failed + without_text + doubtful + incomplete + damaged > 0 {
+        writeln!(
+            out,
+            "`quire status` gives the causes, and --retry-failed tries the failed again."
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,237 @@
+//! Quire destroys only what it made, and only once its replacement is in.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::archive::{Archive, HYBRID, sample};
+use crate::support::{command, quire, run, text, tree};
+
+fn plant(store: &Path, name: &str) -> PathBuf {
+    let path = store.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, "Mine.").unwrap();
+    path
+}
+
+#[test]
+fn no_store_is_started_where_its_names_are_taken() {
+    for name in ["writing/novel.txt", "documents/2024/lease.pdf", "writing", "quire-ids.txt"] {
+        let archive = Archive::with(&[("a.txt", b"Words.")]);
+        plant(&archive.store, name);
+        let before = tree(&archive.store);
+        let refused = archive.ingest(&[]);
+        assert!(
+            refused.code == Some(1) && refused.err.contains("is not Quire's"),
+            "{}",
+            refused.err
+        );
+        assert_eq!(tree(&archive.store), before);
+    }
+}
+
+#[test]
+fn the_users_files_in_a_store_outlive_every_command() {
+    let archive = Archive::with(&[("a.txt", b"Words.")]);
+    let beside = plant(&archive.store, "notes.txt");
+    archive.ingest(&[]);
+    let document = archive.files_with(b"\"paths\"")[0].with_file_name("mine.txt");
+    let names =
+        ["writing/novel.txt", "documents/novel.txt/a", "quire-store.json#old", text(&document)];
+    let planted = names.map(|name| plant(&archive.store, name));
+    archive.write("a.txt", "Other words.");
+    assert_eq!(archive.ingest(&["--prune", "--verify", "--languages", "pol"]).code, Some(0));
+    assert_eq!(archive.run(&["remove", &archive.file("a.txt")]).code, Some(0));
+    assert_eq!(archive.run(&["status"]).code, Some(0));
+    assert!(beside.exists() && planted.iter().all(|path| path.exists()));
+}
+
+#[test]
+fn the_last_good_version_stays_until_a_new_one_is_read() {
+    let report = sample("samples/harbour-report.pdf");
+    let archive = Archive::with(&[("a.pdf", &report), ("b.txt", b"Good words.")]);
+    archive.ingest(&[]);
+    let good = archive.pages();
+    for (pdf, note) in [(&report[..40], ""), (&b""[..], " \n"), (&report[..50], "\n")] {
+        archive.write("a.pdf", pdf);
+        archive.write("b.txt", note);
+        let ingest = archive.ingest(&["--prune"]);
+        assert!(
+            ingest.code == Some(1) && ingest.err.contains("last good version"),
+            "{}",
+            ingest.err
+        );
+        assert_eq!(archive.pages(), good);
+        assert_eq!(archive.files_with(&report).len(), 1);
+        assert!(archive.findings().ends_with(&["outdated file-changed"; 2].map(String::from)));
+    }
+    assert_eq!(archive.ingest(&["--prune"]).out.lines().count(), 1);
+
+    // The damaged file is moved, and its good version still stands in for it.
+    fs::rename(archive.file("a.pdf"), archive.file("moved.pdf")).unwrap();
+    archive.write("b.txt", "Good words.");
+    archive.expect(&["--prune"], "read: 0,");
+    assert_eq!(archive.pages(), good);
+
+    archive.write("moved.pdf", sample("cases/pdf-two-columns.pdf"));
+    assert_eq!(archive.ingest(&["--prune"]).code, Some(0));
+    assert!(archive.findings().is_empty() && archive.files_with(&report).is_empty());
+}
+
+#[test]
+fn an_empty_folder_is_pruned_only_if_it_is_the_one_that_was_ingested() {
+    let archive = Archive::with(&[("a.txt", b"First."), ("deep/b.txt", b"Second.")]);
+    archive.ingest(&[]);
+    let elsewhere = archive.files.with_file_name("elsewhere");
+    fs::rename(&archive.files, &elsewhere).unwrap();
+    fs::create_dir(&archive.files).unwrap();
+    archive.write("Thumbs.db", "");
+    for _ in 0..2 {
+        let refused = archive.ingest(&["--prune"]);
+        assert!(refused.code == Some(1) && refused.err.contains("--force"), "{}", refused.err);
+    }
+    assert_eq!(archive.pages().len(), 2);
+    archive.expect(&["--prune", "--force"], "removed: 2");
+
+    archive.write("c.txt", "Third.");
+    archive.ingest(&[]);
+    fs::remove_file(archive.file("c.txt")).unwrap();
+    archive.expect(&["--prune"], "removed: 1");
+}
+
+#[test]
+fn a_store_remembers_its_settings_until_others_are_given() {
+    let archive = Archive::with(&[("a.md", "Some words. ".repeat(200).as_bytes())]);
+    archive.ingest(&[HYBRID[0], HYBRID[1], "--chunk-max-tokens", "64", "--doc-type=-odd, type"]);
+    let chunks = archive.ask(&["export"]);
+    archive.expect(&[], "cut again: 0, unchanged: 1");
+    assert!(chunks.len() > 5 && archive.ask(&["export"]) == chunks);
+
+    let mut ingest = command(&["ingest", text(&archive.files), "--store", text(&archive.store)]);
+    let told = run(ingest.env("QUIRE_CHUNK_MAX_TOKENS", "128"), b"").err;
+    assert!(told.contains("0 documents will be read again and 1 cut again: 64 tokens"), "{told}");
+    archive.expect(&[], "cut again: 0, unchanged: 1");
+    assert!(archive.ingest(&["--ocr", "off"]).err.contains("1 documents will be read again"));
+    assert_eq!(archive.ask(&["export"])[0]["doc_type"], chunks[0]["doc_type"]);
+
+    archive.ingest(&["--reset-settings"]);
+    assert!(archive.ask(&["export"]).is_empty());
+}
+
+#[test]
+fn damage_costs_one_document_and_ingest_mends_it() {
+    type Harm = fn(&Path);
+    let remove: Harm = |path| fs::remove_file(path).unwrap();
+    let cut: Harm = |path| fs::write(path, &fs::read(path).unwrap()[..9]).unwrap();
+    let harms = [
+        ("manifest.json", cut),
+        ("manifest.json", remove),
+        ("chunks.jsonl", remove),
+        ("chunks.jsonl", cut),
+    ];
+    for (part, harm) in harms {
+        for has_file in [true, false] {
+            let archive = Archive::with(&[("a.txt", b"Alpha."), ("b.txt", b"Beta.")]);
+            archive.ingest(&HYBRID);
+            let whole = archive.pages();
+            harm(archive.files_with(b"a.txt").iter().find(|path| path.ends_with(part)).unwrap());
+
+            assert_eq!(archive.run(&["status"]).code, Some(1));
+            assert_eq!(archive.findings(), ["damaged damaged"]);
+            let export = archive.run(&["export"]);
+            assert!(export.code == Some(1) && export.err.contains("damaged"), "{}", export.err);
+            assert!(export.out.contains("Beta.") && export.out.lines().count() == 1);
+
+            if !has_file {
+                fs::remove_file(archive.file("a.txt")).unwrap();
+            }
+            let mending = archive.ingest(&[]);
+            assert!(mending.code == Some(0) && mending.err.contains("mended"), "{}", mending.err);
+            assert_eq!(archive.pages(), whole);
+            assert_eq!(archive.ask(&["export"]).len(), 2);
+            assert_eq!(archive.run(&["ingest", "--verify"]).err, "");
+        }
+    }
+}
+
+#[test]
+fn verifying_finds_one_changed_byte_in_any_stored_file() {
+    let archive = Archive::with(&[("a.pdf", &sample("samples/harbour-report.pdf"))]);
+    archive.ingest(&[HYBRID[0], HYBRID[1], "--ocr", "off"]);
+    let whole = tree(&archive.store);
+    let parts = whole.iter().filter(|(path, _)| path.starts_with("documents"));
+    let parts: Vec<_> = parts.filter(|(path, _)| !path.ends_with("manifest.json")).collect();
+    assert!(parts.len() >= 7);
+    for (path, content) in parts {
+        let mut changed = content.clone();
+        changed[content.len() / 2] ^= 1;
+        fs::write(archive.store.join(path), changed).unwrap();
+        let mending = archive.ingest(&["--verify"]);
+        assert!(mending.err.contains("mended"), "{}: {}", path.display(), mending.err);
+        assert!(tree(&archive.store) == whole, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_damaged_source_is_never_read_in_place_of_its_file() {
+    let archive = Archive::with(&[("a.txt", b"Rent: 900.")]);
+    archive.ingest(&[]);
+    let is_source = |path: &&PathBuf| text(path).contains("/source-");
+    fs::write(archive.files_with(b"900").iter().find(is_source).unwrap(), "Rent: 100.").unwrap();
+    let verified = archive.run(&["ingest", "--verify"]);
+    assert!(
+        verified.code == Some(1) && verified.err.contains("ingest its file"),
+        "{}",
+        verified.err
+    );
+    assert_eq!(archive.pages(), ["a.txt: Rent: 900."]);
+}
+
+#[test]
+fn what_a_limit_has_cost_is_listed_and_read_once_the_limit_is_raised() {
+    let mail = |body: &str| format!("From: a@example.org\nContent-Type: message/rfc822\n\n{body}");
+    let nested = mail(&mail("From: b@example.org\nSubject: Deep\n\nThe rent is 900."));
+    let archive = Archive::with(&[("a.eml", nested.as_bytes())]);
+    let low = ["--max-attachment-depth", "1"];
+    archive.ingest(&low);
+    assert_eq!(archive.findings(), ["incomplete limit"]);
+    archive.expect(&[low[0], low[1], HYBRID[0], HYBRID[1]], "read: 0, cut again: 1");
+    archive.expect(&low, "read: 0,");
+    archive.expect(&[], "read: 1,");
+    assert!(archive.findings().is_empty() && archive.pages().concat().contains("The rent is 900."));
+}
+
+#[test]
+fn a_name_that_is_not_utf_8_is_neither_gone_nor_another_file() {
+    let archive = Archive::with(&[("other/c.txt", b"Third.")]);
+    let file = |name: &[u8]| archive.files.join(OsStr::from_bytes(name));
+    fs::write(file(b"\xbf\xf3\xb3w.txt"), "First.").unwrap();
+    fs::write(file(b"\xbf\xf3\xb3\xe6.txt"), "Second.").unwrap();
+    archive.expect(&[], "read: 3,");
+    assert!(archive.findings().is_empty());
+    archive.expect(&["--prune", "--exclude", "*.txt"], "removed: 0");
+    fs::remove_file(file(b"\xbf\xf3\xb3w.txt")).unwrap();
+    archive.expect(&["--prune"], "removed: 1");
+}
+
+#[test]
+fn the_summary_counts_the_whole_store() {
+    let archive = Archive::with(&[("a.txt", b"First."), ("b.txt", b"Second.")]);
+    archive.ingest(&[]);
+    let one = quire(&["ingest", &archive.file("a.txt"), "--store", text(&archive.store)]);
+    assert!(one.out.starts_with("2 documents") && one.out.contains("unchanged: 1"), "{}", one.out);
+}
+
+#[test]
+fn machines_with_the_same_path_keep_each_others_documents() {
+    let archive = Archive::with(&[("a.txt", b"North."), ("b.txt", b"Only north.")]);
+    archive.ingest(&["--machine", "north"]);
+    archive.write("a.txt", "South.");
+    fs::remove_file(archive.file("b.txt")).unwrap();
+    let south = archive.ingest(&["--machine", "south", "--prune"]);
+    assert!(south.err.contains("--machine north"), "{}", south.err);
+    archive.write("a.txt", "South again.");
+    archive.ingest(&["--machine", "south", "--prune"]);
+    assert_eq!(archive.pages(), ["a.txt: North.", "a.txt: South again.", "b.txt: Only north."]);
+}
