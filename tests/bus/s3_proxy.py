@@ -4,13 +4,30 @@ import http.client
 import os
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
-from botocore.auth import S3SigV4Auth
-from botocore.awsrequest import AWSRequest
-from botocore.credentials import Credentials
+from minio.credentials import Credentials
+from minio.signer import sign_v4_s3
 
 PASSED_ON = ("if-match", "if-none-match", "range", "content-type", "content-md5")
+
+
+def signed(method, address, headers, body):
+    url, now, digest = urlsplit(address), datetime.now(UTC), sha256(body).hexdigest()
+    # A parameter without a value is signed with its sign of equality.
+    query = "&".join(part if "=" in part else f"{part}=" for part in url.query.split("&") if part)
+    return sign_v4_s3(
+        method=method,
+        url=url._replace(query=query),
+        region="us-east-1",
+        headers=headers | {"host": url.netloc, "x-amz-date": f"{now:%Y%m%dT%H%M%SZ}", "x-amz-content-sha256": digest},
+        credentials=Credentials("test", "testtest"),
+        content_sha256=digest,
+        date=now,
+    )
 
 
 @contextmanager
@@ -24,10 +41,8 @@ def proxied(bucket, on_request):
             body = self.rfile.read(int(self.headers.get("content-length", 0)))
             headers = {name.lower(): value for name, value in self.headers.items() if name.lower() in PASSED_ON}
             on_request(self.command, self.path, headers, body)
-            request = AWSRequest(self.command, f"http://{endpoint}{self.path}", headers, body)
-            S3SigV4Auth(Credentials("test", "testtest"), "s3", "us-east-1").add_auth(request)
             connection = http.client.HTTPConnection(endpoint)
-            connection.request(self.command, self.path, body, dict(request.headers))
+            connection.request(self.command, self.path, body, signed(self.command, f"http://{endpoint}{self.path}", headers, body))
             reply = connection.getresponse()
             content = reply.read()
             self.send_response_only(reply.status)

@@ -1,10 +1,11 @@
 //! Splits a section into the largest pieces that each fit a chunk: whole lists, tables and
-//! paragraphs if they can, else items and rows, else sentences, words, and at last letters.
+//! paragraphs if they can, else items and rows, else cells, sentences, words, and at last letters.
 
 use std::ops::Range;
 
 use quire_document::{Content, Document, Span, Table, TableSpans};
 
+use crate::cells::{cells, tagged_words, tags_and_text};
 use crate::context::Context;
 use crate::counter::{Counter, Size};
 use crate::packer::{Atom, CutTable, Packer, Role};
@@ -80,8 +81,9 @@ impl<'a> Splitter<'a> {
         let widest = context.size.max(self.path_size);
         let cut = CutTable { body: parts.rows[0].start..end, context, closing: parts.closing };
         out.table = Some(out.packer.add_table(cut));
+        let is_html = !parts.closing.is_empty();
         if !head.is_empty() {
-            out.push(parts.head.clone(), Role::Lead);
+            out.push_rows(parts.head.clone(), is_html, Role::Lead);
         }
 
         // The first rows follow the header itself, and so need no room for its copy.
@@ -96,7 +98,7 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             for &(row, _) in tied_rows {
-                out.push(row.clone(), Role::Other);
+                out.push_rows(row.clone(), is_html, Role::Other);
             }
         }
         out.room = section_room;
@@ -125,6 +127,34 @@ impl AtomWriter<'_, '_> {
             }
             for word in words(self.text, sentence) {
                 self.push_word(word);
+            }
+        }
+    }
+
+    /// HTML has no spaces between its cells, so cutting it by words would part tags and figures.
+    fn push_rows(&mut self, rows: Range<usize>, is_html: bool, role: Role) {
+        if self.try_push(rows.clone(), role) {
+            return;
+        }
+        for cell in cells(self.text, rows, is_html) {
+            if is_html {
+                self.push_html_cell(cell);
+            } else {
+                self.push(cell, Role::Other);
+            }
+        }
+    }
+
+    fn push_html_cell(&mut self, cell: Range<usize>) {
+        if self.try_push(cell.clone(), Role::Other) {
+            return;
+        }
+        for word in tagged_words(self.text, cell) {
+            if self.try_push(word.clone(), Role::Other) {
+                continue;
+            }
+            for part in tags_and_text(self.text, word) {
+                self.push_word(part);
             }
         }
     }

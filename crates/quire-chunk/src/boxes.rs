@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::prose::signs;
 
-/// How far ahead a word is looked for when the text has letters that were never printed.
-const SEARCH_LETTERS: usize = 200;
+/// How far ahead a word is looked for when the text has letters that are not printed here, as
+/// those of a header that is repeated from the page before.
+const SEARCH_LETTERS: usize = 5000;
 /// Two words are on one line if they share this much of the lower one's height.
 const LEAST_SHARED_HEIGHT: f32 = 0.5;
 
@@ -63,6 +64,7 @@ fn share_a_line(word: &Placed, next: &Placed) -> bool {
     let earlier = word.at.bounds;
     let later = next.at.bounds;
     word.block == next.block
+        && later.left >= earlier.left
         && earlier.overlap_y(&later) >= LEAST_SHARED_HEIGHT * earlier.height().min(later.height())
 }
 

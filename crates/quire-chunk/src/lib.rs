@@ -5,6 +5,7 @@ mod address;
 mod ascii_words;
 mod atoms;
 mod boxes;
+mod cells;
 mod chunks;
 mod clauses;
 mod context;

@@ -3,6 +3,7 @@
 use std::io;
 
 use quire_engine::{Failure, LibrarianError};
+use quire_librarian::OpenError;
 
 /// One file came to nothing. A run goes on to the next.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +31,8 @@ pub enum IngestError {
         "{folder} is empty, and is not the folder that was ingested, so it may not be mounted; nothing was changed"
     )]
     NotMounted { folder: String },
+    #[error(transparent)]
+    Open(#[from] OpenError),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]

@@ -17,13 +17,15 @@ use crate::{Edition, Manifest, Memory, Part, Revision, SourceEntry, claim, locat
 /// Hides S3's latency without flooding it.
 pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
 
-/// Why a store that should be there was not opened.
+/// Why a store was not opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {
     /// The location can be read, and holds no store.
     #[error("{0} is not a store")]
     NotAStore(String),
+    #[error("{0} ignores conditional writes, so two writers could destroy each other's work")]
+    NoConditionalWrites(String),
     #[error(transparent)]
     Librarian(#[from] LibrarianError),
 }
@@ -48,7 +50,7 @@ impl Store {
     pub const UNDETECTED_MIME: &str = "application/octet-stream";
 
     /// Opens a folder or `s3://bucket/prefix` for writing, and makes it a store if it is none yet.
-    pub async fn open(location: &str, writers: Writers) -> Result<Self, LibrarianError> {
+    pub async fn open(location: &str, writers: Writers) -> Result<Self, OpenError> {
         let objects = location::connect(location, true)?;
         let memory = marker::read(&objects).await?;
         if memory.is_none()
@@ -56,14 +58,13 @@ impl Store {
             // Another writer may have made the store meanwhile.
             && marker::read(&objects).await?.is_none()
         {
-            return Err(LibrarianError::Refused(format!(
+            let why = format!(
                 "{location} is not a store, and {name} in it is not Quire's; give the store a folder of its own"
-            )));
+            );
+            return Err(LibrarianError::Refused(why).into());
         }
         if writers == Writers::Many && !claim::keeps_writers_apart(&objects).await? {
-            return Err(LibrarianError::Refused(format!(
-                "{location} ignores conditional writes, so two writers could destroy each other's work; if there will never be two at once, give --single-writer"
-            )));
+            return Err(OpenError::NoConditionalWrites(location.into()));
         }
         let is_new = memory.is_none();
         let store = Self { objects, memory: memory.unwrap_or_default() };

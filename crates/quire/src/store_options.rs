@@ -56,6 +56,10 @@ impl MachineOption {
 }
 
 impl WritersOption {
+    pub async fn open(&self, location: &str) -> anyhow::Result<Store> {
+        Store::open(location, self.writers()).await.map_err(with_remedy)
+    }
+
     pub fn writers(&self) -> Writers {
         if self.single_writer { Writers::One } else { Writers::Many }
     }
@@ -71,10 +75,17 @@ pub fn read<T>(
 }
 
 pub async fn open_existing(location: &str) -> anyhow::Result<Store> {
-    Store::open_existing(location).await.map_err(|error| match error {
+    Store::open_existing(location).await.map_err(with_remedy)
+}
+
+pub fn with_remedy(error: OpenError) -> anyhow::Error {
+    match error {
         OpenError::NotAStore(_) => anyhow!("{error}; `quire ingest` makes one"),
+        OpenError::NoConditionalWrites(_) => {
+            anyhow!("{error}; if there will never be two at once, give --single-writer")
+        }
         _ => error.into(),
-    })
+    }
 }
 
 /// Names the documents that were passed over, and gives the exit status for that.

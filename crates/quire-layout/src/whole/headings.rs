@@ -213,6 +213,8 @@ fn split(mut entry: Entry, mut words: usize) -> (Entry, Option<Entry>) {
 
 /// A heading for a table, in the words of one of its cells.
 fn named_after(table: &Entry, name: String) -> Entry {
-    let content = ItemContent::Prose(Prose { lines: vec![name.into()], ..Prose::default() });
+    let cell = table.paragraphs().find(|lines| plain(lines, " ") == name);
+    let lines = cell.map_or_else(|| vec![name.into()], <[_]>::to_vec);
+    let content = ItemContent::Prose(Prose { lines, ..Prose::default() });
     Entry { content, reason: None, ..*table }
 }

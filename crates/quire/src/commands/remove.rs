@@ -4,8 +4,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use quire_librarian::Store;
-
 use crate::store_options::{StoreOption, WritersOption, report_damage};
 
 #[derive(clap::Args)]
@@ -23,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let selection = args.store.selection(args.documents);
     let removal = args.store.read(async |_existing| {
-        let store = Store::open(&args.store.location, args.writers.writers()).await?;
+        let store = args.writers.open(&args.store.location).await?;
         Ok(quire_ingest::remove(&store, &selection).await?)
     })?;
     let mut out = io::stdout().lock();

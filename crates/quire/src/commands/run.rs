@@ -14,7 +14,6 @@ use anyhow::{Context, bail};
 use quire_engine::{ChunkingMode, Engine, Options, Recipe};
 use quire_flow::bus::Bus;
 use quire_flow::{Metrics, Processor, Routes, Settings};
-use quire_librarian::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -209,9 +208,8 @@ async fn serve(
     let Some(location) = &args.standalone.store else {
         return Ok(processor.run_trustgraph(stop).await?);
     };
-    let mut store = Store::open(location, args.standalone.writers.writers())
-        .await
-        .context("cannot open the store")?;
+    let mut store =
+        args.standalone.writers.open(location).await.context("cannot open the store")?;
     store.set_recipe(recipe).await?;
     let routes = args.standalone.routes(mode);
     if [&routes.text, &routes.triples, &routes.failures, &routes.status].contains(&&routes.input) {

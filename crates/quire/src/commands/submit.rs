@@ -135,7 +135,7 @@ fn submit_each(
     runtime: &Runtime,
 ) -> anyhow::Result<ExitCode> {
     ensure!(!inputs.is_empty(), "found no files to send");
-    let open = |location: &String| runtime.block_on(Store::open(location, args.writers.writers()));
+    let open = |location: &String| runtime.block_on(args.writers.open(location));
     let store = args.store.as_ref().map(open).transpose().context("cannot open the store")?;
     let mut status = ExitCode::SUCCESS;
     for input in inputs {

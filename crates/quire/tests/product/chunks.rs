@@ -103,3 +103,22 @@ fn the_nearest_headings_are_the_last_to_leave_the_context() {
         assert_eq!(context(holding(&chunks, "writing")), expected);
     }
 }
+
+#[test]
+fn a_row_that_is_too_long_is_cut_between_cells_and_never_in_a_tag_or_a_figure() {
+    let cells: String = (0..40).map(|n| format!("<td>{n} 407.{n}5</td>")).collect();
+    for first in ["<td colspan=2>Sum</td>", "<td>Sum</td><td>All</td>"] {
+        let head: String = (0..42).map(|n| format!("<th>C{n}</th>")).collect();
+        let page = format!("<!doctype html><table><tr>{head}</tr><tr>{first}{cells}</tr></table>");
+        let flags = ["--to", "chunks", "--chunk-max-tokens", "64"];
+        let chunks = records(&convert(page.as_bytes(), &flags));
+        let texts: Vec<&str> = chunks.iter().map(|chunk| chunk["text"].as_str().unwrap()).collect();
+        assert!(texts.len() > 4);
+        for text in &texts {
+            assert_eq!(text.matches('<').count(), text.matches('>').count(), "{text}");
+        }
+        for figure in (0..40).map(|n| format!("{n} 407.{n}5")) {
+            assert!(texts.iter().any(|text| text.contains(&figure)), "{figure}: {texts:#?}");
+        }
+    }
+}

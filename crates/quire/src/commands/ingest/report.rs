@@ -9,6 +9,7 @@ use quire_ingest::{Event, IngestError, Stage, Summary, Totals, Watcher};
 
 use crate::commands::status::write_totals;
 use crate::progress::Progress;
+use crate::store_options::with_remedy;
 
 pub fn with_progress(
     doing: &'static str,
@@ -19,6 +20,7 @@ pub fn with_progress(
     let control_for = |file: &str| progress.control_for(file.as_ref());
     run(Watcher::new(&on_event, &control_for)).map_err(|error| match error {
         IngestError::NotMounted { .. } => anyhow!("{error}; --force prunes it all the same"),
+        IngestError::Open(error) => with_remedy(error),
         _ => error.into(),
     })
 }
