@@ -294,10 +294,9 @@ impl<'a> Reader<'a> {
             }
             (Sink::Math, _) => self.capture(&quick_xml::escape::escape(typed)),
             (Sink::Text, _) if characters.is_deleted => {}
+            (Sink::Text, _) if characters.is_hidden && typed.trim().is_empty() => {}
             (Sink::Text, _) if characters.is_hidden => {
-                if !typed.trim().is_empty() {
-                    self.document.warn_once(left_out::hidden_text());
-                }
+                self.document.warn_once(left_out::hidden_text());
             }
             (Sink::Text, _) => {
                 self.shown_words(typed, Setting { shift: characters.shift, symbols })

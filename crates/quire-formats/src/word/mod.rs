@@ -60,10 +60,9 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     })
 }
 
-fn cued_blocks(
-    package: &Package,
-    nesting: u64,
-) -> Result<(Vec<(Block, Cues)>, Vec<Warning>), Error> {
+type CuedBlocks = Vec<(Block, Cues)>;
+
+fn cued_blocks(package: &Package, nesting: u64) -> Result<(CuedBlocks, Vec<Warning>), Error> {
     let main = package.main_part("word/document.xml");
     let mut reader = Reader {
         part: Drawings::of(package, &main),

@@ -77,6 +77,7 @@ fn a_store_reads_again_when_the_range_changes() {
     assert_eq!(stored(), ["3 Cormorant"]);
     assert!(quire(&["status", "--store", location]).out.contains(", pages 3\n"));
     assert!(ingest(&["--pages", "3"]).contains("unchanged: 1"));
-    assert!(ingest(&[]).contains("read: 1"));
+    assert!(ingest(&[]).contains("unchanged: 1"), "the store remembers the range");
+    assert!(ingest(&["--reset-settings"]).contains("read: 1"));
     assert_eq!(stored().len(), SHIPS.len());
 }

@@ -14,7 +14,7 @@ use clap::builder::BoolishValueParser;
 use clap::{Args as _, FromArgMatches};
 use quire_engine::{Engine, Options};
 use quire_ingest::Request;
-use quire_librarian::{Manifest, Memory, Settings, Store};
+use quire_librarian::{Memory, Settings, Store};
 
 use super::trace::write_trace;
 use crate::input_options::InputOptions;
@@ -145,7 +145,7 @@ fn ingest_once(
     let mut out = io::stdout().lock();
     report::write_summary(&mut out, &summary, &request.store, started.elapsed())?;
     if args.show_chunk
-        && let Some(manifest) = summary.with_chunks.as_deref().map(Manifest::clone)
+        && let Some(manifest) = summary.with_chunks.as_deref().cloned()
         && let Some(chunk) = args
             .store
             .read(async |store| Ok(quire_ingest::sample_chunk(&store, manifest).await?))?
