@@ -37,6 +37,13 @@ impl Budget {
     pub fn new(max_tokens: usize) -> Self {
         Self { max_tokens, overlap_tokens: max_tokens * Self::DEFAULT_OVERLAP_PERCENT / 100 }
     }
+
+    /// The tokens that a number such as `40`, or a share such as `10%`, stands for.
+    pub fn overlap_of(self, written: &str) -> Option<usize> {
+        let number = written.trim_end_matches('%').trim().parse::<u32>().ok()? as usize;
+        let share = self.max_tokens.saturating_mul(number) / 100;
+        Some(if written.ends_with('%') { share } else { number })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,8 @@ pub enum Origin {
     /// The first and last page on which Word last laid the block out, or each row of a table.
     EstimatedPages(Vec<(u32, u32)>),
     Cells(SheetCells),
+    /// The items of a DoclingDocument that it was read from, such as `#/texts/2`.
+    Items(Vec<String>),
 }
 
 /// Rows and columns count from 0.

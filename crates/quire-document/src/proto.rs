@@ -213,6 +213,7 @@ fn write_origin(origin: Origin) -> wire::Origin {
             estimated_pages: pages.into_iter().flat_map(<[u32; 2]>::from).collect(),
             ..Default::default()
         },
+        Origin::Items(items) => wire::Origin { items, ..Default::default() },
         Origin::Cells(SheetCells { sheet, columns: (first_column, last_column), rows }) => {
             wire::Origin {
                 sheet: Some(sheet),
@@ -226,11 +227,12 @@ fn write_origin(origin: Origin) -> wire::Origin {
 }
 
 fn read_origin(origin: wire::Origin) -> Origin {
-    let wire::Origin { estimated_pages, sheet, first_column, last_column, rows } = origin;
+    let wire::Origin { estimated_pages, sheet, first_column, last_column, rows, items } = origin;
     match sheet {
         Some(sheet) => {
             Origin::Cells(SheetCells { sheet, columns: (first_column, last_column), rows })
         }
+        None if !items.is_empty() => Origin::Items(items),
         None => Origin::EstimatedPages(
             estimated_pages.as_chunks().0.iter().map(|&[first, last]| (first, last)).collect(),
         ),

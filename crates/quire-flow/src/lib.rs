@@ -13,7 +13,6 @@ mod config;
 mod converter;
 mod failure;
 mod flow;
-mod http;
 mod in_hand;
 mod job;
 mod librarian;

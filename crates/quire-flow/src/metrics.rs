@@ -105,7 +105,7 @@ impl Metrics {
         self.is_serving.store(is_serving, Ordering::Relaxed);
     }
 
-    pub(crate) fn is_ready(&self) -> bool {
+    pub fn is_ready(&self) -> bool {
         self.is_serving.load(Ordering::Relaxed) && self.unsubscribed().is_empty()
     }
 
@@ -113,7 +113,7 @@ impl Metrics {
         self.unsubscribed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn text(&self) -> prometheus::Result<String> {
+    pub fn text(&self) -> prometheus::Result<String> {
         TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 

@@ -66,6 +66,9 @@ fn words_of(element: Element) -> String {
 
 /// One value, or one on each line.
 pub(crate) fn read_json(text: &str, limits: &Limits) -> Result<Document, Error> {
+    if let Some(read) = crate::docling::read(text, limits) {
+        return read;
+    }
     let mut document = Document::new(Format::Text, "json");
     let Err(error) = add_value(text, limits, &mut document) else { return Ok(document) };
     document.blocks.clear();

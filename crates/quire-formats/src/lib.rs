@@ -8,6 +8,7 @@ mod chart;
 mod data;
 mod decode;
 mod detect;
+mod docling;
 mod drawing;
 mod epub;
 mod flow;

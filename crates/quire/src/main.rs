@@ -7,10 +7,13 @@ mod commands;
 mod http;
 mod input_options;
 mod limit_options;
+mod logging;
+mod loki;
 mod options;
 mod password_options;
 mod progress;
 mod remembered;
+mod stop;
 mod store_options;
 mod vision_options;
 mod wording;
@@ -52,6 +55,8 @@ struct Cli {
 enum Command {
     /// Process documents from Pulsar or RabbitMQ, with TrustGraph or without
     Run(Box<commands::run::Args>),
+    /// Answer docling-serve's clients over HTTP, with a page to try a file on
+    Serve(Box<commands::serve::Args>),
     /// Send files to a processor
     Submit(commands::submit::Args),
     /// Send the documents that failed back to a processor
@@ -106,6 +111,7 @@ fn main() -> ExitCode {
     let arguments = arguments();
     let outcome = match Cli::parse_from(&arguments).command {
         Command::Run(args) => commands::run::run(*args),
+        Command::Serve(args) => commands::serve::run(*args),
         Command::Submit(args) => commands::submit::run(args),
         Command::Replay(args) => commands::replay::run(args),
         Command::Convert(args) => commands::convert::run(args),

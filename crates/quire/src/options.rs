@@ -71,7 +71,7 @@ pub struct EngineOptions {
     doc_type: Option<String>,
     /// Worker processes [default: as many as the CPUs and memory allow]
     #[arg(long, env = "QUIRE_WORKERS", value_name = "N")]
-    workers: Option<NonZeroUsize>,
+    pub workers: Option<NonZeroUsize>,
     #[command(flatten)]
     assets: AssetOptions,
     #[command(flatten)]
@@ -144,14 +144,9 @@ impl EngineOptions {
         let mut budget = Budget::new(self.chunk_max_tokens.min(Budget::MAX_TOKENS));
         budget.max_tokens = self.chunk_max_tokens;
         let Some(overlap) = &self.chunk_overlap else { return Ok(budget) };
-        let number = overlap.trim_end_matches('%').trim().parse::<u32>();
-        let number =
-            number.context("--chunk-overlap is a number of tokens, or a share such as 10%")?;
-        budget.overlap_tokens = if overlap.ends_with('%') {
-            budget.max_tokens.saturating_mul(number as usize) / 100
-        } else {
-            number as usize
-        };
+        budget.overlap_tokens = budget
+            .overlap_of(overlap)
+            .context("--chunk-overlap is a number of tokens, or a share such as 10%")?;
         Ok(budget)
     }
 }

@@ -31,3 +31,27 @@ pub fn wording(tokenizer: Option<&str>) -> Wording {
     }
     wording
 }
+
+/// What a request can change is named as its field, and the rest as the server's flags.
+pub fn for_http() -> Wording {
+    let mut wording = wording(None);
+    wording.set(Hint::GivePassword, "save a copy without one, or give it as `password`");
+    wording.set(Hint::TurnOcrOff, "or turn OCR off");
+    wording
+}
+
+/// A flag is an argument of `Converter` there, and the command is run through Python.
+pub fn for_python() -> Wording {
+    let mut wording = for_http();
+    for (hint, _) in ADVICE {
+        let advice = wording.advice(*hint).replace("`quire ", "`python -m quire_convert ");
+        match advice.split_once(" with --") {
+            Some((deed, flag)) => {
+                wording.set(*hint, format!("{deed} with Converter({}=...)", flag.replace('-', "_")))
+            }
+            None => wording.set(*hint, advice),
+        }
+    }
+    wording.set(Hint::KeepFurniture, "furniture=\"keep\" keeps them");
+    wording
+}

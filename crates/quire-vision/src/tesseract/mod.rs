@@ -18,6 +18,8 @@ use libloading::Library;
 use quire_document::{Cause, Error, Hint};
 
 const LIBRARY: &str = "libtesseract.so.5";
+/// A build made with CMake puts its minor version in the name.
+const MINOR_VERSIONS: std::ops::RangeInclusive<u8> = 0..=9;
 const LSTM_ONLY: c_int = 1;
 /// A sheet is scaled so that its letters are as large as ordinary print at this resolution.
 const DOTS_PER_INCH: c_int = 300;
@@ -51,7 +53,7 @@ macro_rules! functions {
         }
 
         fn load() -> Result<Api, libloading::Error> {
-            let library = unsafe { Library::new(LIBRARY) }?;
+            let library = open_library()?;
             Ok(Api { $($field: *unsafe { library.get($name) }?,)* _library: library })
         }
     };
@@ -74,6 +76,12 @@ functions! {
     set_cancel "TessMonitorSetCancelFunc" (Handle, Cancel);
     set_cancel_data "TessMonitorSetCancelThis" (Handle, Handle);
     delete_monitor "TessMonitorDelete" (Handle);
+}
+
+fn open_library() -> Result<Library, libloading::Error> {
+    let with_minor = MINOR_VERSIONS.rev().map(|minor| format!("{LIBRARY}.{minor}"));
+    let open = |name: &str| unsafe { Library::new(name) };
+    with_minor.fold(open(LIBRARY), |opened, name| opened.or_else(|_| open(&name)))
 }
 
 fn api() -> Result<&'static Api, Error> {

@@ -7,6 +7,7 @@ pub mod locate;
 pub mod remove;
 pub mod replay;
 pub mod run;
+pub mod serve;
 pub mod setup;
 pub mod status;
 pub mod submit;

@@ -1,8 +1,6 @@
 //! `quire run`: the stream processor. It takes every flag and variable of `docling-decoder`.
 
 mod inert;
-mod logging;
-mod loki;
 
 use std::net::IpAddr;
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -14,17 +12,18 @@ use anyhow::{Context, bail};
 use quire_engine::{ChunkingMode, Engine, Options, Recipe};
 use quire_flow::bus::Bus;
 use quire_flow::{Metrics, Processor, Routes, Settings};
+use quire_serve::{Health, accept, probes};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::broker::{BrokerOptions, DEFAULT_FAILURES_TOPIC, DEFAULT_INPUT_TOPIC};
+use crate::logging::LogOptions;
+use crate::loki::LokiOptions;
 use crate::options::EngineOptions;
+use crate::stop::{CANCELLING_TIME, stop_signal};
 use crate::store_options::WritersOption;
 
 /// Threads for file access and name look-ups, besides those that wait on the engine. Tokio's default.
 const SPARE_BLOCKING_THREADS: usize = 512;
-/// How long an exit waits for cancelled conversions to end their workers.
-const CANCELLING_TIME: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -51,7 +50,9 @@ pub struct Args {
     #[command(flatten)]
     metrics: MetricsOptions,
     #[command(flatten)]
-    logs: logging::LogOptions,
+    logs: LogOptions,
+    #[command(flatten, next_help_heading = "Logs")]
+    loki: LokiOptions,
     #[command(flatten)]
     inert: inert::InertOptions,
 }
@@ -151,7 +152,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let engine = Engine::start(configuration);
     let recipe = engine.recipe_for(&options).map_err(|error| engine.failure(&error))?;
-    let loki = args.logs.start(&args.broker.id);
+    let loki = args.loki.start(&args.broker.id);
+    args.logs.start(&args.broker.id, loki.clone());
     let workers = &engine.configuration().workers;
     tracing::info!(
         "{} workers of {} MB and a memory budget of {} MB, reading with {}",
@@ -242,19 +244,20 @@ async fn start_metrics(
                 )
             })?;
         tracing::info!("serving metrics on {}", listener.local_addr()?);
-        tokio::spawn(metrics.clone().serve(listener));
+        let routes = probes(Arc::new(ProcessorHealth(metrics.clone())));
+        tokio::spawn(accept(listener, routes, std::future::pending()));
     }
     Ok(metrics)
 }
 
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-        tracing::info!("stopping, once the documents in hand are done");
-    })
+struct ProcessorHealth(Arc<Metrics>);
+
+impl Health for ProcessorHealth {
+    fn is_ready(&self) -> bool {
+        self.0.is_ready()
+    }
+
+    fn metrics(&self) -> Result<String, String> {
+        self.0.text().map_err(|error| error.to_string())
+    }
 }

@@ -7,10 +7,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use image::codecs::jpeg::JpegEncoder;
 use quire_engine::{Control, Engine, Wanted};
 use quire_ingest::inputs::Input;
 
 use crate::options::EngineOptions;
+
+/// Out of 100. Small print is still clear, at a fraction of a PNG's size.
+const PAGE_QUALITY: u8 = 50;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quire inspect lease.pdf --out lease.html")]
@@ -34,7 +38,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let conversion = input
         .convert(&engine, &options, &Control::default())
         .with_context(|| input.path.display().to_string())?;
-    let pictures = engine.draw(&conversion.source, &options);
+    let drawn = engine.draw(&conversion.source, &options);
+    let pictures: Vec<_> = drawn.into_iter().map(|png| as_jpeg(&png?).ok()).collect();
     let html = report::write(&conversion, &conversion.document()?, &pictures, options.furniture)?;
 
     let beside = || PathBuf::from(format!("{}.html", input.relative.display()));
@@ -47,4 +52,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         None => std::io::stdout().write_all(html.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn as_jpeg(png: &[u8]) -> image::ImageResult<Vec<u8>> {
+    let page = image::load_from_memory(png)?.into_rgb8();
+    let mut jpeg = Vec::new();
+    page.write_with_encoder(JpegEncoder::new_with_quality(&mut jpeg, PAGE_QUALITY))?;
+    Ok(jpeg)
 }

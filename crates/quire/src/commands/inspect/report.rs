@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use bytes::Bytes;
 use quire_document::{Block, Content, Document, Furniture, Page, Rect, Span, Table, render};
 use quire_engine::Conversion;
 
@@ -38,11 +37,11 @@ struct Report<'a> {
     cuts: Vec<Cut>,
 }
 
-/// `pictures` has a PNG for each page that could be drawn.
+/// `pictures` has a JPEG for each page that could be drawn.
 pub fn write(
     conversion: &Conversion,
     document: &Document,
-    pictures: &[Option<Bytes>],
+    pictures: &[Option<Vec<u8>>],
     furniture: Furniture,
 ) -> Result<String, fmt::Error> {
     let rendered = render(document, furniture);
@@ -221,7 +220,7 @@ impl Report<'_> {
         let Page { number, width, height, .. } = page;
         write!(
             self.html,
-            "<figure><img alt=\"Page {number}\" src=\"data:image/png;base64,{}\">",
+            "<figure><img alt=\"Page {number}\" src=\"data:image/jpeg;base64,{}\">",
             STANDARD.encode(picture)
         )?;
         write!(self.html, "<svg viewBox=\"0 0 {width} {height}\" preserveAspectRatio=none>")?;

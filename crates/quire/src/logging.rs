@@ -10,7 +10,7 @@ use tracing_subscriber::Layer;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::{Context, SubscriberExt};
 
-use super::loki::{Loki, LokiOptions};
+use crate::loki::Loki;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]
@@ -35,13 +35,10 @@ pub struct LogOptions {
     log_level: Level,
     #[arg(long, env = "QUIRE_LOG_FORMAT", ignore_case = true, default_value = "plain")]
     log_format: Format,
-    #[command(flatten)]
-    loki: LokiOptions,
 }
 
 impl LogOptions {
-    /// Gives what sends to Loki, to be flushed at the end.
-    pub fn start(&self, processor: &str) -> Option<Loki> {
+    pub fn start(&self, processor: &str, loki: Option<Loki>) {
         let level = match self.log_level {
             Level::Debug => LevelFilter::DEBUG,
             Level::Info => LevelFilter::INFO,
@@ -50,14 +47,11 @@ impl LogOptions {
             // Only what ends the process is critical, and that is printed in any case.
             Level::Critical => LevelFilter::OFF,
         };
-        let loki = self.loki.start(processor);
-        let lines =
-            Lines { processor: processor.to_owned(), format: self.log_format, loki: loki.clone() };
+        let lines = Lines { processor: processor.to_owned(), format: self.log_format, loki };
         // Only our own crates: libraries log whole requests, credentials included.
         let ours = Targets::new().with_target("quire", level);
         let subscriber = tracing_subscriber::registry().with(lines).with(ours);
         tracing::subscriber::set_global_default(subscriber).expect("logging starts once");
-        loki
     }
 }
 

@@ -1,0 +1,136 @@
+//! Fetches a source by its URL, from the hosts that the operator lists and no others.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{Read, Write};
+use std::time::{Duration, Instant};
+
+use percent_encoding::percent_decode_str;
+use quire_engine::{Cause, Control, Error, Limit, Source};
+use ureq::http::{Response, header};
+use ureq::tls::{RootCerts, TlsConfig};
+use url::Url;
+
+use crate::buffer::Buffer;
+use crate::refusal::Refusal;
+use crate::room::Purpose;
+use crate::service::Service;
+
+const MOST_REDIRECTS: usize = 5;
+/// For a host to take the connection, and again to begin its answer.
+const ANSWERING_TIME: Duration = Duration::from_secs(30);
+/// The largest file allowed, at about a megabyte a second.
+const DOWNLOAD_TIME: Duration = Duration::from_secs(600);
+const PIECE_BYTES: usize = 64 * 1024;
+
+pub(crate) struct Remote {
+    url: Url,
+    headers: BTreeMap<String, String>,
+}
+
+impl Remote {
+    pub fn new(
+        url: &str,
+        headers: BTreeMap<String, String>,
+        allowed_hosts: &[String],
+    ) -> Result<Self, Refusal> {
+        let url = Url::parse(url).map_err(|why| Refusal::option("url", why))?;
+        check(&url, allowed_hosts).map_err(Refusal::unprocessable)?;
+        Ok(Self { url, headers })
+    }
+
+    pub fn file_name(&self) -> String {
+        let last = self.url.path().rsplit('/').find(|step| !step.is_empty());
+        percent_decode_str(last.unwrap_or("file")).decode_utf8_lossy().into_owned()
+    }
+
+    pub fn fetch(
+        self,
+        service: &Service,
+        control: &Control,
+        deadline: Instant,
+    ) -> Result<Source, Error> {
+        let mut response = self.follow(&service.settings.allowed_hosts, control, deadline)?;
+        let mime = text_of(&response, header::CONTENT_TYPE).map(str::to_owned);
+        let mut body = response.body_mut().as_reader();
+        let mut content = Buffer::new(service, Purpose::Request).map_err(unavailable)?;
+        let mut piece = vec![0; PIECE_BYTES];
+        while !control.is_cancelled() {
+            let length = body.read(&mut piece).map_err(unavailable)?;
+            if length == 0 {
+                let bytes = content.into_bytes();
+                return Ok(Source { name: self.file_name(), mime, bytes, ..Source::default() });
+            }
+            content.write_all(&piece[..length]).map_err(unavailable)?;
+            service
+                .engine
+                .configuration()
+                .limits
+                .enforce(Limit::FileBytes, content.len() as u64)?;
+        }
+        Err(Error::cancelled())
+    }
+
+    fn follow(
+        &self,
+        allowed_hosts: &[String],
+        control: &Control,
+        deadline: Instant,
+    ) -> Result<Response<ureq::Body>, Error> {
+        let mut url = self.url.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            if control.is_cancelled() {
+                return Err(Error::cancelled());
+            }
+            let mut request = agent(deadline).get(url.as_str());
+            // They may be credentials, which are for the first host alone.
+            for (name, value) in self.headers.iter().filter(|_| url.origin() == self.url.origin()) {
+                request = request.header(name, value);
+            }
+            let response = request.call().map_err(unavailable)?;
+            if !response.status().is_redirection() {
+                return Ok(response);
+            }
+            let target = text_of(&response, header::LOCATION).unwrap_or_default();
+            url = url.join(target).map_err(unavailable)?;
+            check(&url, allowed_hosts).map_err(unavailable)?;
+        }
+        Err(unavailable("it redirects too often"))
+    }
+}
+
+fn check(url: &Url, allowed_hosts: &[String]) -> Result<(), String> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err("a source's URL must be http or https".to_owned());
+    }
+    let host = url.host_str().unwrap_or_default();
+    let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
+    let names_it = |listed: &String| {
+        listed.eq_ignore_ascii_case(host) || listed.eq_ignore_ascii_case(&with_port)
+    };
+    if allowed_hosts.iter().any(names_it) {
+        return Ok(());
+    }
+    Err(format!(
+        "{with_port} is not among the hosts that this server fetches from; upload the file"
+    ))
+}
+
+fn agent(deadline: Instant) -> ureq::Agent {
+    ureq::Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .max_redirects(0)
+        .timeout_connect(Some(ANSWERING_TIME))
+        .timeout_recv_response(Some(ANSWERING_TIME))
+        .timeout_global(Some(deadline.saturating_duration_since(Instant::now()).min(DOWNLOAD_TIME)))
+        .build()
+        .new_agent()
+}
+
+fn text_of(response: &Response<ureq::Body>, name: header::HeaderName) -> Option<&str> {
+    response.headers().get(name)?.to_str().ok()
+}
+
+fn unavailable(why: impl Display) -> Error {
+    Error::new(Cause::Unavailable, format!("the source was not fetched: {why}"))
+}

@@ -1,0 +1,172 @@
+//! The work that a request asks for, and what that work has at hand on its thread.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use quire_engine::{
+    Control, Conversion, Document, Error, Failure, Options, Progress, Source, content_id,
+};
+use tokio::sync::watch;
+
+use crate::buffer::Buffer;
+use crate::fetch::Remote;
+use crate::refusal::Refusal;
+use crate::room::{Held, Purpose};
+use crate::service::Service;
+use crate::task::State;
+
+/// A document's blocks take this many times its text at most, as a sheet of short cells does.
+const BLOCKS_PER_TEXT_BYTE: u64 = 16;
+/// The parsed form is decoded, and its pictures may be written as base64.
+const COPIES_OF_PARSED_FORM: u64 = 3;
+/// A block, and its item in a DoclingDocument.
+const BLOCK_BYTES: u64 = 600;
+
+/// It is given the room of its request, which it holds until it ends.
+type Work = Box<dyn FnOnce(&Run, Held) -> Result<Reply, Refusal> + Send>;
+
+pub(crate) struct Job {
+    /// `convert` or `chunk`.
+    pub kind: &'static str,
+    pub documents: usize,
+    pub held: Held,
+    pub work: Work,
+}
+
+pub(crate) enum Input {
+    Given(Source),
+    Remote(Remote),
+    /// The parsed form of an earlier conversion.
+    Parsed(Source),
+}
+
+impl Input {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Given(source) | Self::Parsed(source) => source.name.clone(),
+            Self::Remote(remote) => remote.file_name(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Reply {
+    pub body: Bytes,
+    pub is_zip: bool,
+    pub drawable: Option<Arc<Drawable>>,
+}
+
+/// A source that stays with its result, so that its pages can be drawn when they are wanted.
+pub(crate) struct Drawable {
+    pub source: Source,
+    pub options: Options,
+    pub _held: Held,
+}
+
+impl Reply {
+    pub fn json(body: Buffer) -> Self {
+        Self { body: body.into_bytes(), is_zip: false, drawable: None }
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        let mime = if self.is_zip { "application/zip" } else { "application/json" };
+        let name = [(header::CONTENT_DISPOSITION, "attachment; filename=\"converted_docs.zip\"")];
+        ([(header::CONTENT_TYPE, mime)], self.is_zip.then_some(name), self.body).into_response()
+    }
+}
+
+pub(crate) struct Run {
+    pub service: Arc<Service>,
+    control: Control,
+    state: watch::Sender<State>,
+    started: Instant,
+}
+
+impl Run {
+    pub fn new(service: Arc<Service>, control: Control, state: watch::Sender<State>) -> Self {
+        let followed = state.clone();
+        let control = control.on_progress(move |Progress { pages_read, pages, .. }| {
+            followed.send_modify(|state| {
+                state.counts.pages_read = pages_read;
+                state.counts.pages = pages;
+            });
+        });
+        Self { service, control, state, started: Instant::now() }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
+    /// Drop each conversion before the next, which may wait for its room in the engine.
+    pub fn convert(
+        &self,
+        input: Input,
+        options: &Options,
+        timeout: Option<Duration>,
+    ) -> Result<Conversion, Failure> {
+        let ceiling = self.service.settings.document_time;
+        let deadline = Instant::now() + timeout.map_or(ceiling, |own| own.min(ceiling));
+        let outcome = self.read(input, options, deadline);
+        self.service.metrics.converted(match &outcome {
+            Ok(_) => "converted",
+            Err(error) if error.is_cancelled() => "cancelled",
+            Err(error) => error.cause.as_str(),
+        });
+        self.state.send_modify(|State { counts, .. }| {
+            counts.num_processed += 1;
+            counts.num_succeeded += usize::from(outcome.is_ok());
+            counts.num_failed += usize::from(outcome.is_err());
+        });
+        outcome.map_err(|error| self.service.engine.failure(&error))
+    }
+
+    fn read(
+        &self,
+        input: Input,
+        options: &Options,
+        deadline: Instant,
+    ) -> Result<Conversion, Error> {
+        let engine = &self.service.engine;
+        let control = self.control.clone().with_deadline(deadline);
+        match input {
+            Input::Given(source) => engine.run(&identified(source), options, &control),
+            Input::Remote(remote) => {
+                let source = remote.fetch(&self.service, &control, deadline)?;
+                engine.run(&identified(source), options, &control)
+            }
+            Input::Parsed(mut source) => {
+                let form = std::mem::take(&mut source.bytes);
+                let room = engine.reserve(form.len() as u64, &control)?;
+                engine.run_parsed(&room, &source, String::new(), form, options, &control)
+            }
+        }
+    }
+
+    /// The blocks, with room for them and for what is made of them.
+    pub fn document(&self, conversion: &Conversion) -> Result<(Document, Held), Refusal> {
+        let estimate = conversion.text().len() as u64 * BLOCKS_PER_TEXT_BYTE
+            + conversion.parsed_form.len() as u64 * COPIES_OF_PARSED_FORM;
+        let mut held = self.service.hold(estimate, Purpose::Result)?;
+        let document = conversion.document().map_err(Refusal::internal)?;
+        let of_blocks = document.blocks.len() as u64 * BLOCK_BYTES;
+        self.service.grow(&mut held, estimate + of_blocks, Purpose::Result)?;
+        Ok((document, held))
+    }
+
+    pub fn buffer(&self) -> Result<Buffer<'_>, Refusal> {
+        Buffer::new(&self.service, Purpose::Result)
+    }
+}
+
+fn identified(mut source: Source) -> Source {
+    if source.id.is_empty() {
+        source.id = content_id(&source.bytes);
+    }
+    source
+}

@@ -1,0 +1,32 @@
+//! The engine's HTTP face: docling-serve's routes, Open WebUI's, our own, and a page to try a file on.
+//!
+//! A route turns its request into a job, and a task runs that job, whether the client waits or not.
+
+mod access;
+mod buffer;
+mod docling;
+mod fetch;
+mod fields;
+mod job;
+mod json;
+mod listen;
+mod metrics;
+mod open_webui;
+mod openapi;
+mod page;
+mod probes;
+mod records;
+mod refusal;
+mod room;
+mod server;
+mod service;
+mod settings;
+mod task;
+mod task_routes;
+mod tasks;
+mod upload;
+
+pub use listen::{accept, without_delay};
+pub use probes::{Health, probes};
+pub use server::Server;
+pub use settings::Settings;

@@ -1,0 +1,128 @@
+//! A conversion as one JSON object, with the parts that were asked for.
+
+use quire_document::{Content, Document, Furniture, Rect, render};
+use quire_engine::{Conversion, Image, Place, Warning};
+use serde::Serialize;
+
+use super::options::{Asked, Output};
+use crate::docling::{DoclingDocument, Pictures};
+use crate::job::{Reply, Run};
+use crate::json::{self, Base64, Each};
+use crate::refusal::Refusal;
+
+/// A part that was not asked for is null.
+#[derive(Serialize)]
+struct Records<'a, Pages, Chunks> {
+    id: &'a str,
+    source: &'a str,
+    title: &'a str,
+    mime: &'a str,
+    warnings: &'a [Warning],
+    markdown: Option<&'a str>,
+    pages: Option<Pages>,
+    chunks: Option<Chunks>,
+    images: Option<Vec<Picture<'a>>>,
+    outline: Option<Outline>,
+    places: Option<Vec<Place>>,
+    docling: Option<DoclingDocument<'a>>,
+    parsed_form: Option<Base64<'a>>,
+}
+
+#[derive(Serialize)]
+struct Picture<'a> {
+    id: &'a str,
+    parent_id: &'a str,
+    attachment: Option<&'a str>,
+    page: Option<u32>,
+    mime: &'a str,
+    description: &'a str,
+    data: Base64<'a>,
+}
+
+#[derive(Serialize)]
+struct Outline {
+    /// The width and height of each page, in points.
+    page_sizes: Vec<[f32; 2]>,
+    is_drawn: bool,
+    headings: Vec<Heading>,
+}
+
+#[derive(Serialize)]
+struct Heading {
+    level: u8,
+    text: String,
+    char_offset: usize,
+    char_length: usize,
+    /// Null in an attachment, whose pages are its own.
+    page: Option<u32>,
+    bounds: Option<Rect>,
+}
+
+pub(super) fn write(run: &Run, conversion: &Conversion, asked: &Asked) -> Result<Reply, Refusal> {
+    let blocks = asked.needs_blocks().then(|| run.document(conversion)).transpose()?;
+    let document = blocks.as_ref().map(|(document, _)| document);
+    let document_for = |output| document.filter(|_| asked.wants(output));
+    let furniture = asked.options.furniture;
+    let quoted = asked.quotation.as_ref().zip(document);
+    let records = Records {
+        id: &conversion.source.id,
+        source: &conversion.source.name,
+        title: &conversion.title,
+        mime: conversion.mime,
+        warnings: &conversion.warnings,
+        markdown: asked.wants(Output::Markdown).then(|| conversion.text()),
+        pages: asked.wants(Output::Pages).then_some(Each(|| conversion.pages())),
+        chunks: asked.wants(Output::Chunks).then_some(Each(|| conversion.chunks())),
+        images: asked
+            .wants(Output::Images)
+            .then(|| conversion.images.iter().map(picture).collect()),
+        outline: document_for(Output::Outline).map(|document| outline(document, furniture)),
+        places: quoted.map(|(quotation, document)| quotation.places(conversion.text(), document)),
+        docling: document_for(Output::Docling).map(|document| {
+            DoclingDocument::new(conversion, document, furniture, Pictures::Embedded)
+        }),
+        parsed_form: asked.wants(Output::ParsedForm).then(|| Base64(&conversion.parsed_form)),
+    };
+    let mut body = run.buffer()?;
+    json::write(&mut body, &records)?;
+    Ok(Reply::json(body))
+}
+
+fn picture(image: &Image) -> Picture<'_> {
+    Picture {
+        id: &image.id,
+        parent_id: &image.parent_id,
+        attachment: image.attachment.as_deref(),
+        page: image.page,
+        mime: &image.mime,
+        description: &image.description,
+        data: Base64(&image.data),
+    }
+}
+
+fn outline(document: &Document, furniture: Furniture) -> Outline {
+    let rendered = render(document, furniture);
+    let mut headings = Vec::new();
+    let mut counted_bytes = 0;
+    let mut char_offset = 0;
+    for span in &rendered.spans {
+        let block = &document.blocks[span.block];
+        let Content::Heading { level, text } = &block.content else { continue };
+        char_offset += rendered.text[counted_bytes..span.range.start].chars().count();
+        counted_bytes = span.range.start;
+        let page = block.page.filter(|_| block.attachment.is_none());
+        headings.push(Heading {
+            level: *level,
+            text: text.to_label(),
+            char_offset,
+            char_length: rendered.text[span.range.clone()].chars().count(),
+            page,
+            bounds: page.and(block.bounds),
+        });
+    }
+    Outline {
+        page_sizes: document.pages.iter().map(|page| [page.width, page.height]).collect(),
+        is_drawn: document.format.is_drawn(),
+        headings,
+    }
+}

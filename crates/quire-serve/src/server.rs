@@ -1,0 +1,120 @@
+//! Puts the routes together, and stops without losing the work in hand.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::middleware::{from_fn_with_state, map_response_with_state};
+use axum::response::Response;
+use axum::routing::get;
+use axum::serve::Listener;
+use axum::{Json, Router};
+use futures::FutureExt;
+use quire_engine::{Configuration, Engine, Options};
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use crate::metrics::Metrics;
+use crate::probes::{self, Health};
+use crate::refusal::Refusal;
+use crate::room::Room;
+use crate::service::{Service, Shared};
+use crate::task::Queue;
+use crate::tasks::Tasks;
+use crate::{Settings, access, docling, listen, open_webui, openapi, page, records, task_routes};
+
+const SWEEP_PAUSE: Duration = Duration::from_secs(1);
+const DRAIN_PAUSE: Duration = Duration::from_millis(20);
+
+pub struct Server(Arc<Service>);
+
+impl Server {
+    /// Half of the memory budget goes to the documents being read, and half to uploads and results.
+    pub fn new(
+        mut configuration: Configuration,
+        defaults: Options,
+        settings: Settings,
+    ) -> io::Result<Self> {
+        let half = configuration.memory_budget_megabytes.div_ceil(2);
+        configuration.memory_budget_megabytes = half;
+        Ok(Self(Arc::new(Service {
+            room: Room::new(half.saturating_mul(1_000_000), &configuration.wording),
+            queue: Queue::new(configuration.workers.count),
+            tasks: Tasks::default(),
+            metrics: Metrics::new().map_err(io::Error::other)?,
+            is_stopping: AtomicBool::new(false),
+            engine: Engine::start(configuration),
+            defaults,
+            settings,
+        })))
+    }
+
+    /// After `stop` it takes no new work, and returns when all is delivered or the grace is over.
+    pub async fn run(self, listener: impl Listener, stop: impl Future<Output = ()>) {
+        let service = &self.0;
+        let stop = stop.shared();
+        let drained = stop.clone().then(|()| drain(service));
+        tokio::select! {
+            () = listen::accept(listener, routes(service), drained) => {}
+            () = stop.then(|()| sleep(service.settings.grace)) => {}
+            () = sweep(service) => {}
+        }
+        service.tasks.cancel_all();
+    }
+}
+
+async fn drain(service: &Service) {
+    service.is_stopping.store(true, Ordering::Relaxed);
+    while service.queue.unfinished() > 0 || service.tasks.awaits_a_fetch() {
+        sleep(DRAIN_PAUSE).await;
+    }
+}
+
+async fn sweep(service: &Service) {
+    loop {
+        sleep(SWEEP_PAUSE).await;
+        service.tasks.forget_expired(service.settings.fetched_time);
+    }
+}
+
+fn routes(service: &Arc<Service>) -> Router {
+    let guarded = Router::new()
+        .merge(docling::routes())
+        .merge(task_routes::routes())
+        .merge(open_webui::routes())
+        .merge(records::routes())
+        .route_layer(from_fn_with_state(Arc::clone(service), access::require_key));
+    Router::new()
+        .route("/health", get(alive))
+        .route("/healthz", get(alive))
+        .route("/livez", get(alive))
+        .route("/ready", get(ready))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(async |State(service): Shared| probes::metrics(&*service)))
+        .route("/version", get(Json(json!({"quire": env!("CARGO_PKG_VERSION")}))))
+        .route("/openapi.json", get(Json(openapi::description())))
+        .merge(page::routes())
+        .merge(guarded)
+        .fallback(async || Refusal::not_found("Not Found"))
+        .layer(access::cors(&service.settings.cors_origins))
+        .layer(map_response_with_state(Arc::clone(service), count))
+        .with_state(Arc::clone(service))
+}
+
+pub(crate) async fn alive() -> Json<Value> {
+    Json(json!({"status": "ok"}))
+}
+
+async fn ready(State(service): Shared) -> Result<Json<Value>, Refusal> {
+    if !service.is_ready() {
+        return Err(Refusal::busy("the server is stopping"));
+    }
+    Ok(alive().await)
+}
+
+async fn count(State(service): Shared, response: Response) -> Response {
+    service.metrics.responded(response.status());
+    response
+}
