@@ -19,7 +19,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench dist example soak test test-dist test-rust test-bus lint
+.PHONY: run build bench dist example soak test test-dist test-rust test-http test-bus lint
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -29,7 +29,7 @@ build:
 	cargo build --locked --release -p quire
 	"$(TARGET)/release/quire" setup
 
-test: lint test-rust test-bus
+test: lint test-rust test-http test-bus
 
 lint:
 	$(call install,$(BUILD_PACKAGES) python3-venv)
@@ -41,8 +41,8 @@ lint:
 	$(CACHE)/quire-test/tools/env/bin/cargo-deny --locked check licenses
 	$(CACHE)/quire-test/python/bin/ruff check .
 	$(CACHE)/quire-test/python/bin/ruff format --check .
-	@# The bus tests are left out: TrustGraph's classes carry no types.
-	find . \( -name '.?*' -o -name target -o -path ./tests/bus \) -prune -o -name '*.py' -print0 | xargs -0 $(CACHE)/quire-test/python/bin/mypy
+	@# The pytest suites are left out: they carry no types.
+	find . \( -name '.?*' -o -name target -o -path ./tests/bus -o -path ./tests/http \) -prune -o -name '*.py' -print0 | xargs -0 $(CACHE)/quire-test/python/bin/mypy
 
 test-rust:
 	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
@@ -51,6 +51,9 @@ test-rust:
 	cargo test --locked --workspace
 	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
 	python3 tests/judges/boxes.py "$(TARGET)/debug/quire" tests/cases tests/samples
+
+test-http: test-rust
+	QUIRE="$(TARGET)/debug/quire" tests/http/run
 
 test-bus: test-rust
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run
@@ -72,6 +75,7 @@ else
 endif
 
 dist: build
+	$(call install,python3-venv python3-wheel)
 	deploy/dist/build "$(TARGET)/release/quire" dist
 
 test-dist: dist

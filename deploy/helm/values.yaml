@@ -5,12 +5,14 @@ image:
   tag: ""
   pullSecrets: []
 
+# run is a processor on the bus. serve answers HTTP on port 5001, and uses no broker, store, Loki or autoscaling.
+command: run
 # page or hybrid
 chunkingMode: page
 languages: eng
 ocr: auto
 tableModel: "off"
-# Any other flags of `quire run`.
+# Any other flags of the command.
 extraArgs: []
 
 # pulsar or rabbitmq
@@ -31,7 +33,7 @@ logFormat: json
 
 # Plain variables, such as AWS_ENDPOINT.
 env: {}
-# Secrets whose keys are variables: PULSAR_API_KEY, RABBITMQ_USERNAME, RABBITMQ_PASSWORD,
+# Secrets whose keys are variables: QUIRE_API_KEY, PULSAR_API_KEY, RABBITMQ_USERNAME, RABBITMQ_PASSWORD,
 # LOKI_USERNAME, LOKI_PASSWORD, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY.
 envSecrets: []
 

@@ -12,6 +12,7 @@ import memory_parts
 import office_parts
 import pdf_parts
 import scan_parts
+import serve_parts
 import statute_scans
 import store_parts
 import whole_parts
@@ -49,6 +50,8 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-table-model": scan_parts.digital_tables,
     "ingest-again": store_parts.again,
     "memory": memory_parts.memory,
+    "serve-overhead": serve_parts.overhead,
+    "serve-crowd": serve_parts.crowd,
     "bus": on_the_bus,
 }
 

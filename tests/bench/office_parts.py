@@ -39,7 +39,9 @@ def cost(bench: Bench) -> None:
     for name in FORMATS:
         files = [file for file in documents(bench, name) if (out / f"{file.name}.md").stat().st_size]
         # Turn about, so that a slow spell of the machine falls on both.
-        pairs = [(run(chunk(bench, *files * COPIES)).wall_seconds / COPIES, peer_seconds(files)) for _ in range(REPEATS)]
+        pairs = [
+            (run(chunk(bench, *files * COPIES)).wall_seconds / COPIES, peer_seconds(files)) for _ in range(REPEATS)
+        ]
         ours, theirs = map(min, zip(*pairs, strict=True))
         rows.append([name, str(len(files)), f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}"])
     table(["Format", "Files", "Quire s", "Docling s", "Ratio"], rows)

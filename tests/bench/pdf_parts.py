@@ -37,7 +37,9 @@ def cost(bench: Bench) -> None:
 
 
 def whole_cost(bench: Bench) -> None:
-    compare_costs(bench, sorted(f for name in ("statutes", "documents") for f in (bench.corpus / name).glob("docs/*.pdf")))
+    compare_costs(
+        bench, sorted(f for name in ("statutes", "documents") for f in (bench.corpus / name).glob("docs/*.pdf"))
+    )
 
 
 def compare_costs(bench: Bench, files: list[Path]) -> None:

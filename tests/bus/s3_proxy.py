@@ -42,7 +42,9 @@ def proxied(bucket, on_request):
             headers = {name.lower(): value for name, value in self.headers.items() if name.lower() in PASSED_ON}
             on_request(self.command, self.path, headers, body)
             connection = http.client.HTTPConnection(endpoint)
-            connection.request(self.command, self.path, body, signed(self.command, f"http://{endpoint}{self.path}", headers, body))
+            connection.request(
+                self.command, self.path, body, signed(self.command, f"http://{endpoint}{self.path}", headers, body)
+            )
             reply = connection.getresponse()
             content = reply.read()
             self.send_response_only(reply.status)

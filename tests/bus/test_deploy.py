@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
+import requests
 import yaml
 
 from binary import QUIRE, SERVING
@@ -99,3 +101,26 @@ def test_the_compose_files_start_the_processor(launch, tmp_path):
     (program := tmp_path / service["command"][0]).symlink_to(QUIRE)
     processor = launch(*SERVING, command=[program, *service["command"][1:]], env=service["environment"])
     assert 'chunking_mode="hybrid"' in processor.get("/metrics").text and "pol,eng" in processor.log()
+
+
+@pytest.mark.pulsar
+def test_the_chart_and_compose_start_the_server(tmp_path):
+    objects = rendered(tmp_path, {"command": "serve", "serviceMonitor": {"enabled": True}})
+    (container,) = objects["Deployment"]["spec"]["template"]["spec"]["containers"]
+    (port,) = objects["Service"]["spec"]["ports"]
+    assert container["ports"] == [{"name": port["targetPort"], "containerPort": 5001}]
+    assert objects["ServiceMonitor"]["spec"]["endpoints"][0]["port"] == port["name"]
+    probes = [container[probe]["httpGet"]["path"] for probe in ("livenessProbe", "readinessProbe")]
+    service = composed(DEPLOY / "compose.serve.yaml")["quire"]
+
+    for command in (container["command"] + container["args"], service["command"]):
+        on_loopback = [QUIRE, *command[1:], "--host=127.0.0.1", "--port=0"]
+        variables = os.environ | service["environment"]
+        with subprocess.Popen(on_loopback, stderr=subprocess.PIPE, text=True, env=variables) as server:
+            try:
+                url = re.search(r"http://[\d.:]+", server.stderr.readline())[0]
+                assert all(requests.get(url + path).ok for path in [*probes, "/metrics"])
+                reply = requests.post(f"{url}/v1/convert/file", files={"files": ("a.md", "Some words.")}).json()
+                assert reply["document"]["md_content"] == "Some words."
+            finally:
+                server.terminate()

@@ -82,7 +82,9 @@ def test_a_path_belongs_to_the_host_that_ingested_it(tmp_path):
     bucket, note = Bucket(tmp_path), tmp_path / "note.txt"
     for words, machine in [("Here.", ()), ("There.", ("--machine", "there")), ("Here again.", ())]:
         note.write_text(words)
-        assert quire("ingest", tmp_path, "--prune", "--store", bucket.location, *machine, env=bucket.env).returncode == 0
+        assert (
+            quire("ingest", tmp_path, "--prune", "--store", bucket.location, *machine, env=bucket.env).returncode == 0
+        )
 
     assert texts(bucket) == ["Here again.", "There."]
 

@@ -81,7 +81,8 @@ def judge(quire: str, pdfium: Pdfium, file: Path) -> list[bool]:
         )
 
     return [
-        counted("".join(inside(chunk, number) for number in chunk["pages"])) == counted(LINK_TARGET.sub("", chunk["text"]))
+        counted("".join(inside(chunk, number) for number in chunk["pages"]))
+        == counted(LINK_TARGET.sub("", chunk["text"]))
         for chunk in chunks
     ]
 

@@ -83,7 +83,9 @@ def by_libreoffice(files: list[Path], scratch: Path) -> Iterator[tuple[Path, Wor
             quietly(*office, "--convert-to", form, "--outdir", scratch, *sources)
 
     for flat, endings in FLAT_FORMATS.items():
-        copies = {file: scratch / f"{n}{file.suffix}" for n, file in enumerate(files) if file.suffix[1:] in endings.split()}
+        copies = {
+            file: scratch / f"{n}{file.suffix}" for n, file in enumerate(files) if file.suffix[1:] in endings.split()
+        }
         for file, copy in copies.items():
             copy.write_bytes(file.read_bytes())
         convert(flat, list(copies.values()))
@@ -97,7 +99,9 @@ def by_libreoffice(files: list[Path], scratch: Path) -> Iterator[tuple[Path, Wor
                 continue
             root = ElementTree.parse(copy.with_suffix(f".{flat}")).getroot()
             shown = shown_cells(root) if flat == "fods" else quietly("pdftotext", "-raw", copy.with_suffix(".pdf"), "-")
-            values = [value for element in root.iter() for key, value in element.items() if key.endswith(("name", "value"))]
+            values = [
+                value for element in root.iter() for key, value in element.items() if key.endswith(("name", "value"))
+            ]
             yield file, Words(shown, " ".join([shown, paragraph_text(root), *values]))
 
 

@@ -7,3 +7,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 name: {{ .Release.Name | quote }}
 labels: {{- include "quire.labels" . | nindent 2 }}
 {{- end }}
+
+{{- define "quire.portName" }}{{ eq .Values.command "serve" | ternary "http" "metrics" }}{{ end }}
+
+{{- define "quire.port" }}{{ eq .Values.command "serve" | ternary 5001 8000 }}{{ end }}

@@ -1,3 +1,7 @@
+{{- $serves := eq .Values.command "serve" }}
+{{- if and $serves .Values.autoscaling.enabled }}
+{{- fail "autoscaling follows a broker's backlog, and serve has no broker" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "quire.metadata" . | nindent 2 }}
@@ -28,7 +32,7 @@ spec:
       containers:
         - name: quire
           image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
-          command: [quire, run]
+          command: [quire, {{ .Values.command }}]
           args:
             - {{ print "--chunking-mode=" .Values.chunkingMode | quote }}
             - {{ print "--languages=" .Values.languages | quote }}
@@ -36,6 +40,9 @@ spec:
             - {{ print "--table-model=" .Values.tableModel | quote }}
             - {{ print "--log-format=" .Values.logFormat | quote }}
             - {{ print "--grace-seconds=" (int .Values.graceSeconds) | quote }}
+            {{- if $serves }}
+            - --host=0.0.0.0
+            {{- else }}
             - {{ print "--pubsub-backend=" .Values.backend | quote }}
             {{- if eq .Values.backend "pulsar" }}
             - {{ print "--pulsar-host=" .Values.pulsar.url | quote }}
@@ -49,6 +56,7 @@ spec:
             {{- end }}
             {{- with .Values.store }}
             - {{ print "--store=" . | quote }}
+            {{- end }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
@@ -66,13 +74,13 @@ spec:
             {{- end }}
           {{- end }}
           ports:
-            - {name: metrics, containerPort: 8000}
+            - {name: {{ include "quire.portName" . }}, containerPort: {{ include "quire.port" . }}}
           livenessProbe:
-            httpGet: {path: /healthz, port: metrics}
+            httpGet: {path: /healthz, port: {{ include "quire.portName" . }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: metrics}
+            httpGet: {path: /readyz, port: {{ include "quire.portName" . }}}
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
           securityContext:

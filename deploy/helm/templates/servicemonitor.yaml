@@ -9,5 +9,5 @@ spec:
   selector:
     matchLabels: {{- include "quire.labels" . | nindent 6 }}
   endpoints:
-    - {port: metrics, path: /metrics}
+    - {port: {{ include "quire.portName" . }}, path: /metrics}
 {{- end }}

@@ -1,0 +1,150 @@
+"""Options, refusals, the key, and sources by URL."""
+
+import io
+import threading
+import zipfile
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from serving import CASES, DOCX, PDF, WORDS, Server
+
+DAMAGED = ("damaged.docx", DOCX.read_bytes()[:300])
+NOTE = ("note.md", b"# A note\n\nSome words.")
+
+
+def messages(reply):
+    return " ".join(error["error_message"] for error in reply["errors"])
+
+
+def test_a_bad_file_is_a_status_and_not_an_error(server):
+    assert server.convert(DAMAGED)["status"] == "failure"
+    assert server.convert(("a.xyz", bytes(range(256))))["status"] == "skipped"
+    assert "`password`" in messages(server.convert(CASES / "pdf-encrypted.pdf"))
+    for fields in ({"target_type": "zip"}, {"abort_on_error": "true"}):
+        task = server.post("/v1/convert/file/async", DAMAGED, **fields).json()["task_id"]
+        status = server.poll(task, wait=300)
+        assert status["task_status"] == "failure" and "damaged.docx" in status["error_message"]
+        assert server.http.get(f"/v1/result/{task}").json()["detail"].startswith("Task result not found")
+    assert server.http.get("/v1/result/unknown").json() == {"detail": "Task not found."}
+
+
+def test_several_files_give_a_zip_in_which_none_is_lost_or_escapes(server):
+    files = [NOTE, ("../../Note.txt", b"Other words."), DAMAGED]
+    archive = zipfile.ZipFile(io.BytesIO(server.post("/v1/convert/file", *files).content))
+    assert archive.namelist() == ["note.md", "Note-2.md", "damaged.errors.txt"]
+    assert archive.read("Note-2.md") == b"Other words." and b"damaged" in archive.read("damaged.errors.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("to_formats", "md,json"),
+        ("to_formats", "doctags"),
+        ("page_range", "[1,1]"),
+        ("page_range", ["3", "2"]),
+        ("pipeline", "vlm"),
+        ("do_ocr", "perhaps"),
+        ("document_timeout", "-1"),
+    ],
+)
+def test_a_wrong_or_lacking_option_is_refused_by_name(server, name, value):
+    response = server.post("/v1/convert/file", NOTE, **{name: value})
+    assert response.status_code == 422 and response.json()["detail"][0]["loc"] == ["body", name]
+
+
+def test_what_we_lack_is_reported_and_what_tunes_docling_is_not(server):
+    reply = server.convert(NOTE, do_picture_description="true", ocr_lang=["pl", "xyz"], table_mode="fast", other="1")
+    assert reply["status"] == "success" and len(reply["errors"]) == 2
+    assert "do_picture_description" in messages(reply) and '"xyz"' in messages(reply)
+    refused = server.post("/v1/chunk/hybrid/file", NOTE, chunking_tokenizer="some/model")
+    assert refused.status_code == 422 and "quire setup --tokenizer" in refused.json()["detail"]
+    assert server.http.post("/v1/convert/source", content=b"{").status_code == 422
+    assert server.http.post("/v1/convert/file", content=b"x").status_code == 422
+
+
+def test_a_page_range_takes_64_bits(server):
+    whole = server.convert(PDF, page_range=["1", str(2**63 - 1)])
+    second = server.convert(PDF, page_range=["2", str(2**63 - 1)])["document"]["md_content"]
+    assert not whole["errors"] and second[-50:] in whole["document"]["md_content"]
+    assert len(second) < len(whole["document"]["md_content"])
+
+
+def test_force_ocr_is_obeyed_unless_the_operator_says_otherwise(server):
+    def forced(server):
+        return server.post("/v1/chunk/hybrid/file", PDF, convert_force_ocr="true", convert_page_range=[1, 1]).json()
+
+    assert forced(server)["chunks"][0]["metadata"]["ocr"]
+    with Server("--ignore-force-ocr") as trusting:
+        reply = forced(trusting)
+    assert not reply["chunks"][0]["metadata"]["ocr"] and "force_ocr" in messages(reply["documents"][0])
+
+
+def test_docling_serves_variables_set_the_key_and_the_limits():
+    variables = {"API_KEY": "sezam", "MAX_SOURCES_PER_REQUEST": "1", "MAX_NUM_PAGES": "1"}
+    variables["CORS_ORIGINS"] = '["http://a.test", "http://b.test"]'
+    with Server(env={f"DOCLING_SERVE_{name}": value for name, value in variables.items()}) as server:
+        assert server.url.startswith("http://127.0.0.1:")
+        for route in ("/", "/health", "/ready", "/version", "/openapi.json", "/metrics"):
+            assert server.http.get(route).status_code == 200
+        described = server.http.get("/openapi.json").json()["paths"]
+        for path, operations in described.items():
+            if path.startswith(("/v1", "/quire", "/process")):
+                (method,) = operations
+                response = server.http.request(method, path, headers={"X-Api-Key": "sesame"})
+                assert response.status_code == 401, path
+        for origin, allowed in (("http://b.test", "http://b.test"), ("http://c.test", None)):
+            headers = server.http.get("/health", headers={"Origin": origin}).headers
+            assert headers.get("access-control-allow-origin") == allowed
+
+        assert server.post("/v1/convert/file", NOTE, headers={"Authorization": "Bearer sezam"}).status_code == 200
+        server.http.headers["X-Api-Key"] = "sezam"
+        assert "limit of 1 pages" in messages(server.convert(PDF))
+        assert "Too many files" in server.post("/v1/convert/file", NOTE, NOTE).json()["detail"]
+        socket_url = server.url.replace("http", "ws") + "/v1/status/ws/unknown"
+        with connect(f"{socket_url}?api_key=sezam") as frames:
+            assert "Task not found." in frames.recv()
+        with pytest.raises(InvalidStatus):
+            connect(socket_url)
+
+
+@contextmanager
+def site():
+    """Serves the sample, or redirects to whatever follows `/to/`. It lists the key that each request carried."""
+    keys = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            keys.append(self.headers["X-Secret"])
+            _, redirects, target = self.path.partition("/to/")
+            self.send_response(302 if redirects else 200)
+            self.send_header("Location", target)
+            self.end_headers()
+            self.wfile.write(b"" if redirects else DOCX.read_bytes())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{httpd.server_port}", keys
+        httpd.shutdown()
+
+
+def test_a_url_is_fetched_only_from_listed_hosts_redirects_included(server):
+    def fetch(server, url):
+        source = {"kind": "http", "url": url, "headers": {"X-Secret": "key"}}
+        return server.http.post("/v1/convert/source", json={"sources": [source]})
+
+    with site() as (first, first_keys), site() as (second, second_keys), site() as (unlisted, unlisted_keys):
+        assert fetch(server, f"http://{first}/a.docx").status_code == 422
+        with Server(f"--allow-host={first},{second}") as fetching:
+            document = fetch(fetching, f"http://{first}/to/http://{second}/umowa%201.docx").json()["document"]
+            assert document["filename"] == "umowa 1.docx" and WORDS[DOCX] in document["md_content"]
+            assert (first_keys, second_keys) == (["key"], [None])
+
+            assert fetch(fetching, f"http://{first}@{unlisted}/a.docx").status_code == 422
+            assert fetch(fetching, DOCX.as_uri()).status_code == 422
+            redirected = fetch(fetching, f"http://{first}/to/http://{unlisted}/a.docx").json()
+            assert redirected["status"] == "failure" and unlisted in messages(redirected)
+        assert unlisted_keys == []
