@@ -15,7 +15,7 @@ from docling.datamodel.service.targets import ZipTarget
 from docling.service_client import AsyncDoclingServiceClient, ChunkerKind, DoclingServiceClient, StatusWatcherKind
 from docling_core.transforms.chunker import HybridChunker
 from docling_core.transforms.chunker.tokenizer.huggingface import HuggingFaceTokenizer
-from docling_core.types.doc import DoclingDocument
+from docling_core.types.doc import ContentLayer, DoclingDocument
 from haystack_integrations.components.converters.docling_serve import DoclingServeConverter
 from langchain_docling import DoclingLoader
 from transformers import PreTrainedTokenizerFast
@@ -161,7 +161,7 @@ def test_a_chunks_fields_agree_with_its_document_and_its_budget(server, tokenize
 
 def test_a_docling_document_is_chunked_under_its_own_names(server):
     document = DoclingDocument(name="ferry")
-    document.add_text("page_header", "Harbour office", content_layer="furniture")
+    document.add_text("page_header", "Harbour office", content_layer=ContentLayer.FURNITURE)
     heading = document.add_heading("Fares")
     paragraph = document.add_inline_group(parent=heading)
     document.add_text("text", "Adults pay", parent=paragraph)
@@ -178,7 +178,7 @@ def test_a_docling_document_is_chunked_under_its_own_names(server):
 
     assert chunk["headings"] == ["Fares"] and "Harbour" not in chunk["text"]
     assert "Adults pay ~~ten~~ twelve.\n\na) Bring a ticket" in chunk["raw_text"]
-    assert "| Child |  | 6 |" in chunk["raw_text"]
+    assert "| Child | | 6 |" in chunk["raw_text"]
     assert chunk["doc_items"][-5:] == ["#/texts/2", "#/texts/3", "#/texts/4", "#/texts/5", "#/tables/0"]
 
 
