@@ -79,6 +79,17 @@ def test_past_the_budget_an_upload_is_refused_before_its_body():
         eventually(lambda: server.metric("quire_held_bytes") == 0, "the memory to be free")
 
 
+def test_a_small_request_that_would_swell_in_memory_is_refused():
+    spans = {"start_row_offset_idx": 0, "end_row_offset_idx": 1, "start_col_offset_idx": 0}
+    cell = {"text": "Wide", **spans, "end_col_offset_idx": 1_000_000}
+    table = {"self_ref": "#/tables/0", "data": {"table_cells": [cell]}}
+    tree = {"schema_name": "DoclingDocument", "body": {"children": [{"$ref": "#/tables/0"}]}, "tables": [table]}
+    with Server("--memory-budget-mb=40") as server:
+        assert server.post("/v1/convert/file", ("wide.json", json.dumps(tree)), to_formats="text").status_code == 413
+        many = server.http.post("/v1/convert/source", json={"sources": [], "options": {"a": [0] * 200_000}})
+        assert "too many values" in many.json()["detail"]
+
+
 def test_a_kept_result_holds_its_room_until_it_is_fetched():
     def keep(server):
         fields = {"outputs": "drawing"}

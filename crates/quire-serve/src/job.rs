@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use quire_document::Content;
 use quire_engine::{
     Control, Conversion, Document, Error, Failure, Options, Progress, Source, content_id,
 };
@@ -24,6 +25,8 @@ const BLOCKS_PER_TEXT_BYTE: u64 = 16;
 const COPIES_OF_PARSED_FORM: u64 = 3;
 /// A block, and its item in a DoclingDocument.
 const BLOCK_BYTES: u64 = 600;
+/// A table's grid is written a row at a time, and one merged cell can make that row very wide.
+const COLUMN_BYTES: u64 = 250;
 
 /// It is given the room of its request, which it holds until it ends.
 type Work = Box<dyn FnOnce(&Run, Held) -> Result<Reply, Refusal> + Send>;
@@ -154,7 +157,8 @@ impl Run {
             + conversion.parsed_form.len() as u64 * COPIES_OF_PARSED_FORM;
         let mut held = self.service.hold(estimate, Purpose::Result)?;
         let document = conversion.document().map_err(Refusal::internal)?;
-        let of_blocks = document.blocks.len() as u64 * BLOCK_BYTES;
+        let of_blocks =
+            document.blocks.len() as u64 * BLOCK_BYTES + most_columns(&document) * COLUMN_BYTES;
         self.service.grow(&mut held, estimate + of_blocks, Purpose::Result)?;
         Ok((document, held))
     }
@@ -169,4 +173,12 @@ fn identified(mut source: Source) -> Source {
         source.id = content_id(&source.bytes);
     }
     source
+}
+
+fn most_columns(document: &Document) -> u64 {
+    let columns = document.blocks.iter().map(|block| match &block.content {
+        Content::Table(table) => table.columns() as u64,
+        _ => 0,
+    });
+    columns.max().unwrap_or(0)
 }

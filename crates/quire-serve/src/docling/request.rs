@@ -21,6 +21,8 @@ use crate::upload::{Form, Upload};
 
 /// The body, its base64 again if that has escapes, and the decoded files.
 const COPIES_OF_JSON: u64 = 3;
+/// A tiny value takes many times its bytes once it is read. Base64 has no commas.
+const MOST_COMMAS: usize = 100_000;
 const VERSION_HEADER: &str = "accept-docling-document-version";
 
 #[derive(Clone, Copy)]
@@ -127,6 +129,9 @@ fn from_form(
 }
 
 fn from_json(body: &[u8], service: &Service) -> Result<Stated, Refusal> {
+    if body.iter().filter(|byte| **byte == b',').count() > MOST_COMMAS {
+        return Err(Refusal::malformed("it has too many values"));
+    }
     let mut body: JsonBody = serde_json::from_slice(body).map_err(Refusal::malformed)?;
     let inputs = body.sources.into_iter().map(|source| input(source, service));
     Ok(Stated {
