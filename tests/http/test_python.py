@@ -138,7 +138,9 @@ def test_a_cancelled_coroutine_frees_its_thread():
 )
 def test_ctrl_c_stops_the_call_and_the_next_one_works(call):
     source = f"pdf = long_pdf()\ntry:\n  {call}\nexcept KeyboardInterrupt:\n  print(convert(b'Still here').markdown)"
-    with script(source, start_new_session=True) as program:
+    # A shell's background job ignores SIGINT, and passes that on to its children.
+    as_in_a_terminal = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    with script(as_in_a_terminal + source, start_new_session=True) as program:
         eventually(lambda: len(descendants(program.pid)) >= 2, "a worker to start")
         started = descendants(program.pid)
         os.killpg(program.pid, signal.SIGINT)
