@@ -318,3 +318,14 @@ fn what_is_refused_is_called_by_its_everyday_name() {
     assert!(refusal(b"!BDN\0\0\0\0SM\x17\0\x13\0\x01\x01").contains("Outlook mailbox"));
     assert!(refusal(&zipped(&[("Index/Document.iwa", "")])).contains("Apple Pages"));
 }
+
+#[test]
+fn mail_is_read_with_any_line_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let message = "From: a@example.org\nSubject: Rent\n\nPaid.\n".replace('\n', end);
+        check("rent.eml", &message, "# Rent\n\nFrom: a@example.org\n\nPaid.", &[]);
+        let mailbox = format!("From a Mon May 5 09:00:00 2031{end}{message}{end}").repeat(2);
+        let parsed = parse("inbox", mailbox.as_bytes(), Limits::DEFAULT).unwrap();
+        assert_eq!(parsed.attachments.len(), 2, "{end:?}");
+    }
+}

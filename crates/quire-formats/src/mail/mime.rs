@@ -3,10 +3,11 @@
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use quire_document::{Content, Error, Format, Kind, Limits, Picture, Warning, WarningKind};
 
-use super::{heading, person, tnef};
+use super::{heading, person, tnef, with_line_feeds};
 use crate::{AttachedFile, Hints, ParsedFile, decode, html, plain_text};
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
+    let bytes = &*with_line_feeds(bytes);
     let message = MessageParser::default()
         .parse(bytes)
         .ok_or_else(|| Error::corrupt("it has no mail headers"))?;

@@ -5,6 +5,8 @@ mod msg;
 mod outlook;
 mod tnef;
 
+use std::borrow::Cow;
+
 pub(crate) use mime::read as read_eml;
 pub(crate) use msg::{is_message as is_msg, read as read_msg};
 use quire_document::{Content, Document, Error, Format, Limits, Text, TextBuilder};
@@ -38,7 +40,16 @@ fn person(name: Option<&str>, address: Option<&str>) -> String {
     }
 }
 
+/// Mail programs of the classic Mac OS end each line with a carriage return alone.
+fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.contains(&b'\n') {
+        return Cow::Borrowed(bytes);
+    }
+    bytes.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }).collect()
+}
+
 pub(crate) fn read_mbox(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
+    let bytes = &*with_line_feeds(bytes);
     let mut members = Members::new(Format::Eml, "mail", limits);
     let starts = memchr::memmem::find_iter(bytes, b"\nFrom ").map(|at| at + 1);
     // Not every writer escapes a line of the body that starts with "From ".
@@ -58,11 +69,12 @@ pub(crate) fn read_mbox(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Err
 
 /// Whether some bytes start with the line that parts a mailbox's messages, and then a header.
 pub(crate) fn starts_mbox(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|byte| *byte == b'\n');
+    let mut lines = bytes.split(|byte| b"\r\n".contains(byte));
     let is_parting = lines
         .next()
         .is_some_and(|line| line.starts_with(b"From ") && line.iter().any(u8::is_ascii_digit));
-    let header = lines.next().unwrap_or_default();
+    // Between the two bytes of a Windows line end lies an empty piece.
+    let header = lines.take(2).find(|line| !line.is_empty()).unwrap_or_default();
     let name_length =
         header.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'-').count();
     is_parting && name_length > 0 && header.get(name_length) == Some(&b':')

@@ -48,6 +48,19 @@ pub(super) fn mark(glyphs: &mut [Glyph], shapes: &mut Vec<Shape>, links: &[Link]
     });
 }
 
+/// A link's box may stop a letter short, and its markup must not cut a word in two.
+/// Scripts without case are left alone, since most of them have no spaces either.
+pub(super) fn complete_links(word: &mut [Glyph]) {
+    let has_case = |glyph: &Glyph| glyph.letter.is_lowercase() || glyph.letter.is_uppercase();
+    for letters in word.split_mut(|glyph| !has_case(glyph)) {
+        let mut markings = letters.iter().map(|glyph| glyph.marking);
+        let Some(link) = markings.find(|it| matches!(it, Marking::Link(_))) else { continue };
+        for glyph in letters.iter_mut().filter(|glyph| glyph.marking == Marking::None) {
+            glyph.marking = link;
+        }
+    }
+}
+
 fn struck_by(stroke: Rect, glyphs: &[Glyph], runs: &Runs) -> Vec<usize> {
     let y = stroke.center_y();
     let is_crossed = |run: &&Run| {

@@ -170,6 +170,9 @@ pub(super) fn mend_sizes(glyphs: &mut [Glyph]) {
 }
 
 fn word(glyphs: &mut [Glyph], order: u32, links: &[Link]) -> Word {
+    if !links.is_empty() {
+        super::markings::complete_links(glyphs);
+    }
     if glyphs[0].angle == 0 && glyphs.iter().any(|glyph| is_right_to_left(glyph.letter)) {
         // Descending and then reversed, so that the letters of one ligature keep their order.
         glyphs.sort_by(|a, b| b.x.total_cmp(&a.x));

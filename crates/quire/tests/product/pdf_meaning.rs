@@ -79,10 +79,13 @@ fn white_words_on_a_dark_band_and_words_over_a_fill_are_kept() {
 }
 
 #[test]
-fn a_link_keeps_its_address() {
-    let link = "<</Subtype/Link/Rect[89 596 150 610]/A<</S/URI/URI(https://example.org/fares)>>>>";
-    let page = line(200.0, "See").text(90.0, 200.0, 'R', 10.0, "the fares").annotation(link);
-    assert_eq!(read(&[page]), "See [the fares](https://example.org/fares)\n");
+fn a_link_keeps_its_address_and_whole_words() {
+    for [left, right] in [[89, 150], [89, 120], [95, 150]] {
+        let address = "/A<</S/URI/URI(https://example.org/fares)>>";
+        let link = format!("<</Subtype/Link/Rect[{left} 596 {right} 610]{address}>>");
+        let page = line(200.0, "See").text(90.0, 200.0, 'R', 10.0, "the fares").annotation(&link);
+        assert_eq!(read(&[page]), "See [the fares](https://example.org/fares)\n");
+    }
 }
 
 #[test]
