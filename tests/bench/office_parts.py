@@ -1,4 +1,4 @@
-"""Cost and scaling on Office files and web pages, converted and chunked on one worker."""
+"""Cost and scaling on Office files and web pages, converted and chunked on one worker. Neither side does OCR."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ from measure import Bench, Command, best, run, table
 
 REPEATS = 3
 # Each file is read this often in a run, so that Quire's run lasts about a second and start-up hardly counts.
-COPIES = 20
+COPIES = 50
 FORMATS = ("docx", "pptx", "xlsx", "html")
 SENTENCE = "Najemca zobowiązuje się płacić czynsz do dziesiątego dnia miesiąca, as clause {} of the lease says. "
 
@@ -19,7 +19,7 @@ def documents(bench: Bench, *formats: str) -> list[Path]:
 
 
 def chunk(bench: Bench, *files: Path) -> Command:
-    return [bench.quire, "convert", "--workers", "1", "--to", "chunks", *files]
+    return [bench.quire, "convert", "--workers", "1", "--ocr", "off", "--to", "chunks", *files]
 
 
 def judges(bench: Bench) -> None:

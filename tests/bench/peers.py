@@ -38,6 +38,8 @@ def tesseract() -> Convert:
 
 def docling_chunks() -> Convert:
     """Its default tokenizer is Quire's. One document of each format is read first, to load what that needs."""
+    # Where it finds LibreOffice, it starts it for each drawing, and is thirty times slower on DOCX.
+    os.environ["PATH"] = ""
     formats = import_module("docling.datamodel.base_models").InputFormat
     allowed = [formats.DOCX, formats.PPTX, formats.XLSX, formats.HTML]
     converter = import_module("docling.document_converter").DocumentConverter(allowed_formats=allowed)

@@ -1,5 +1,7 @@
 //! Finds a document's format. Its content decides; a name or mime type only tells text formats apart.
 
+use std::borrow::Cow;
+
 use quire_document::{Cause, Error, Format, Kind, Limits};
 use serde::{Deserialize, Serialize};
 
@@ -54,18 +56,28 @@ pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Kind, Erro
     // First, so that nothing is inflated past the limit.
     let package =
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
-    let sample = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset()).text;
-    // A mail may hold a PDF as it is, and PDF readers look past what comes before one.
-    let is_mail = looks_like_mail(&sample);
     match (by_signature(bytes, package.as_ref()), &package) {
-        (Some(Format::Pdf), Some(package)) => return kind_of_package(package),
-        (Some(Format::Pdf), _) if is_mail => return Ok(Format::Eml.into()),
-        (Some(format), _) => return Ok(format.into()),
-        (None, Some(package)) => return kind_of_package(package),
-        (None, None) => {}
+        (Some(Format::Pdf) | None, Some(package)) => kind_of_package(package),
+        // A mail may hold a PDF as it is, and PDF readers look past what comes before one.
+        (Some(Format::Pdf), None)
+            if !bytes.starts_with(b"%PDF-") && looks_like_mail(&sample_of(bytes, hints)) =>
+        {
+            Ok(Format::Eml.into())
+        }
+        (Some(format), _) => Ok(format.into()),
+        (None, None) => without_signature(bytes, hints),
     }
+}
+
+/// Guessing the encoding of binary data costs more than reading a short document does.
+fn sample_of<'a>(bytes: &'a [u8], hints: &Hints) -> Cow<'a, str> {
+    decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset()).text
+}
+
+fn without_signature(bytes: &[u8], hints: &Hints) -> Result<Kind, Error> {
+    let sample = sample_of(bytes, hints);
     let hinted = hints.kind();
-    if is_binary(&sample) && !is_mail {
+    if is_binary(&sample) && !looks_like_mail(&sample) {
         return Err(refusal_of_binary(bytes, hinted));
     }
     let start: String =
