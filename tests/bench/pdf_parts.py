@@ -31,6 +31,13 @@ def quality(bench: Bench) -> None:
             found[engine] |= score(bench.corpus / "pdf" / name / "truth", texts)
     table(["Measure", *found], ([name, *(f"{by[name]:.3f}" for by in found.values())] for name in found["Quire"]))
 
+    files, out = documents(bench, "dp-bench"), bench.scratch / "with-ocr"
+    run([bench.quire, "convert", "--furniture", "keep", "--out", out, *files])
+    texts = {file.stem: (out / f"{file.name}.md").read_text("utf-8") for file in files}
+    with_ocr = scores.BY_SET["dp-bench"](bench.corpus / "pdf" / "dp-bench" / "truth", texts)
+    print()
+    table(["With OCR", "Quire"], ([name, f"{score:.3f}"] for name, score in with_ocr.items()))
+
 
 def cost(bench: Bench) -> None:
     compare_costs(bench, documents(bench, "dp-bench", "icdar2013"))
