@@ -72,9 +72,11 @@ impl Store {
     async fn abandoned_files(&self, key: &str) -> Result<Option<Damage>, LibrarianError> {
         let claim = [CLAIMS, key].into_iter().collect();
         let was_claimed = self.objects.size(&claim).await?.is_some();
-        let names = self.objects.names_in(&document_folder(key)).await?;
+        // Files, since some S3 services list a folder for a while after its last file is removed.
+        let files = self.sizes_in(&document_folder(key)).await?;
+        let mut names = files.keys().filter_map(|path| path.split('/').next());
         let is_claimed = was_claimed || self.objects.size(&claim).await?.is_some();
-        let is_abandoned = !is_claimed && names.iter().any(|name| is_document_part(name));
+        let is_abandoned = !is_claimed && names.any(is_document_part);
         Ok(is_abandoned.then(|| Damage::of_manifest(key, "its manifest is missing")))
     }
 
