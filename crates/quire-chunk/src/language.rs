@@ -1,10 +1,10 @@
 //! Names the language of a page or chunk.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 use quire_document::Lexicon;
-use whatlang::{Detector, Lang};
+use whatlang::{Detector, Info, Lang};
 
 /// More text than this hardly changes the answer, and costs time.
 const SAMPLE_BYTES: usize = 1200;
@@ -18,8 +18,9 @@ const FEWEST_ENGLISH_WORDS: usize = 3;
 
 pub struct Languages<'text> {
     expected: Detector,
-    /// The language of the whole document, for a passage that does not show its own.
-    of_document: &'static str,
+    document: &'text str,
+    /// The language of the whole document, judged when a passage does not show its own.
+    of_document: OnceCell<&'static str>,
     /// A page and its first chunk often start with the same sample.
     answers: RefCell<HashMap<&'text str, &'static str>>,
 }
@@ -29,19 +30,13 @@ impl<'text> Languages<'text> {
     pub fn expecting(codes: &[String]) -> Self {
         let named = codes.iter().filter_map(Lang::from_code);
         let expected = Detector::with_allowlist(named.chain([Lang::Eng, Lang::Pol]).collect());
-        Self { expected, of_document: UNDETERMINED, answers: RefCell::default() }
+        Self { expected, document: "", of_document: OnceCell::new(), answers: RefCell::default() }
     }
 
-    /// For the passages of one document, whose language is judged from its start, middle and end.
+    /// For the passages of one document.
     #[must_use]
-    pub fn within(self, document: &str) -> Self {
-        const PARTS: usize = 4;
-        let part = |index: usize| {
-            let rest = &document[document.floor_char_boundary(document.len() / PARTS * index)..];
-            &rest
-                [..rest.floor_char_boundary((SAMPLE_BYTES / PARTS).min(document.len() / PARTS + 1))]
-        };
-        Self { of_document: self.judge(&(0..PARTS).map(part).collect::<String>()), ..self }
+    pub fn within(self, document: &'text str) -> Self {
+        Self { document, ..self }
     }
 
     /// Any language that the text shows clearly, else the likeliest of those expected.
@@ -51,15 +46,34 @@ impl<'text> Languages<'text> {
     }
 
     fn judge(&self, sample: &str) -> &'static str {
-        let clear = needs_every_language(sample).then(|| whatlang::detect(sample)).flatten();
-        let found =
-            clear.filter(whatlang::Info::is_reliable).or_else(|| self.expected.detect(sample));
-        let is_telling = |found: &whatlang::Info| {
+        let is_telling = |found: &Info| {
             found.is_reliable()
-                || self.of_document == UNDETERMINED
                 || has_own_marks(sample, found.lang())
+                || self.of_document() == UNDETERMINED
         };
-        found.filter(is_telling).map_or(self.of_document, |found| found.lang().code())
+        self.likeliest(sample)
+            .filter(is_telling)
+            .map_or_else(|| self.of_document(), |found| found.lang().code())
+    }
+
+    fn likeliest(&self, sample: &str) -> Option<Info> {
+        let clear = needs_every_language(sample).then(|| whatlang::detect(sample)).flatten();
+        clear.filter(Info::is_reliable).or_else(|| self.expected.detect(sample))
+    }
+
+    /// It is judged from its start, middle and end.
+    fn of_document(&self) -> &'static str {
+        const PARTS: usize = 4;
+        let document = self.document;
+        let part = |index: usize| {
+            let rest = &document[document.floor_char_boundary(document.len() / PARTS * index)..];
+            &rest
+                [..rest.floor_char_boundary((SAMPLE_BYTES / PARTS).min(document.len() / PARTS + 1))]
+        };
+        self.of_document.get_or_init(|| {
+            let found = self.likeliest(&(0..PARTS).map(part).collect::<String>());
+            found.map_or(UNDETERMINED, |found| found.lang().code())
+        })
     }
 }
 

@@ -10,6 +10,8 @@ use crate::xml::{self, Element};
 use crate::xml_stream::{self, Step};
 
 pub(crate) const SIGNATURE: &[u8] = b"PK\x03\x04";
+/// Room that is made for a part on its own word. Inflating into a buffer that keeps growing is slow.
+const TRUSTED_SIZE_BYTES: u64 = 1 << 20;
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -48,7 +50,15 @@ impl<'a> Package<'a> {
 
     fn index_of(&self, name: &str) -> Option<usize> {
         self.archive.index_for_name(name).or_else(|| {
-            let is_alike = |other: &&str| resolve("", other).eq_ignore_ascii_case(name);
+            let is_alike = |other: &&str| {
+                let is_plain = !other.contains(['%', '\\'])
+                    && other.split('/').all(|step| !matches!(step, "" | "." | ".."));
+                if is_plain {
+                    other.eq_ignore_ascii_case(name)
+                } else {
+                    resolve("", other).eq_ignore_ascii_case(name)
+                }
+            };
             let alike = self
                 .archive
                 .file_names()
@@ -69,7 +79,7 @@ impl<'a> Package<'a> {
         let mut archive = self.archive.clone();
         let part = archive.by_index(self.index_of(name)?).ok()?;
         let size = part.size();
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(size.min(TRUSTED_SIZE_BYTES) as usize);
         part.take(size.saturating_add(1)).read_to_end(&mut bytes).ok()?;
         (bytes.len() as u64 <= size).then_some(bytes)
     }

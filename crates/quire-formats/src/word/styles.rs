@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use memchr::memmem;
 use quire_document::Error;
 use quire_outline::Stated;
 
@@ -126,14 +127,13 @@ pub(super) fn theme(root: Element) -> Theme {
 
 /// Cuts out styles that no paragraph has, which are most of the XML in a short document.
 fn without(xml: &str, start: &str, end: &str) -> String {
-    let mut pieces = xml.split(start);
-    let mut kept = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
+    let mut starts = memmem::find_iter(xml.as_bytes(), start).peekable();
+    let mut kept = xml[..starts.peek().copied().unwrap_or(xml.len())].to_owned();
+    while let Some(at) = starts.next() {
+        let piece = &xml[at..starts.peek().copied().unwrap_or(xml.len())];
         let is_empty = piece.split_once('>').is_some_and(|(tag, _)| tag.ends_with('/'));
-        match piece.split_once(end).filter(|_| !is_empty) {
-            Some((_, rest)) => kept.push_str(rest),
-            None => kept.extend([start, piece]),
-        }
+        let closing = memmem::find(piece.as_bytes(), end.as_bytes()).filter(|_| !is_empty);
+        kept.push_str(closing.map_or(piece, |closing| &piece[closing + end.len()..]));
     }
     kept
 }
