@@ -21,6 +21,8 @@ def main() -> None:
             for file in sorted(Path(crate["manifest_path"]).parent.rglob("*")):
                 if file.is_file() and file.name.upper().startswith(("LICEN", "COPYING", "NOTICE")):
                     users[file.read_text("utf-8", "replace")].append(name)
+    # Its crate is used only while building, so the list above lacks it.
+    print("OpenSSL: Apache-2.0, as Quire is, https://github.com/openssl/openssl")
     for text, names in users.items():
         print(f"\n==== {', '.join(names)}\n\n{text}")
 

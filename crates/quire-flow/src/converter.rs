@@ -6,6 +6,7 @@ use quire_engine::{
     Cause, Control, Conversion, Engine, Error, Failure, Limit, Options, Reservation, Source,
 };
 
+#[derive(Clone)]
 pub(crate) struct Converter {
     pub engine: Arc<Engine>,
     pub options: Arc<Options>,

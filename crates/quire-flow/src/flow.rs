@@ -1,18 +1,38 @@
 //! One flow's subscription: takes deliveries, and acknowledges each when all of it is settled.
 
+#[cfg(test)]
+mod tests;
+
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use futures::{StreamExt, stream};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
+use tracing::{Instrument, Span};
 
 use crate::backoff::Backoff;
 use crate::bus::{BusError, Delivery, Message, Sharing, Subscription};
 use crate::in_hand::InHand;
-use crate::pipeline::Pipeline;
-use crate::routes::REPLAY_SUBSCRIPTION;
+use crate::routes::{REPLAY_SUBSCRIPTION, Routes};
 use crate::shared::Shared;
+
+/// What a flow does with each message.
+#[async_trait]
+pub(crate) trait Settler: Send + Sync {
+    /// Returns once the message may be acknowledged, however long that takes.
+    async fn settle(&self, input: Message);
+}
+
+pub(crate) struct FlowSetup {
+    /// Names the flow in the words of a log line.
+    pub name: String,
+    /// Names it in the line's fields.
+    pub span: Span,
+    pub routes: Routes,
+    pub subscription: String,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -30,17 +50,12 @@ pub(crate) struct RunningFlow {
 }
 
 impl RunningFlow {
-    pub fn start(shared: Arc<Shared>, pipeline: Pipeline, subscription_name: String) -> Self {
+    pub fn start(shared: Arc<Shared>, setup: FlowSetup, settler: Arc<dyn Settler>) -> Self {
         let (stop, stopped) = oneshot::channel();
-        let flow = Flow {
-            shared,
-            pipeline: Arc::new(pipeline),
-            subscription_name,
-            subscription: None,
-            in_hand: InHand::default(),
-        };
+        let span = setup.span.clone();
+        let flow = Flow { shared, setup, settler, subscription: None, in_hand: InHand::default() };
         flow.report_running(false);
-        Self { stop, task: tokio::spawn(flow.run(stopped)) }
+        Self { stop, task: tokio::spawn(flow.run(stopped).instrument(span)) }
     }
 
     /// Work that is abandoned is cancelled and stays unacknowledged, so the broker delivers it again.
@@ -53,8 +68,8 @@ impl RunningFlow {
 
 struct Flow {
     shared: Arc<Shared>,
-    pipeline: Arc<Pipeline>,
-    subscription_name: String,
+    setup: FlowSetup,
+    settler: Arc<dyn Settler>,
     subscription: Option<Box<dyn Subscription>>,
     in_hand: InHand,
 }
@@ -69,7 +84,7 @@ impl Flow {
         if ending == Ending::Drain && tokio::time::timeout(grace, self.drain()).await.is_err() {
             tracing::warn!(
                 "{}: the grace period is over, so documents in hand will be delivered again",
-                self.pipeline.name
+                self.setup.name
             );
         }
         self.in_hand = InHand::default();
@@ -80,15 +95,21 @@ impl Flow {
             Some(subscription) => subscription.close().await,
             None => {}
         }
-        self.shared.metrics.consumer_gone(&self.pipeline.routes.input);
-        tracing::info!("{} stopped", self.pipeline.name);
+        self.shared.metrics.consumer_gone(&self.setup.routes.input);
+        tracing::info!("{} stopped", self.setup.name);
     }
 
-    async fn drain(&mut self) {
-        let Some(subscription) = &mut self.subscription else { return };
-        while let Some(receipt) = self.in_hand.next_settled().await {
-            if subscription.acknowledge(receipt).await.is_err() {
-                return;
+    /// After an error, the broker has taken back what was in hand.
+    async fn drain(&mut self) -> Result<(), BusError> {
+        let Some(subscription) = &mut self.subscription else { return Ok(()) };
+        loop {
+            acknowledge_settled(&mut self.in_hand, &mut **subscription).await?;
+            if !self.in_hand.has_receipts() {
+                return Ok(());
+            }
+            tokio::select! {
+                () = self.in_hand.next_ending() => {}
+                error = subscription.lost() => return Err(error),
             }
         }
     }
@@ -97,56 +118,79 @@ impl Flow {
         let mut backoff = Backoff::new();
         loop {
             let Err(error) = self.consume(&mut backoff).await;
-            // Work in hand ends with its subscription, as it will be delivered again.
             self.subscription = None;
-            self.in_hand = InHand::default();
+            self.in_hand.lose_receipts();
             self.report_running(false);
-            backoff.wait(&self.pipeline.name, error).await;
+            backoff.wait(&self.setup.name, error).await;
         }
     }
 
     async fn consume(&mut self, backoff: &mut Backoff) -> Result<Infallible, BusError> {
-        let pipeline = self.pipeline.clone();
-        let Pipeline { routes, name, .. } = &*pipeline;
-        let shared = self.shared.clone();
-        let capacity = shared.settings.concurrency.get();
-        let sharing = Sharing::Work { in_hand: capacity.try_into().unwrap_or(u16::MAX) };
-        shared.bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
-        let subscription =
-            shared.bus.subscribe(&routes.input, &self.subscription_name, sharing).await?;
+        let FlowSetup { routes, name, .. } = &self.setup;
+        let Shared { settings, bus, turns, .. } = &*self.shared;
+        let capacity = settings.concurrency.get();
+        let sharing = Sharing::Work {
+            in_hand: capacity.try_into().unwrap_or(u16::MAX),
+            joined_bytes: self.shared.joined_bytes,
+        };
+        bus.keep_for_review(&routes.failures, REPLAY_SUBSCRIPTION).await?;
+        let subscription = bus.subscribe(&routes.input, &self.setup.subscription, sharing).await?;
         *backoff = Backoff::new();
         self.report_running(true);
         tracing::info!("{name} started: {} to {}", routes.input, routes.text);
-        let subscription = self.subscription.insert(subscription);
+        let subscription = &mut **self.subscription.insert(subscription);
         loop {
-            // A flow with nothing in hand always takes one, so that a busy flow cannot starve it.
-            let has_room = self.in_hand.is_empty()
-                || self.in_hand.len() < capacity && shared.turns.available_permits() > 0;
-            tokio::select! {
-                Some(receipt) = self.in_hand.next_settled() => {
-                    subscription.acknowledge(receipt).await?;
+            acknowledge_settled(&mut self.in_hand, subscription).await?;
+            let running = self.in_hand.running();
+            let room = async {
+                if running >= capacity {
+                    std::future::pending::<()>().await;
                 }
-                delivery = receive_if(has_room, &mut **subscription) => {
-                    let Delivery { messages, receipt } = delivery?;
-                    self.in_hand.start(receipt, settle_all(pipeline.clone(), messages, capacity));
+                // A flow with nothing in hand always takes one, so that a busy flow cannot starve it.
+                if running > 0 {
+                    drop(turns.acquire().await);
+                }
+            };
+            tokio::select! {
+                () = self.in_hand.next_ending() => {}
+                delivery = receive_given(room, subscription) => {
+                    let settler = self.settler.clone();
+                    let settle = |messages| settle_all(settler, messages, capacity).in_current_span();
+                    self.in_hand.take(delivery?, settle);
                 }
             }
         }
     }
 
     fn report_running(&self, is_running: bool) {
-        self.shared.metrics.consumer_state(&self.pipeline.routes.input, is_running);
+        self.shared.metrics.consumer_state(&self.setup.routes.input, is_running);
     }
 }
 
-/// With no room, it only watches for the end of the subscription.
-async fn receive_if(
-    has_room: bool,
+async fn acknowledge_settled(
+    in_hand: &mut InHand,
     subscription: &mut dyn Subscription,
-) -> Result<Delivery, BusError> {
-    if has_room { subscription.receive().await } else { Err(subscription.lost().await) }
+) -> Result<(), BusError> {
+    while let Some(receipt) = in_hand.settled() {
+        subscription.acknowledge(receipt).await?;
+        in_hand.acknowledged(receipt);
+    }
+    Ok(())
 }
 
-async fn settle_all(pipeline: Arc<Pipeline>, messages: Vec<Message>, capacity: usize) {
-    stream::iter(messages).for_each_concurrent(capacity, |message| pipeline.settle(message)).await;
+/// Until there is room, it only keeps the subscription alive.
+async fn receive_given(
+    room: impl Future<Output = ()>,
+    subscription: &mut dyn Subscription,
+) -> Result<Delivery, BusError> {
+    tokio::select! {
+        biased;
+        () = room => {}
+        error = subscription.lost() => return Err(error),
+    }
+    subscription.receive().await
+}
+
+async fn settle_all(settler: Arc<dyn Settler>, messages: Vec<Message>, capacity: usize) {
+    stream::iter(messages).for_each_concurrent(capacity, |message| settler.settle(message)).await;
 }

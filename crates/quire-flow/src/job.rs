@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::DateTime;
 use quire_engine::{OpenSource, Source, content_id, now};
 
-use crate::bus::{Message, Piece};
+use crate::bus::{Message, Piece, PieceFault};
 use crate::failure::Rejection;
 use crate::wire::{self, Document, Metadata};
 
@@ -27,13 +27,8 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn read(input: &'a Message) -> Result<Self, Rejection> {
-        // The pieces go to different replicas, so none could put them together.
-        if let Some(Piece { number, count }) = input.piece {
-            let advice = "upload the document to the librarian, and send it by reference";
-            return Err(Rejection::new(
-                CHUNKED,
-                format!("this is piece {number} of {count} of a chunked Pulsar message; {advice}"),
-            ));
+        if let Some(piece) = input.piece {
+            return Err(reject_piece(piece));
         }
         let document: Document = wire::decode(&input.body).map_err(Rejection::malformed)?;
         check_fields(&document)?;
@@ -79,6 +74,20 @@ impl<'a> Job<'a> {
         let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| id.clone());
         Source { id, name, modified, bytes, ..Source::default() }
     }
+}
+
+fn reject_piece(Piece { number, count, fault }: Piece) -> Rejection {
+    let why = match fault {
+        PieceFault::TooLarge { bytes, limit } => format!(
+            "its {bytes} bytes are over the {limit} that the memory budget allows; raise the \
+             budget, or upload the document to the librarian and send it by reference"
+        ),
+        PieceFault::Incomplete => "the rest never came; send the document again".to_owned(),
+    };
+    Rejection::new(
+        CHUNKED,
+        format!("this is piece {number} of {count} of a chunked Pulsar message, and {why}"),
+    )
 }
 
 fn check_fields(document: &Document) -> Result<(), Rejection> {

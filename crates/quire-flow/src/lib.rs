@@ -7,6 +7,7 @@
 //! Modules depend one way. `processor` starts a `flow` for each input queue, a flow hands each message
 //! to its `pipeline`, and the pipeline calls `converter`, the librarian, `publish` and `report`.
 
+mod attempts;
 mod backoff;
 pub mod bus;
 mod config;
@@ -21,6 +22,7 @@ mod original;
 mod pipeline;
 mod processor;
 mod publish;
+mod readiness;
 mod replay;
 mod report;
 mod requester;

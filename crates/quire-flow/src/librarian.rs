@@ -3,6 +3,9 @@
 //! Its queues are not persistent: the broker drops what a receiver has no room for and tells nobody.
 //! So a stream's parts are counted, and the requests in flight are bounded.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,8 +30,12 @@ use crate::wire::{DocumentMetadata, LibrarianRequest, LibrarianResponse, Service
 const SAVES_IN_FLIGHT: usize = 16;
 /// A save counts once for each this many bytes, so that a few megabytes are in flight at most.
 const SAVE_PLACE_BYTES: usize = 512 * 1024;
-/// How long a stream may stay silent before the document is suspected of being empty.
-const EMPTY_SUSPICION: Duration = Duration::from_secs(3);
+/// How long a stream may stay silent before the librarian is asked whether it has got that far.
+const SILENCE: Duration = Duration::from_secs(3);
+/// Streams that the librarian must pass over before a document is taken for empty. One may have been lost.
+const STREAMS_TO_TRY: usize = 2;
+/// The librarian's own default for a stream's part. Less is asked for if the broker takes less.
+const MOST_PART_BYTES: usize = 1024 * 1024;
 /// How long a stream's parts may pile up unread while its document waits for room. The librarian
 /// sends about a megabyte every few milliseconds, and cannot be told to pause.
 const UNREAD_STREAM_LIFE: Duration = Duration::from_millis(100);
@@ -66,6 +73,7 @@ pub(crate) struct LibrarianClient {
     requester: Requester,
     timeout: Duration,
     saves: Semaphore,
+    part_bytes: usize,
 }
 
 /// The most content that one request can carry, as base64 takes four bytes for three.
@@ -79,6 +87,7 @@ impl LibrarianClient {
         Self {
             limits,
             wording,
+            part_bytes: max_content_bytes(&*bus).min(MOST_PART_BYTES),
             requester: Requester::new(bus, &queues.request, &queues.response, subscription_prefix),
             timeout,
             saves: Semaphore::new(SAVES_IN_FLIGHT),
@@ -122,33 +131,52 @@ impl LibrarianClient {
         }))
     }
 
+    /// The stream of an empty document has no parts, so it is never answered. Nothing else tells
+    /// that it is empty but a request for all of it, which a large document must be spared.
     async fn start_download(&self, id: &str) -> Result<Download, LibrarianError> {
+        for _ in 0..STREAMS_TO_TRY {
+            if let Some(download) = self.start_stream(id).await? {
+                return Ok(download);
+            }
+        }
         let request = LibrarianRequest {
-            operation: "stream-document",
+            operation: "get-document-content",
             document_id: id,
             ..Default::default()
         };
+        let mut replies = self.requester.send(&request).await?;
+        let content = decode_content(&self.reply(&mut replies).await?)?;
+        Ok(Download { total_bytes: content.len() as u64, content, rest: None })
+    }
+
+    /// `None` if the librarian has passed over the request. It answers in order, so one that is only
+    /// busy sends the first part before it answers a later question.
+    async fn start_stream(&self, id: &str) -> Result<Option<Download>, LibrarianError> {
+        let request = LibrarianRequest {
+            operation: "stream-document",
+            document_id: id,
+            chunk_size: Some(self.part_bytes),
+            ..Default::default()
+        };
         let mut stream = self.requester.send(&request).await?;
-        // The stream of an empty document has no parts, so it is never answered.
-        let whole = async {
-            tokio::time::sleep(EMPTY_SUSPICION.min(self.timeout / 2)).await;
-            // A librarian that is only busy sends the first part before this answer, and so is
-            // not asked for all of a large document in one message.
-            self.read("get-document-metadata", id).await?;
-            self.read("get-document-content", id).await
+        let later_answer = async {
+            tokio::time::sleep(SILENCE.min(self.timeout / 2)).await;
+            self.read("get-document-metadata", id).await
         };
         let first = tokio::select! {
+            biased;
             first = self.reply(&mut stream) => first?,
-            Ok(whole) = whole => {
-                let content = decode_content(&whole)?;
-                return Ok(Download { total_bytes: content.len() as u64, content, rest: None });
-            }
+            Ok(_) = later_answer => return Ok(None),
         };
         if first.chunk_index != 0 {
             return Err(lost_part(0));
         }
         let rest = (!first.is_last()).then_some(stream);
-        Ok(Download { total_bytes: first.total_bytes, content: decode_content(&first)?, rest })
+        Ok(Some(Download {
+            total_bytes: first.total_bytes,
+            content: decode_content(&first)?,
+            rest,
+        }))
     }
 
     async fn finish_download(&self, download: Download) -> Result<Vec<u8>, LibrarianError> {

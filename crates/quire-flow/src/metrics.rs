@@ -33,6 +33,7 @@ pub struct Metrics {
     worker_restarts: IntCounter,
     /// Whether the flows are known, and no stop has been asked for.
     is_serving: AtomicBool,
+    broker_answers: AtomicBool,
     /// The inputs of the flows that should be running and are not.
     unsubscribed: Mutex<BTreeSet<String>>,
 }
@@ -67,6 +68,7 @@ impl Metrics {
             failures: counter("quire_failures_total", "Failure records", &["cause"])?,
             stages: register(&registry, HistogramVec::new(stages, &["stage"])?)?,
             is_serving: AtomicBool::new(false),
+            broker_answers: AtomicBool::new(true),
             unsubscribed: Mutex::default(),
             processed: counter("tg_consumer_processing_total", "Inputs", &["consumer", "status"])?,
             rate_limits: counter("tg_consumer_rate_limit_total", "Always 0", &["consumer"])?,
@@ -105,8 +107,14 @@ impl Metrics {
         self.is_serving.store(is_serving, Ordering::Relaxed);
     }
 
+    pub(crate) fn set_broker_answers(&self, answers: bool) {
+        self.broker_answers.store(answers, Ordering::Relaxed);
+    }
+
     pub fn is_ready(&self) -> bool {
-        self.is_serving.load(Ordering::Relaxed) && self.unsubscribed().is_empty()
+        self.is_serving.load(Ordering::Relaxed)
+            && self.broker_answers.load(Ordering::Relaxed)
+            && self.unsubscribed().is_empty()
     }
 
     fn unsubscribed(&self) -> MutexGuard<'_, BTreeSet<String>> {

@@ -3,51 +3,97 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use async_trait::async_trait;
 use futures::TryStreamExt;
 use quire_engine::{
     Cause, Conversion, Failure, Librarian, LibrarianError, Reservation, Source, content_id,
 };
+use tokio::sync::SemaphorePermit;
+use tracing::{Instrument, Span, field};
 
+use crate::attempts::{Attempt, DEATHS_TO_ISOLATE, DEATHS_TO_SET_ASIDE};
 use crate::backoff::Backoff;
 use crate::bus::Message;
+use crate::converter::Converter;
 use crate::failure::{Rejection, Setback};
+use crate::flow::{FlowSetup, Settler};
 use crate::job::Job;
+use crate::librarian::max_content_bytes;
 use crate::publish::Outlets;
 use crate::report::{Reporter, status_of};
-use crate::routes::{LibrarianQueues, Routes};
+use crate::routes::LibrarianQueues;
 use crate::shared::Shared;
 use crate::wire::{State, Status};
 
+/// Stands in the librarian for a source that no request can carry, since pages need a parent there.
+const SOURCE_NOT_KEPT: &str = "the document came inside a message and is too large for a request \
+    to the librarian, which keeps its pages but only this note in place of the original";
+
 pub(crate) struct Pipeline {
     shared: Arc<Shared>,
+    converter: Converter,
     /// Names the flow in logs.
-    pub name: String,
-    pub routes: Routes,
+    name: String,
+    input_queue: String,
     librarian: Box<dyn Librarian>,
+    /// The largest source that the librarian can be given.
+    most_source_bytes: usize,
     outlets: Outlets,
     reporter: Reporter,
+}
+
+/// The right to work on a document, and the record that it is being worked on.
+struct Turn<'a> {
+    _attempt: Option<Attempt>,
+    _permit: SemaphorePermit<'a>,
+}
+
+#[async_trait]
+impl Settler for Pipeline {
+    async fn settle(&self, input: Message) {
+        self.conclude(input)
+            .instrument(tracing::error_span!("input", document = field::Empty))
+            .await;
+    }
 }
 
 impl Pipeline {
     pub fn new(
         shared: Arc<Shared>,
-        name: String,
-        routes: Routes,
+        converter: Converter,
+        flow: &FlowSetup,
         librarian: Box<dyn Librarian>,
         librarian_queues: Option<LibrarianQueues>,
     ) -> Self {
-        let mode = shared.converter.options.mode();
-        let outlets = Outlets::new(&*shared.bus, &routes, mode, &shared.metrics);
-        let reporter = Reporter::new(&shared, &routes, librarian_queues);
-        Self { shared, name, routes, librarian, outlets, reporter }
+        let is_over_bus = librarian_queues.is_some();
+        Self {
+            outlets: Outlets::new(
+                &*shared.bus,
+                &flow.routes,
+                converter.options.mode(),
+                &shared.metrics,
+            ),
+            reporter: Reporter::new(&shared, &flow.routes, librarian_queues),
+            most_source_bytes: if is_over_bus {
+                max_content_bytes(&*shared.bus)
+            } else {
+                usize::MAX
+            },
+            name: flow.name.clone(),
+            input_queue: flow.routes.input.clone(),
+            shared,
+            converter,
+            librarian,
+        }
     }
 
     /// Returns once the input's outputs, or its failure record, are confirmed, however long it takes.
-    pub async fn settle(&self, input: Message) {
+    async fn conclude(&self, input: Message) {
         let started = Instant::now();
         let job = Job::read(&input);
         let metadata = job.as_ref().map(|job| job.metadata.clone()).unwrap_or_default();
         let subject = format!("{}: {:?}", self.name, metadata.id);
+        Span::current().record("document", metadata.id.as_str());
         let outcome = match job {
             Ok(job) => self.process(&job, &subject).await,
             Err(rejection) => Err(rejection),
@@ -67,7 +113,7 @@ impl Pipeline {
         let seconds = started.elapsed().as_millis() as f64 / 1000.0;
         let status =
             self.reporter.send_status(Status { metadata, seconds, ..status }, &subject).await;
-        self.shared.metrics.processed(&status, self.shared.converter.engine.take_worker_deaths());
+        self.shared.metrics.processed(&status, self.converter.engine.take_worker_deaths());
         if status.status != State::Failed {
             let Status { pages, chunks, images, .. } = status;
             tracing::info!("{subject} done: pages {pages}, chunks {chunks}, images {images}");
@@ -79,7 +125,7 @@ impl Pipeline {
     async fn process(&self, job: &Job<'_>, subject: &str) -> Result<Status, Rejection> {
         let mut backoff = Backoff::new();
         let (conversion, turn) = loop {
-            let turn = self.shared.turns.acquire().await.expect("never closed");
+            let turn = self.take_turn(&job.metadata.id, subject).await?;
             match self.convert(job).await {
                 Ok(conversion) => break (conversion, turn),
                 Err(setback) => {
@@ -98,11 +144,52 @@ impl Pipeline {
             drop(turn.take());
             backoff.wait(subject, setback.into_outage()?).await;
         }
-        Ok(status_of(&conversion))
+        let mut status = status_of(&conversion);
+        if job.is_inline() && !self.can_keep(&conversion.source) {
+            tracing::warn!("{subject}: {SOURCE_NOT_KEPT}");
+            status.status = State::Partial;
+            status.warnings.insert(0, SOURCE_NOT_KEPT.to_owned());
+        }
+        Ok(status)
+    }
+
+    /// A document that was in hand when the process died is tried alone, and at last set aside.
+    async fn take_turn(&self, id: &str, subject: &str) -> Result<Turn<'_>, Rejection> {
+        let Shared { settings, attempts, turns, .. } = &*self.shared;
+        let deaths = attempts.deaths(&self.input_queue, id);
+        if deaths >= DEATHS_TO_SET_ASIDE {
+            attempts.forget(&self.input_queue, id);
+            let message =
+                format!("the processor died {deaths} times while it worked on this document");
+            return Err(Rejection::new(Cause::Crash.as_str(), message));
+        }
+        let is_alone = deaths >= DEATHS_TO_ISOLATE;
+        if is_alone {
+            tracing::warn!(
+                "{subject}: the processor has died {deaths} times with it, so it goes alone"
+            );
+        }
+        let wanted = if is_alone { Shared::turn_count(settings) } else { 1 };
+        let permit = turns.acquire_many(wanted).await.expect("never closed");
+        let attempt = attempts.begin(&self.input_queue, id);
+        tracing::info!("{subject} begun");
+        Ok(Turn { _attempt: attempt, _permit: permit })
+    }
+
+    fn can_keep(&self, source: &Source) -> bool {
+        source.bytes.len() <= self.most_source_bytes
+    }
+
+    async fn add_source(&self, conversion: &Conversion) -> Result<(), LibrarianError> {
+        if self.can_keep(&conversion.source) {
+            return self.librarian.add_source(&conversion.source, conversion.mime).await;
+        }
+        let note = Source { bytes: SOURCE_NOT_KEPT.into(), ..conversion.source.clone() };
+        self.librarian.add_source(&note, "text/plain").await
     }
 
     async fn convert(&self, job: &Job<'_>) -> Result<Conversion, Setback> {
-        let Shared { converter, metrics, .. } = &*self.shared;
+        let metrics = &self.shared.metrics;
         let opening = Instant::now();
         let open = match job.open_inline() {
             Some(open) => open,
@@ -129,7 +216,7 @@ impl Pipeline {
         }
 
         let _timer = metrics.stage("convert");
-        match converter.convert(room.clone(), source).await {
+        match self.converter.convert(room.clone(), source).await {
             Ok(conversion) => Ok(conversion),
             Err(failure) => Err(self.record(job, inline.as_ref(), failure).await),
         }
@@ -137,9 +224,9 @@ impl Pipeline {
 
     /// The message counts too, as it is kept for a failure record.
     async fn make_room(&self, job: &Job<'_>, source_bytes: u64) -> Result<Reservation, Failure> {
-        self.shared.converter.check_size(source_bytes)?;
+        self.converter.check_size(source_bytes)?;
         let _timer = self.shared.metrics.stage("wait");
-        self.shared.converter.reserve(source_bytes + job.message_bytes()).await
+        self.converter.reserve(source_bytes + job.message_bytes()).await
     }
 
     /// Tells the librarian of a failure that is the document's own.
@@ -183,7 +270,7 @@ impl Pipeline {
     ) -> Result<(), Setback> {
         let _timer = self.shared.metrics.stage("deliver");
         if job.is_inline() {
-            self.librarian.add_source(&conversion.source, conversion.mime).await?;
+            self.add_source(conversion).await?;
         }
         let is_ours = job.is_inline() || !self.librarian.announces_sources();
         let mut saves = self.librarian.save(conversion, *sent_entities);
@@ -199,7 +286,7 @@ impl Pipeline {
             {
                 saved = count;
             }
-            self.outlets.publish(window).await?;
+            self.outlets.publish(window, &job.metadata).await?;
             *sent_entities = end;
         }
         Ok(())

@@ -6,23 +6,25 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use quire_engine::{ChunkingMode, Engine, Librarian, Options};
-use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
+use tracing::Span;
 
 use crate::backoff::Backoff;
 use crate::bus::{Bus, BusError, Sharing};
 use crate::config::{CHUNKER, ConfigClient, ConfigError, touched_workspaces};
 use crate::converter::Converter;
-use crate::flow::{Ending, RunningFlow};
+use crate::flow::{Ending, FlowSetup, RunningFlow};
 use crate::librarian::{ClientSettings, LibrarianClient};
 use crate::metrics::Metrics;
 use crate::pipeline::Pipeline;
+use crate::readiness::watch_broker;
 use crate::routes::{FlowName, Routes, Wiring, standalone_subscription};
 use crate::shared::{Settings, Shared};
 use crate::wire::{self, ConfigPush};
 
 pub struct Processor {
     shared: Arc<Shared>,
+    converter: Converter,
 }
 
 impl Processor {
@@ -33,22 +35,26 @@ impl Processor {
         options: Options,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let turns = Semaphore::new(settings.concurrency.get().min(Semaphore::MAX_PERMITS));
-        let converter = Converter { engine: Arc::new(engine), options: Arc::new(options) };
-        Self { shared: Arc::new(Shared { settings, bus, converter, metrics, turns }) }
+        let budget_bytes = engine.configuration().memory_budget_megabytes.saturating_mul(1_000_000);
+        Self {
+            shared: Arc::new(Shared::new(settings, bus, metrics, budget_bytes)),
+            converter: Converter { engine: Arc::new(engine), options: Arc::new(options) },
+        }
     }
 
     /// Runs the flows of TrustGraph's config until `stop`, which keeps their subscriptions.
     pub async fn run_trustgraph(self, stop: impl Future<Output = ()>) -> Result<(), BusError> {
-        let shared = self.shared;
+        let Self { shared, converter } = self;
         shared.bus.check_queue(&shared.settings.config_push_queue)?;
         let config = ConfigClient::new(shared.bus.clone(), shared.settings.config_timeout);
-        let mut supervisor = Supervisor { shared, config, flows: BTreeMap::new() };
+        let mut supervisor =
+            Supervisor { shared: shared.clone(), converter, config, flows: BTreeMap::new() };
         tokio::select! {
             () = stop => {}
             never = supervisor.follow_config() => match never {},
+            never = watch_broker(&shared, &shared.settings.config_push_queue) => match never {},
         }
-        supervisor.shared.metrics.set_serving(false);
+        shared.metrics.set_serving(false);
         let running = supervisor.flows.into_values().flatten();
         join_all(running.map(|wired| wired.flow.stop(Ending::Drain))).await;
         Ok(())
@@ -61,15 +67,23 @@ impl Processor {
         store: Box<dyn Librarian>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), BusError> {
-        let shared = self.shared;
+        let Self { shared, converter } = self;
         routes.check(&*shared.bus)?;
-        let subscription = standalone_subscription(&shared.settings.id);
-        let metrics = shared.metrics.clone();
-        let pipeline = Pipeline::new(shared.clone(), "standalone flow".into(), routes, store, None);
-        let flow = RunningFlow::start(shared, pipeline, subscription);
-        metrics.set_serving(true);
-        stop.await;
-        metrics.set_serving(false);
+        let input = routes.input.clone();
+        let setup = FlowSetup {
+            name: "standalone flow".into(),
+            span: Span::none(),
+            routes,
+            subscription: standalone_subscription(&shared.settings.id),
+        };
+        let pipeline = Pipeline::new(shared.clone(), converter, &setup, store, None);
+        let flow = RunningFlow::start(shared.clone(), setup, Arc::new(pipeline));
+        shared.metrics.set_serving(true);
+        tokio::select! {
+            () = stop => {}
+            never = watch_broker(&shared, &input) => match never {},
+        }
+        shared.metrics.set_serving(false);
         flow.stop(Ending::Drain).await;
         Ok(())
     }
@@ -77,6 +91,7 @@ impl Processor {
 
 struct Supervisor {
     shared: Arc<Shared>,
+    converter: Converter,
     config: ConfigClient,
     /// Every configured flow: running, or with the reason why it is not.
     flows: BTreeMap<FlowName, Result<WiredFlow, String>>,
@@ -171,8 +186,8 @@ impl Supervisor {
         &mut self,
         workspace: &str,
     ) -> Result<BTreeMap<FlowName, Result<Wiring, String>>, ConfigError> {
-        let Shared { settings, converter, bus, .. } = &*self.shared;
-        let mode = converter.options.mode();
+        let Shared { settings, bus, .. } = &*self.shared;
+        let mode = self.converter.options.mode();
         let ours = self.config.flows(workspace, &settings.id).await?;
         let chunkers = match mode {
             ChunkingMode::Hybrid => self.config.flows(workspace, CHUNKER).await?,
@@ -194,6 +209,9 @@ impl Supervisor {
     async fn rewire(&mut self, name: FlowName, wanted: Result<Wiring, String>) {
         let current = self.flows.get(&name).map(|state| state.as_ref().map(|wired| &wired.wiring));
         if current == Some(wanted.as_ref()) {
+            if let Ok(wiring) = wanted {
+                self.renew(&name, &wiring).await;
+            }
             return;
         }
         if let Some(Ok(WiredFlow { wiring: old, flow })) = self.flows.remove(&name) {
@@ -215,9 +233,17 @@ impl Supervisor {
         self.flows.insert(name, state);
     }
 
+    /// A flow that was stopped and started between two readings has its old config, but a new input queue.
+    async fn renew(&self, name: &FlowName, wiring: &Wiring) {
+        let subscription = name.subscription(&self.shared.settings.id, "input");
+        if let Err(error) = self.shared.bus.renew(&wiring.routes.input, &subscription).await {
+            tracing::warn!("{name}: {error}");
+        }
+    }
+
     fn start(&self, name: &FlowName, wiring: Wiring) -> RunningFlow {
-        let Shared { settings, bus, converter, .. } = &*self.shared;
-        let configuration = converter.engine.configuration();
+        let Shared { settings, bus, .. } = &*self.shared;
+        let configuration = self.converter.engine.configuration();
         let client_settings = ClientSettings {
             subscription_prefix: name.subscription(&settings.id, "librarian--"),
             timeout: settings.librarian_timeout,
@@ -225,13 +251,20 @@ impl Supervisor {
             wording: configuration.wording.clone(),
         };
         let client = LibrarianClient::new(bus.clone(), &wiring.librarian, client_settings);
+        let setup = FlowSetup {
+            name: name.to_string(),
+            // At the highest level, so that it is there whatever is logged.
+            span: tracing::error_span!("flow", workspace = name.workspace, flow = name.flow),
+            routes: wiring.routes,
+            subscription: name.subscription(&settings.id, "input"),
+        };
         let pipeline = Pipeline::new(
             self.shared.clone(),
-            name.to_string(),
-            wiring.routes,
+            self.converter.clone(),
+            &setup,
             Box::new(client),
             Some(wiring.librarian),
         );
-        RunningFlow::start(self.shared.clone(), pipeline, name.subscription(&settings.id, "input"))
+        RunningFlow::start(self.shared.clone(), setup, Arc::new(pipeline))
     }
 }

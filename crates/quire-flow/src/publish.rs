@@ -16,6 +16,10 @@ use crate::wire::{self, Chunk, Metadata, TextDocument, Triple, Triples};
 const WINDOW_ENTITIES: usize = 16;
 /// Bytes of messages at which a window takes no more entities, since a section can be megabytes long.
 const WINDOW_BYTES: usize = 2_000_000;
+/// Bytes of a literal. TrustGraph's triple store writes each value five times in one batch, and tries
+/// for ever if that is over Cassandra's 50 KiB.
+const MOST_LITERAL_BYTES: usize = 4000;
+const ELLIPSIS: &str = "…";
 
 /// The messages of some entities in a row.
 #[derive(Default)]
@@ -44,21 +48,27 @@ impl Outlet {
         Self { queue: queue.to_owned(), publisher: bus.publisher(queue), metrics: metrics.clone() }
     }
 
-    pub async fn send_until_confirmed(&self, message: &(impl Serialize + Sync), subject: &str) {
+    pub async fn send_until_confirmed(
+        &self,
+        message: &(impl Serialize + Sync),
+        key: &str,
+        subject: &str,
+    ) {
         let mut backoff = Backoff::new();
-        while let Err(error) = self.send(wire::encode(message)).await {
+        while let Err(error) = self.send(wire::encode(message), key).await {
             backoff.wait(subject, error).await;
         }
     }
 
-    async fn send(&self, body: Vec<u8>) -> Result<(), BusError> {
-        self.publisher.send(body, Properties::new()).await?;
+    /// `key` is the id of the document that the message is about.
+    async fn send(&self, body: Vec<u8>, key: &str) -> Result<(), BusError> {
+        self.publisher.send(body, Properties::new(), Some(key)).await?;
         self.metrics.sent(&self.queue);
         Ok(())
     }
 
-    async fn send_all(&self, bodies: Vec<Vec<u8>>) -> Result<(), BusError> {
-        try_join_all(bodies.into_iter().map(|body| self.send(body))).await.map(drop)
+    async fn send_all(&self, bodies: Vec<Vec<u8>>, key: &str) -> Result<(), BusError> {
+        try_join_all(bodies.into_iter().map(|body| self.send(body, key))).await.map(drop)
     }
 }
 
@@ -90,7 +100,7 @@ impl Outlets {
         let own = if is_ours { conversion.source_triples() } else { Vec::new() };
         let mut bodies = self.triples_bodies(source, own, None);
         bodies.extend(self.triples_bodies(source, conversion.note_triples(), Some(SOURCE_GRAPH)));
-        self.triples.send_all(bodies).await
+        self.triples.send_all(bodies, &source.id).await
     }
 
     /// Makes the messages of as many entities as may await confirmation together, from `first` on.
@@ -117,9 +127,9 @@ impl Outlets {
     }
 
     /// Sends the provenance and then the text.
-    pub async fn publish(&self, window: Window) -> Result<(), BusError> {
-        self.triples.send_all(window.provenance).await?;
-        self.text.send_all(window.texts).await
+    pub async fn publish(&self, window: Window, source: &Metadata) -> Result<(), BusError> {
+        self.triples.send_all(window.provenance, &source.id).await?;
+        self.text.send_all(window.texts, &source.id).await
     }
 
     fn text_body(&self, entity: &EntityView, metadata: Metadata) -> Option<Vec<u8>> {
@@ -147,8 +157,7 @@ impl Outlets {
         triples: Vec<oxrdf::Triple>,
         graph: Option<&'static str>,
     ) -> Vec<Vec<u8>> {
-        // JSON can make a character six bytes long.
-        let fit = |triple| Triple::new(literal_to_fit(triple, self.max_bytes / 8), graph);
+        let fit = |triple| Triple::new(literal_to_fit(triple), graph);
         let triples: Vec<_> = triples.into_iter().map(fit).collect();
         split_to_fit(metadata, &triples, self.max_bytes)
     }
@@ -168,13 +177,14 @@ fn chunk_to_fit(mut message: Chunk, max_bytes: usize) -> Vec<u8> {
     }
 }
 
-fn literal_to_fit(mut triple: oxrdf::Triple, max_bytes: usize) -> oxrdf::Triple {
+fn literal_to_fit(mut triple: oxrdf::Triple) -> oxrdf::Triple {
     if let oxrdf::Term::Literal(literal) = &triple.object
-        && literal.value().len() > max_bytes
+        && literal.value().len() > MOST_LITERAL_BYTES
     {
-        tracing::warn!("the value of {} is cut to {max_bytes} bytes", triple.predicate);
-        let kept = &literal.value()[..literal.value().floor_char_boundary(max_bytes)];
-        triple.object = oxrdf::Literal::new_simple_literal(format!("{kept}…")).into();
+        tracing::warn!("the value of {} is cut to {MOST_LITERAL_BYTES} bytes", triple.predicate);
+        let value = literal.value();
+        let kept = &value[..value.floor_char_boundary(MOST_LITERAL_BYTES - ELLIPSIS.len())];
+        triple.object = oxrdf::Literal::new_simple_literal(format!("{kept}{ELLIPSIS}")).into();
     }
     triple
 }

@@ -6,15 +6,13 @@ use std::time::Duration;
 
 use quire_engine::{Librarian, Limits, Wording};
 
-use crate::bus::{Bus, BusError, Publisher, Sharing};
+use crate::bus::{Bus, BusError, Publisher};
 use crate::job::CHUNKED;
 use crate::librarian::{ClientSettings, LibrarianClient};
 use crate::original::{self, Unsendable};
 use crate::routes::{LibrarianQueues, REPLAY_SUBSCRIPTION};
 use crate::wire::{self, FailureRecord, Stored};
 
-/// A queue that is silent for this long has no more records.
-const QUIET: Duration = Duration::from_secs(2);
 /// The longest wait for one reply of the librarian. Somebody is waiting at a terminal.
 const LIBRARIAN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -41,13 +39,10 @@ impl Replay<'_> {
         is_wanted: impl Fn(&FailureRecord) -> bool,
         mut report: impl FnMut(&FailureRecord, Replayed),
     ) -> Result<(), BusError> {
-        let sharing = Sharing::Work { in_hand: u16::MAX };
-        let mut records =
-            self.bus.subscribe(self.failures_queue, REPLAY_SUBSCRIPTION, sharing).await?;
+        let mut records = self.bus.review(self.failures_queue, REPLAY_SUBSCRIPTION).await?;
         let mut publishers = HashMap::new();
         let mut sent = HashSet::new();
-        while let Ok(delivery) = tokio::time::timeout(QUIET, records.receive()).await {
-            let delivery = delivery?;
+        while let Some(delivery) = records.next().await? {
             let mut sent_now = 0;
             for message in &delivery.messages {
                 let Ok(record) = wire::decode::<FailureRecord>(&message.body) else { continue };
@@ -88,7 +83,7 @@ impl Replay<'_> {
         let client = record.original.stored.as_ref().and_then(|stored| self.client_for(stored));
         let librarian = client.as_ref().map(|client| client as &dyn Librarian).or(self.store);
         let body = original::recover(&record.original, librarian).await?;
-        Ok(input.send(body, record.original.properties.clone()).await?)
+        Ok(input.send(body, record.original.properties.clone(), Some(&record.document_id)).await?)
     }
 
     /// `None` if the message is in the processor's own store.

@@ -53,7 +53,7 @@ impl Reporter {
             time: now(),
             ..status
         };
-        self.statuses.send_until_confirmed(&status, subject).await;
+        self.statuses.send_until_confirmed(&status, &status.metadata.id, subject).await;
         status
     }
 
@@ -82,7 +82,7 @@ impl Reporter {
             record.original.omitted = true;
             record.original.stored = self.store_original(input, librarian, subject).await;
         }
-        self.failures.send_until_confirmed(&record, subject).await;
+        self.failures.send_until_confirmed(&record, document_id, subject).await;
     }
 
     async fn store_original(

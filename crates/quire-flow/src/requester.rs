@@ -93,7 +93,7 @@ impl Requester {
 
     async fn publish(&self, request: &impl Serialize, replies: &Replies) -> Result<(), BusError> {
         let properties = [(REQUEST_ID.to_owned(), replies.id.clone())].into();
-        self.requests.send(wire::encode(request), properties).await
+        self.requests.send(wire::encode(request), properties, None).await
     }
 
     async fn listen(&self) -> Result<Waiting, BusError> {

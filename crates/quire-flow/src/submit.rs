@@ -64,13 +64,18 @@ impl Submitter {
             modified: source.modified.clone(),
             ..self.document(&source.id)
         };
-        self.input.send(wire::encode(&document), self.properties.clone()).await
+        self.send(&document).await
     }
 
     /// Sends the id of a document that the processor's librarian holds.
     pub async fn send_reference(&self, id: &str) -> Result<(), BusError> {
         let document = Document { document_id: id.to_owned(), ..self.document(id) };
-        self.input.send(wire::encode(&document), self.properties.clone()).await
+        self.send(&document).await
+    }
+
+    async fn send(&self, document: &Document) -> Result<(), BusError> {
+        let key = Some(document.metadata.id.as_str());
+        self.input.send(wire::encode(document), self.properties.clone(), key).await
     }
 
     fn document(&self, id: &str) -> Document {

@@ -65,6 +65,7 @@ fn what_we_write_agrees_with_what_python_writes() {
         document_id: "",
         document_metadata: serde_json::from_value(pythons["document_metadata"].clone()).unwrap(),
         content: pythons["content"].as_str().unwrap().into(),
+        chunk_size: None,
     });
     assert!(agrees(&ours, &pythons), "{ours}");
 

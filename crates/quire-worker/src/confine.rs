@@ -14,10 +14,15 @@ const DENIED_CALLS: [i64; 6] = [
 /// The highest score: when memory runs out, the kernel ends a worker before its parent.
 const FIRST_TO_GO: &str = "1000";
 
-/// A kernel or container that allows none of this still gets its documents read.
-pub(crate) fn confine() {
-    let _ = std::fs::write("/proc/self/oom_score_adj", FIRST_TO_GO);
-    let _ = deny_calls();
+/// Says what could not be done. A kernel or container that allows none of it still gets its documents read.
+pub(crate) fn confine() -> Option<String> {
+    let ranking = std::fs::write("/proc/self/oom_score_adj", FIRST_TO_GO);
+    if let Err(error) = deny_calls() {
+        return Some(format!("workers run without their seccomp filter: {error}"));
+    }
+    ranking
+        .err()
+        .map(|error| format!("workers are not the first to go when memory runs out: {error}"))
 }
 
 fn deny_calls() -> Result<(), seccompiler::Error> {

@@ -42,7 +42,7 @@ pub fn serve() -> io::Result<()> {
 
 /// As [`serve`], calling `before_job` ahead of each job.
 pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
-    confine::confine();
+    let confinement_fault = confine::confine();
     exit_when_orphaned();
     listen_for_warnings();
     let mut input = BufReader::new(io::stdin().lock());
@@ -52,6 +52,7 @@ pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
     if parent_version != protocol::version() {
         return Err(io::Error::other(format!("this worker cannot serve {parent_version}")));
     }
+    pipe::send(&mut output, confinement_fault)?;
     let mut session = Session::default();
     while let Some(job) = pipe::receive(&mut input)? {
         before_job(&job);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use clap::builder::{NonEmptyStringValueParser, RangedU64ValueParser};
 use quire_flow::bus::{
-    Bus, DEFAULT_MAX_MESSAGE_BYTES, PulsarBus, PulsarSettings, RabbitBus, RabbitSettings,
-    RefusalLogger,
+    Bus, DEFAULT_MAX_MESSAGE_BYTES, KafkaBus, KafkaSettings, PulsarBus, PulsarSettings, RabbitBus,
+    RabbitSettings, RefusalLogger,
 };
 
 pub const DEFAULT_INPUT_TOPIC: &str = "persistent://public/default/quire-documents";
@@ -26,7 +26,7 @@ pub struct BrokerOptions {
     /// The processor's name in config, subscriptions, logs and metrics
     #[arg(long, default_value = "document-decoder", value_parser = NonEmptyStringValueParser::new())]
     pub id: String,
-    /// pulsar or rabbitmq
+    /// pulsar, rabbitmq or kafka
     #[arg(long, env = "PUBSUB_BACKEND", value_name = "NAME", default_value = "pulsar")]
     pubsub_backend: String,
     /// pulsar://HOST:PORT, or pulsar+ssl://HOST:PORT for TLS
@@ -54,6 +54,28 @@ pub struct BrokerOptions {
     #[arg(long, env = "RABBITMQ_PASSWORD", hide_env_values = true, value_name = "SECRET")]
     #[arg(default_value = "guest", hide_default_value = true, allow_hyphen_values = true)]
     rabbitmq_password: String,
+    /// HOST:PORT, or several with commas
+    #[arg(
+        long,
+        env = "KAFKA_BOOTSTRAP_SERVERS",
+        value_name = "HOSTS",
+        default_value = "kafka:9092"
+    )]
+    kafka_bootstrap_servers: String,
+    /// PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
+    #[arg(long, env = "KAFKA_SECURITY_PROTOCOL", value_name = "NAME", default_value = "PLAINTEXT")]
+    kafka_security_protocol: String,
+    /// PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512 [default: PLAIN]
+    #[arg(long, env = "KAFKA_SASL_MECHANISM", value_name = "NAME")]
+    kafka_sasl_mechanism: Option<String>,
+    #[arg(long, env = "KAFKA_SASL_USERNAME", value_name = "NAME")]
+    kafka_sasl_username: Option<String>,
+    #[arg(long, env = "KAFKA_SASL_PASSWORD", hide_env_values = true, value_name = "SECRET")]
+    #[arg(allow_hyphen_values = true)]
+    kafka_sasl_password: Option<String>,
+    /// Certificates in PEM to trust for TLS, in place of the system's
+    #[arg(long, env = "KAFKA_CA_FILE", value_name = "FILE")]
+    kafka_ca_file: Option<PathBuf>,
     /// The largest message that the broker takes
     #[arg(long, env = "QUIRE_MAX_MESSAGE_BYTES", value_name = "BYTES")]
     #[arg(default_value_t = DEFAULT_MAX_MESSAGE_BYTES)]
@@ -71,8 +93,11 @@ impl BrokerOptions {
                 Arc::new(PulsarBus::new(self.pulsar()?, self.max_message_bytes)?)
             }
             "rabbitmq" => Arc::new(RabbitBus::new(self.rabbitmq()?, self.max_message_bytes)),
+            "kafka" => Arc::new(KafkaBus::new(self.kafka(), self.max_message_bytes)?),
             other => {
-                bail!("--pubsub-backend {other} is not supported: only pulsar and rabbitmq are")
+                bail!(
+                    "--pubsub-backend {other} is not supported: only pulsar, rabbitmq and kafka are"
+                )
             }
         })
     }
@@ -80,7 +105,10 @@ impl BrokerOptions {
     fn pulsar(&self) -> anyhow::Result<PulsarSettings> {
         ensure!(
             self.pulsar_listener.is_none(),
-            "--pulsar-listener is not supported: the broker's default advertised address must be reachable"
+            "--pulsar-listener is not supported, as Pulsar's Rust client cannot name a listener. \
+             Make the broker's advertised name resolve here (for TrustGraph, `127.0.0.1 pulsar` in \
+             /etc/hosts), connect through a Pulsar proxy, or give the listener a port of its own \
+             with the broker's `bindAddresses`"
         );
         let read = |file: &PathBuf| {
             std::fs::read(file)
@@ -93,6 +121,20 @@ impl BrokerOptions {
             token: token.map(str::to_owned),
             authorities: self.pulsar_ca_file.as_ref().map(read).transpose()?,
         })
+    }
+
+    fn kafka(&self) -> KafkaSettings {
+        // Compose passes a variable that is not set as an empty one.
+        let given = |value: &Option<String>| value.clone().filter(|value| !value.is_empty());
+        KafkaSettings {
+            bootstrap_servers: self.kafka_bootstrap_servers.clone(),
+            security_protocol: self.kafka_security_protocol.clone(),
+            sasl_mechanism: given(&self.kafka_sasl_mechanism).map(|name| name.to_uppercase()),
+            sasl_username: given(&self.kafka_sasl_username),
+            sasl_password: given(&self.kafka_sasl_password),
+            authorities: self.kafka_ca_file.clone(),
+            size_advice: "raise its max.message.bytes, or lower --max-message-bytes",
+        }
     }
 
     fn rabbitmq(&self) -> anyhow::Result<RabbitSettings> {

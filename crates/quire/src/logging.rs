@@ -3,12 +3,14 @@
 use std::fmt;
 use std::io::Write as _;
 
-use serde_json::json;
-use tracing::field::Field;
+use serde_json::{Map, Value, json};
+use tracing::field::{Field, Visit};
+use tracing::span::{Attributes, Id, Record};
 use tracing::{Event, Subscriber};
 use tracing_subscriber::Layer;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::layer::{Context, SubscriberExt};
+use tracing_subscriber::registry::LookupSpan;
 
 use crate::loki::Loki;
 
@@ -61,8 +63,34 @@ struct Lines {
     loki: Option<Loki>,
 }
 
-impl<S: Subscriber> Layer<S> for Lines {
-    fn on_event(&self, event: &Event, _: Context<S>) {
+/// What a span says of the lines within it: their workspace, flow or document.
+#[derive(Default)]
+struct Fields(Map<String, Value>);
+
+impl Visit for Fields {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        self.0.insert(field.name().to_owned(), value.into());
+    }
+
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.record_str(field, &format!("{value:?}"));
+    }
+}
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Lines {
+    fn on_new_span(&self, attributes: &Attributes, id: &Id, context: Context<S>) {
+        self.on_record(id, &Record::new(attributes.values()), context);
+    }
+
+    fn on_record(&self, id: &Id, values: &Record, context: Context<S>) {
+        let Some(span) = context.span(id) else { return };
+        let mut extensions = span.extensions_mut();
+        let mut fields = extensions.remove::<Fields>().unwrap_or_default();
+        values.record(&mut fields);
+        extensions.insert(fields);
+    }
+
+    fn on_event(&self, event: &Event, context: Context<S>) {
         let time = chrono::Utc::now();
         let processor = &self.processor;
         let mut text = String::new();
@@ -80,8 +108,16 @@ impl<S: Subscriber> Layer<S> for Lines {
             }
             Format::Json => {
                 let time = time.to_rfc3339();
-                json!({"time": time, "processor": processor, "level": level, "message": text})
-                    .to_string()
+                let mut line =
+                    json!({"time": time, "processor": processor, "level": level, "message": text});
+                for span in context.event_scope(event).into_iter().flatten() {
+                    for (name, value) in
+                        span.extensions().get::<Fields>().iter().flat_map(|fields| &fields.0)
+                    {
+                        line[name] = value.clone();
+                    }
+                }
+                line.to_string()
             }
         };
         let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());

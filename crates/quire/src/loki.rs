@@ -86,7 +86,7 @@ impl Loki {
 }
 
 fn send_all(url: &str, authorization: Option<&str>, waiting: &Receiver<Entry>) {
-    let agent = crate::http::agent(Some(TIMEOUT));
+    let agent = crate::http::agent(url, TIMEOUT);
     let mut pause = FIRST_PAUSE;
     let mut resume = Instant::now();
     while let Ok(first) = waiting.recv() {

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, BufWriter};
 use std::os::unix::process::CommandExt;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use quire_document::{Cause, Error};
 use quire_worker::pipe::{self, Sizes};
@@ -88,14 +88,22 @@ impl Worker {
         })
     }
 
-    /// The worker's version, if what it says is one.
+    /// The worker's version, if what it says is one. One of ours then says how it failed to confine itself.
     fn greet(&mut self) -> io::Result<Option<String>> {
         pipe::send(&mut self.input, protocol::version())?;
         let sizes = Sizes::receive(&mut self.output)?;
         if sizes.encoded_bytes > SMALL_MESSAGE_BYTES {
             return Ok(None);
         }
-        Ok(sizes.read(&mut self.output).ok())
+        let version = sizes.read(&mut self.output).ok();
+        if version == Some(protocol::version())
+            && let Some(Some(fault)) = pipe::receive::<Option<String>>(&mut self.output)?
+        {
+            // Every worker on this machine fails in the same way.
+            static LOGGED: Once = Once::new();
+            LOGGED.call_once(|| tracing::warn!("{fault}"));
+        }
+        Ok(version)
     }
 
     /// `Err` means that the process is gone, and says why. `make_room` is told what the reply will

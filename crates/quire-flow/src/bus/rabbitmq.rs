@@ -16,7 +16,7 @@ use tokio::sync::Mutex;
 
 use super::{
     Bus, BusError, Delivery, HEADER_BYTES, Message, Properties, Publisher, QueueId, Receipt,
-    Sharing, Subscription, check_size, in_time, unavailable,
+    Review, Sharing, Subscription, check_size, in_time, unavailable,
 };
 
 const TRANSIENT: u8 = 1;
@@ -105,6 +105,11 @@ impl Bus for RabbitBus {
         Exchange::of(queue).map(drop)
     }
 
+    async fn ping(&self, _queue: &str) -> Result<(), BusError> {
+        let channel = self.receiving.bare_channel().await?;
+        in_time(channel.close(REPLY_SUCCESS, "".into())).await
+    }
+
     fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
         Box::new(RabbitPublisher {
             client: self.sending.clone(),
@@ -122,7 +127,7 @@ impl Bus for RabbitBus {
     ) -> Result<Box<dyn Subscription>, BusError> {
         let no_ack = sharing == Sharing::Broadcast;
         let (channel, queue) = self.bind(queue, (!no_ack).then_some(name)).await?;
-        if let Sharing::Work { in_hand } = sharing {
+        if let Sharing::Work { in_hand, .. } = sharing {
             in_time(channel.basic_qos(in_hand, Default::default())).await?;
         }
         let options = BasicConsumeOptions { no_ack, ..Default::default() };
@@ -138,13 +143,23 @@ impl Bus for RabbitBus {
             queue,
             consumer,
             no_ack,
-            unacknowledged: HashMap::new(),
+            unacknowledged: Unacknowledged::default(),
         }))
+    }
+
+    /// Deleting an exchange leaves its queues and their consumers, unbound.
+    async fn renew(&self, queue: &str, name: &str) -> Result<(), BusError> {
+        self.keep_for(queue, name).await
     }
 
     async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
         let (channel, _) = self.bind(queue, Some(name)).await?;
         in_time(channel.close(REPLY_SUCCESS, "".into())).await
+    }
+
+    async fn review(&self, queue: &str, name: &str) -> Result<Box<dyn Review>, BusError> {
+        let (channel, queue) = self.bind(queue, Some(name)).await?;
+        Ok(Box::new(RabbitReview { channel, queue, unacknowledged: Unacknowledged::default() }))
     }
 }
 
@@ -154,18 +169,9 @@ struct Exchange {
 }
 
 impl Exchange {
-    /// A bare name is one of TrustGraph's flow queues, and so is the last part of a Pulsar topic.
     fn of(queue: &str) -> Result<Self, BusError> {
-        let flow_queue = |name| QueueId { class: "flow", space: "tg", name };
-        let id = match queue.split_once("://") {
-            Some((_, path)) => flow_queue(path.rsplit('/').next().unwrap_or(path)),
-            None if !queue.is_empty() && !queue.contains(':') => flow_queue(queue),
-            None => QueueId::parse(queue)?,
-        };
-        Ok(Self {
-            name: short(&format!("{}.{}.{}", id.space, id.class, id.name))?,
-            is_persistent: id.is_persistent(),
-        })
+        let id = QueueId::parse_loosely(queue)?;
+        Ok(Self { name: short(&id.dotted())?, is_persistent: id.is_persistent() })
     }
 }
 
@@ -182,8 +188,7 @@ struct Client {
 }
 
 impl Client {
-    /// A new channel, on which the exchange has been declared.
-    async fn channel(&self, exchange: &Exchange) -> Result<Channel, BusError> {
+    async fn bare_channel(&self) -> Result<Channel, BusError> {
         let mut current = self.current.lock().await;
         // Taken out, so that a failure leaves no doubtful connection behind.
         let connection = match current.take().filter(|connection| connection.status().connected()) {
@@ -194,7 +199,12 @@ impl Client {
         };
         let channel = in_time(connection.create_channel()).await?;
         *current = Some(connection);
-        drop(current);
+        Ok(channel)
+    }
+
+    /// A new channel, on which the exchange has been declared.
+    async fn channel(&self, exchange: &Exchange) -> Result<Channel, BusError> {
+        let channel = self.bare_channel().await?;
         let durable = ExchangeDeclareOptions { durable: true, ..Default::default() };
         in_time(channel.exchange_declare(
             exchange.name.clone(),
@@ -216,7 +226,12 @@ struct RabbitPublisher {
 
 #[async_trait]
 impl Publisher for RabbitPublisher {
-    async fn send(&self, body: Vec<u8>, properties: Properties) -> Result<(), BusError> {
+    async fn send(
+        &self,
+        body: Vec<u8>,
+        properties: Properties,
+        _key: Option<&str>,
+    ) -> Result<(), BusError> {
         check_size(&body, self.max_body_bytes)?;
         let exchange = Exchange::of(&self.queue)?;
         let mut headers = FieldTable::default();
@@ -254,7 +269,7 @@ struct RabbitSubscription {
     queue: ShortString,
     consumer: Consumer,
     no_ack: bool,
-    unacknowledged: HashMap<Receipt, Acker>,
+    unacknowledged: Unacknowledged,
 }
 
 #[async_trait]
@@ -262,17 +277,7 @@ impl Subscription for RabbitSubscription {
     async fn receive(&mut self) -> Result<Delivery, BusError> {
         let delivery =
             self.consumer.next().await.ok_or_else(|| unavailable("the queue was lost"))??;
-        let text = |(name, value): (&ShortString, &AMQPValue)| {
-            Some((name.to_string(), value.as_long_string()?.to_string()))
-        };
-        let properties = delivery.properties.headers().iter().flatten().filter_map(text).collect();
-        let message_id =
-            delivery.properties.message_id().as_ref().map(ToString::to_string).unwrap_or_default();
-        if !self.no_ack {
-            self.unacknowledged.insert(Receipt(delivery.delivery_tag), delivery.acker);
-        }
-        let message = Message { body: delivery.data, properties, piece: None, message_id };
-        Ok(Delivery { messages: vec![message], receipt: Receipt(delivery.delivery_tag) })
+        Ok(if self.no_ack { read(delivery) } else { self.unacknowledged.note(delivery) })
     }
 
     async fn lost(&mut self) -> BusError {
@@ -283,26 +288,79 @@ impl Subscription for RabbitSubscription {
     }
 
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
-        match self.unacknowledged.remove(&receipt) {
-            Some(acker) => in_time(acker.ack(Default::default())).await.map(drop),
-            None => Ok(()),
-        }
+        self.unacknowledged.acknowledge(receipt).await
     }
 
     async fn close(self: Box<Self>) {
-        let _ =
-            tokio::time::timeout(LEAVE_TIMEOUT, self.channel.close(REPLY_SUCCESS, "".into())).await;
+        leave(&self.channel).await;
     }
 
     async fn delete(self: Box<Self>) {
         let unused = QueueDeleteOptions { if_unused: true, ..Default::default() };
-        let leave = async {
+        let deletion = async {
             self.channel.basic_cancel(self.consumer.tag(), Default::default()).await?;
             self.channel.queue_delete(self.queue.clone(), unused).await
         };
-        let _ = tokio::time::timeout(LEAVE_TIMEOUT, leave).await;
+        let _ = tokio::time::timeout(LEAVE_TIMEOUT, deletion).await;
         self.close().await;
     }
+}
+
+/// It asks for each message. A consumer's prefetch limit would count the messages that are passed over.
+struct RabbitReview {
+    channel: Channel,
+    queue: ShortString,
+    unacknowledged: Unacknowledged,
+}
+
+#[async_trait]
+impl Review for RabbitReview {
+    async fn next(&mut self) -> Result<Option<Delivery>, BusError> {
+        let got = in_time(self.channel.basic_get(self.queue.clone(), Default::default())).await?;
+        Ok(got.map(|got| self.unacknowledged.note(got.delivery)))
+    }
+
+    async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
+        self.unacknowledged.acknowledge(receipt).await
+    }
+
+    async fn close(self: Box<Self>) {
+        leave(&self.channel).await;
+    }
+}
+
+#[derive(Default)]
+struct Unacknowledged(HashMap<Receipt, Acker>);
+
+impl Unacknowledged {
+    fn note(&mut self, delivery: lapin::message::Delivery) -> Delivery {
+        self.0.insert(Receipt(delivery.delivery_tag), delivery.acker.clone());
+        read(delivery)
+    }
+
+    async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
+        let Some(acker) = self.0.remove(&receipt) else { return Ok(()) };
+        let is_sent = in_time(acker.ack(Default::default())).await?;
+        if is_sent { Ok(()) } else { Err(unavailable("the queue was lost")) }
+    }
+}
+
+fn read(delivery: lapin::message::Delivery) -> Delivery {
+    let text = |(name, value): (&ShortString, &AMQPValue)| {
+        Some((name.to_string(), value.as_long_string()?.to_string()))
+    };
+    let properties = delivery.properties.headers().iter().flatten().filter_map(text).collect();
+    let message_id =
+        delivery.properties.message_id().as_ref().map(ToString::to_string).unwrap_or_default();
+    let message = Message { body: delivery.data, properties, piece: None, message_id };
+    Delivery {
+        is_first: !delivery.redelivered,
+        ..Delivery::new(vec![message], Receipt(delivery.delivery_tag))
+    }
+}
+
+async fn leave(channel: &Channel) {
+    let _ = tokio::time::timeout(LEAVE_TIMEOUT, channel.close(REPLY_SUCCESS, "".into())).await;
 }
 
 impl From<lapin::Error> for BusError {

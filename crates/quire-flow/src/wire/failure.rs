@@ -44,7 +44,7 @@ pub struct Original {
     pub bytes: usize,
     /// `urn:sha256:` and the body's hash.
     pub hash: String,
-    /// The broker's id for the message. On Pulsar, `ledger:entry:partition:batch index`.
+    /// The broker's id for the message. On Pulsar, `ledger:entry:partition:batch index`; on Kafka, `partition:offset:time`.
     pub message_id: String,
 }
 

@@ -35,6 +35,9 @@ pub struct LibrarianRequest<'a> {
     pub document_metadata: Option<DocumentMetadata>,
     /// Padded base64.
     pub content: String,
+    /// The bytes in each part of a stream.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chunk_size: Option<usize>,
 }
 
 /// The librarian's answer, or one part of a streamed document.

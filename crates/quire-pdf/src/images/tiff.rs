@@ -84,12 +84,16 @@ impl Tiff {
     pub fn open(bytes: &[u8]) -> Result<Self, Error> {
         static API: LazyLock<Option<Api>> =
             LazyLock::new(|| LIBRARIES.iter().find_map(|name| load(name).ok()));
-        let unavailable = |message: String| Error::new(Cause::Unavailable, message);
-        let api = API
-            .as_ref()
-            .ok_or_else(|| unavailable("cannot load libtiff; install libtiff6".into()))?;
-        let memory = in_memory(bytes)
-            .map_err(|error| unavailable(format!("cannot hold a TIFF: {error}")))?;
+        // Not an outage: waiting would not bring the library, and other formats do without it.
+        let api = API.as_ref().ok_or_else(|| {
+            Error::new(
+                Cause::UnknownFormat,
+                "a TIFF is read with libtiff, which is missing; install libtiff6",
+            )
+        })?;
+        let memory = in_memory(bytes).map_err(|error| {
+            Error::new(Cause::Unavailable, format!("cannot hold a TIFF: {error}"))
+        })?;
         let handle = unsafe { (api.open)(memory.as_raw_fd(), c"document".as_ptr(), c"r".as_ptr()) };
         if handle.is_null() {
             return Err(Error::corrupt("it starts as a TIFF, but its first page cannot be found"));

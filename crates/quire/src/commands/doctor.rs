@@ -10,6 +10,8 @@ use quire_engine::{
 
 use crate::options::EngineOptions;
 
+/// What all-MiniLM-L6-v2, the default tokenizer's model and TrustGraph's, reads of a text.
+const DEFAULT_MODEL_TOKENS: usize = 256;
 const PROBE_WORDS: &str = "Quire reads";
 /// One page with the words above. PDFium rebuilds the cross-reference table that it lacks.
 const PROBE_PDF: &str = "%PDF-1.4
@@ -62,7 +64,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     let is_sound = findings.iter().all(|(_, verdict)| verdict.is_ok());
+    if is_sound && let Some(note) = note_on_budget(&options) {
+        writeln!(out, "note  {note}")?;
+    }
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn note_on_budget(options: &Options) -> Option<String> {
+    let tokens = options.budget.max_tokens;
+    (options.tokenizer == Tokenizer::default() && tokens > DEFAULT_MODEL_TOKENS).then(|| {
+        format!(
+            "chunks have up to {tokens} tokens, but TrustGraph's default embedding model, \
+             all-MiniLM-L6-v2, reads {DEFAULT_MODEL_TOKENS}, so the end of a long chunk would reach \
+             no vector; for that model use --chunk-max-tokens {DEFAULT_MODEL_TOKENS}"
+        )
+    })
 }
 
 fn check_asset(configuration: &Configuration, asset: &Asset) -> Verdict {

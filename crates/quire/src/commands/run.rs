@@ -4,6 +4,7 @@ mod inert;
 
 use std::net::IpAddr;
 use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -39,6 +40,10 @@ pub struct Args {
     /// How long the documents in hand may take to finish after SIGTERM or SIGINT
     #[arg(long, env = "QUIRE_GRACE_SECONDS", value_name = "S", default_value_t = 25)]
     grace_seconds: u64,
+    /// Where the documents in hand are noted, so that one that keeps killing the process is set aside
+    /// [default: ~/.local/state/quire]
+    #[arg(long, env = "QUIRE_STATE_DIR", value_name = "DIR")]
+    state_dir: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
@@ -150,10 +155,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         // Only a store keeps it, and it would take as much of the budget as the text.
         options.wanted.parsed_form = false;
     }
-    let engine = Engine::start(configuration);
-    let recipe = engine.recipe_for(&options).map_err(|error| engine.failure(&error))?;
     let loki = args.loki.start(&args.broker.id);
     args.logs.start(&args.broker.id, loki.clone());
+    let engine = Engine::start(configuration);
+    let recipe = engine.recipe_for(&options).map_err(|error| engine.failure(&error))?;
     let workers = &engine.configuration().workers;
     tracing::info!(
         "{} workers of {} MB and a memory budget of {} MB, reading with {}",
@@ -205,6 +210,7 @@ async fn serve(
         config_push_queue: args.trustgraph.config_push_queue,
         config_timeout: Duration::from_secs(args.trustgraph.config_timeout.get()),
         librarian_timeout: Duration::from_secs(args.trustgraph.librarian_timeout.get()),
+        state_folder: args.state_dir.or_else(default_state_folder),
     };
     let processor = Processor::new(settings, bus, engine, options, metrics);
     let Some(location) = &args.standalone.store else {
@@ -218,6 +224,13 @@ async fn serve(
         bail!("--input-topic is also an output, so the processor would read what it writes");
     }
     Ok(processor.run_standalone(routes, Box::new(store), stop).await?)
+}
+
+fn default_state_folder() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty());
+    let home =
+        named.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+    home.map(|home| home.join("quire"))
 }
 
 async fn start_metrics(

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,6 +16,9 @@ use tempfile::NamedTempFile;
 
 use crate::asset_options::AssetOptions;
 use crate::vision_options::VisionOptions;
+
+/// Time for the largest model, of under 200 MB, at a megabit a second.
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(clap::Args)]
 #[command(
@@ -107,7 +111,7 @@ fn from_hub(repository: &str, revision: &str, file: &str, out: &mut File) -> any
 }
 
 fn download(url: &str, out: &mut File) -> anyhow::Result<()> {
-    let body = crate::http::agent(None).get(url).call()?.into_body();
+    let body = crate::http::agent(url, DOWNLOAD_TIMEOUT).get(url).call()?.into_body();
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
     let bar = ProgressBar::new(body.content_length().unwrap_or_default()).with_style(style);
     std::io::copy(&mut bar.wrap_read(body.into_reader()), out)?;

@@ -131,3 +131,12 @@ fn what_is_no_tokenizer_is_not_kept() {
         assert!(refused.err.contains("is not a file; give the path"), "{}", refused.err);
     }
 }
+
+#[test]
+fn setup_gives_up_on_a_hub_that_never_answers() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let machine =
+        Machine { hub: format!("http://{}", silent.local_addr().unwrap()), ..Machine::new() };
+    let setup = machine.quire(&["setup", "--tokenizer", MODEL]);
+    assert!(setup.code == Some(1) && setup.err.contains("timeout"), "{}", setup.err);
+}

@@ -2,6 +2,7 @@
 //!
 //! The client library is told to give up early, so that callers see an outage, log it and back off.
 
+mod pieces;
 mod refusal;
 mod subscription;
 
@@ -19,12 +20,15 @@ use tokio::time::timeout;
 pub use self::refusal::RefusalLogger;
 use self::subscription::PulsarSubscription;
 use super::{
-    Bus, BusError, HEADER_BYTES, OPERATION_TIMEOUT, Properties, Publisher, QueueId, Sharing,
-    Subscription, check_size, in_time, unavailable,
+    Bus, BusError, Delivery, HEADER_BYTES, OPERATION_TIMEOUT, Properties, Publisher, QueueId,
+    Receipt, Review, Sharing, Subscription, check_size, in_time, unavailable,
 };
 
 /// Messages fetched ahead on a broadcast queue, where the broker drops what has no room.
 const BROADCAST_PREFETCH: u32 = 10_000;
+/// A subscription that is silent for this long has no more messages.
+const REVIEW_QUIET: Duration = Duration::from_secs(2);
+const ONE_AT_A_TIME: Sharing = Sharing::Work { in_hand: 1, joined_bytes: 0 };
 
 pub struct PulsarSettings {
     pub url: String,
@@ -65,6 +69,12 @@ impl Bus for PulsarBus {
         topic_of(queue).map(drop)
     }
 
+    async fn ping(&self, queue: &str) -> Result<(), BusError> {
+        let topic = topic_of(queue)?;
+        let ask = |pulsar: Pulsar<TokioExecutor>| async move { pulsar.lookup_topic(topic).await };
+        self.client.run(ask).await.map(drop)
+    }
+
     fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
         Box::new(PulsarPublisher {
             client: self.client.clone(),
@@ -99,12 +109,37 @@ impl Bus for PulsarBus {
                 .with_options(options)
                 .build()
         };
-        Ok(Box::new(PulsarSubscription::new(self.client.run(subscribe).await?)))
+        let joined_bytes = match sharing {
+            Sharing::Work { joined_bytes, .. } => joined_bytes,
+            Sharing::Broadcast => 0,
+        };
+        Ok(Box::new(PulsarSubscription::new(self.client.run(subscribe).await?, joined_bytes)))
     }
 
     async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
-        self.subscribe(queue, name, Sharing::Work { in_hand: 1 }).await?.close().await;
+        self.subscribe(queue, name, ONE_AT_A_TIME).await?.close().await;
         Ok(())
+    }
+
+    async fn review(&self, queue: &str, name: &str) -> Result<Box<dyn Review>, BusError> {
+        Ok(Box::new(PulsarReview(self.subscribe(queue, name, ONE_AT_A_TIME).await?)))
+    }
+}
+
+struct PulsarReview(Box<dyn Subscription>);
+
+#[async_trait]
+impl Review for PulsarReview {
+    async fn next(&mut self) -> Result<Option<Delivery>, BusError> {
+        timeout(REVIEW_QUIET, self.0.receive()).await.ok().transpose()
+    }
+
+    async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
+        self.0.acknowledge(receipt).await
+    }
+
+    async fn close(self: Box<Self>) {
+        self.0.close().await;
     }
 }
 
@@ -192,7 +227,12 @@ impl PulsarPublisher {
 
 #[async_trait]
 impl Publisher for PulsarPublisher {
-    async fn send(&self, body: Vec<u8>, properties: Properties) -> Result<(), BusError> {
+    async fn send(
+        &self,
+        body: Vec<u8>,
+        properties: Properties,
+        _key: Option<&str>,
+    ) -> Result<(), BusError> {
         check_size(&body, self.max_body_bytes)?;
         let message = pulsar::producer::Message {
             payload: body,

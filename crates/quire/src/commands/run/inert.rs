@@ -8,14 +8,4 @@ pub struct InertOptions {
     pulsar_admin_url: Option<String>,
     #[arg(long, value_name = "SECONDS")]
     prompt_timeout: Option<String>,
-    #[arg(long, value_name = "HOSTS")]
-    kafka_bootstrap_servers: Option<String>,
-    #[arg(long, value_name = "NAME")]
-    kafka_security_protocol: Option<String>,
-    #[arg(long, value_name = "NAME")]
-    kafka_sasl_mechanism: Option<String>,
-    #[arg(long, value_name = "NAME")]
-    kafka_sasl_username: Option<String>,
-    #[arg(long, value_name = "SECRET", allow_hyphen_values = true)]
-    kafka_sasl_password: Option<String>,
 }
