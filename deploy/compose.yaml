@@ -38,6 +38,8 @@ services:
       - run
       - --store=s3://quire
       - --chunking-mode=${CHUNKING_MODE:-hybrid}
+      # All that TrustGraph's default embedding model reads of a chunk.
+      - --chunk-max-tokens=${CHUNK_MAX_TOKENS:-256}
       - --languages=${LANGUAGES:-pol,eng}
       - --no-loki-enabled
     environment:

@@ -5,6 +5,8 @@ services:
     image: ${QUIRE_IMAGE:-quire:0.1.0}
     environment:
       QUIRE_CHUNKING_MODE: ${CHUNKING_MODE:-page}
+      # All that TrustGraph's default embedding model reads of a chunk.
+      QUIRE_CHUNK_MAX_TOKENS: ${CHUNK_MAX_TOKENS:-256}
       QUIRE_LANGUAGES: ${LANGUAGES:-eng}
     read_only: true
     cap_drop: [ALL]

@@ -3,8 +3,15 @@ app.kubernetes.io/name: quire
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{- define "quire.namespace" }}{{ .Values.namespace | default .Release.Namespace }}{{ end }}
+
 {{- define "quire.metadata" -}}
 name: {{ .Release.Name | quote }}
+{{ include "quire.place" . }}
+{{- end }}
+
+{{- define "quire.place" -}}
+namespace: {{ include "quire.namespace" . | quote }}
 labels: {{- include "quire.labels" . | nindent 2 }}
 {{- end }}
 

@@ -2,6 +2,7 @@
 {{- if and $serves .Values.autoscaling.enabled }}
 {{- fail "autoscaling follows a broker's backlog, and serve has no broker" }}
 {{- end }}
+{{- $caSecret := get (get .Values .Values.backend) "caSecret" }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "quire.metadata" . | nindent 2 }}
@@ -35,6 +36,7 @@ spec:
           command: [quire, {{ .Values.command }}]
           args:
             - {{ print "--chunking-mode=" .Values.chunkingMode | quote }}
+            - {{ print "--chunk-max-tokens=" (int .Values.chunkMaxTokens) | quote }}
             - {{ print "--languages=" .Values.languages | quote }}
             - {{ print "--ocr=" .Values.ocr | quote }}
             - {{ print "--table-model=" .Values.tableModel | quote }}
@@ -46,13 +48,16 @@ spec:
             - {{ print "--pubsub-backend=" .Values.backend | quote }}
             {{- if eq .Values.backend "pulsar" }}
             - {{ print "--pulsar-host=" .Values.pulsar.url | quote }}
+            {{- else if eq .Values.backend "kafka" }}
+            - {{ print "--kafka-bootstrap-servers=" .Values.kafka.bootstrapServers | quote }}
+            - {{ print "--kafka-security-protocol=" .Values.kafka.securityProtocol | quote }}
             {{- else }}
             - {{ print "--rabbitmq-host=" .Values.rabbitmq.host | quote }}
             - {{ print "--rabbitmq-port=" (int .Values.rabbitmq.port) | quote }}
             {{- end }}
             - {{ empty .Values.lokiUrl | ternary "--no-loki-enabled" (print "--loki-url=" .Values.lokiUrl) | quote }}
-            {{- if .Values.pulsar.caSecret }}
-            - --pulsar-ca-file=/etc/quire/ca/ca.crt
+            {{- if $caSecret }}
+            - --{{ .Values.backend }}-ca-file=/etc/quire/ca/ca.crt
             {{- end }}
             {{- with .Values.store }}
             - {{ print "--store=" . | quote }}
@@ -87,10 +92,16 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      {{- with .Values.pulsar.caSecret }}
           volumeMounts:
+            {{- if $caSecret }}
             - {name: ca, mountPath: /etc/quire/ca, readOnly: true}
+            {{- end }}
+            - {name: state, mountPath: /var/lib/quire}
       volumes:
+        {{- if $caSecret }}
         - name: ca
-          secret: {secretName: {{ quote . }}}
-      {{- end }}
+          secret: {secretName: {{ quote $caSecret }}}
+        {{- end }}
+        # It outlives a crash of the container, and tells which documents were in hand.
+        - name: state
+          emptyDir: {}

@@ -1,5 +1,6 @@
 {{- if .Values.autoscaling.enabled }}
 {{- $scaling := .Values.autoscaling }}
+{{- $domain := printf "%s.svc" (include "quire.namespace" .) }}
 {{- $inputs := list }}
 {{- if .Values.store }}
 {{- $inputs = list (dict "space" "public/default" "name" "quire-documents" "subscription" "document-decoder--input") }}
@@ -22,13 +23,20 @@ spec:
     - type: {{ $.Values.backend }}
       metadata:
         {{- if eq $.Values.backend "pulsar" }}
-        adminURL: {{ $scaling.pulsarAdminUrl | quote }}
+        adminURL: {{ $scaling.pulsarAdminUrl | default (printf "http://pulsar.%s:8080" $domain) | quote }}
+        isPartitionedTopic: {{ $scaling.partitioned | quote }}
         topic: {{ printf "persistent://%s/%s" .space .name | quote }}
         subscription: {{ .subscription | quote }}
         msgBacklogThreshold: {{ $scaling.backlog | quote }}
         {{- if $scaling.authentication }}
         authModes: bearer
         {{- end }}
+        {{- else if eq $.Values.backend "kafka" }}
+        bootstrapServers: {{ $scaling.kafkaBootstrapServers | default (printf "kafka.%s:9092" $domain) | quote }}
+        topic: {{ printf "tg.flow.%s" .name | replace ":" "." | quote }}
+        consumerGroup: {{ .subscription | quote }}
+        lagThreshold: {{ $scaling.backlog | quote }}
+        offsetResetPolicy: earliest
         {{- else }}
         queueName: {{ printf "tg.flow.%s.%s" .name .subscription | quote }}
         mode: QueueLength

@@ -1,6 +1,8 @@
 apiVersion: v1
 kind: Service
-metadata: {{- include "quire.metadata" . | nindent 2 }}
+metadata:
+  name: {{ .Values.serviceName | default .Release.Name | quote }}
+  {{- include "quire.place" . | nindent 2 }}
 spec:
   {{- if eq .Values.command "serve" }}
   # A task lives in the replica that took it.
