@@ -3,12 +3,14 @@ STORE ?= quire-store
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 
-BUILD_PACKAGES := build-essential ca-certificates protobuf-compiler python3-pip \
+BUILD_PACKAGES := build-essential ca-certificates libssl-dev pkg-config protobuf-compiler python3-pip zlib1g-dev \
 	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
 TEST_PACKAGES := chromium curl erlang-nox maven openjdk-17-jre-headless openssl procps python3-venv \
 	fonts-liberation libreoffice-calc libreoffice-impress libreoffice-math libreoffice-writer poppler-utils
 
 export ORT_DISABLE_TELEMETRY := 1
+# Cargo would take make's limit on jobs for its own.
+unexport MAKEFLAGS MFLAGS
 
 # Installs those of some Debian packages that are missing.
 define install
@@ -19,17 +21,27 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench dist example soak test test-dist test-rust test-http test-bus lint
+.PHONY: run build bench dist example soak test test-build test-dist test-rust test-http test-bus lint
 
+# 256 tokens are all that the default tokenizer's model reads.
 run: build
-	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
+	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --chunk-max-tokens 256 --languages pol,eng --show-chunk
 
 build:
 	$(call install,$(BUILD_PACKAGES))
-	cargo build --locked --release -p quire
+	cargo build --locked --release -p quire $(FEATURES)
 	"$(TARGET)/release/quire" setup
 
-test: lint test-rust test-http test-bus
+# The bus tests mostly wait for services, so they run beside the rest.
+test: test-build
+	$(MAKE) --no-print-directory --jobs=2 --output-sync=line --assume-old=test-build test-bus test-rust lint test-http
+
+# The services are fetched while the compiler works.
+test-build:
+	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
+	tests/stack/stack install pulsar rabbitmq kafka cassandra s3 tools & fetching=$$!; \
+		cargo test --locked --workspace --no-run; built=$$?; wait $$fetching && exit $$built
+	"$(TARGET)/debug/quire" setup --table-model auto
 
 lint:
 	$(call install,$(BUILD_PACKAGES) python3-venv)
@@ -44,24 +56,25 @@ lint:
 	@# The pytest suites are left out: they carry no types.
 	find . \( -name '.?*' -o -name target -o -path ./tests/bus -o -path ./tests/http \) -prune -o -name '*.py' -print0 | xargs -0 $(CACHE)/quire-test/python/bin/mypy
 
-test-rust:
-	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
-	cargo test --locked --workspace --no-run
-	"$(TARGET)/debug/quire" setup --table-model auto
+test-rust: test-build
 	cargo test --locked --workspace
 	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
 	python3 tests/judges/boxes.py "$(TARGET)/debug/quire" tests/cases tests/samples
 
-test-http: test-rust
+test-http: test-build
 	QUIRE="$(TARGET)/debug/quire" tests/http/run
 
-test-bus: test-rust
+test-bus: test-build
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run
 	QUIRE="$(TARGET)/debug/quire" PUBSUB_BACKEND=rabbitmq tests/bus/run
+	QUIRE="$(TARGET)/debug/quire" PUBSUB_BACKEND=kafka tests/bus/run
 
 soak: build
 	$(call install,$(TEST_PACKAGES))
-	QUIRE="$(TARGET)/release/quire" SOAK=1 tests/bus/run tests/bus/test_faults.py tests/bus/test_memory.py
+	for broker in pulsar kafka; do \
+		QUIRE="$(TARGET)/release/quire" PUBSUB_BACKEND=$$broker SOAK=1 \
+			tests/bus/run tests/bus/test_faults.py tests/bus/test_memory.py || exit; \
+	done
 
 bench: build
 ifeq ($(PARTS),memory)
@@ -74,6 +87,7 @@ else
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)
 endif
 
+dist: FEATURES := --features vendored-openssl
 dist: build
 	$(call install,python3-venv python3-wheel)
 	deploy/dist/build "$(TARGET)/release/quire" dist

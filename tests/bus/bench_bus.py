@@ -49,8 +49,10 @@ def test_beside_the_python_decoder(broker, launch, say):
     say("| --- | --- | --- | --- | --- |")
     for mode in ("page", "hybrid"):
         for name, options in {
-            "Quire": {},
-            "`docling-decoder`": {"command": [os.environ["PEER"], "--no-metrics"]},
+            # The Python decoder reads no text in an Office file's pictures.
+            "Quire": {"env": {"QUIRE_OCR": "off"}},
+            # Where it finds LibreOffice, it starts it for each drawing, and is several times slower.
+            "`docling-decoder`": {"command": [os.environ["PEER"], "--no-metrics"], "env": {"PATH": ""}},
         }.items():
             workspace = Workspace(broker)
             flow = workspace.start_flow()

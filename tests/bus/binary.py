@@ -39,10 +39,12 @@ def quire(*arguments, env=None, program=QUIRE):
 class Running:
     """A processor, with its log in a file."""
 
-    def __init__(self, command, log_path, env):
+    def __init__(self, command, log_path, env, **options):
         self.log_path = log_path
         with log_path.open("wb") as log:
-            self.process = subprocess.Popen(list(map(str, command)), env=environment(env), stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                list(map(str, command)), env=environment(env), stdout=log, stderr=log, **options
+            )
 
     def log(self):
         return self.log_path.read_text()

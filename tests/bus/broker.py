@@ -33,7 +33,29 @@ def await_settled(queue, subscription):
     eventually(lambda: backlog(queue, subscription) == 0, f"{queue} to be acknowledged")
 
 
+def make_shareable(queue, replicas):
+    """On Kafka, each replica needs a partition."""
+    if BACKEND == "kafka":
+        backend.widen(queue, replicas)
+
+
+def await_sharing(subscription, replicas):
+    """On Kafka, a replica that has subscribed may not have its partitions yet."""
+    if BACKEND == "kafka":
+        eventually(lambda: backend.sharers(subscription) == replicas, "the partitions to be shared out")
+
+
 class Broker(backend.Client):
+    def __init__(self):
+        super().__init__()
+        self.workspaces = []
+
+    def reconnect(self):
+        self.close()
+        super().__init__()
+        for workspace in self.workspaces:
+            workspace.connect()
+
     def send(self, queue, *messages, properties=None):
         producer = self.producer(queue)
         for message in messages:

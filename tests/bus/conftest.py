@@ -8,14 +8,19 @@ from workspace import Workspace
 
 
 def pytest_collection_modifyitems(items):
-    other_broker = "rabbitmq" if BACKEND == "pulsar" else "pulsar"
-    items[:] = [item for item in items if not item.get_closest_marker(other_broker)]
+    def is_for_this_broker(item):
+        named = {marker.name for marker in item.iter_markers()} & {"pulsar", "rabbitmq", "kafka"}
+        return not named or BACKEND in named
+
+    items[:] = filter(is_for_this_broker, items)
 
 
 @pytest.fixture
 def broker():
     broker = Broker()
     yield broker
+    for workspace in broker.workspaces:
+        workspace.remove()
     broker.close()
 
 
@@ -29,8 +34,9 @@ def launch(tmp_path):
     """Starts processors. Each is killed after the test, and its log shown if the test failed."""
     started = []
 
-    def launch(*arguments, command=(QUIRE, "run", "--no-metrics"), env=None):
-        started.append(Running([*command, *arguments], tmp_path / f"processor-{len(started)}.log", env))
+    def launch(*arguments, command=(QUIRE, "run", "--no-metrics"), env=None, **options):
+        env = {"QUIRE_STATE_DIR": str(tmp_path / "state")} | (env or {})
+        started.append(Running([*command, *arguments], tmp_path / f"processor-{len(started)}.log", env, **options))
         return started[-1]
 
     yield launch

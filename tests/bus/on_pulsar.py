@@ -57,9 +57,10 @@ class Client:
             return None
         return message.data(), message.properties()
 
-    def send_batch(self, queue, bodies):
+    def send_batch(self, queue, bodies, **options):
         """Sends the bodies as one entry, as TrustGraph's gateway does with concurrent uploads."""
-        producer = self.producer(queue, batching_enabled=True, batching_max_publish_delay_ms=DEADLINE_SECONDS * 1000)
+        batching = {"batching_enabled": True, "batching_max_publish_delay_ms": DEADLINE_SECONDS * 1000}
+        producer = self.producer(queue, **batching, **options)
         for body in bodies:
             producer.send_async(body, None)
         producer.flush()

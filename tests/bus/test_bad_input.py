@@ -10,13 +10,11 @@ import zipfile
 import zlib
 from io import BytesIO
 
-import pulsar
 import pytest
 
 from binary import SAMPLES, quire
 from broker import TESTS, encode
 from graph import Graph
-from waiting import eventually
 from workspace import by_reference, inline
 
 
@@ -120,6 +118,7 @@ def test_long_text_and_long_metadata_are_made_to_fit(workspace, decoder, mode):
     workspace.rewire(flow, chunks=flow.chunks)
     decoder(flow, "--max-message-bytes", 70_000, "--chunking-mode", mode, "--chunk-max-tokens", 4000)
     body = "A line of plain words.\n\n" * 4000
+    requests = workspace.broker.listen(f"request:tg:librarian:{workspace.name}")
     note = f"---\ntitle: {'Title ' * 20_000}\n---\n{body}"
 
     flow.send(by_reference(document := workspace.upload("long.md", note.encode())))
@@ -129,31 +128,6 @@ def test_long_text_and_long_metadata_are_made_to_fit(workspace, decoder, mode):
     assert len(sections) > 1 and workspace.failure_records() == []
     assert sum(workspace.content(section.id).count(b"A line") for section in sections) == 4000
     assert flow.read_chunks() if mode == "hybrid" else flow.read_pages()
-
-
-@pytest.mark.pulsar
-def test_each_piece_of_a_chunked_message_is_refused_by_name(broker, workspace, decoder):
-    flow = workspace.start_flow()
-    decoder(flow)
-
-    broker.producer(flow.input, chunking_enabled=True).send(encode(inline(b"Words. " * 700_000)))
-    flow.await_settled()
-
-    records = workspace.failure_records()
-    assert [record["cause"] for record in records] == ["chunked"] * 2
-    assert all("of 2 of a chunked Pulsar message" in record["message"] for record in records)
-
-
-@pytest.mark.pulsar
-def test_a_compressed_message_stays_on_its_queue_and_holds_up_nothing(broker, workspace, decoder):
-    flow = workspace.start_flow()
-    processor = decoder(flow)
-    compressing = broker.producer(flow.input, compression_type=pulsar.CompressionType.LZ4)
-
-    compressing.send(encode(inline(b"Compressed. " * 1000)))
-    flow.send(inline(b"Plain."))
-    processor.await_log(" done: ")
-
-    assert "cannot be read, and stays on its queue" in processor.log()
-    eventually(lambda: flow.backlog() == 1, "the plain message to be acknowledged")
-    assert [page.text.strip() for page in flow.read_pages()] == [b"Plain."]
+    while (request := json.loads(workspace.broker.receive(requests, 10)[0]))["operation"] != "stream-document":
+        pass
+    assert 0 < request["chunk_size"] * 4 / 3 < 70_000

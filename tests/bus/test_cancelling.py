@@ -1,4 +1,4 @@
-"""A conversion that its flow has abandoned does not run on."""
+"""A conversion that its flow has abandoned does not run on, and one that is delivered again does not begin again."""
 
 import os
 import re
@@ -8,7 +8,7 @@ import time
 import pytest
 
 from binary import SERVING, STATE, stat_fields
-from broker import backend
+from broker import BACKEND, backend
 from pdfs import long_pdf
 from waiting import eventually
 from workspace import inline
@@ -58,24 +58,12 @@ def test_a_flow_that_stops_frees_its_worker_and_leaves_no_record(workspace, scan
     assert (flow.backlog(), workspace.statuses(), workspace.failure_records()) == (1, [], [])
 
 
-@pytest.mark.rabbitmq
-def test_a_lost_connection_ends_the_conversion_that_is_delivered_again(workspace, scanning):
-    # A flow that is full receives nothing, and must notice the loss even so.
-    flow, processor = scanning("--concurrency", 1, *backend.add_user(workspace.name))
-    (first_worker,) = processor.workers()
-
-    backend.disconnect(workspace.name)
-
-    processor.await_started(flow, times=2)
-    eventually(lambda: is_gone(first_worker), "the first copy's worker to end")
-    await_scanning(processor)
-    assert (flow.backlog(), workspace.statuses(), workspace.failure_records()) == (1, [], [])
-
-
 @pytest.mark.pulsar
+@pytest.mark.rabbitmq
 def test_a_document_in_hand_that_is_delivered_again_is_converted_once(workspace, decoder):
     flow = workspace.start_flow()
-    processor = decoder(flow, "--workers", 1, *SERVING)
+    user = backend.add_user(workspace.name) if BACKEND == "rabbitmq" else []
+    processor = decoder(flow, "--workers", 1, *SERVING, *user)
     flow.send(inline(b"This starts the worker.", "urn:example:first"))
     flow.await_settled()
     (worker,) = processor.workers()
@@ -87,7 +75,10 @@ def test_a_document_in_hand_that_is_delivered_again_is_converted_once(workspace,
     try:
         flow.send(inline(b"In hand.", "urn:example:in-hand"))
         eventually(lambda: admitted() == 2, "the document to be in hand")
-        backend.unload(flow.input)
+        if BACKEND == "rabbitmq":
+            backend.disconnect(workspace.name)
+        else:
+            backend.unload(flow.input)
         processor.await_log("was delivered again")
     finally:
         os.kill(worker, signal.SIGCONT)
@@ -97,7 +88,7 @@ def test_a_document_in_hand_that_is_delivered_again_is_converted_once(workspace,
     assert [status["metadata"]["id"] for status in workspace.statuses()] == ["urn:example:first", "urn:example:in-hand"]
 
 
-def test_no_worker_outlives_the_grace_period(scanning):
+def test_no_worker_outlives_the_grace_period(scanning, tmp_path):
     flow, processor = scanning("--grace-seconds", 1)
     workers = processor.workers()
 
@@ -105,3 +96,4 @@ def test_no_worker_outlives_the_grace_period(scanning):
 
     eventually(lambda: all(map(is_gone, workers)), "the workers to end", seconds=30)
     assert workers and flow.backlog() == 1
+    assert not list(tmp_path.glob("state/attempts/*")), "a stop is no death"

@@ -72,8 +72,9 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
     ("arguments", "variables", "named"),
     [
         (["--languages", "xyz"], {}, "tesseract-ocr-xyz"),
-        ([], {"PUBSUB_BACKEND": "kafka"}, "--pubsub-backend kafka is not supported"),
-        (["--pulsar-listener", "localhost"], {}, "--pulsar-listener is not supported"),
+        ([], {"PUBSUB_BACKEND": "nats"}, "--pubsub-backend nats is not supported"),
+        (["--kafka-security-protocol", "TLS"], {"PUBSUB_BACKEND": "kafka"}, "security.protocol"),
+        (["--pulsar-listener", "localhost"], {}, "bindAddresses"),
         (["--pulsar-host", "127.0.0.1:6650"], {}, "pulsar://HOST:PORT"),
         (["--config-push-queue", "config"], {}, '"config" is neither a queue id'),
         (["--input-topic", "persistent://public/default/in"], {}, "--store"),
@@ -98,6 +99,8 @@ def test_json_logs_reach_standard_error_and_loki(launch, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Loki) as loki:
         threading.Thread(target=loki.serve_forever, daemon=True).start()
         variables = {"LOKI_URL": f"http://127.0.0.1:{loki.server_port}", "LOKI_USERNAME": "u", "LOKI_PASSWORD": SECRET}
+        # As a proxy, this server would refuse the tunnel.
+        variables |= {"HTTPS_PROXY": variables["LOKI_URL"], "no_proxy": "", "NO_PROXY": ""}
         processor = launch("--store", tmp_path / "store", "--log-format", "json", "--id", "logger", env=variables)
         eventually(lambda: "flow started" in str(pushes), "Loki")
         loki.shutdown()
@@ -107,3 +110,17 @@ def test_json_logs_reach_standard_error_and_loki(launch, tmp_path):
     assert first["stream"].items() >= {"processor": "logger", "severity": "info"}.items()
     assert first["values"][0][1] == processor.log().splitlines()[0]
     assert json.loads(first["values"][0][1]).keys() == {"time", "processor", "level", "message"}
+
+
+def test_json_logs_carry_the_workspace_flow_and_document_as_fields(workspace, decoder):
+    flow = workspace.start_flow()
+    processor = decoder(flow, "--log-format", "json")
+    document = 'urn:example:"quoted"'
+
+    flow.send(inline(b"Words.", document))
+    processor.await_log(" done: ")
+
+    lines = [json.loads(line) for line in processor.log().splitlines()]
+    started, begun, done = (line for line in lines if line.get("flow") == flow.name)
+    assert {line["workspace"] for line in (started, begun, done)} == {workspace.name}
+    assert [line.get("document") for line in (started, begun, done)] == [None, document, document]

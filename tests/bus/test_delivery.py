@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from binary import SERVING
-from broker import TESTS, encode, stack
+from broker import TESTS, await_sharing, encode, make_shareable, stack
 from on_pulsar import stats
 from pdfs import long_pdf
 from relay import relay
@@ -59,7 +59,9 @@ def test_documents_wait_while_the_processor_is_stopped(workspace, decoder, stop)
 
 def test_replicas_share_a_backlog_and_do_each_document_once(workspace, decoder):
     flow = workspace.start_flow()
+    make_shareable(flow.input, 2)
     replicas = [decoder(flow, "--concurrency", 3) for _ in range(2)]
+    await_sharing(flow.subscription, 2)
     documents = [f"urn:example:{workspace.name}:{n}" for n in range(30)]
 
     flow.send(*(inline(document.encode(), document) for document in documents))

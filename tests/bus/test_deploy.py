@@ -11,6 +11,7 @@ import yaml
 
 from binary import QUIRE, SERVING
 from broker import BACKEND, STACK_HOME, TESTS
+from on_kafka import topic as kafka_topic
 from on_pulsar import topic
 from on_rabbitmq import exchange
 from stores import Bucket
@@ -49,6 +50,7 @@ def test_the_chart_runs_a_flow_and_scales_on_its_backlog(broker, launch, tmp_pat
         "backend": BACKEND,
         "pulsar": {"url": os.environ["PULSAR_HOST"]},
         "rabbitmq": {"host": "127.0.0.1", "port": int(os.environ["RABBITMQ_PORT"])},
+        "kafka": {"bootstrapServers": os.environ["KAFKA_BOOTSTRAP_SERVERS"]},
         "envSecrets": ["broker"],
         "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
         "autoscaling": {"enabled": True, "flows": [{"workspace": workspace.name, "flow": flow.name}]},
@@ -71,8 +73,24 @@ def test_the_chart_runs_a_flow_and_scales_on_its_backlog(broker, launch, tmp_pat
             topic(flow.input),
             flow.subscription,
         )
+    elif BACKEND == "kafka":
+        assert trigger["metadata"]["topic"] == kafka_topic(flow.input)
+        assert trigger["metadata"]["consumerGroup"] == flow.subscription
     else:
         assert trigger["metadata"]["queueName"] == f"{exchange(flow.input)}.{flow.subscription}"
+
+
+@pytest.mark.pulsar
+def test_the_chart_fits_into_trustgraph_s_namespace(tmp_path):
+    values = yaml.safe_load((DEPLOY / "helm/values-trustgraph.yaml").read_text())
+    objects = rendered(tmp_path, values | {"autoscaling": {"enabled": True, "partitioned": True}})
+
+    assert {it["metadata"]["namespace"] for it in objects.values()} == {"trustgraph"}
+    service = objects["Service"]
+    assert (service["metadata"]["name"], service["spec"]["ports"][0]["port"]) == ("document-decoder", 8000)
+    trigger = objects["ScaledObject"]["spec"]["triggers"][0]["metadata"]
+    assert (trigger["adminURL"], trigger["isPartitionedTopic"]) == ("http://pulsar.trustgraph.svc:8080", "true")
+    assert "--chunk-max-tokens=256" in objects["Deployment"]["spec"]["template"]["spec"]["containers"][0]["args"]
 
 
 @pytest.mark.pulsar
@@ -88,7 +106,7 @@ def test_the_chart_mounts_an_authority_and_refuses_a_wrong_value(tmp_path):
 def test_the_compose_files_start_the_processor(launch, tmp_path):
     service, bucket = composed(DEPLOY / "compose.yaml", S3_SECRET="secret")["quire"], Bucket(None, "quire")
     loopback = bucket.env | {"PULSAR_HOST": os.environ["PULSAR_HOST"]}
-    assert service["environment"].keys() == loopback.keys()
+    assert service["environment"].keys() == loopback.keys() and "--chunk-max-tokens=256" in service["command"]
     processor = launch(*SERVING, command=[QUIRE, *service["command"][1:]], env=loopback)
     processor.await_log(
         "started: persistent://public/default/quire-documents to persistent://public/default/quire-chunks"
@@ -98,6 +116,7 @@ def test_the_compose_files_start_the_processor(launch, tmp_path):
     (base := tmp_path / "compose.yaml").write_text(json.dumps({"services": {"document-decoder": stock}}))
     files = [base, DEPLOY / "trustgraph.override.yaml"]
     service = composed(*files, CHUNKING_MODE="hybrid", LANGUAGES="pol,eng")["document-decoder"]
+    assert service["environment"]["QUIRE_CHUNK_MAX_TOKENS"] == "256"
     (program := tmp_path / service["command"][0]).symlink_to(QUIRE)
     processor = launch(*SERVING, command=[program, *service["command"][1:]], env=service["environment"])
     assert 'chunking_mode="hybrid"' in processor.get("/metrics").text and "pol,eng" in processor.log()

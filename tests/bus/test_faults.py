@@ -11,8 +11,8 @@ import time
 
 import pytest
 
-from binary import IS_SOAK, SAMPLES
-from broker import BACKEND, TESTS, stack
+from binary import IS_SOAK, SAMPLES, SERVING
+from broker import BACKEND, STACK_HOME, TESTS, await_sharing, make_shareable, stack
 from waiting import eventually
 from workspace import Workspace, by_reference, inline
 
@@ -39,6 +39,7 @@ def loaded_flow(broker, decoder):
     workspace = Workspace(broker)
     flow = workspace.start_flow()
     workspace.rewire(flow, chunks=flow.chunks)
+    make_shareable(flow.input, 4)
     decoder(flow).stop(signal.SIGTERM)
     messages = []
     for n in range(COUNT):
@@ -68,6 +69,21 @@ def results(flow):
         "failures": {(record["document_id"], record["cause"]) for record in workspace.failure_records()},
         "statuses": {(status["metadata"]["id"], status["status"], status["chunks"]) for status in workspace.statuses()},
     }
+
+
+def test_a_frozen_broker_makes_the_processor_unready(launch, tmp_path):
+    processor = launch("--store", tmp_path / "store", "--id", "watcher", "--input-topic=flow:tg:watched", *SERVING)
+    eventually(lambda: processor.get("/readyz").ok, "readiness")
+    pid = int((STACK_HOME / BACKEND / "pid").read_text())
+
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        eventually(lambda: processor.get("/readyz").status_code == 503, "the freeze to show", seconds=40)
+        assert processor.get("/healthz").ok
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+    eventually(lambda: processor.get("/readyz").ok, "readiness again")
 
 
 def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
@@ -114,9 +130,7 @@ def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
         fault()
     await_backlog(flow, 0)
 
-    broker.close()
-    broker.__init__()
-    flow.workspace.connect()
+    broker.reconnect()
     flow.workspace.await_librarian()
     found = results(flow)
     for kind, calmly in expected.items():
@@ -126,7 +140,9 @@ def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
 @pytest.mark.skipif(not IS_SOAK, reason="part of `make soak`")
 def test_two_replicas_each_stream_a_100_mb_pdf(workspace, decoder):
     flow = workspace.start_flow()
+    make_shareable(flow.input, 2)
     replicas = [decoder(flow, "--concurrency", 1) for _ in range(2)]
+    await_sharing(flow.subscription, 2)
     report = (SAMPLES / "harbour-report.pdf").read_bytes()
     ending = report[report.rindex(b"startxref") :]
     padded = [report + b"%" + random.Random(n).randbytes(50_000_000).hex().encode() + b"\n" + ending for n in range(2)]

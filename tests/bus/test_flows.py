@@ -1,7 +1,10 @@
 """Flows that start, change and stop while the processor runs."""
 
+import signal
+
 from trustgraph import schema
 
+from broker import BACKEND
 from waiting import eventually
 from workspace import Workspace, inline
 
@@ -29,6 +32,32 @@ def test_flows_start_in_any_workspace_and_stop_one_by_one(broker, workspace, lau
     second.send(inline(b"More words.", "urn:example:later"))
     second.await_settled()
     assert roots(second.read_pages()) == [f"urn:example:{neighbour.name}", "urn:example:later"]
+
+
+def test_a_flow_that_was_stopped_and_started_unseen_still_hears(workspace, decoder):
+    flow = workspace.start_flow()
+    processor = decoder(flow)
+    flow.send(*(inline(b"Before.", f"urn:example:before:{n}") for n in range(2)))
+    flow.await_settled()
+    later = [f"urn:example:after:{n}" for n in range(4)]
+
+    processor.process.send_signal(signal.SIGSTOP)
+    try:
+        workspace.stop_flow(flow)
+        workspace.start_flow()
+        # Only Kafka keeps what is sent before the processor is back. Its new topic reuses the old offsets.
+        if BACKEND == "kafka":
+            flow.send(*(inline(b"After.", document) for document in later))
+    finally:
+        processor.process.send_signal(signal.SIGCONT)
+
+    def is_heard():
+        flow.send(inline(b"Anybody there?", "urn:example:call"))
+        return '"urn:example:call" done' in processor.log()
+
+    eventually(is_heard, "the flow to hear")
+    flow.await_settled()
+    assert BACKEND != "kafka" or set(later) <= set(roots(flow.read_pages()))
 
 
 def test_a_flow_follows_its_config(broker, workspace, decoder):

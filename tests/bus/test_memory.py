@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from binary import IS_SOAK, SAMPLES, quire
-from broker import await_settled
+from broker import BACKEND, await_settled
 from ceiling import ceiling
 from pdfs import large_pdf
 from waiting import eventually
@@ -51,6 +51,7 @@ def check_endings(names, statuses, records):
     assert {names[record["document_id"]]: record["cause"] for record in records} == failed
 
 
+@pytest.mark.skipif(BACKEND != "pulsar" and not IS_SOAK, reason="the large files pass by no broker")
 def test_large_logs_and_pdfs_each_end_with_a_status_within_a_container_s_memory(broker, launch, tmp_path):
     prefix = f"persistent://public/default/{uuid.uuid4()}"
     topics = {role: f"{prefix}-{role}" for role in ("input", "output", "triples", "failures", "status")}

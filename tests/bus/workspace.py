@@ -108,6 +108,7 @@ class Workspace:
         self.failures = f"flow:tg:document-failures:{self.name}"
         self.status = f"flow:tg:document-status:{self.name}"
         broker.keep(self.status)
+        broker.workspaces.append(self)
         self.connect()
         entry = schema.ConfigValue(type="workspace", key=self.name, value="{}")
         self.config.await_answer(schema.ConfigRequest(operation="put", workspace="__workspaces__", values=[entry]))
@@ -117,6 +118,11 @@ class Workspace:
         self.config = Service(self.broker, "config", schema.ConfigResponse)
         self.flows = Service(self.broker, f"flow:{self.name}", schema.FlowResponse)
         self.librarian = Service(self.broker, f"librarian:{self.name}", schema.LibrarianResponse)
+
+    def remove(self):
+        """TrustGraph's services start more slowly with each workspace that is left."""
+        entry = schema.ConfigKey(type="workspace", key=self.name)
+        self.config.await_answer(schema.ConfigRequest(operation="delete", workspace="__workspaces__", keys=[entry]))
 
     def await_librarian(self):
         self.librarian.await_answer(schema.LibrarianRequest(operation="list-documents"))

@@ -1,0 +1,157 @@
+"""Kafka, through confluent-kafka, with the names that TrustGraph gives things there."""
+
+import functools
+import itertools
+import os
+import uuid
+from types import SimpleNamespace
+
+import confluent_kafka as kafka
+from confluent_kafka import ConsumerGroupState, ConsumerGroupTopicPartitions, TopicPartition
+from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions, NewTopic, OffsetSpec
+
+from on_rabbitmq import exchange
+from waiting import DEADLINE_SECONDS, eventually
+
+ACCESS = {"bootstrap.servers": os.environ["KAFKA_BOOTSTRAP_SERVERS"], "log_level": 2, "reconnect.backoff.max.ms": 500}
+BRIEFLY = {"request_timeout": 10}
+
+
+@functools.cache
+def admin():
+    return AdminClient(ACCESS | {"allow.auto.create.topics": False})
+
+
+def topic(queue):
+    return exchange(queue).replace(":", ".")
+
+
+def result(futures):
+    (future,) = futures.values()
+    return future.result(DEADLINE_SECONDS)
+
+
+def partitions(name):
+    return sorted(admin().list_topics(name, timeout=DEADLINE_SECONDS).topics[name].partitions)
+
+
+def declare(queue, **config):
+    """Makes the topic if need be, and gives its name."""
+    name = topic(queue)
+    if not partitions(name):
+        try:
+            result(admin().create_topics([NewTopic(name, 1, config=config)]))
+        except kafka.KafkaException as error:
+            assert error.args[0].code() == kafka.KafkaError.TOPIC_ALREADY_EXISTS
+        eventually(lambda: partitions(name), name)
+    return name
+
+
+def widen(queue, count):
+    name = declare(queue)
+    result(admin().create_partitions([NewPartitions(name, count)]))
+    eventually(lambda: len(partitions(name)) == count, "the new partitions")
+
+
+def setting(queue, name):
+    return result(admin().describe_configs([ConfigResource("topic", topic(queue))]))[name].value
+
+
+def offsets(name, which):
+    asked = {TopicPartition(name, partition): which for partition in partitions(name)}
+    answers = admin().list_offsets(asked, **BRIEFLY) if asked else {}
+    return {place.partition: answer.result(DEADLINE_SECONDS).offset for place, answer in answers.items()}
+
+
+def groups():
+    return {group.group_id for group in admin().list_consumer_groups(**BRIEFLY).result(DEADLINE_SECONDS).valid}
+
+
+def sharers(subscription):
+    """The members of a group that have partitions, once it has settled."""
+    group = result(admin().describe_consumer_groups([subscription]))
+    is_stable = group.state == ConsumerGroupState.STABLE
+    return sum(bool(member.assignment.topic_partitions) for member in group.members) if is_stable else 0
+
+
+def backlog(queue, subscription):
+    """Records from each partition's commit on, of which some may be finished."""
+    name = topic(queue)
+    try:
+        ends = offsets(name, OffsetSpec.latest())
+        if subscription not in groups() or not ends:
+            return None
+        asked = ConsumerGroupTopicPartitions(subscription, [TopicPartition(name, partition) for partition in ends])
+        commits = result(admin().list_consumer_group_offsets([asked], **BRIEFLY)).topic_partitions
+    except kafka.KafkaException:
+        # The broker is starting, or the topic is on its way in or out. A client may not recover from that.
+        admin.cache_clear()
+        return None
+    return sum(ends[commit.partition] - max(commit.offset, 0) for commit in commits)
+
+
+class Client:
+    """The methods of on_pulsar.Client."""
+
+    def __init__(self):
+        self.sender = kafka.Producer(ACCESS | {"message.max.bytes": 10_485_760, "linger.ms": 0})
+        self.consumers = []
+
+    def close(self):
+        while self.consumers:
+            self.consumers.pop().close()
+
+    def producer(self, queue, partition=None):
+        """It writes to each partition in turn, unless one is named."""
+
+        def send(body, properties=None):
+            errors = []
+            report = {"on_delivery": lambda error, _: errors.append(error)}
+            self.sender.produce(name, body, partition=next(turns), headers=properties or {}, **report)
+            self.sender.flush(DEADLINE_SECONDS)
+            assert errors == [None]
+
+        name = declare(queue)
+        turns = itertools.cycle(partitions(name) if partition is None else [partition])
+        return SimpleNamespace(send=send, close=lambda: None)
+
+    def reader(self, name, starts):
+        options = {"group.id": str(uuid.uuid4()), "enable.auto.commit": False, "fetch.wait.max.ms": 100}
+        self.consumers.append(consumer := kafka.Consumer(ACCESS | options))
+        consumer.assign([TopicPartition(name, *start) for start in starts.items()])
+        return consumer
+
+    def listen(self, queue):
+        name = declare(queue)
+        return self.reader(name, offsets(name, OffsetSpec.latest()))
+
+    def receive(self, listener, seconds):
+        record = listener.poll(seconds)
+        if record is None or record.error():
+            return None
+        return record.value(), {name: value.decode() for name, value in record.headers() or []}
+
+    def keep(self, *queues):
+        for queue in queues:
+            declare(queue)
+
+    def records(self, name):
+        ends = offsets(name, OffsetSpec.latest())
+        if not sum(ends.values()):
+            return []
+        reader, records = self.reader(name, dict.fromkeys(ends, 0)), []
+        while len(records) < sum(ends.values()):
+            record = reader.poll(DEADLINE_SECONDS)
+            if record.offset() < ends[record.partition()]:
+                records.append(record)
+        self.consumers.pop().close()
+        return records
+
+    def bodies(self, queue):
+        return [record.value() for record in self.records(topic(queue))]
+
+    def peek(self, queue, subscription):
+        """The records that no replay has noted as sent."""
+        sent = {note.value().decode() for note in self.records(f"{subscription}.flow.{topic(queue)}")}
+        records = self.records(topic(queue))
+        return [it.value() for it in records if f"{it.partition()}:{it.offset()}:{it.timestamp()[1]}" not in sent]
