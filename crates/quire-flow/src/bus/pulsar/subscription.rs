@@ -48,8 +48,12 @@ impl Entry {
         self.id.entry_id == other.id.entry_id
             && self.id.ledger_id == other.id.ledger_id
             && self.partition == other.partition
-            // Other topics keep no log, so their ids tell nothing apart.
-            && self.partition.starts_with("persistent://")
+            && self.is_persistent()
+    }
+
+    /// Other topics keep no log: their ids tell nothing apart, and the broker ignores acknowledgements.
+    fn is_persistent(&self) -> bool {
+        self.partition.starts_with("persistent://")
     }
 }
 
@@ -183,7 +187,7 @@ impl Subscription for PulsarSubscription {
             return Err(BusError::Invalid("the receipt is from another subscription".into()));
         };
         self.joiner.release(joined_bytes);
-        for Entry { partition, id } in entries {
+        for Entry { partition, id } in entries.into_iter().filter(Entry::is_persistent) {
             self.consumer.ack_with_id(&partition, id).await.map_err(unavailable)?;
         }
         Ok(())
