@@ -47,6 +47,13 @@ def declare(queue, **config):
     return name
 
 
+def make_again(queue):
+    name = topic(queue)
+    result(admin().delete_topics([name]))
+    eventually(lambda: not partitions(name), "the topic to go")
+    declare(queue)
+
+
 def widen(queue, count):
     name = declare(queue)
     result(admin().create_partitions([NewPartitions(name, count)]))

@@ -98,6 +98,25 @@ def test_a_full_replica_takes_part_in_a_rebalance_and_lets_go_of_what_it_loses(t
     assert len(topics.endings()) == 6
 
 
+# With as many records as before, the consumer waits at the end. With more, it reads on from the middle.
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_topic_made_again_unseen_is_read_from_its_start(topics, launch, count):
+    before, after = ["old-0", "old-1"], [f"new-{n}" for n in range(count)]
+    topics.send(0, *before)
+    processor = launch(*topics.flags)
+    topics.await_settled()
+
+    processor.process.send_signal(signal.SIGSTOP)
+    try:
+        kafka.make_again(topics.input)
+        topics.send(0, *after)
+    finally:
+        processor.process.send_signal(signal.SIGCONT)
+    topics.await_settled()
+
+    assert topics.endings() == Counter(before + after)
+
+
 def test_it_joins_the_python_decoder_s_group_and_takes_over_its_backlog(workspace, launch):
     flow = workspace.start_flow()
     documents = [f"urn:example:{n}" for n in range(5)]

@@ -1,5 +1,6 @@
 //! The clients that all publishers and subscriptions share: one producer, and one that makes topics.
 
+use std::ffi::CString;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use rdkafka::message::{Header, OwnedHeaders};
 use rdkafka::producer::{DeliveryFuture, FutureProducer, FutureRecord, Producer};
 use rdkafka::{ClientConfig, ClientContext};
 
+use super::topic_id::{self, TopicId};
 use super::{KafkaSettings, Topic};
 use crate::bus::{BusError, Properties, unavailable};
 
@@ -78,6 +80,14 @@ impl Cluster {
             return Err(unavailable(format!("it allows this user no access to the topic {topic}")));
         }
         Ok(found.partitions().iter().map(|partition| partition.id()).collect())
+    }
+
+    /// None if there is no such topic.
+    pub async fn topic_id(&self, topic: &str) -> Result<Option<TopicId>, BusError> {
+        let producer = lock(&self.producer).clone();
+        let name = CString::new(topic).map_err(unavailable)?;
+        let ask = move || topic_id::fetch(producer.client(), &name, REQUEST_TIMEOUT);
+        blocking(ask).await?.map_err(|error| self.explain(error))
     }
 
     /// Makes the topic if it is missing, and gives its partitions.

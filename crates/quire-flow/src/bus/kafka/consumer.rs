@@ -1,6 +1,7 @@
 //! What every Kafka consumer of ours has in common.
 
 use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rdkafka::ClientConfig;
@@ -16,17 +17,19 @@ use crate::bus::{BusError, Message};
 const PREFETCH_KILOBYTES: &str = "1024";
 /// The pause before a full prefetch queue is looked at again. The default of a second would set the pace.
 const FULL_QUEUE_PAUSE_MS: &str = "20";
-/// The wait for the last commit and for leaving the group. A stop must not hang on a broker that is down.
+/// The wait for leaving the group. A stop must not hang on a broker that is down.
 const LEAVE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The library's consumer blocks when it is dropped, so this one ends on a thread of its own.
-pub(super) struct OpenConsumer<C: ConsumerContext + 'static>(Option<StreamConsumer<C>>);
+pub(super) struct OpenConsumer<C: ConsumerContext + 'static>(Option<Arc<StreamConsumer<C>>>);
 
 pub(super) fn config(cluster: &Cluster, group: &str) -> ClientConfig {
     let mut config = cluster.access.clone();
     config.set("group.id", group);
     // A group that has never committed must not skip what came before it.
     config.set("auto.offset.reset", "earliest");
+    // The library would commit its last position again on leaving, even to a topic that was made anew.
+    config.set("enable.auto.commit", "false");
     config.set("enable.auto.offset.store", "false");
     config.set("queued.max.messages.kbytes", PREFETCH_KILOBYTES);
     config.set("fetch.queue.backoff.ms", FULL_QUEUE_PAUSE_MS);
@@ -35,7 +38,12 @@ pub(super) fn config(cluster: &Cluster, group: &str) -> ClientConfig {
 
 impl<C: ConsumerContext> OpenConsumer<C> {
     pub fn new(config: &ClientConfig, context: C) -> Result<Self, BusError> {
-        Ok(Self(Some(config.create_with_context(context)?)))
+        Ok(Self(Some(Arc::new(config.create_with_context(context)?))))
+    }
+
+    /// For a call that blocks, on a thread that may.
+    pub fn share(&self) -> Arc<StreamConsumer<C>> {
+        self.0.clone().expect("it is taken only on closing")
     }
 
     pub async fn close(mut self) {

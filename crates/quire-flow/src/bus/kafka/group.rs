@@ -5,22 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance};
+use rdkafka::consumer::{
+    BaseConsumer, CommitMode, Consumer, ConsumerContext, Rebalance, StreamConsumer,
+};
+use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 use rdkafka::{ClientContext, Message as _, Offset, TopicPartitionList};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
 use super::Topic;
-use super::cluster::Cluster;
+use super::cluster::{Cluster, blocking};
 use super::consumer::{self, OpenConsumer, is_passing, message_of};
+use super::joined_topic::JoinedTopic;
 use super::ledger::Ledger;
 use crate::bus::{BusError, Delivery, Receipt, Subscription};
 
 /// How long a killed member's partitions lie idle, and how soon the others hear of a rebalance.
 const SESSION_TIMEOUT_MS: &str = "10000";
 const HEARTBEAT_MS: &str = "1000";
-/// How often positions that have moved are committed. They also are before a rebalance and on leaving.
-const COMMIT_INTERVAL_MS: &str = "100";
 /// How long a busy member may go without polling. Polling pauses partitions, which throws away what
 /// was fetched ahead, so a member that is busy for a moment does not.
 const POLL_RESPITE: Duration = Duration::from_secs(1);
@@ -28,6 +30,7 @@ const POLL_RESPITE: Duration = Duration::from_secs(1);
 pub(super) struct GroupMember {
     cluster: Arc<Cluster>,
     topic: String,
+    joined: JoinedTopic,
     group: String,
     consumer: OpenConsumer<Assignments>,
     assignments: mpsc::UnboundedReceiver<BTreeSet<i32>>,
@@ -60,19 +63,19 @@ impl GroupMember {
         group: &str,
     ) -> Result<Self, BusError> {
         cluster.ensure(topic).await?;
+        let joined = JoinedTopic::find(cluster, &topic.name).await?;
         let mut config = consumer::config(cluster, group);
         // The Python decoder's only assignor. Without it a group that it shares could not form.
         config.set("partition.assignment.strategy", "roundrobin");
         config.set("session.timeout.ms", SESSION_TIMEOUT_MS);
         config.set("heartbeat.interval.ms", HEARTBEAT_MS);
-        // The library commits only the positions that `store_position` gives it.
-        config.set("auto.commit.interval.ms", COMMIT_INTERVAL_MS);
         let (sender, assignments) = mpsc::unbounded_channel();
         let consumer = OpenConsumer::new(&config, Assignments(sender))?;
         consumer.subscribe(&[&topic.name])?;
         Ok(Self {
             cluster: cluster.clone(),
             topic: topic.name.clone(),
+            joined,
             group: group.to_owned(),
             consumer,
             assignments,
@@ -86,9 +89,13 @@ impl GroupMember {
 
     /// Takes part in the group until something happens. Gives a new record, if it was that, and its partition.
     async fn poll(&mut self) -> Result<Option<(i32, Delivery)>, BusError> {
+        if self.ledgers.values().any(Ledger::has_uncommitted) {
+            self.commit_positions().await?;
+        }
         let polled = tokio::select! {
             biased;
             Some(partitions) = self.assignments.recv() => Err(partitions),
+            outcome = self.joined.look_again() => return outcome.map(|()| None),
             record = self.consumer.recv() => Ok(record.map(|record| {
                 let timestamp = record.timestamp().to_millis();
                 (record.partition(), record.offset(), timestamp, message_of(&record))
@@ -104,10 +111,7 @@ impl GroupMember {
         self.receipts += 1;
         let receipt = Receipt(self.receipts);
         let ledger = self.ledgers.entry(partition).or_default();
-        let Some(withdrawal) = ledger.read(offset, timestamp, receipt) else {
-            self.store_position(partition)?;
-            return Ok(None);
-        };
+        let Some(withdrawal) = ledger.read(offset, timestamp, receipt) else { return Ok(None) };
         if ledger.is_too_far_ahead() {
             self.pause(partition)?;
         }
@@ -145,13 +149,19 @@ impl GroupMember {
         Ok(())
     }
 
-    fn store_position(&mut self, partition: i32) -> Result<(), BusError> {
-        let Some(ledger) = self.ledgers.get_mut(&partition) else { return Ok(()) };
-        let mut position = TopicPartitionList::new();
-        position.add_partition_offset(&self.topic, partition, Offset::Offset(ledger.position()))?;
-        // This fails during a rebalance. The records are then read again, and the ledger still knows them.
-        if self.consumer.store_offsets(&position).is_ok() {
-            ledger.forget_finished();
+    /// A commit can fail, as in a rebalance. The ledger then still knows its records, and the next poll tries again.
+    async fn commit_positions(&mut self) -> Result<(), BusError> {
+        // A commit gives only its topic's name, so a place in the old topic would pass over records of the new.
+        if !self.joined.is_confirmed().await? {
+            return Ok(());
+        }
+        let moved = self.ledgers.iter_mut().filter(|(_, ledger)| ledger.has_uncommitted());
+        for (&partition, ledger) in moved {
+            let (consumer, topic) = (self.consumer.share(), self.topic.clone());
+            let position = ledger.position();
+            if blocking(move || commit(&consumer, &topic, partition, position)).await?.is_ok() {
+                ledger.forget_finished();
+            }
         }
         Ok(())
     }
@@ -189,11 +199,10 @@ impl Subscription for GroupMember {
 
     /// A receipt of a partition that has gone to another member changes nothing.
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
-        let mut ledgers = self.ledgers.iter_mut();
-        match ledgers.find_map(|(partition, ledger)| ledger.finish(receipt).then_some(*partition)) {
-            Some(partition) => self.store_position(partition),
-            None => Ok(()),
+        if self.ledgers.values_mut().any(|ledger| ledger.finish(receipt)) {
+            self.commit_positions().await?;
         }
+        Ok(())
     }
 
     async fn close(self: Box<Self>) {
@@ -204,6 +213,21 @@ impl Subscription for GroupMember {
         self.consumer.close().await;
         self.cluster.delete_group(&self.group).await;
     }
+}
+
+/// Blocks until the broker answers. It would take a commit for another member's partition too.
+fn commit(
+    consumer: &StreamConsumer<Assignments>,
+    topic: &str,
+    partition: i32,
+    position: i64,
+) -> KafkaResult<()> {
+    if consumer.assignment()?.find_partition(topic, partition).is_none() {
+        return Err(KafkaError::ConsumerCommit(RDKafkaErrorCode::RebalanceInProgress));
+    }
+    let mut positions = TopicPartitionList::new();
+    positions.add_partition_offset(topic, partition, Offset::Offset(position))?;
+    consumer.commit(&positions, CommitMode::Sync)
 }
 
 fn list(topic: &str, partition: i32) -> TopicPartitionList {

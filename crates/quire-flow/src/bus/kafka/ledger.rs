@@ -59,7 +59,11 @@ impl Ledger {
         read.find(|(_, record)| record.work.is_some()).map_or(self.read_to, |(offset, _)| *offset)
     }
 
-    /// For when the position is on its way to the broker.
+    pub fn has_uncommitted(&self) -> bool {
+        self.records.range(..self.position()).next().is_some()
+    }
+
+    /// For when the broker has taken the position.
     pub fn forget_finished(&mut self) {
         self.records = self.records.split_off(&self.position());
     }

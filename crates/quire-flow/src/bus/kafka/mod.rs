@@ -3,9 +3,11 @@
 mod cluster;
 mod consumer;
 mod group;
+mod joined_topic;
 mod ledger;
 mod reader;
 mod review;
+mod topic_id;
 
 use std::path::PathBuf;
 use std::sync::Arc;

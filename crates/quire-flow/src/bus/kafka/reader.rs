@@ -44,7 +44,6 @@ impl Reader {
         let partitions = cluster.ensure(topic).await?;
         // The library wants a group's name even of a consumer that joins none.
         let mut config = consumer::config(cluster, name);
-        config.set("enable.auto.commit", "false");
         config.set("enable.partition.eof", (start == Start::Oldest).to_string());
         let reader = Self {
             consumer: OpenConsumer::new(&config, DefaultConsumerContext)?,
