@@ -108,8 +108,11 @@ fn on_white(image: DynamicImage) -> DynamicImage {
     let over_white = |[red, green, blue, alpha]: [u8; 4]| {
         [red, green, blue].map(|level| !((u16::from(!level) * u16::from(alpha) / 255) as u8))
     };
-    let pixels = image.pixels().flat_map(|pixel| over_white(pixel.0)).collect();
-    RgbImage::from_raw(image.width(), image.height(), pixels).unwrap_or_default().into()
+    let mut opaque = RgbImage::new(image.width(), image.height());
+    for (target, source) in opaque.pixels_mut().zip(image.pixels()) {
+        target.0 = over_white(source.0);
+    }
+    opaque.into()
 }
 
 pub(crate) struct ImagePage<'f> {
