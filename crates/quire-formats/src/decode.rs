@@ -82,7 +82,7 @@ fn with_newlines(text: &str) -> String {
 }
 
 /// Text copied from a terminal keeps sequences such as `ESC [32m`, which nobody saw there.
-fn without_colour_codes(text: &str) -> String {
+pub(crate) fn without_colour_codes(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut parts = text.split("\x1b[");
     out.extend(parts.next());

@@ -113,6 +113,13 @@ fn a_declared_charset_counts_unless_the_bytes_are_utf8() {
         "zażółć gęślą \u{fffd} jazn",
     );
     check("a.txt", "\x1b[32mgreen\x1b[0m", "green");
+    let mail = "From: cron@example.org\nSubject: Backup\n\n\x1b[32mgreen\x1b[0m";
+    assert!(
+        markdown_with("a.eml", mail.as_bytes(), Limits::DEFAULT)
+            .unwrap()
+            .trim_end()
+            .ends_with("\ngreen")
+    );
 }
 
 #[test]

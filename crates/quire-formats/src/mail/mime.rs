@@ -3,8 +3,8 @@
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 use quire_document::{Content, Error, Format, Kind, Limits, Picture, Warning, WarningKind};
 
-use super::{heading, person, tnef, with_line_feeds};
-use crate::{AttachedFile, Hints, ParsedFile, decode, html, plain_text};
+use super::{heading, person, plain_body, tnef, with_line_feeds};
+use crate::{AttachedFile, Hints, ParsedFile, decode, html};
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let bytes = &*with_line_feeds(bytes);
@@ -38,7 +38,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
                 html::read(&undeclared(part, bytes).unwrap_or(markup.to_string()), limits)?
             }
             PartType::Text(text) => {
-                plain_text::read(&undeclared(part, bytes).unwrap_or(text.replace('\r', "")))
+                plain_body(&undeclared(part, bytes).unwrap_or(text.replace('\r', "")))
             }
             _ => continue,
         };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use quire_document::{Content, Document, Error, Limits, Picture};
 
-use super::{heading, person};
-use crate::{AttachedFile, Hints, ParsedFile, decode, html, left_out, plain_text, rtf};
+use super::{heading, person, plain_body};
+use crate::{AttachedFile, Hints, ParsedFile, decode, html, left_out, rtf};
 
 pub(super) const SUBJECT: u16 = 0x0037;
 const SENT: u16 = 0x0039;
@@ -117,7 +117,7 @@ impl Message {
         match (&markup, rich_text, self.own.text(&[PLAIN_BODY], charset)) {
             (Some(markup), ..) => document.absorb(html::read(markup, limits)?, 1),
             (None, Some(Some(rich_text)), _) => document.absorb(rtf::read(&rich_text, limits)?, 1),
-            (None, _, Some(text)) => document.absorb(plain_text::read(&text), 1),
+            (None, _, Some(text)) => document.absorb(plain_body(&text), 1),
             (None, Some(None), None) => {
                 document.warn_once(left_out::content("the message's body is damaged"))
             }
