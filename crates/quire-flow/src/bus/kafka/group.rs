@@ -29,8 +29,7 @@ const POLL_RESPITE: Duration = Duration::from_secs(1);
 
 pub(super) struct GroupMember {
     cluster: Arc<Cluster>,
-    topic: String,
-    joined: JoinedTopic,
+    topic: JoinedTopic,
     group: String,
     consumer: OpenConsumer<Assignments>,
     assignments: mpsc::UnboundedReceiver<BTreeSet<i32>>,
@@ -74,8 +73,7 @@ impl GroupMember {
         consumer.subscribe(&[&topic.name])?;
         Ok(Self {
             cluster: cluster.clone(),
-            topic: topic.name.clone(),
-            joined,
+            topic: joined,
             group: group.to_owned(),
             consumer,
             assignments,
@@ -95,7 +93,7 @@ impl GroupMember {
         let polled = tokio::select! {
             biased;
             Some(partitions) = self.assignments.recv() => Err(partitions),
-            outcome = self.joined.look_again() => return outcome.map(|()| None),
+            outcome = self.topic.look_again() => return outcome.map(|()| None),
             record = self.consumer.recv() => Ok(record.map(|record| {
                 let timestamp = record.timestamp().to_millis();
                 (record.partition(), record.offset(), timestamp, message_of(&record))
@@ -121,7 +119,7 @@ impl GroupMember {
     }
 
     fn keep_only(&mut self, partitions: &BTreeSet<i32>) -> Result<(), BusError> {
-        tracing::info!("reading partitions {partitions:?} of {}", self.topic);
+        tracing::info!("reading partitions {partitions:?} of {}", self.topic.name);
         for (_, ledger) in
             self.ledgers.extract_if(.., |partition, _| !partitions.contains(partition))
         {
@@ -129,7 +127,7 @@ impl GroupMember {
         }
         // A pause outlives the assignment, and the partition may come back later.
         for partition in self.paused.extract_if(.., |partition| !partitions.contains(partition)) {
-            self.consumer.resume(&list(&self.topic, partition))?;
+            self.consumer.resume(&list(&self.topic.name, partition))?;
         }
         Ok(())
     }
@@ -137,14 +135,14 @@ impl GroupMember {
     /// Only for a partition that has just given a record: the library resumes after the last one that it gave.
     fn pause(&mut self, partition: i32) -> Result<(), BusError> {
         self.paused.insert(partition);
-        Ok(self.consumer.pause(&list(&self.topic, partition))?)
+        Ok(self.consumer.pause(&list(&self.topic.name, partition))?)
     }
 
     fn resume_those_with_room(&mut self) -> Result<(), BusError> {
         let has_room =
             |partition: &i32| !self.ledgers.get(partition).is_some_and(Ledger::is_too_far_ahead);
         for partition in self.paused.extract_if(.., has_room) {
-            self.consumer.resume(&list(&self.topic, partition))?;
+            self.consumer.resume(&list(&self.topic.name, partition))?;
         }
         Ok(())
     }
@@ -152,12 +150,12 @@ impl GroupMember {
     /// A commit can fail, as in a rebalance. The ledger then still knows its records, and the next poll tries again.
     async fn commit_positions(&mut self) -> Result<(), BusError> {
         // A commit gives only its topic's name, so a place in the old topic would pass over records of the new.
-        if !self.joined.is_confirmed().await? {
+        if !self.topic.is_confirmed().await? {
             return Ok(());
         }
         let moved = self.ledgers.iter_mut().filter(|(_, ledger)| ledger.has_uncommitted());
         for (&partition, ledger) in moved {
-            let (consumer, topic) = (self.consumer.share(), self.topic.clone());
+            let (consumer, topic) = (self.consumer.share(), self.topic.name.clone());
             let position = ledger.position();
             if blocking(move || commit(&consumer, &topic, partition, position)).await?.is_ok() {
                 ledger.forget_finished();
@@ -200,6 +198,7 @@ impl Subscription for GroupMember {
     /// A receipt of a partition that has gone to another member changes nothing.
     async fn acknowledge(&mut self, receipt: Receipt) -> Result<(), BusError> {
         if self.ledgers.values_mut().any(|ledger| ledger.finish(receipt)) {
+            // Even if no position has moved: on a replaced topic this must fail, or the work is done again.
             self.commit_positions().await?;
         }
         Ok(())

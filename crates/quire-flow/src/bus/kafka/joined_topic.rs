@@ -16,7 +16,7 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(super) struct JoinedTopic {
     cluster: Arc<Cluster>,
-    name: String,
+    pub name: String,
     id: TopicId,
     next_look: Instant,
 }
