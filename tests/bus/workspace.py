@@ -167,11 +167,23 @@ class Workspace:
     def library(self, operation, **fields):
         return self.librarian.ask(schema.LibrarianRequest(operation=operation, **fields))
 
+    def add_document(self, entry, content):
+        """On Kafka, a librarian that has just started can leave a request unanswered."""
+        fields = {"document_metadata": entry, "content": base64.b64encode(content)}
+        try:
+            self.library("add-document", **fields)
+        except TimeoutError:
+            try:
+                self.library("add-document", **fields)
+            except ServiceError as error:
+                # Only the reply was lost.
+                assert "already exists" in str(error)
+
     def upload(self, name, content, kind="application/octet-stream", document=None, tags=()):
         document = document or f"https://example.org/{self.name}/{name}"
         entry = schema.DocumentMetadata(id=document, kind=kind, title=name, time=1_700_000_000, tags=list(tags))
         sent = content if len(content) <= MESSAGE_CONTENT_BYTES else uuid.uuid4().bytes
-        self.library("add-document", document_metadata=entry, content=base64.b64encode(sent))
+        self.add_document(entry, sent)
         if sent is not content:
             replace_in_library(sent, content)
         return document
