@@ -22,7 +22,7 @@ pub struct Link {
     pub address: String,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Glyph {
     pub letter: char,
     /// Where the glyph starts on its baseline, from the page's top left corner.
@@ -51,7 +51,7 @@ impl Glyph {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Marking {
     #[default]
     None,
@@ -60,7 +60,7 @@ pub enum Marking {
     Link(u16),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Space {
     #[default]
     None,

@@ -1,6 +1,7 @@
 //! Drawn things, reduced to the kinds that tell of structure.
 
 use quire_document::Rect;
+use serde::{Deserialize, Serialize};
 
 use crate::Points;
 
@@ -13,13 +14,13 @@ const SHADING_LEVEL: u8 = 190;
 /// A box this light cannot be told from paper.
 const PAPER_LEVEL: u8 = 251;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     pub bounds: Rect,
     pub kind: ShapeKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ShapeKind {
     /// A horizontal or vertical line.
     Rule,
