@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, Content, Document, Metadata, Page, PageNumber, Text, Warning};
+use crate::warning::PATH_SEPARATOR;
+use crate::{Block, Content, Document, Metadata, Page, PageNumber, Text};
 
 const UNNAMED: &str = "Attachment";
 /// Every record of an attachment carries its name. No common file system allows a longer one.
 const LONGEST_NAME_BYTES: usize = 255;
-const PATH_SEPARATOR: &str = " > ";
 
 /// A place in [`Metadata::attachments`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,14 +120,6 @@ impl Document {
         };
         attachments.iter().enumerate().all(|(own, attachment)| is_before(attachment.parent, own))
             && self.blocks.iter().all(|block| is_before(block.attachment, attachments.len()))
-    }
-}
-
-impl Warning {
-    /// The same warning, as the mail gives it. The page moves into its words, being none of the mail's.
-    #[must_use]
-    pub fn in_attachment(self, name: &str) -> Self {
-        Self::new(self.kind, format!("in {name:?}: {}", self.located()))
     }
 }
 

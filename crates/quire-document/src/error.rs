@@ -4,9 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Hint, Wording};
-
-const CANCELLED: &str = "the conversion was cancelled";
+use crate::Hint;
 
 /// The kinds of failure. Their names appear in failure records and metrics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,20 +36,25 @@ impl Cause {
             Self::Unavailable => "unavailable",
         }
     }
+
+    /// Whether a higher limit, more time or more memory might avoid it.
+    pub fn is_a_limit(self) -> bool {
+        matches!(self, Self::Limit | Self::Timeout | Self::OutOfMemory)
+    }
 }
 
-/// A cause, a message, and a hint that each face words in its own terms.
+/// A cause, a message, and a hint that each front end words in its own terms.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Error {
     pub cause: Cause,
     pub message: String,
     pub hint: Option<Hint>,
+    is_cancelled: bool,
 }
 
 impl Error {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), hint: None }
+        Self { cause, message: message.into(), hint: None, is_cancelled: false }
     }
 
     #[must_use]
@@ -72,17 +75,20 @@ impl Error {
 
     /// The caller gave the document up, so there is nothing to record against it.
     pub fn cancelled() -> Self {
-        Self::new(Cause::Unavailable, CANCELLED)
+        Self { is_cancelled: true, ..Self::new(Cause::Unavailable, "the conversion was cancelled") }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cause == Cause::Unavailable && self.message == CANCELLED
+        self.is_cancelled
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&Wording::default().describe(self))
+        match self.hint {
+            Some(hint) => out.write_str(&hint.after(&self.message, hint.advice())),
+            None => out.write_str(&self.message),
+        }
     }
 }
 
@@ -99,25 +105,5 @@ pub struct Failure {
 impl Failure {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
         Self { cause, message: message.into() }
-    }
-
-    pub fn corrupt(detail: impl fmt::Display) -> Self {
-        Error::corrupt(detail).into()
-    }
-
-    pub fn encrypted() -> Self {
-        Error::encrypted().into()
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Wording::default().failure(&error)
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self::new(failure.cause, failure.message)
     }
 }

@@ -54,11 +54,31 @@ formats! {
     Eml "eml" "message/rfc822" ["mht" "mhtml"];
     Markdown "md" "text/markdown" ["markdown" "mdown" "mkd" "text/x-markdown"];
     Text "txt" "text/plain" ["text" "log"];
+    Msg "msg" "application/vnd.ms-outlook" [];
+    Tnef "tnef" "application/ms-tnef" [];
+    Mbox "mbox" "application/mbox" [];
+    Zip "zip" "application/zip" [];
+    Tar "tar" "application/x-tar" [];
+    Gzip "gz" "application/gzip" [];
+    Xml "xml" "application/xml" ["text/xml"];
+    Json "json" "application/json" ["jsonl" "ndjson" "application/jsonl" "application/x-ndjson"];
+    Bmp "bmp" "image/bmp" [];
+    Gif "gif" "image/gif" [];
+    Jpeg2000 "jp2" "image/jp2" [];
 }
 
 impl Format {
     pub fn is_image(self) -> bool {
-        matches!(self, Self::Png | Self::Jpeg | Self::Webp | Self::Tiff)
+        matches!(
+            self,
+            Self::Png
+                | Self::Jpeg
+                | Self::Webp
+                | Self::Tiff
+                | Self::Bmp
+                | Self::Gif
+                | Self::Jpeg2000
+        )
     }
 
     /// Whether it only says what is drawn where, and so is read page by page.

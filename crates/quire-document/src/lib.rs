@@ -8,7 +8,7 @@ mod flatten;
 mod format;
 mod geometry;
 mod hint;
-mod kind;
+
 mod lexicon;
 mod limits;
 mod matrix;
@@ -25,6 +25,7 @@ mod symbol_font;
 mod table;
 mod text;
 mod warning;
+mod wording;
 mod xy_cut;
 
 pub use attachment::{Attachment, AttachmentIndex};
@@ -32,10 +33,10 @@ pub use error::{Cause, Error, Failure};
 pub use flatten::flatten;
 pub use format::Format;
 pub use geometry::Rect;
-pub use hint::{Hint, Wording};
-pub use kind::Kind;
+pub use hint::{Hint, Limit};
+
 pub use lexicon::{Division, Lexicon};
-pub use limits::{Limit, Limits};
+pub use limits::Limits;
 pub use matrix::Matrix;
 pub use model::{BULLET, Block, Content, Document, Metadata, Page, Picture};
 pub use origin::{Origin, SheetCells, cell_address};
@@ -48,5 +49,6 @@ pub use render::{Furniture, Rendered, Span, TableSpans, render};
 pub use symbol_font::SymbolFont;
 pub use table::{Cell, Table};
 pub use text::{Mark, MarkKind, Text, TextBuilder};
-pub use warning::{Warning, WarningKind};
+pub use warning::{Severity, Warning, WarningKind};
+pub use wording::Wording;
 pub use xy_cut::Cut;

@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Error, Failure, Hint};
+use crate::{Cause, Error, Hint, Limit};
 
 const MILLION: u64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Limits {
     pub file_megabytes: u64,
     /// Of all the parts of a ZIP package.
@@ -50,11 +49,6 @@ impl Limits {
         Err(error.with_hint(Hint::Raise(limit)))
     }
 
-    /// As [`enforce`](Self::enforce), with the hint in general words.
-    pub fn check(&self, limit: Limit, amount: u64) -> Result<(), Failure> {
-        Ok(self.enforce(limit, amount)?)
-    }
-
     /// Each limit, or its ceiling if that is lower.
     #[must_use]
     pub fn within(self, ceilings: Self) -> Self {
@@ -95,15 +89,4 @@ impl Default for Limits {
     fn default() -> Self {
         Self::DEFAULT
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Limit {
-    FileBytes,
-    InflatedBytes,
-    Depth,
-    AttachmentDepth,
-    Cells,
-    Pages,
-    Pixels,
 }

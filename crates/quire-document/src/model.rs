@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, AttachmentIndex, Format, Kind, Origin, PageNumber, PrintedWords, Rect, Table, Text,
+    Attachment, AttachmentIndex, Format, Origin, PageNumber, PrintedWords, Rect, Table, Text,
     Warning,
 };
 
@@ -33,10 +33,6 @@ impl Document {
             blocks: Vec::new(),
             warnings: Vec::new(),
         }
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.metadata.kind.unwrap_or(self.format.into())
     }
 
     /// Adds a block that has no place on a page.
@@ -91,9 +87,6 @@ pub struct Metadata {
     /// The files attached to it that were read, each followed by those attached to it in turn.
     #[serde(default)]
     pub attachments: Vec<Attachment>,
-    /// What the file is, where its format is only the most like it.
-    #[serde(default)]
-    pub kind: Option<Kind>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

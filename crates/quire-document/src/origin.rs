@@ -1,7 +1,6 @@
 //! Where a block stands in a file that has no fixed pages.
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Origin {
     /// The first and last page on which Word last laid the block out, or each row of a table.
     EstimatedPages(Vec<(u32, u32)>),

@@ -1,11 +1,13 @@
 //! The model to and from `schemas/document.proto`.
 
 use prost::Message;
+use serde::de::DeserializeOwned;
+use serde::de::value::{self, StrDeserializer};
 
 use crate::{
-    Attachment, AttachmentIndex, Block, Cell, Content, Document, Failure, Format, Kind as FileKind,
-    Mark, MarkKind, Metadata, Origin, Page, Picture, PrintedWords, Rect, SheetCells, Table, Text,
-    Warning, WarningKind,
+    Attachment, AttachmentIndex, Block, Cell, Content, Document, Error, Format, Mark, MarkKind,
+    Metadata, Origin, Page, Picture, PrintedWords, Rect, Severity, SheetCells, Table, Text,
+    Warning,
 };
 
 mod wire {
@@ -42,21 +44,16 @@ impl Document {
         for block in self.blocks {
             append(&mut out, EncodedBlock { block: encode_block(block) });
         }
-        let warning = |Warning { kind, page, detail }| wire::Warning {
-            kind: kind.as_str().into(),
-            page,
-            detail,
-        };
-        let warnings = self.warnings.into_iter().map(warning).collect();
+        let warnings = self.warnings.into_iter().map(write_warning).collect();
         append(&mut out, wire::Document { warnings, ..Default::default() });
         out
     }
 
-    pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Failure> {
-        let document = wire::Document::decode(bytes).map_err(Failure::corrupt)?;
+    pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Error> {
+        let document = wire::Document::decode(bytes).map_err(Error::corrupt)?;
         read_document(document)
             .filter(Self::lists_its_attachments)
-            .ok_or_else(|| Failure::corrupt("its parsed form is not one that this version knows"))
+            .ok_or_else(|| Error::corrupt("its parsed form is not one that this version knows"))
     }
 }
 
@@ -66,37 +63,61 @@ fn append(out: &mut Vec<u8>, message: impl Message) {
 }
 
 fn read_document(document: wire::Document) -> Option<Document> {
-    let warning = |wire::Warning { kind, page, detail }| {
-        Some(Warning { kind: WarningKind::named(&kind)?, page, detail })
-    };
+    let metadata = document.metadata?;
     Some(Document {
-        format: Format::named(&document.format)?,
+        format: Format::named(metadata.kind.as_deref().unwrap_or(&document.format))?,
         parser: document.parser,
-        metadata: read_metadata(document.metadata?),
+        metadata: read_metadata(metadata),
         pages: document.pages.into_iter().map(read_page).collect(),
         blocks: document.blocks.into_iter().map(read_block).collect::<Option<_>>()?,
-        warnings: document.warnings.into_iter().map(warning).collect::<Option<_>>()?,
+        warnings: document.warnings.into_iter().map(read_warning).collect::<Option<_>>()?,
     })
 }
 
+fn write_warning(warning: Warning) -> wire::Warning {
+    wire::Warning {
+        kind: warning.kind.as_str().into(),
+        is_loss: warning.is_loss(),
+        page: warning.page,
+        attachment: warning.attachment,
+        cause: warning.cause.map(|cause| cause.as_str().into()),
+        hint: warning.hint.and_then(|hint| serde_json::to_string(&hint).ok()),
+        detail: warning.detail,
+    }
+}
+
+fn read_warning(warning: wire::Warning) -> Option<Warning> {
+    let of_kind = Warning::new(named(&warning.kind)?, warning.detail);
+    Some(Warning {
+        severity: if warning.is_loss { Severity::Loss } else { of_kind.severity },
+        page: warning.page,
+        attachment: warning.attachment,
+        cause: warning.cause.and_then(|cause| named(&cause)),
+        hint: warning.hint.and_then(|hint| serde_json::from_str(&hint).ok()),
+        ..of_kind
+    })
+}
+
+/// The variant of an enum that has this name in JSON.
+fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
+    T::deserialize(StrDeserializer::<value::Error>::new(name)).ok()
+}
+
 fn write_metadata(metadata: Metadata) -> wire::Metadata {
-    let Metadata { title, modified, doc_type, tags, links, properties, attachments, kind } =
-        metadata;
+    let Metadata { title, modified, doc_type, tags, links, properties, attachments } = metadata;
     let properties =
         properties.into_iter().map(|(name, value)| wire::Property { name, value }).collect();
     let attachments = attachments.into_iter().map(write_attachment).collect();
-    let kind = kind.map(|kind| kind.name().to_owned());
-    wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, kind }
+    wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, kind: None }
 }
 
 fn read_metadata(metadata: wire::Metadata) -> Metadata {
-    let wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, kind } =
+    let wire::Metadata { title, modified, doc_type, tags, links, properties, attachments, .. } =
         metadata;
     let properties =
         properties.into_iter().map(|property| (property.name, property.value)).collect();
     let attachments = attachments.into_iter().map(read_attachment).collect();
-    let kind = kind.as_deref().and_then(FileKind::named);
-    Metadata { title, modified, doc_type, tags, links, properties, attachments, kind }
+    Metadata { title, modified, doc_type, tags, links, properties, attachments }
 }
 
 fn write_attachment(Attachment { name, parent, parser, pages }: Attachment) -> wire::Attachment {
@@ -345,7 +366,8 @@ mod tests {
         words.push("c", Rect::new(1.0, 2.0, 3.0, 4.0));
         let paragraph = Block::from(Content::Paragraph("c".into()));
         document.blocks.push(Block { words: Some(Box::new(words)), ..paragraph });
-        document.warnings.push(Warning::new(WarningKind::Damaged, "torn"));
+        let error = crate::Limits::DEFAULT.enforce(crate::Limit::Pages, u64::MAX).unwrap_err();
+        document.warnings.push(Warning::lost("torn").because(&error).in_attachment("a.pdf"));
         let bytes = document.clone().into_protobuf();
         assert_eq!(wire::Document::decode(&bytes[..]).unwrap().encode_to_vec(), bytes);
         assert_eq!(Document::from_protobuf(&bytes).unwrap(), document);

@@ -5,7 +5,6 @@ use crate::Rect;
 
 /// What a cut parts boxes into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Cut {
     Columns,
     Rows,

@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 use crate::{LayoutModel, Options, TableModel};
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Asset {
     pub name: &'static str,
     /// Within the assets folder. It carries the version, so that releases can share the folder.
@@ -17,7 +16,6 @@ pub struct Asset {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Origin {
     /// A library inside a Python wheel of its packagers. It needs no Python to run.
     Wheel {

@@ -13,7 +13,6 @@ use crate::{LayoutModel, Options, Tokenizer, WorkerSettings, container};
 const WORKER_ARGUMENT: &str = "quire-engine-worker";
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Configuration {
     pub assets: Assets,
     /// The PDFium library.

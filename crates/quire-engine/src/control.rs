@@ -18,7 +18,6 @@ pub struct Control {
 
 /// Of the PDFs and scans found so far: `pages` grows as attachments are opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Progress {
     pub pages_read: u32,
     pub pages: u32,

@@ -15,7 +15,6 @@ use crate::{ChunkRecord, DataTable, EntityView, Image, PageRecord, Source, ids};
 const TYPE_TAG: &str = "type:";
 
 /// A converted document. Its records are made when they are asked for, one at a time.
-#[non_exhaustive]
 pub struct Conversion {
     pub source: Source,
     pub format: Format,

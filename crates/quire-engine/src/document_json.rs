@@ -8,7 +8,6 @@ use serde::Serialize;
 /// A document as a flat list of blocks in reading order.
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Document")]
-#[non_exhaustive]
 pub struct DocumentJson {
     /// The usual file extension of the format that was detected.
     format: &'static str,

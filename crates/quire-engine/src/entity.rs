@@ -5,7 +5,6 @@ use bytes::Bytes;
 use crate::{ChunkRecord, PageRecord};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Image {
     pub id: String,
     /// Its page or section, or the source if that page has no text.
@@ -31,7 +30,6 @@ impl Image {
 
 /// A spreadsheet's table, or a part of a long one, that was kept out of the text.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DataTable {
     pub id: String,
     /// The section that holds its header, or the source if there is no text.
@@ -44,7 +42,6 @@ pub struct DataTable {
 
 /// One output that a librarian stores and provenance describes, made for as long as that takes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum EntityView<'a> {
     Page(Box<PageRecord>),
     Chunk(Box<ChunkRecord>),

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use crate::{Conversion, DocumentJson, Wanted};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Form {
     #[default]
     Markdown,

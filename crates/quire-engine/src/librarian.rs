@@ -20,7 +20,6 @@ pub enum LibrarianError {
 }
 
 /// A source whose size is known before its bytes are held, so that room can be made for them.
-#[non_exhaustive]
 pub struct OpenSource<'a> {
     pub bytes: u64,
     /// Reads it. Dropping this gives the reading up.

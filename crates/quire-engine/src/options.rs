@@ -29,7 +29,6 @@ impl ChunkingMode {
 /// Options travel with their document, so one engine serves any mix of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Options {
     pub ocr: Ocr,
     pub table_model: TableModel,
@@ -58,7 +57,6 @@ pub struct Options {
 
 /// A detector whose regions guide the layout.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum LayoutModel {
     #[default]
     Off,
@@ -68,7 +66,6 @@ pub enum LayoutModel {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Tokenizer {
     /// That of all-MiniLM-L6-v2.
     #[default]
@@ -80,7 +77,6 @@ pub enum Tokenizer {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum InvalidOption {
     #[error(
         "a chunk's budget must be from {} to {} tokens",

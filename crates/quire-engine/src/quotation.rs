@@ -14,7 +14,6 @@ pub struct Quotation(quire_chunk::Quotation);
 
 /// Where a quotation stands. The fields mean what a chunk's do.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Place {
     /// As the document has it.
     pub text: String,

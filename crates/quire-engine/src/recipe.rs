@@ -14,7 +14,6 @@ use crate::{
 const SHORT_HASH_CHARS: usize = "sha256:".len() + 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Recipe {
     /// While this stays the same, so does a document's parsed form.
     pub reading: String,

@@ -10,7 +10,6 @@ use serde_json::Value;
 
 /// What pages and chunks have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Record {
     pub id: String,
     /// A slice of the document's Markdown.

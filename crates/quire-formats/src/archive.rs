@@ -3,10 +3,11 @@
 use std::io::{Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
-use quire_document::{Document, Error, Format, Limit, Limits, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Limit, Limits, Warning, WarningKind};
+use zip::result::ZipError;
 
 use crate::package::Package;
-use crate::{AttachedFile, Hints, ParsedFile, left_out};
+use crate::{AttachedFile, Hints, ParsedFile};
 
 const TAR_SIGNATURE_AT: usize = 257;
 /// What operating systems leave in folders for themselves.
@@ -39,7 +40,10 @@ impl<'a> Members<'a> {
         self.limits.enforce(Limit::Pages, self.files.len() as u64 + 1)?;
         let (bytes, fault) = self.unpack(content)?;
         match fault {
-            Some(fault) => self.damaged(&format!("{:?} was not read: {fault}", hints.name)),
+            Some(fault) => {
+                let damage = Warning::new(WarningKind::Damaged, not_read(&hints.name, &fault));
+                self.lose(hints.name, damage, Cause::Corrupt);
+            }
             None => self.files.push(AttachedFile { hints, bytes }),
         }
         Ok(())
@@ -58,6 +62,10 @@ impl<'a> Members<'a> {
         Ok((bytes, outcome.err()))
     }
 
+    fn lose(&mut self, name: String, loss: Warning, cause: Cause) {
+        self.document.warnings.push(Warning { attachment: Some(name), cause: Some(cause), ..loss });
+    }
+
     fn damaged(&mut self, detail: &str) {
         self.document.warnings.push(Warning::new(WarningKind::Damaged, detail));
     }
@@ -67,29 +75,38 @@ impl<'a> Members<'a> {
     }
 }
 
+fn not_read(name: &str, why: &dyn std::error::Error) -> String {
+    format!("{name:?} was not read: {why}")
+}
+
 fn named(name: &str) -> Hints {
     Hints { name: name.to_owned(), mime: None }
 }
 
 pub(crate) fn read_zip(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let mut archive = Package::open(bytes, limits)?.archive;
-    let mut members = Members::new(Format::Text, "archive", limits);
+    let mut members = Members::new(Format::Zip, "archive", limits);
     for index in 0..archive.len() {
         let name = archive.name_for_index(index).unwrap_or_default().to_owned();
         match archive.by_index(index) {
             Ok(member) if member.is_file() => members.add(named(&name), member)?,
             Ok(_) => {}
-            Err(error) => members
-                .document
-                .warnings
-                .push(left_out::content(format!("{name:?} was not read: {error}"))),
+            Err(error) => {
+                let cause = match error {
+                    ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => Cause::Encrypted,
+                    ZipError::UnsupportedArchive(_) => Cause::UnknownFormat,
+                    _ => Cause::Corrupt,
+                };
+                let loss = Warning::lost(not_read(&name, &error));
+                members.lose(name, loss, cause);
+            }
         }
     }
     Ok(members.finish())
 }
 
 pub(crate) fn read_tar(content: impl Read, limits: &Limits) -> Result<ParsedFile, Error> {
-    let mut members = Members::new(Format::Text, "archive", limits);
+    let mut members = Members::new(Format::Tar, "archive", limits);
     // Members that are passed over must count too.
     let mut content = content.take(limits.most(Limit::InflatedBytes).saturating_add(1));
     let mut fault = None;
@@ -131,7 +148,7 @@ pub(crate) fn read_gzip(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<
     }
     let file_name = hints.name.rsplit(['/', '\\']).next().unwrap_or_default();
     let name = file_name.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("gz"));
-    let mut members = Members::new(Format::Text, "archive", limits);
+    let mut members = Members::new(Format::Gzip, "archive", limits);
     let (bytes, fault) = members.unpack(content)?;
     if let Some(fault) = fault {
         members

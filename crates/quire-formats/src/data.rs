@@ -24,7 +24,7 @@ pub(crate) fn or_as_text(read: Result<Document, Error>, text: &str) -> Result<Do
 }
 
 pub(crate) fn read_xml(text: &str, limits: &Limits) -> Result<Document, Error> {
-    let mut document = Document::new(Format::Text, "xml");
+    let mut document = Document::new(Format::Xml, "xml");
     xml::parse_with_doctype(text, limits, |root| add_element(root, 0, &mut document))?;
     Ok(document)
 }
@@ -69,7 +69,7 @@ pub(crate) fn read_json(text: &str, limits: &Limits) -> Result<Document, Error> 
     if let Some(read) = crate::docling::read(text, limits) {
         return read;
     }
-    let mut document = Document::new(Format::Text, "json");
+    let mut document = Document::new(Format::Json, "json");
     let Err(error) = add_value(text, limits, &mut document) else { return Ok(document) };
     document.blocks.clear();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {

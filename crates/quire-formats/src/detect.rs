@@ -2,69 +2,47 @@
 
 use std::borrow::Cow;
 
-use quire_document::{Cause, Error, Format, Kind, Limits};
-use serde::{Deserialize, Serialize};
+use quire_document::{Cause, Error, Format, Limits};
 
 use crate::decode::decode;
 use crate::package::{self, Package};
 use crate::refusal::{self, EXPORT, IWORK, unread};
 use crate::sheets::{XML_SHEET_NAMESPACE, looks_separated};
-use crate::{archive, mail};
+use crate::{Hints, archive, mail};
 
 /// Enough of a file to tell text from binary data, and one text format from another.
 const SAMPLE_BYTES: usize = 16 * 1024;
 /// Compressed data has about 10% control characters; real text has hardly any.
 const MOST_CONTROLS_PERCENT: usize = 2;
-const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
+pub(crate) const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xd0\xcf\x11\xe0";
 
-/// What a document's sender says it is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Hints {
-    pub name: String,
-    /// May carry parameters, as in `text/plain; charset=utf-8`.
-    pub mime: Option<String>,
+/// Uploaders call any text `text/plain`, and Windows calls CSV an Excel file, so a name beats those types.
+fn hinted_format(hints: &Hints) -> Option<Format> {
+    let by_mime =
+        hints.mime.as_deref().and_then(|mime| Format::named(mime.split(';').next()?.trim()));
+    let by_name = hints.name.rsplit_once('.').and_then(|(_, extension)| Format::named(extension));
+    by_mime.filter(|format| is_textual(*format) && *format != Format::Text).or(by_name).or(by_mime)
 }
 
-impl Hints {
-    pub(crate) fn charset(&self) -> Option<&str> {
-        let mut parameters =
-            self.mime.as_deref()?.split(';').filter_map(|parameter| parameter.split_once('='));
-        let (_, charset) =
-            parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
-        Some(charset.trim().trim_matches('"'))
-    }
-
-    /// Uploaders call any text `text/plain`, and Windows calls CSV an Excel file, so a name beats those types.
-    fn kind(&self) -> Option<Kind> {
-        let by_mime =
-            self.mime.as_deref().and_then(|mime| Kind::named(mime.split(';').next()?.trim()));
-        let by_name = self.name.rsplit_once('.').and_then(|(_, extension)| Kind::named(extension));
-        by_mime
-            .filter(|kind| is_textual(*kind) && *kind != Format::Text.into())
-            .or(by_name)
-            .or(by_mime)
-    }
-}
-
-pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Kind, Error> {
+pub fn detect(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<Format, Error> {
     if bytes.is_empty() {
         return Err(Error::new(Cause::Empty, "the file is empty"));
     }
-    if let Some(kind) = later_by_signature(bytes) {
-        return Ok(kind);
+    if let Some(format) = by_first_bytes(bytes) {
+        return Ok(format);
     }
     // First, so that nothing is inflated past the limit.
     let package =
         bytes.starts_with(package::SIGNATURE).then(|| Package::open(bytes, limits)).transpose()?;
-    match (by_signature(bytes, package.as_ref()), &package) {
-        (Some(Format::Pdf) | None, Some(package)) => kind_of_package(package),
+    match (by_structure(bytes, package.as_ref()), &package) {
+        (Some(Format::Pdf) | None, Some(package)) => format_of_package(package),
         // A mail may hold a PDF as it is, and PDF readers look past what comes before one.
         (Some(Format::Pdf), None)
             if !bytes.starts_with(b"%PDF-") && looks_like_mail(&sample_of(bytes, hints)) =>
         {
-            Ok(Format::Eml.into())
+            Ok(Format::Eml)
         }
-        (Some(format), _) => Ok(format.into()),
+        (Some(format), _) => Ok(format),
         (None, None) => without_signature(bytes, hints),
     }
 }
@@ -74,9 +52,9 @@ fn sample_of<'a>(bytes: &'a [u8], hints: &Hints) -> Cow<'a, str> {
     decode(&bytes[..bytes.len().min(SAMPLE_BYTES)], hints.charset()).text
 }
 
-fn without_signature(bytes: &[u8], hints: &Hints) -> Result<Kind, Error> {
+fn without_signature(bytes: &[u8], hints: &Hints) -> Result<Format, Error> {
     let sample = sample_of(bytes, hints);
-    let hinted = hints.kind();
+    let hinted = hinted_format(hints);
     if is_binary(&sample) && !looks_like_mail(&sample) {
         return Err(refusal_of_binary(bytes, hinted));
     }
@@ -86,26 +64,26 @@ fn without_signature(bytes: &[u8], hints: &Hints) -> Result<Kind, Error> {
         _ if start.starts_with("%!ps") => {
             Err(unread("PostScript (.ps)", "convert it to PDF, as ps2pdf does"))
         }
-        Some(Kind::Format(Format::Pdf))
-            if b"%PDF-".starts_with(bytes) || holds(bytes, b"endobj") =>
-        {
+        Some(Format::Pdf) if b"%PDF-".starts_with(bytes) || holds(bytes, b"endobj") => {
             Err(Error::corrupt("it does not start as a PDF does"))
         }
-        Some(kind @ Kind::Format(Format::Markdown | Format::Rst | Format::Html)) => Ok(kind),
+        Some(format @ (Format::Markdown | Format::Rst | Format::Html)) => Ok(format),
         // Web applications export HTML under the names of spreadsheets and Word files.
-        _ if start.starts_with("<!doctype html") || start.starts_with("<html") => {
-            Ok(Format::Html.into())
-        }
-        Some(Kind::Xml) => kind_of_xml(&sample),
-        Some(kind) if is_textual(kind) => Ok(kind),
+        _ if start.starts_with("<!doctype html") || start.starts_with("<html") => Ok(Format::Html),
+        Some(Format::Xml) => format_of_xml(&sample),
+        Some(format) if is_textual(format) => Ok(format),
         _ => by_look(&sample),
     }
 }
 
-fn later_by_signature(bytes: &[u8]) -> Option<Kind> {
+fn by_first_bytes(bytes: &[u8]) -> Option<Format> {
     Some(match bytes {
-        [0x1f, 0x8b, 8, ..] => Kind::Gzip,
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Kind::Gif,
+        [0x89, b'P', b'N', b'G', ..] => Format::Png,
+        [0xff, 0xd8, 0xff, ..] => Format::Jpeg,
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Format::Webp,
+        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Format::Tiff,
+        [0x1f, 0x8b, 8, ..] => Format::Gzip,
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Format::Gif,
         // The length of the second header tells a bitmap from a text that starts with "BM".
         [
             b'B',
@@ -127,18 +105,20 @@ fn later_by_signature(bytes: &[u8]) -> Option<Kind> {
             0,
             0,
             ..,
-        ] => Kind::Bmp,
-        [0, 0, 0, 12, b'j', b'P', b' ', b' ', ..] | [0xff, 0x4f, 0xff, 0x51, ..] => Kind::Jpeg2000,
-        _ if bytes.starts_with(mail::TNEF_SIGNATURE) => Kind::Tnef,
-        _ if archive::is_tar(bytes) => Kind::Tar,
-        _ if mail::starts_mbox(bytes) => Kind::Mbox,
-        _ if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && mail::is_msg(bytes) => Kind::Msg,
+        ] => Format::Bmp,
+        [0, 0, 0, 12, b'j', b'P', b' ', b' ', ..] | [0xff, 0x4f, 0xff, 0x51, ..] => {
+            Format::Jpeg2000
+        }
+        _ if bytes.starts_with(mail::TNEF_SIGNATURE) => Format::Tnef,
+        _ if archive::is_tar(bytes) => Format::Tar,
+        _ if mail::starts_mbox(bytes) => Format::Mbox,
+        _ if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && mail::is_msg(bytes) => Format::Msg,
         _ => return None,
     })
 }
 
 /// A ZIP file that is none of our Office formats. The parts of another program's document are no archive.
-fn kind_of_package(package: &Package) -> Result<Kind, Error> {
+fn format_of_package(package: &Package) -> Result<Format, Error> {
     let has = |wanted: fn(&str) -> bool| package.archive.file_names().any(wanted);
     if has(|name| name.ends_with("Index/Document.iwa") || name == "Index.zip") {
         Err(unread(IWORK, EXPORT))
@@ -152,17 +132,17 @@ fn kind_of_package(package: &Package) -> Result<Kind, Error> {
             "export it as PDF",
         ))
     } else {
-        Ok(Kind::Zip)
+        Ok(Format::Zip)
     }
 }
 
-fn kind_of_xml(sample: &str) -> Result<Kind, Error> {
+fn format_of_xml(sample: &str) -> Result<Format, Error> {
     let root =
         sample.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!'])).unwrap_or_default();
     let name = root.split([' ', '\t', '\r', '\n', '>', '/']).next().unwrap_or_default();
     match name.rsplit(':').next().unwrap_or_default() {
-        "Workbook" if root.contains(XML_SHEET_NAMESPACE) => Ok(Kind::XmlSheet),
-        "html" => Ok(Format::Html.into()),
+        "Workbook" if root.contains(XML_SHEET_NAMESPACE) => Ok(Format::Xls),
+        "html" => Ok(Format::Html),
         "svg" => Err(unread("an SVG drawing", "export it as PDF")),
         _ if matches!(name, "w:wordDocument" | "pkg:package") => {
             Err(unread("a Word document saved as XML", "save it as DOCX"))
@@ -170,21 +150,13 @@ fn kind_of_xml(sample: &str) -> Result<Kind, Error> {
         _ if name == "office:document" => {
             Err(unread("a flat OpenDocument file", "save it as ODT, ODS or ODP"))
         }
-        _ => Ok(Kind::Xml),
+        _ => Ok(Format::Xml),
     }
 }
 
-fn by_signature(bytes: &[u8], package: Option<&Package>) -> Option<Format> {
+/// Tells the formats apart whose signature lies inside the file, or in its parts.
+fn by_structure(bytes: &[u8], package: Option<&Package>) -> Option<Format> {
     use anydoc::Format as Found;
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => return Some(Format::Png),
-        [0xff, 0xd8, 0xff, ..] => return Some(Format::Jpeg),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
-            return Some(Format::Webp);
-        }
-        [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => return Some(Format::Tiff),
-        _ => {}
-    }
     Some(match Found::from_bytes(bytes)? {
         // A note may well mention the PDF signature.
         Found::Pdf if bytes.starts_with(b"%PDF-") || holds(bytes, b"endobj") => Format::Pdf,
@@ -206,19 +178,16 @@ fn by_signature(bytes: &[u8], package: Option<&Package>) -> Option<Format> {
     })
 }
 
-fn is_textual(kind: Kind) -> bool {
-    use Format::{Csv, Eml, Html, Markdown, Rst, Text, Tsv};
-    matches!(
-        kind,
-        Kind::Xml | Kind::Json | Kind::Format(Markdown | Text | Html | Rst | Csv | Tsv | Eml)
-    )
+fn is_textual(format: Format) -> bool {
+    use Format::{Csv, Eml, Html, Json, Markdown, Rst, Text, Tsv, Xml};
+    matches!(format, Xml | Json | Markdown | Text | Html | Rst | Csv | Tsv | Eml)
 }
 
 /// The format of text that came with no telling name or type.
-fn by_look(sample: &str) -> Result<Kind, Error> {
+fn by_look(sample: &str) -> Result<Format, Error> {
     let lower = sample.trim_start().to_ascii_lowercase();
     if lower.starts_with("<?xml") || lower.starts_with("<svg") || lower.starts_with("<workbook") {
-        return kind_of_xml(sample);
+        return format_of_xml(sample);
     }
     let has_html = ["<html", "<body", "<table", "<p>", "<div", "<h1", "<head"]
         .iter()
@@ -228,14 +197,14 @@ fn by_look(sample: &str) -> Result<Kind, Error> {
         .lines()
         .any(|line| line.starts_with(".. ") && (line.contains("::") || line.starts_with(".. _")));
     let looks = [
-        (lower.starts_with('<') && has_html, Format::Html.into()),
-        (["{\"", "[{\"", "[\""].iter().any(|start| opening.starts_with(start)), Kind::Json),
-        (looks_like_mail(sample), Format::Eml.into()),
-        (is_rst, Format::Rst.into()),
-        (looks_like_markdown(sample), Format::Markdown.into()),
+        (lower.starts_with('<') && has_html, Format::Html),
+        (["{\"", "[{\"", "[\""].iter().any(|start| opening.starts_with(start)), Format::Json),
+        (looks_like_mail(sample), Format::Eml),
+        (is_rst, Format::Rst),
+        (looks_like_markdown(sample), Format::Markdown),
     ];
-    let found = looks.into_iter().find(|(holds, _)| *holds).map(|(_, kind)| kind);
-    Ok(found.unwrap_or_else(|| looks_separated(sample).unwrap_or(Format::Text).into()))
+    let found = looks.into_iter().find(|(holds, _)| *holds).map(|(_, format)| format);
+    Ok(found.unwrap_or_else(|| looks_separated(sample).unwrap_or(Format::Text)))
 }
 
 fn looks_like_mail(sample: &str) -> bool {
@@ -266,7 +235,7 @@ fn is_binary(sample: &str) -> bool {
     sample.chars().filter(is_stray).count() * 100 > sample.chars().count() * MOST_CONTROLS_PERCENT
 }
 
-fn refusal_of_binary(bytes: &[u8], hinted: Option<Kind>) -> Error {
+fn refusal_of_binary(bytes: &[u8], hinted: Option<Format>) -> Error {
     let encrypted_package: Vec<u8> =
         "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     if bytes.starts_with(COMPOUND_FILE_SIGNATURE) && holds(bytes, &encrypted_package) {
@@ -303,7 +272,6 @@ mod tests {
 
     fn found(bytes: &[u8], name: &str, mime: Option<&str>) -> Result<Format, Cause> {
         detect(bytes, &Hints { name: name.into(), mime: mime.map(Into::into) }, &Limits::DEFAULT)
-            .map(Kind::format)
             .map_err(|failure| failure.cause)
     }
 
@@ -332,14 +300,14 @@ mod tests {
             found(b"Yes, we can.\nNo, we cannot.\nWell, perhaps.\n", "", None),
             Ok(Format::Text)
         );
-        let kind = |bytes: &[u8]| detect(bytes, &Hints::default(), &Limits::DEFAULT).ok();
-        assert_eq!(kind(b"<?xml version='1.0'?><invoice><table/></invoice>"), Some(Kind::Xml));
-        assert_eq!(kind(b"<?xml version='1.0'?><svg/>"), None);
-        assert_eq!(kind(b"[ {\"rent\": 900} ]"), Some(Kind::Json));
-        assert_eq!(kind(b"BMW sold 40 cars in the county"), Some(Format::Text.into()));
+        let format = |bytes: &[u8]| detect(bytes, &Hints::default(), &Limits::DEFAULT).ok();
+        assert_eq!(format(b"<?xml version='1.0'?><invoice><table/></invoice>"), Some(Format::Xml));
+        assert_eq!(format(b"<?xml version='1.0'?><svg/>"), None);
+        assert_eq!(format(b"[ {\"rent\": 900} ]"), Some(Format::Json));
+        assert_eq!(format(b"BMW sold 40 cars in the county"), Some(Format::Text));
         assert_eq!(
-            kind(b"From: a@example.org\nSubject: Scan\n\n%PDF-1.4\nendobj"),
-            Some(Format::Eml.into())
+            format(b"From: a@example.org\nSubject: Scan\n\n%PDF-1.4\nendobj"),
+            Some(Format::Eml)
         );
     }
 

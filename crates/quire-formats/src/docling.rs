@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use quire_document::{
     BULLET, Block, Cell, Content, Document, Error, Format, Limit, Limits, MarkKind, Origin, Page,
-    Picture, Rect, Table, Text, TextBuilder, Warning, WarningKind,
+    Picture, Rect, Table, Text, TextBuilder, Warning,
 };
 use serde::Deserialize;
 
@@ -110,7 +110,7 @@ pub(crate) fn read(json: &str, limits: &Limits) -> Option<Result<Document, Error
 }
 
 fn read_root(root: &Root, limits: &Limits) -> Result<Document, Error> {
-    let mut document = Document::new(Format::Text, "docling-json");
+    let mut document = Document::new(Format::Json, "docling-json");
     let page_count = root.pages.keys().last().copied().unwrap_or(0);
     limits.enforce(Limit::Pages, page_count.into())?;
     for number in 1..=page_count {
@@ -127,7 +127,7 @@ fn read_root(root: &Root, limits: &Limits) -> Result<Document, Error> {
     let has_forms = !root.key_value_items.is_empty() || !root.form_items.is_empty();
     if has_forms || unread.values().any(|item| !item.text.is_empty() || item.data.is_some()) {
         let detail = "its form items, or items that its body does not list, were left out";
-        document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+        document.warnings.push(Warning::lost(detail));
     }
     put_in_page_order(&mut document.blocks);
     Ok(document)

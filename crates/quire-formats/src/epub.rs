@@ -48,8 +48,9 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
         match decode::read_text(&page, html::declared_charset(&page), read) {
             Ok(chapter) => document.absorb(chapter, 0),
             Err(error) if error.cause == Cause::Limit => return Err(error),
-            Err(error) => document
-                .warn_once(left_out::content(format!("its chapter {name} was not read: {error}"))),
+            Err(error) => document.warn_once(
+                Warning::lost(format!("its chapter {name} was not read")).because(&error),
+            ),
         }
     }
     Ok(document)

@@ -1,4 +1,4 @@
-//! The warnings that many formats give alike.
+//! The notes that many formats give alike, on what is left out by design. None is a loss.
 
 use quire_document::{Warning, WarningKind};
 

@@ -7,7 +7,6 @@ use quire_librarian::OpenError;
 
 /// One file came to nothing. A run goes on to the next.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum FileError {
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -23,7 +22,6 @@ pub enum FileError {
 
 /// A run cannot go on, since every other document would fail alike.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum IngestError {
     #[error("found no files to ingest")]
     NoFiles,
@@ -42,7 +40,6 @@ pub enum IngestError {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum QueryError {
     #[error("the store has no document that is, or lies under, {0}")]
     NoSuchDocument(String),

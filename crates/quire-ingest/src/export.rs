@@ -28,7 +28,6 @@ pub enum Form {
 }
 
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Exported {
     /// Documents that have none of the records asked for.
     pub empty: usize,

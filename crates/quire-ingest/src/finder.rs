@@ -28,7 +28,6 @@ const LITTER: [&str; 12] = [
 const OFFICE_LOCK_PREFIX: &str = "~$";
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Finder {
     /// A folder of outputs, which is passed over.
     pub outputs: Option<PathBuf>,

@@ -17,7 +17,6 @@ use crate::{QueryError, Selection, trace};
 const SEARCHES_IN_FLIGHT: usize = 8;
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Located {
     /// As in records.
     pub source: String,
@@ -37,7 +36,6 @@ pub struct Located {
 }
 
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Search {
     /// By source, and then in the order of the text.
     pub found: Vec<Located>,

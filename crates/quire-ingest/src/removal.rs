@@ -9,7 +9,6 @@ use crate::catalogue::Catalogue;
 use crate::{QueryError, Selection, paths};
 
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Removal {
     /// The id and the name of each document that was removed, earlier versions first.
     pub removed: Vec<(String, String)>,

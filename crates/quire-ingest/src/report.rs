@@ -8,7 +8,6 @@ use quire_librarian::{Damage, Manifest};
 use crate::{FileError, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stage {
     /// Finding out which document each file is.
     Surveying,
@@ -16,7 +15,6 @@ pub enum Stage {
 }
 
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     Began {
         stage: Stage,
@@ -78,7 +76,6 @@ impl<'a> Watcher<'a> {
 }
 
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Summary {
     /// Of the whole store. The other counts are of this run.
     pub totals: Totals,

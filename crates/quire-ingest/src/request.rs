@@ -7,7 +7,6 @@ use quire_librarian::{Settings, Writers};
 use crate::Finder;
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// Files, folders or `s3://bucket/prefix`; `-` is standard input.
     pub paths: Vec<PathBuf>,

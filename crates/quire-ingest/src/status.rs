@@ -11,7 +11,6 @@ use crate::{Totals, paths};
 pub const FILE_GONE: &str = "file-gone";
 
 #[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Status {
     #[serde(flatten)]
     pub totals: Totals,
@@ -23,7 +22,6 @@ pub struct Status {
 }
 
 #[derive(Debug, Serialize, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct Finding {
     pub state: State,
     pub source: String,
@@ -33,7 +31,6 @@ pub struct Finding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum State {
     Damaged,
     Doubtful,

@@ -6,7 +6,6 @@ use crate::catalogue::Catalogue;
 
 /// Of the current documents, but for `versions`.
 #[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct Totals {
     pub documents: usize,
     pub pages: usize,

@@ -11,7 +11,6 @@ use crate::QueryError;
 const SEARCHES_IN_FLIGHT: usize = 8;
 
 #[derive(Serialize)]
-#[non_exhaustive]
 pub struct Trace {
     #[serde(flatten)]
     pub record: Record,

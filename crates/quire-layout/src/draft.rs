@@ -218,7 +218,8 @@ impl PageDraft {
             }
         }
         for error in errors {
-            self.warn(WarningKind::SkippedContent, format!("a picture was not read: {error}"));
+            let loss = Warning::lost("a picture was not read").because(&error);
+            self.warnings.push(loss.on_page(self.page.number));
         }
     }
 

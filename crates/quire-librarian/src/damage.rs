@@ -16,7 +16,6 @@ use crate::turn::Turn;
 use crate::{Check, Edition, Manifest, Part, Store};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Damage {
     pub key: String,
     /// The document's name, or its folder's if the manifest is what is damaged.

@@ -12,7 +12,6 @@ pub type Allowance = BTreeMap<String, u64>;
 
 /// Writing it is the commit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Manifest {
     pub id: String,
     pub source: SourceEntry,
@@ -41,7 +40,6 @@ pub struct Manifest {
 
 /// A source as its sender described it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct SourceEntry {
     pub name: String,
     pub title: Option<String>,
@@ -70,7 +68,6 @@ pub struct KnownPath {
 
 /// One set of outputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Edition {
     /// Holds them, beside the manifest.
     pub folder: String,
@@ -99,7 +96,6 @@ pub(crate) struct Seal {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct EarlierEdition {
     /// The source that it cites.
     pub source_file: Option<String>,
@@ -107,7 +103,6 @@ pub struct EarlierEdition {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct FailedReading {
     #[serde(flatten)]
     pub failure: Failure,

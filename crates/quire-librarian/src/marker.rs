@@ -18,7 +18,6 @@ const FORMAT: u32 = 1;
 pub type Settings = BTreeMap<String, Vec<String>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Memory {
     /// That of the latest writer, against which documents are called stale.
     pub recipe: Option<Recipe>,

@@ -19,7 +19,6 @@ pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
 
 /// Why a store was not opened.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum OpenError {
     /// The location can be read, and holds no store.
     #[error("{0} is not a store")]

@@ -28,8 +28,7 @@ impl Facts {
         let form = match file.has_dynamic_form().then(|| xfa::paragraphs(&structure.form_xml())) {
             Some(Ok(paragraphs)) => paragraphs,
             Some(Err(error)) => {
-                let detail = format!("the XFA form was not read: {error}");
-                warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+                warnings.push(Warning::lost(format!("the XFA form was not read: {error}")));
                 Vec::new()
             }
             None => Vec::new(),

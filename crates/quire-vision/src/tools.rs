@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use quire_document::{Cause, Error, Failure, Hint};
+use quire_document::{Cause, Error, Hint};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -47,7 +47,6 @@ const LANGUAGES: [Language; 16] = [
 const SHORT_HASH_BYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Tools {
     /// The folder of Tesseract's `.traineddata` files.
     pub tessdata: PathBuf,
@@ -79,11 +78,6 @@ impl Default for Tools {
 impl Tools {
     fn language_file(&self, language: &str) -> PathBuf {
         self.tessdata.join(format!("{language}.traineddata"))
-    }
-
-    /// As [`require_languages`](Self::require_languages), with the hint in general words.
-    pub fn check_languages(&self, languages: &[String]) -> Result<(), Failure> {
-        Ok(self.require_languages(languages)?)
     }
 
     /// Names the packages of the languages that are not installed.
@@ -119,11 +113,6 @@ impl Tools {
             .collect()
     }
 
-    /// As [`name_recogniser`](Self::name_recogniser), with the hint in general words.
-    pub fn recogniser_name(&self, languages: &[String]) -> Result<String, Failure> {
-        Ok(self.name_recogniser(languages)?)
-    }
-
     /// As in `tesseract-5.3.0:pol,eng@1a2b3c4d`. The hash covers language files and dictionaries.
     pub fn name_recogniser(&self, languages: &[String]) -> Result<String, Error> {
         self.require_languages(languages)?;
@@ -136,11 +125,11 @@ impl Tools {
         Ok(format!("tesseract-{version}:{}@{hash}", languages.join(",")))
     }
 
-    pub fn table_model_name(&self) -> Result<String, Failure> {
+    pub fn table_model_name(&self) -> Result<String, Error> {
         Ok(format!("tatr@{}", short_hash([&self.table_detection, &self.table_structure])?))
     }
 
-    pub fn layout_model_name(&self) -> Result<String, Failure> {
+    pub fn layout_model_name(&self) -> Result<String, Error> {
         Ok(format!("heron@{}", short_hash(&self.layout_model)?))
     }
 }

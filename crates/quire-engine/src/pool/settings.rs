@@ -8,7 +8,6 @@ use std::time::Duration;
 use crate::container;
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct WorkerSettings {
     /// A program that, given `arguments`, calls [`serve_as_worker`](crate::serve_as_worker).
     pub program: PathBuf,

@@ -12,7 +12,6 @@ use crate::{
 
 /// A [`Configuration`] and [`Options`] in one.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Settings {
     pub wanted: Wanted,
     pub budget: Budget,

@@ -12,7 +12,6 @@ use crate::{ChunkRecord, Conversion, DataTable, EntityView, Image, PageRecord, S
 
 /// Takes many times the memory of the [`Conversion`] that it is made from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Outputs {
     pub source: Source,
     pub format: Format,

@@ -55,7 +55,7 @@ fn with_line_feeds(bytes: &[u8]) -> Cow<'_, [u8]> {
 
 pub(crate) fn read_mbox(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let bytes = &*with_line_feeds(bytes);
-    let mut members = Members::new(Format::Eml, "mail", limits);
+    let mut members = Members::new(Format::Mbox, "mail", limits);
     let starts = memchr::memmem::find_iter(bytes, b"\nFrom ").map(|at| at + 1);
     // Not every writer escapes a line of the body that starts with "From ".
     let ends = starts.filter(|at| starts_mbox(&bytes[*at..])).chain([bytes.len()]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Content, Document, Error, Limits, Picture};
+use quire_document::{Content, Document, Error, Limits, Picture, Warning, WarningKind};
 
 use super::{heading, person, plain_body};
 use crate::{AttachedFile, Hints, ParsedFile, decode, html, left_out, rtf};
@@ -118,9 +118,8 @@ impl Message {
             (Some(markup), ..) => document.absorb(html::read(markup, limits)?, 1),
             (None, Some(Some(rich_text)), _) => document.absorb(rtf::read(&rich_text, limits)?, 1),
             (None, _, Some(text)) => document.absorb(plain_body(&text), 1),
-            (None, Some(None), None) => {
-                document.warn_once(left_out::content("the message's body is damaged"))
-            }
+            (None, Some(None), None) => document
+                .warn_once(Warning::new(WarningKind::Damaged, "the message's body is damaged")),
             (None, None, None) => {}
         }
         let mut attachments = Vec::new();

@@ -6,6 +6,8 @@ use std::cell::RefCell;
 use log::{Level, LevelFilter, Log, Record};
 use quire_document::{Warning, WarningKind};
 
+use crate::left_out;
+
 thread_local! {
     static CAPTURED: RefCell<Vec<Warning>> = const { RefCell::new(Vec::new()) };
 }
@@ -19,7 +21,6 @@ const MOST_WARNINGS: usize = 50;
 /// This crate never installs it. A process with no logger of its own sets it as the global one,
 /// and any other may call it from its own.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct WarningListener;
 
 impl WarningListener {
@@ -41,12 +42,12 @@ impl Log for WarningListener {
             return;
         }
         let detail = record.args().to_string();
-        let kind = match record.level() {
-            _ if detail.starts_with("skipping") => WarningKind::SkippedContent,
-            Level::Warn | Level::Error => WarningKind::Damaged,
+        let warning = match record.level() {
+            Level::Warn | Level::Error if detail.starts_with("skipping") => Warning::lost(detail),
+            Level::Warn | Level::Error => Warning::new(WarningKind::Damaged, detail),
+            _ if detail.starts_with("skipping") => left_out::content(detail),
             _ => return,
         };
-        let warning = Warning::new(kind, detail);
         CAPTURED.with_borrow_mut(|warnings| {
             if warnings.len() < MOST_WARNINGS && !warnings.contains(&warning) {
                 warnings.push(warning);

@@ -1,6 +1,6 @@
 //! The groups that are not body text: what each is, and what becomes of it at its end.
 
-use quire_document::{Content, Error, MarkKind, Picture, SymbolFont};
+use quire_document::{Content, Error, MarkKind, Picture, SymbolFont, Warning};
 
 use super::story::Story;
 use super::{Group, Reader, Sink};
@@ -187,7 +187,7 @@ impl<'a> Reader<'a> {
             ) {
                 Ok(tex) if is_shown => self.story().line.marked_words(&tex, MarkKind::Formula),
                 Ok(_) => {}
-                Err(_) => self.document.warn_once(left_out::content("an equation was not read")),
+                Err(_) => self.document.warn_once(Warning::lost("an equation was not read")),
             },
             Destination::Note
             | Destination::TextBox

@@ -13,26 +13,15 @@ use quire_document::{
     Block, Content, Document, Error, Origin, SheetCells, Warning, WarningKind,
     cell_address as address,
 };
-use serde::{Deserialize, Serialize};
 
-use crate::ReadOptions;
 use crate::grid::Placed;
+use crate::{ReadOptions, Spreadsheets};
 pub(crate) use binary::read as read_binary;
 pub(crate) use display::displayed;
 pub(crate) use ods::read as read_ods;
 pub(crate) use separated::{looks_separated, read as read_separated};
 pub(crate) use xlsx::read as read_xlsx;
 pub(crate) use xml_sheet::{NAMESPACE as XML_SHEET_NAMESPACE, read as read_xml_sheet};
-
-/// What becomes of a sheet's tables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Spreadsheets {
-    /// They are in the text.
-    #[default]
-    Tables,
-    /// They are saved as data, and only their headers and commentary are in the text.
-    Prose,
-}
 
 #[derive(Default)]
 struct Sheet {

@@ -4,9 +4,7 @@
 use std::collections::HashMap;
 
 use quick_xml::events::{BytesStart, Event};
-use quire_document::{
-    Cell, Document, Error, Format, Limit, Limits, Text, TextBuilder, Warning, WarningKind,
-};
+use quire_document::{Cell, Document, Error, Format, Limit, Limits, Text, TextBuilder, Warning};
 
 use super::display::{Display, iso_moment};
 use super::{Sheet, add_sheet, address, hidden_sheet, note};
@@ -218,7 +216,7 @@ impl<'x> SheetReader<'_, '_, 'x> {
         let value = bare_value(cell);
         if value.is_none() && Tag(cell).attribute("formula").is_some() {
             let name = &self.sheet.name;
-            self.drawings.warn(left_out::content(format!("the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program")));
+            self.drawings.warn(Warning::lost(format!("the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program")));
         }
         Ok(font(look).text(&value.unwrap_or_default()))
     }
@@ -313,10 +311,10 @@ impl<'x> SheetReader<'_, '_, 'x> {
             self.drawings.contents(frame)
         }) {
             Ok(contents) => self.sheet.extras.extend(contents?),
-            Err(failure) => self.drawings.warnings.push(Warning::new(
-                WarningKind::SkippedContent,
-                format!("a drawing was not read: {failure}"),
-            )),
+            Err(failure) => self
+                .drawings
+                .warnings
+                .push(Warning::lost("a drawing was not read").because(&failure)),
         }
         Ok(())
     }

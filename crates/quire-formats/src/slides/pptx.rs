@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Cause, Document, Error, Format, Limit, Limits, Rect, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Limit, Limits, Rect, Warning};
 
 use super::{Purpose, Shape, add_slide};
 use crate::drawing::{self, Drawings};
@@ -62,13 +62,9 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     for slide in slides {
         let (shapes, warnings) = match slide {
             Err(failure) if failure.cause == Cause::Limit => return Err(failure),
-            Err(failure) => (
-                Vec::new(),
-                vec![Warning::new(
-                    WarningKind::SkippedContent,
-                    format!("the slide was not read: {failure}"),
-                )],
-            ),
+            Err(failure) => {
+                (Vec::new(), vec![Warning::lost("the slide was not read").because(&failure)])
+            }
             Ok(slide) => slide,
         };
         add_slide(&mut document, size, shapes, warnings);
@@ -105,17 +101,17 @@ fn slide(
     }
     let Reader { drawings: Drawings { links, mut warnings, .. }, mut shapes, .. } = reader;
     for link in links.values() {
-        let skipped = |detail| Warning::new(WarningKind::SkippedContent, detail);
         match link.kind.as_str() {
             "notesSlide" => {
                 let drawings = Drawings::of(package, &link.target);
                 match package.xml(&link.target, |root| notes(root, &drawings)) {
                     Ok(notes) => shapes.extend(notes),
-                    Err(_) => warnings.push(skipped("the speaker's notes are damaged")),
+                    Err(error) => warnings
+                        .push(Warning::lost("the speaker's notes were not read").because(&error)),
                 }
             }
             "comments" => warnings.push(left_out::comments()),
-            "video" | "audio" => warnings.push(skipped("a recording was not read")),
+            "video" | "audio" => warnings.push(left_out::content("a recording was not read")),
             _ => {}
         }
     }

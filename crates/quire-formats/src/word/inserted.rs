@@ -1,6 +1,6 @@
 //! A whole file within the package that Word shows in its place: an `altChunk`.
 
-use quire_document::{Cause, Content, Document, Error, Format, Kind, Limit, Warning, WarningKind};
+use quire_document::{Cause, Content, Document, Error, Format, Limit, Warning, WarningKind};
 use quire_outline::{Cues, Stated};
 
 use super::Reader;
@@ -41,15 +41,17 @@ impl Reader<'_> {
         let hints = Hints { name, mime: None };
         let limits = package.limits;
         match crate::detect(&bytes, &hints, &limits)? {
-            Kind::Format(Format::Docx) => {
+            Format::Docx => {
                 limits.enforce(Limit::AttachmentDepth, self.nesting + 1)?;
                 super::read_within(&bytes, &limits, self.nesting + 1)
             }
-            Kind::Format(format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text)) => {
+            format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text) => {
                 let options = ReadOptions { limits, ..ReadOptions::default() };
                 let parsed = crate::read(&bytes, format, &hints, &options)?;
                 if !parsed.attachments.is_empty() {
-                    self.skipped("the files attached to an inserted part were not read");
+                    self.warn(Warning::lost(
+                        "the files attached to an inserted part were not read",
+                    ));
                 }
                 Ok(parsed.document)
             }

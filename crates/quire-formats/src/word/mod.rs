@@ -212,10 +212,10 @@ impl Reader<'_> {
     fn warn_of_bare_text(&mut self, element: Element) {
         let mut texts = element.0.children().filter(roxmltree::Node::is_text);
         if texts.any(|node| node.text().is_some_and(|text| !text.trim().is_empty())) {
-            self.skipped(&format!(
+            self.warn(Warning::lost(format!(
                 "the text of an unknown element, {}, was left out",
                 element.name()
-            ));
+            )));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Cell, Content, Error, Limit, Table, Text, TextBuilder};
+use quire_document::{Cell, Content, Error, Limit, Table, Text, TextBuilder, Warning};
 use quire_outline::Cues;
 
 use super::body::{Story, without_cues};
@@ -123,7 +123,7 @@ impl Reader<'_> {
             } else if child.name() == "AlternateContent" {
                 members.extend(branch(child).into_iter().flat_map(|part| self.members(part, name)));
             } else if child.name() == "t" {
-                self.skipped("text that stands between a table's cells was left out");
+                self.warn(Warning::lost("text that stands between a table's cells was left out"));
             } else {
                 self.warn_of_bare_text(child);
                 members.extend(self.members(child, name));

@@ -8,7 +8,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbImage};
-use quire_document::{Error, Format, Kind, Limit, Limits, PageIndex, Picture, Rect};
+use quire_document::{Error, Format, Limit, Limits, PageIndex, Picture, Rect};
 use quire_layout::{Shape, ShapeKind};
 use quire_vision::PixelsPerPoint;
 use tiff::Tiff;
@@ -51,9 +51,10 @@ impl ImageFile {
                 let mut decoder = decoder(bytes)?;
                 let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
                 let image = DynamicImage::from_decoder(decoder).map_err(Error::corrupt)?;
-                // A BMP, GIF or JPEG 2000 file is opened as a PNG, and saved as one.
-                let is_own = image::guess_format(bytes)
-                    .is_ok_and(|found| found.to_mime_type() == format.mime());
+                // A BMP, GIF or JPEG 2000 file is saved as a PNG, which every viewer shows.
+                let is_own = matches!(format, Format::Png | Format::Jpeg | Format::Webp)
+                    && image::guess_format(bytes)
+                        .is_ok_and(|found| found.to_mime_type() == format.mime());
                 (image, orientation, is_own.then_some((&bytes[..], *format)))
             }
             Self::Tiff(file) => {
@@ -88,7 +89,7 @@ pub fn shrink(data: &[u8], mime: &str, max_bytes: usize, limits: &Limits) -> Opt
 
 /// `None` for a kind of picture that cannot be decoded.
 pub(crate) fn image_format(mime: &str) -> Option<Format> {
-    Kind::named(mime).map(Kind::format).filter(|format| format.is_image())
+    Format::named(mime).filter(|format| format.is_image())
 }
 
 fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, Error> {

@@ -51,7 +51,7 @@ impl Reader {
             };
             let Block { page, bounds, .. } = block;
             document.blocks.push(block);
-            let detail = match finding {
+            let warning = match finding {
                 Ok(Finding::NoText) => continue,
                 Ok(Finding::Text(draft)) => {
                     let blocks = quire_layout::picture_blocks(*draft).into_iter();
@@ -62,14 +62,13 @@ impl Reader {
                     }));
                     continue;
                 }
-                Ok(Finding::Unread(why)) => why.to_owned(),
+                Ok(Finding::Unread(why)) => Warning::new(WarningKind::SkippedContent, why),
                 Err(error) if error.cause == Cause::Unavailable => return Err(error),
                 // Unless all pictures were asked for, nothing says that this one holds text.
                 Err(_) if self.reading.ocr != Ocr::Pictures => continue,
-                Err(error) => format!("a picture's text was not read: {error}"),
+                Err(error) => Warning::lost("a picture's text was not read").because(&error),
             };
-            document
-                .warn_once(Warning { page, ..Warning::new(WarningKind::SkippedContent, detail) });
+            document.warn_once(Warning { page, ..warning });
         }
         Ok(())
     }

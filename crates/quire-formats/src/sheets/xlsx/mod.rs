@@ -153,7 +153,7 @@ fn drop_uncomputed(
         });
     }
     (has_false_zeros || formulas.some_lack_values).then(|| {
-        left_out::content(format!(
+        Warning::lost(format!(
             "the sheet {name:?} has formulas saved without their values; {ADVICE}"
         ))
     })
@@ -191,8 +191,9 @@ fn extras(package: &Package, sheet: &str, document: &mut Document) -> Result<Vec
         let mut drawings = Drawings::of(package, &link.target);
         match package.xml(&link.target, |root| add_drawn(root, &mut drawings, &mut contents)) {
             Ok(outcome) => outcome?,
-            Err(error) => document
-                .warn_once(left_out::content(format!("notes or drawings were not read: {error}"))),
+            Err(error) => {
+                document.warn_once(Warning::lost("notes or drawings were not read").because(&error))
+            }
         }
         for warning in drawings.warnings {
             document.warn_once(warning);

@@ -1,0 +1,37 @@
+//! Joins the pages that were read apart into one document.
+
+use quire_document::{Block, Content, Document, Format};
+use quire_layout::PageDraft;
+
+use crate::Facts;
+
+/// Joins the pages, all of them and in order, into a document.
+pub fn assemble(format: Format, facts: Facts, pages: Vec<PageDraft>) -> Document {
+    let parser = if format == Format::Pdf { "pdfium+layout" } else { "image" };
+    let mut document = Document {
+        metadata: facts.metadata,
+        warnings: facts.warnings,
+        ..Document::new(format, parser)
+    };
+    quire_layout::finish(pages, &facts.outline, &mut document);
+    if !facts.form.is_empty() {
+        put_form_in_place(&facts.form, &mut document);
+    }
+    document
+}
+
+/// A dynamic form's one page only asks for another viewer. If it has more, they may be the form as
+/// it was last shown, and so they stay.
+fn put_form_in_place(form: &[String], document: &mut Document) {
+    let last_page = document.pages.len() as u32;
+    for block in document.blocks.iter_mut().filter(|_| last_page == 1) {
+        if let Some(text) = block.content.text() {
+            block.content = Content::Furniture(text.clone());
+        }
+    }
+    let paragraph = |words: &String| Block {
+        page: Some(last_page),
+        ..Content::Paragraph(words.as_str().into()).into()
+    };
+    document.blocks.extend(form.iter().map(paragraph));
+}
