@@ -6,8 +6,8 @@ use quire_document::{
 };
 use scraper::{ElementRef, Html, Node};
 
-use super::Resources;
 use super::hidden::Hidden;
+use super::resources::Resources;
 use super::styles::{Style, Styles};
 use crate::flow::{Flow, ordinal};
 use crate::setting::Shift;

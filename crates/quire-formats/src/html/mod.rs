@@ -2,29 +2,24 @@
 
 mod elements;
 mod hidden;
+mod resources;
 mod styles;
 mod tables;
 
 use std::cell::RefCell;
 
 use html5ever::tendril::TendrilSink;
-use quire_document::{Document, Error, Format, Limit, Limits, Picture, Text};
+use quire_document::{Document, Error, Format, Limit, Limits, Text};
 use scraper::{ElementRef, Html, HtmlTreeSink};
 
 use elements::Reader;
 pub(crate) use elements::embedded_picture;
+pub(crate) use resources::Resources;
 
 /// The standard asks for the declaration within 1,024 bytes; real pages put it later.
 const DECLARATION_BYTES: usize = 8 * 1024;
 /// Depth is checked after each piece of this size: the parser's time grows with the square of it.
 const PIECE_BYTES: usize = 16 * 1024;
-
-/// What a page names and its container holds.
-pub(crate) struct Resources<'a> {
-    pub css: &'a str,
-    /// From an address and a description.
-    pub picture: &'a dyn Fn(&str, &str) -> Option<Picture>,
-}
 
 pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     read_with(text, &Resources { css: "", picture: &|_, _| None }, limits)

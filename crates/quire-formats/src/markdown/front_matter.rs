@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use quire_document::Metadata;
 use serde_json::Value;
 
+use super::wikilink::linked_note;
+
 /// The metadata and the text after it. What is no YAML mapping is no front matter, and stays text.
 pub(super) fn split(note: &str) -> Option<(Metadata, &str)> {
     let mut lines = note.split_inclusive('\n');
@@ -44,7 +46,7 @@ fn metadata(fields: &BTreeMap<String, Value>) -> Metadata {
             _ => {
                 let links =
                     values.iter().filter_map(|value| value.strip_prefix("[[")?.strip_suffix("]]"));
-                metadata.links.extend(links.map(super::linked_note));
+                metadata.links.extend(links.map(linked_note));
                 metadata.properties.extend(values.into_iter().map(|value| (name.clone(), value)));
             }
         }

@@ -1,6 +1,7 @@
 //! Markdown and the notes of Obsidian and its like.
 
 mod front_matter;
+mod wikilink;
 
 use std::collections::HashSet;
 
@@ -12,6 +13,7 @@ use quire_document::{
 
 use crate::flow::Flow;
 use crate::html;
+use wikilink::linked_note;
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -48,11 +50,6 @@ pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Error> {
         names.retain(|name| !name.is_empty() && seen.insert(name.clone()));
     }
     Ok(document)
-}
-
-/// The note that `Note#Heading|shown words` links to.
-fn linked_note(target: &str) -> String {
-    target.split(['#', '|']).next().unwrap_or_default().trim_end_matches('\\').trim().to_owned()
 }
 
 fn tags(text: &Text) -> impl Iterator<Item = String> {

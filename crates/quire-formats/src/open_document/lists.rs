@@ -1,56 +1,10 @@
-//! The labels of list items and numbered headings.
+//! Reads lists, which may nest and may continue an earlier one.
 
-use std::collections::HashMap;
-
-use quire_document::{BULLET, Error};
+use quire_document::Error;
 
 use super::Reader;
-use super::styles::{Marker, Styles};
-use crate::flow::{Flow, ordinal};
+use crate::flow::Flow;
 use crate::xml::Element;
-
-/// The last number at each level of one list.
-#[derive(Clone, Default)]
-pub(super) struct Counts(Vec<Option<i64>>);
-
-impl Counts {
-    /// Counts an item at a level from 1, and gives its label.
-    pub fn next(
-        &mut self,
-        styles: &Styles,
-        style: &str,
-        depth: usize,
-        restart: Option<i32>,
-    ) -> Option<String> {
-        self.0.resize(depth, None);
-        let Some(level) =
-            styles.list_level(style, depth).filter(|level| level.marker != Marker::Bullet)
-        else {
-            self.0[depth - 1] = None;
-            return Some(BULLET.to_owned());
-        };
-        let counted = self.0[depth - 1].map_or(level.start, |last| last + 1);
-        self.0[depth - 1] = Some(restart.map_or(counted, i64::from));
-        let number = |depth: usize| {
-            let level = styles.list_level(style, depth)?;
-            let Marker::Number(format) = level.marker else { return None };
-            Some(ordinal(self.0[depth - 1].unwrap_or(level.start), format))
-        };
-        let first = depth + 1 - level.shown_levels.clamp(1, depth);
-        let numbers: Vec<String> = (first..=depth).filter_map(number).collect();
-        (level.marker != Marker::None).then(|| {
-            format!("{}{}{}", level.prefix, numbers.join("."), level.suffix).trim().to_owned()
-        })
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Numbering {
-    pub open: Counts,
-    pub headings: Counts,
-    /// The counts with which lists ended, by their ids and by their styles.
-    ended: HashMap<String, Counts>,
-}
 
 impl Reader<'_> {
     pub(super) fn list(

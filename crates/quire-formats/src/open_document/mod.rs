@@ -3,6 +3,7 @@
 
 mod forms;
 mod lists;
+mod numbering;
 mod paragraphs;
 mod styles;
 mod text;
@@ -63,7 +64,7 @@ pub(crate) struct Reader<'a> {
     pub styles: Styles,
     pub warnings: Vec<Warning>,
     is_text_document: bool,
-    numbering: lists::Numbering,
+    numbering: numbering::Numbering,
     controls: HashMap<String, String>,
     notes: usize,
 }
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
             styles,
             warnings: Vec::new(),
             is_text_document: false,
-            numbering: lists::Numbering::default(),
+            numbering: numbering::Numbering::default(),
             controls: HashMap::new(),
             notes: 0,
         }

@@ -1,5 +1,6 @@
 //! reStructuredText: its blocks, which indentation nests.
 
+mod definitions;
 mod directives;
 mod inline;
 mod tables;
@@ -18,7 +19,7 @@ pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     let mut reader = Reader {
         document: Document::new(Format::Rst, "rst"),
         limits,
-        definitions: inline::Definitions::of(&lines),
+        definitions: definitions::Definitions::of(&lines),
         title_styles: Vec::new(),
         automatic_notes: HashMap::new(),
         depth: 0,
@@ -99,7 +100,7 @@ fn list_marker(line: &str) -> Option<(&str, &str)> {
 struct Reader<'a> {
     document: Document,
     limits: &'a Limits,
-    definitions: inline::Definitions,
+    definitions: definitions::Definitions,
     /// Each style of title, by its mark and whether it is overlined, in the order that gives their levels.
     title_styles: Vec<(char, bool)>,
     /// For `#` and `*`, how many references and how many notes have come.

@@ -2,41 +2,10 @@
 
 use quire_document::{Content, Error, MarkKind, Picture, SymbolFont, Warning};
 
+use super::Reader;
+use super::group::{Destination, Field, Group, Sink};
 use super::story::Story;
-use super::{Group, Reader, Sink};
 use crate::{left_out, math, xml};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Destination<'a> {
-    #[default]
-    None,
-    Title,
-    Date,
-    Label,
-    LevelText,
-    Field,
-    Instruction,
-    Choice,
-    Picture,
-    Note,
-    TextBox,
-    Margin,
-    FirstHeader,
-    NestedRow,
-    Equation,
-    /// With its name in Office's XML.
-    MathPart(&'a str),
-}
-
-/// What a field's groups have said so far.
-#[derive(Default)]
-pub(super) struct Field {
-    instruction: String,
-    choices: Vec<String>,
-    pub chosen: Option<i32>,
-    pub default: Option<i32>,
-    pub has_result: bool,
-}
 
 /// The `\ffres` of a form field that still has its default.
 const UNCHOSEN: i32 = 25;

@@ -6,15 +6,15 @@
 mod definitions;
 mod destinations;
 mod format;
+mod group;
 mod story;
 mod tokens;
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use definitions::Definitions;
-use destinations::{Destination, Field};
 use format::{Characters, Paragraph};
+use group::{Destination, Field, Group, Sink};
 use quire_document::{
     Content, Document, Error, Format, Limit, Limits, MarkKind, Picture, SymbolFont, Text, Warning,
     WarningKind,
@@ -26,39 +26,6 @@ use crate::setting::Setting;
 use crate::{decode, left_out};
 
 const WESTERN_CODE_PAGE: u32 = 1252;
-
-/// Where a group's text goes.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Sink {
-    #[default]
-    Text,
-    /// Nowhere, and its control words mean nothing either.
-    Skipped,
-    /// Nowhere, but groups within it may have their own.
-    Silent,
-    Captured,
-    Fonts,
-    Styles,
-    Picture,
-    Math,
-}
-
-#[derive(Clone, Default)]
-struct Group<'a> {
-    sink: Sink,
-    /// Of the group around a text that is given in two encodings.
-    outer_sink: Sink,
-    characters: Characters,
-    paragraph: Paragraph,
-    link: Option<Rc<str>>,
-    /// The characters that stand in for each `\u`, if not one.
-    stand_ins: Option<usize>,
-    /// These are not inherited.
-    destination: Destination<'a>,
-    has_capture: bool,
-    is_fresh: bool,
-    is_optional: bool,
-}
 
 struct Reader<'a> {
     limits: &'a Limits,

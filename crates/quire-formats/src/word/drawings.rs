@@ -2,9 +2,9 @@
 
 use quire_document::{Content, Error, Text};
 
-use super::Reader;
-use super::body::without_cues;
-use super::runs::Paragraph;
+use super::cued::without_cues;
+use super::paragraph::Paragraph;
+use super::reader::Reader;
 use crate::xml::Element;
 
 impl Reader<'_> {

@@ -4,7 +4,7 @@
 use quire_document::SymbolFont;
 use quire_outline::{Stated, Typeface};
 
-use super::{is_on, number};
+use super::markup::{is_on, number};
 use crate::xml::Element;
 
 /// What Word sets text in when nothing names a size. In points.

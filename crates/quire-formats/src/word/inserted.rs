@@ -3,10 +3,10 @@
 use quire_document::{Cause, Content, Document, Error, Format, Limit, Warning, WarningKind};
 use quire_outline::{Cues, Stated};
 
-use super::Reader;
-use super::body::Story;
+use super::reader::Reader;
+use super::story::Story;
 use crate::xml::Element;
-use crate::{Hints, ReadOptions};
+use crate::{Hints, decode, html, mail, plain_text, rtf};
 
 impl Reader<'_> {
     pub(super) fn inserted_part(&mut self, chunk: Element, story: &mut Story) -> Result<(), Error> {
@@ -45,9 +45,14 @@ impl Reader<'_> {
                 limits.enforce(Limit::AttachmentDepth, self.nesting + 1)?;
                 super::read_within(&bytes, &limits, self.nesting + 1)
             }
-            format @ (Format::Html | Format::Eml | Format::Rtf | Format::Text) => {
-                let options = ReadOptions { limits, ..ReadOptions::default() };
-                let parsed = crate::read(&bytes, format, &hints, &options)?;
+            Format::Html => {
+                let charset = html::declared_charset(&bytes);
+                decode::read_text(&bytes, charset, |text| html::read(text, &limits))
+            }
+            Format::Text => decode::read_text(&bytes, None, |text| Ok(plain_text::read(text))),
+            Format::Rtf => rtf::read(&bytes, &limits),
+            Format::Eml => {
+                let parsed = mail::read_eml(&bytes, &limits)?;
                 if !parsed.attachments.is_empty() {
                     self.warn(Warning::lost(
                         "the files attached to an inserted part were not read",

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use quire_document::{Content, Error, Text};
 
-use super::{Reader, is_on};
+use super::markup::is_on;
+use super::reader::Reader;
 use crate::xml::Element;
 
 #[derive(Default)]

@@ -4,45 +4,38 @@
 //! a run is named in a warning. Headings are left to `quire-outline`, which gets each block's cues.
 
 mod body;
+mod cued;
 mod drawings;
+mod field_runs;
 mod fields;
 mod formatting;
 mod inserted;
 mod margins;
+mod markup;
+mod note_parts;
 mod notes;
 mod numbering;
 mod pages;
+mod paragraph;
+mod reader;
 mod runs;
+mod story;
 mod styles;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-use quire_document::{
-    Block, Cause, Content, Document, Error, Format, Limits, Origin, Warning, WarningKind,
-};
+use quire_document::{Block, Content, Document, Error, Format, Limits, Origin, Warning};
 use quire_outline::Cues;
 
 use crate::drawing::Drawings;
 use crate::package::Package;
 use crate::xml::Element;
-use body::Story;
+use cued::plain;
+pub(crate) use markup::{is_on, is_unshown, value};
 use pages::PageCounter;
-
-/// A file of another program's making may have a new complaint in every paragraph.
-const MOST_WARNINGS: usize = 50;
-/// The endings of the namespaces whose markup we read, of those that a choice may require.
-const KNOWN_NAMESPACES: [&str; 9] = [
-    "/chartex",
-    "/wordprocessingShape",
-    "/wordprocessingGroup",
-    "/wordprocessingCanvas",
-    "/wordprocessingDrawing",
-    "/wordml",
-    "/main",
-    "/math",
-    ":vml",
-];
+use reader::Reader;
+use story::Story;
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     read_within(bytes, limits, 0)
@@ -77,17 +70,6 @@ fn cued_blocks(package: &Package, nesting: u64) -> Result<(CuedBlocks, Vec<Warni
     reader.read_notes()?;
     let blocks = package.xml(&main, |root| reader.document(root))??;
     Ok((blocks, reader.warnings))
-}
-
-struct Reader<'a> {
-    /// The part that is being read, with its links.
-    part: Drawings<'a>,
-    styles: styles::Styles,
-    numbering: numbering::Numbering,
-    notes: notes::Notes,
-    fields: fields::Fields,
-    warnings: Vec<Warning>,
-    nesting: u64,
 }
 
 impl Reader<'_> {
@@ -152,106 +134,4 @@ impl Reader<'_> {
         }
         Ok(())
     }
-
-    /// The part of this kind that the current one links to.
-    fn linked(&self, kind: &str) -> Option<String> {
-        let link = self.part.links.values().find(|link| link.kind == kind && !link.is_external);
-        link.map(|link| link.target.clone())
-    }
-
-    /// Some writers leave out the links to parts that have their usual names.
-    fn linked_or_usual(&self, kind: &str) -> Option<String> {
-        let name = self.linked(kind).unwrap_or_else(|| format!("word/{kind}.xml"));
-        let mut names = self.part.package.archive.file_names();
-        names.any(|other| other.eq_ignore_ascii_case(&name)).then_some(name)
-    }
-
-    /// Reads another part that holds text, with its own links, fields and list counts.
-    fn in_part<T>(
-        &mut self,
-        name: &str,
-        read: impl FnOnce(&mut Self, Element) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let package = self.part.package;
-        let outer = std::mem::replace(&mut self.part, Drawings::of(package, name));
-        let result = package.xml(name, |root| read(self, root));
-        self.part = outer;
-        self.fields = fields::Fields::default();
-        self.numbering.start_afresh();
-        result?
-    }
-
-    /// Damage to a lesser part is a warning. A limit still refuses the document.
-    fn unless_damaged<T>(
-        &mut self,
-        what: &str,
-        result: Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        match result {
-            Ok(read) => Ok(Some(read)),
-            Err(failure) if failure.cause == Cause::Limit => Err(failure),
-            Err(failure) => {
-                let detail = format!("its {what} could not be read: {failure}");
-                self.warn(Warning::new(WarningKind::Damaged, detail));
-                Ok(None)
-            }
-        }
-    }
-
-    fn warn(&mut self, warning: Warning) {
-        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
-
-    fn skipped(&mut self, detail: &str) {
-        self.warn(Warning::new(WarningKind::SkippedContent, detail));
-    }
-
-    /// Names an unknown element that holds text of its own, outside any run.
-    fn warn_of_bare_text(&mut self, element: Element) {
-        let mut texts = element.0.children().filter(roxmltree::Node::is_text);
-        if texts.any(|node| node.text().is_some_and(|text| !text.trim().is_empty())) {
-            self.warn(Warning::lost(format!(
-                "the text of an unknown element, {}, was left out",
-                element.name()
-            )));
-        }
-    }
-}
-
-fn plain(content: Content) -> (Block, Cues) {
-    (content.into(), Cues::default())
-}
-
-/// The `val` of the element down a path.
-pub(crate) fn value<'a>(element: Element<'a>, path: &[&str]) -> Option<&'a str> {
-    element.at(path)?.attribute("val")
-}
-
-fn number<T: std::str::FromStr>(element: Element, path: &[&str]) -> Option<T> {
-    value(element, path)?.parse().ok()
-}
-
-/// A switch is on unless it says otherwise.
-pub(crate) fn is_on(switch: Element) -> bool {
-    !matches!(switch.attribute("val"), Some("0" | "false" | "off" | "none"))
-}
-
-/// Whether an element holds no shown content: it is properties, or was tracked as removed.
-pub(crate) fn is_unshown(element: Element) -> bool {
-    let name = element.name();
-    name.ends_with("Pr") || matches!(name, "del" | "moveFrom" | "tblPrEx" | "tblGrid")
-}
-
-/// The one branch of an `AlternateContent` that is read.
-fn branch(alternatives: Element) -> Option<Element> {
-    let is_known = |choice: &Element| {
-        choice.attribute("Requires").unwrap_or_default().split_whitespace().all(|prefix| {
-            let namespace = choice.0.lookup_namespace_uri(Some(prefix)).unwrap_or_default();
-            KNOWN_NAMESPACES.iter().any(|ending| namespace.ends_with(ending))
-        })
-    };
-    let choice = alternatives.children("Choice").find(is_known);
-    choice.or_else(|| alternatives.at(&["Fallback"])).or_else(|| alternatives.at(&["Choice"]))
 }

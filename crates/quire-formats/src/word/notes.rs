@@ -2,42 +2,40 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use quire_document::{Block, Content, Error, MarkKind, Text};
+use quire_document::{Block, Content, MarkKind, Text};
 use quire_outline::Cues;
 
-use super::formatting::RunFormat;
-use super::runs::Paragraph;
-use super::{Reader, plain};
+use super::cued::plain;
 use crate::xml::Element;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
+pub(super) struct Key {
     is_endnote: bool,
     id: i64,
 }
 
 impl Key {
     /// Of a note, or of a reference to one.
-    fn of(element: Element) -> Option<Self> {
+    pub fn of(element: Element) -> Option<Self> {
         Some(Self { is_endnote: element.name().starts_with("endnote"), id: element.number("id")? })
     }
 }
 
-struct Note {
-    text: Text,
-    pictures: Vec<Content>,
+pub(super) struct Note {
+    pub text: Text,
+    pub pictures: Vec<Content>,
 }
 
 #[derive(Default)]
 pub(super) struct Notes {
-    uncalled: BTreeMap<Key, Note>,
+    pub uncalled: BTreeMap<Key, Note>,
     numbers: BTreeMap<Key, usize>,
     /// Those that have their numbers, in order.
     called: VecDeque<(usize, Note)>,
 }
 
 impl Notes {
-    fn call(&mut self, key: Key) -> Option<usize> {
+    pub fn call(&mut self, key: Key) -> Option<usize> {
         if let Some(note) = self.uncalled.remove(&key) {
             let number = self.numbers.len() + 1;
             self.numbers.insert(key, number);
@@ -93,43 +91,4 @@ fn highest_reference(content: &Content) -> usize {
         other => other.text().and_then(in_text),
     };
     highest.unwrap_or(0)
-}
-
-impl Reader<'_> {
-    pub(super) fn read_notes(&mut self) -> Result<(), Error> {
-        for kind in ["footnotes", "endnotes"] {
-            if let Some(part) = self.linked_or_usual(kind) {
-                let read = self.in_part(&part, Self::notes_of);
-                self.unless_damaged(kind, read)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn notes_of(&mut self, root: Element) -> Result<(), Error> {
-        // The other types are the rules above the notes.
-        let is_note = |note: &Element| matches!(note.attribute("type"), None | Some("normal"));
-        for element in root.elements().filter(is_note) {
-            let Some(key) = Key::of(element) else { continue };
-            let mut pictures = Vec::new();
-            let text = self.story(element)?.into_text(&mut pictures);
-            self.notes.uncalled.insert(key, Note { text, pictures });
-        }
-        Ok(())
-    }
-
-    pub(super) fn note_reference(
-        &mut self,
-        mark: Element,
-        format: &RunFormat,
-        out: &mut Paragraph,
-    ) {
-        let Some(key) = Key::of(mark) else { return };
-        if format.is_hidden() {
-            self.notes.uncalled.remove(&key);
-            self.skipped_hidden();
-        } else if let Some(number) = self.notes.call(key) {
-            out.text.push_marked(&number.to_string(), MarkKind::NoteReference);
-        }
-    }
 }

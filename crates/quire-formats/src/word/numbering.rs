@@ -9,8 +9,8 @@ use std::rc::Rc;
 use quire_document::BULLET;
 
 use super::formatting::ParagraphFormat;
+use super::markup::{branch, is_on, number, value};
 use super::styles::Styles;
-use super::{branch, is_on, number, value};
 use crate::flow::ordinal;
 use crate::xml::Element;
 

@@ -1,77 +1,15 @@
 //! What a paragraph holds: runs of words, and all that may stand among them.
 
-use std::borrow::Cow;
+use quire_document::{Content, Error, MarkKind, SymbolFont};
 
-use quire_document::{Content, Error, MarkKind, SymbolFont, TextBuilder, lowered, push_raised};
-
-use super::body::{Cued, Story, without_cues};
-use super::formatting::{Font, RunFormat, Shift};
-use super::{Reader, branch, is_unshown};
+use super::cued::without_cues;
+use super::formatting::{Font, RunFormat};
+use super::markup::{branch, is_unshown};
+use super::paragraph::Paragraph;
+use super::reader::Reader;
+use super::story::Story;
 use crate::math;
-use crate::tally::Tally;
 use crate::xml::Element;
-
-/// Figures set this much above the words before them are raised, as by Word's own default. In points.
-const LEAST_RISE: f32 = 3.0;
-
-#[derive(Default)]
-pub(super) struct Paragraph {
-    pub text: TextBuilder,
-    /// The words with their own spaces, if `keeps_spaces`.
-    pub verbatim: String,
-    pub keeps_spaces: bool,
-    pub tally: Tally,
-    /// The blocks anchored before its first word, and after it.
-    pub before: Vec<Cued>,
-    pub after: Vec<Cued>,
-    pub opens_page: bool,
-    pub ends_page: bool,
-    pub is_in_contents: bool,
-    link: Option<String>,
-    /// How far above the line the last words were, in points.
-    rise: f32,
-    /// The raised characters that the text ends with.
-    raised: String,
-}
-
-impl Paragraph {
-    pub fn anchor(&mut self, blocks: impl IntoIterator<Item = Cued>) {
-        let side = if self.text.is_empty() { &mut self.before } else { &mut self.after };
-        side.extend(blocks);
-    }
-
-    fn break_line(&mut self) {
-        self.text.break_line();
-        self.tally.end_word();
-        self.raised.clear();
-        if self.keeps_spaces {
-            self.verbatim.push('\n');
-        }
-    }
-
-    fn shifted<'a>(&mut self, words: &'a str, format: &RunFormat) -> Cow<'a, str> {
-        let rise = format.rise.unwrap_or(0.0);
-        let is_lifted = rise > 0.0
-            && rise - self.rise >= LEAST_RISE
-            && !self.text.is_empty()
-            && words.trim().bytes().all(|byte| byte.is_ascii_digit());
-        if !is_lifted {
-            self.rise = rise;
-        }
-        if format.shift == Some(Shift::Raised) || is_lifted {
-            let start = self.raised.len();
-            for letter in words.chars() {
-                push_raised(&mut self.raised, letter);
-            }
-            return self.raised[start..].to_owned().into();
-        }
-        self.raised.clear();
-        match format.shift {
-            Some(Shift::Lowered) => words.chars().map(lowered).collect(),
-            _ => words.into(),
-        }
-    }
-}
 
 impl Reader<'_> {
     pub(super) fn inlines(

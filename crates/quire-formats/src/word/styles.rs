@@ -7,7 +7,7 @@ use quire_document::Error;
 use quire_outline::Stated;
 
 use super::formatting::{Font, Kind, ParagraphFormat, RunFormat, Theme};
-use super::value;
+use super::markup::value;
 use crate::package::Package;
 use crate::xml::{self, Element};
 

@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use quire_document::{Cell, Content, Error, Limit, Table, Text, TextBuilder, Warning};
 use quire_outline::Cues;
 
-use super::body::{Story, without_cues};
-use super::{Reader, branch, is_on, is_unshown, number};
+use super::cued::without_cues;
+use super::markup::{branch, is_on, is_unshown, number};
+use super::reader::Reader;
+use super::story::Story;
 use crate::xml::Element;
 
 /// Word's own grid has 63 columns; other writers' are finer.

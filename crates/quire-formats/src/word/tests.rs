@@ -7,7 +7,7 @@ use quire_outline::{Cues, Stated};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::body::Cued;
+use super::cued::Cued;
 use super::*;
 
 /// Reads parts given by their root elements and contents. The reader goes by local names alone.
