@@ -26,7 +26,7 @@ use pdf_page::PdfPage;
 use quire_document::{Error, Format, Limit, Limits, PageIndex};
 pub use quire_layout::PageDraft;
 use quire_vision::{Pixels, PixelsPerPoint};
-pub use quire_vision::{Tools, language_codes};
+pub use quire_vision::{RECOGNITION_VERSION, Recognition, Tools, language_codes};
 pub use reader::Reader;
 pub use settings::{Effort, Ocr, Reading, TableModel};
 use structure::Structure;

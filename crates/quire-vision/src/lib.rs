@@ -1,6 +1,7 @@
 //! Pixels in; words and regions out. Tesseract, the dictionaries and the models are each loaded when
 //! a page first needs them, so a born-digital document pays for none.
 
+mod cache;
 mod dictionary;
 mod figures;
 mod first_look;
@@ -8,6 +9,9 @@ mod glyphs;
 mod models;
 mod polyglot;
 mod recognise;
+mod recognised;
+mod recogniser;
+mod scan;
 mod second_look;
 mod section_sign;
 mod sheet;
@@ -16,8 +20,11 @@ mod tools;
 mod units;
 mod upright;
 
+pub use cache::{Recognition, RecognitionCache};
 pub use models::{Models, View};
-pub use recognise::{Recogniser, Scan};
+pub use recognised::RECOGNITION_VERSION;
+pub use recogniser::Recogniser;
+pub use scan::Scan;
 pub use sheet::Sheet;
 pub use tesseract::version as tesseract_version;
 pub use tools::{Tools, language_codes};

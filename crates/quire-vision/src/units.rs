@@ -7,6 +7,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use image::GenericImageView;
 use quire_document::{Matrix, Rect};
 use quire_layout::{Points, Shape, ShapeKind};
+use serde::{Deserialize, Serialize};
 
 const POINTS_PER_INCH: f32 = 72.0;
 
@@ -16,7 +17,7 @@ const POINTS_PER_INCH: f32 = 72.0;
 /// let page = quire_document::Rect::default();
 /// assert!(page.width() < quire_vision::Pixels(800.0));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct Pixels(pub f32);
 
 impl Pixels {
@@ -98,7 +99,7 @@ impl Letters {
 }
 
 /// A box in a picture. Its methods are those of [`Rect`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct PixelBox {
     pub left: Pixels,
     pub top: Pixels,

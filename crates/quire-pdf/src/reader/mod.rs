@@ -7,7 +7,7 @@ mod recognition;
 use laying_out::view_of;
 use quire_document::{Error, Limits, Page, PageIndex, Warning, WarningKind};
 use quire_layout::{PageDraft, PageInput};
-use quire_vision::{Models, Recogniser, Tools};
+use quire_vision::{Models, Recogniser, Recognition, RecognitionCache, Tools};
 
 use crate::route::{self, LayerState};
 use crate::surface::{Surface, TextLayer};
@@ -26,6 +26,7 @@ pub struct Reader {
     /// Tesseract's codes, for the document at hand.
     languages: Vec<String>,
     recogniser: Recogniser,
+    cache: RecognitionCache,
     models: Models,
 }
 
@@ -37,6 +38,7 @@ impl Default for Reader {
             pictures: false,
             languages: Vec::new(),
             recogniser: Recogniser::new(Tools::default()),
+            cache: RecognitionCache::default(),
             models: Models::new(Tools::default()),
         }
     }
@@ -59,6 +61,17 @@ impl Reader {
         self.limits = limits;
         self.pictures = pictures;
         self.languages = languages.to_vec();
+    }
+
+    /// Starts a job, which is one page or all the pictures of one document. `words` are the
+    /// [`Recognition::words`] of the last time that the job was done, or empty.
+    pub fn recall(&mut self, words: &[u8]) {
+        self.cache = RecognitionCache::new(words);
+    }
+
+    /// Ends a job.
+    pub fn take_recognition(&mut self) -> Recognition {
+        std::mem::take(&mut self.cache).finish()
     }
 
     pub fn read_page(

@@ -29,8 +29,8 @@ impl Reader {
         progress: &mut dyn FnMut(),
     ) -> Result<(LayerState, Option<Scan>), Error> {
         let known = (state == LayerState::Suspect)
-            .then(|| self.recogniser.known_share(&route::text(&layer.glyphs), &self.languages))
-            .flatten();
+            .then(|| route::text(&layer.glyphs))
+            .and_then(|text| self.recogniser.known_share(&text, &self.languages, &mut self.cache));
         let state = if known.is_some_and(|known| known >= SOUND_KNOWN_SHARE) {
             LayerState::Sound
         } else {
@@ -86,7 +86,9 @@ impl Reader {
         else {
             return Ok(None);
         };
-        let scan = self.recogniser.read(&sheet, resolution.inverse(), &self.languages, progress)?;
+        let scale = resolution.inverse();
+        let scan =
+            self.recogniser.read(&sheet, scale, &self.languages, &mut self.cache, progress)?;
         let to_picture = scan.to_picture.then(&to_pixels.inverse());
         Ok((!scan.glyphs.is_empty()).then_some(Scan { to_picture, ..scan }))
     }

@@ -37,7 +37,7 @@ const SHADOW_CELLS: usize = 15;
 pub struct Sheet {
     evened: GrayImage,
     pose: Pose,
-    pub(crate) lacks_ground: bool,
+    lacks_ground: bool,
 }
 
 pub(crate) struct Straightened {
@@ -53,6 +53,10 @@ pub(crate) struct Straightened {
     pub marks: Vec<PixelBox>,
     pub shapes: Vec<PixelShape>,
     pub to_picture: Matrix,
+    /// Quarter turns beyond those that the shapes of the letters suggest.
+    pub extra_turns: u8,
+    /// Whether a dark background was left out, with all that was on it.
+    pub lacks_ground: bool,
 }
 
 impl Sheet {
@@ -93,6 +97,10 @@ impl Sheet {
         if self.pose.is_clear { self.pose.letters } else { 0 }
     }
 
+    pub(crate) fn pixels(&self) -> &GrayImage {
+        &self.evened
+    }
+
     /// `extra_turns` are quarter turns beyond those that the letters' outlines suggest.
     pub(crate) fn straighten(&self, extra_turns: u8) -> Straightened {
         let picture = PixelBox::of_image(&self.evened);
@@ -100,8 +108,8 @@ impl Sheet {
         let scale = (readable / self.pose.letter)
             .min((MOST_PIXELS / picture.area()).sqrt())
             .min(LONGEST_SIDE / (picture.width() + picture.height()));
-        let degrees =
-            f32::from((self.pose.quarter_turns + extra_turns) % 4) * 90.0 + self.pose.skew;
+        let degrees = f32::from(self.pose.quarter_turns.wrapping_add(extra_turns) % 4) * 90.0
+            + self.pose.skew;
         let turned = Matrix::rotation(-degrees).then(&Matrix::scale(scale, scale));
         let extent = picture.transformed(&turned);
         let to_picture = turned.then(&Matrix::shift(-extent.left.0, -extent.top.0)).inverse();
@@ -115,7 +123,18 @@ impl Sheet {
         let mut marks: Vec<PixelBox> =
             Blobs::of(&text, ink).list.iter().map(|blob| blob.bounds).collect();
         marks.sort_by(|a, b| a.center_y().total_cmp(&b.center_y()));
-        Straightened { whole, text, ink, letter, marks, shapes, to_picture }
+        let lacks_ground = self.lacks_ground;
+        Straightened {
+            whole,
+            text,
+            ink,
+            letter,
+            marks,
+            shapes,
+            to_picture,
+            extra_turns,
+            lacks_ground,
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Lines and words from hOCR, the one output of Tesseract that has baselines.
 
 use roxmltree::Node;
+use serde::{Deserialize, Serialize};
 
 use crate::units::{PixelBox, Pixels};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct TextLine {
     pub words: Vec<Word>,
     /// The baseline's height where `x` is 0.
@@ -15,7 +16,7 @@ pub(crate) struct TextLine {
     pub is_turned: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Word {
     pub text: String,
     pub bounds: PixelBox,
@@ -24,6 +25,10 @@ pub(crate) struct Word {
 }
 
 impl TextLine {
+    pub fn text(&self) -> String {
+        self.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn bounds(&self) -> PixelBox {
         PixelBox::around(self.words.iter().map(|word| word.bounds))
     }
