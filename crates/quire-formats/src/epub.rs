@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use quick_xml::events::Event;
 use quire_document::{Cause, Document, Error, Format, Limits, Warning, WarningKind};
 
+use crate::decode;
 use crate::html::{self, Resources};
 use crate::package::{Package, folder_of, resolve};
 use crate::xml::Element;
-use crate::{decode, left_out};
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
     let package = Package::open(bytes, limits)?;

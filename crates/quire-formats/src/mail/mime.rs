@@ -1,7 +1,7 @@
 //! A mail message: its headers, its body, and its attachments handed back unread.
 
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
-use quire_document::{Content, Error, Format, Kind, Limits, Picture, Warning, WarningKind};
+use quire_document::{Content, Error, Format, Limits, Picture, Warning, WarningKind};
 
 use super::{heading, person, plain_body, tnef, with_line_feeds};
 use crate::{AttachedFile, Hints, ParsedFile, decode, html};
@@ -67,7 +67,7 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
             // An attached picture may well be a scan; one within the body is an illustration.
             Some(mime)
                 if mime.starts_with("image/")
-                    && !(is_attached(part) && Kind::named(&mime).is_some()) =>
+                    && !(is_attached(part) && Format::named(&mime).is_some()) =>
             {
                 document.push(Content::Picture(Picture { mime, data: bytes, description: name }))
             }

@@ -13,7 +13,6 @@ mod tokens;
 use std::collections::BTreeSet;
 
 use definitions::Definitions;
-use format::{Characters, Paragraph};
 use group::{Destination, Field, Group, Sink};
 use quire_document::{
     Content, Document, Error, Format, Limit, Limits, MarkKind, Picture, SymbolFont, Text, Warning,

@@ -216,7 +216,7 @@ impl<'x> SheetReader<'_, '_, 'x> {
         let value = bare_value(cell);
         if value.is_none() && Tag(cell).attribute("formula").is_some() {
             let name = &self.sheet.name;
-            self.drawings.warn(Warning::lost(format!("the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program")));
+            self.drawings.warn(left_out::content(format!("the sheet {name:?} has formulas saved without their values; open and save it in a spreadsheet program")));
         }
         Ok(font(look).text(&value.unwrap_or_default()))
     }

@@ -5,7 +5,7 @@ mod picture_text;
 mod recognition;
 
 use laying_out::view_of;
-use quire_document::{Error, Limits, Page, PageIndex, Warning, WarningKind};
+use quire_document::{Error, Limits, Page, PageIndex, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Models, Recogniser, Recognition, RecognitionCache, Tools};
 
@@ -145,9 +145,7 @@ impl Reader {
         }
         let (kind, detail) = match state {
             LayerState::Missing if self.reading.ocr == Ocr::Off => {
-                let detail = "the page has no text layer, and OCR is off";
-                let loss = Warning::new(WarningKind::NoText, detail).into_loss();
-                return draft.warnings.push(loss.on_page(draft.page.number));
+                (WarningKind::NoText, "the page has no text layer, and OCR is off".to_owned())
             }
             LayerState::Missing => {
                 (WarningKind::NoText, "no text was found in the page's picture".to_owned())

@@ -153,7 +153,7 @@ fn drop_uncomputed(
         });
     }
     (has_false_zeros || formulas.some_lack_values).then(|| {
-        Warning::lost(format!(
+        left_out::content(format!(
             "the sheet {name:?} has formulas saved without their values; {ADVICE}"
         ))
     })
