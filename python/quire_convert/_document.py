@@ -81,11 +81,15 @@ class Image:
 
 @dataclass(frozen=True)
 class DocumentWarning:
-    """Something that a reader skipped or doubts."""
+    """Something that a reader left out, doubts or lost."""
 
     kind: str
     page: int | None
     detail: str
+    severity: str = "note"
+    """`loss` if the document is incomplete for it, and otherwise `note`."""
+    attachment: str | None = None
+    cause: str | None = None
 
     def __str__(self) -> str:
         return f"page {self.page}: {self.detail}" if self.page else self.detail

@@ -116,6 +116,22 @@ def test_open_webui_loads_pages(server):
     assert server.http.put("/process", content=PDF.read_bytes()[:200]).json()["cause"] == "corrupt"
 
 
+@pytest.mark.parametrize("name", ["docx-hidden-text.docx", "pdf-invisible-text.pdf"])
+def test_langflow_finds_no_error_where_something_was_only_left_out(server, name):
+    content = base64.b64encode((CASES / name).read_bytes()).decode()
+    request = {
+        "options": {"to_formats": ["json"], "image_export_mode": "placeholder"},
+        "sources": [{"kind": "file", "base64_string": content, "filename": name}],
+    }
+    task = server.http.post("/v1/convert/source/async", json=request).json()["task_id"]
+    assert server.poll(task, wait=300)["task_status"] == "success"
+    result = server.http.get(f"/v1/result/{task}").json()
+    # Langflow raises on any entry of `errors`, whatever the status.
+    assert result["status"] == "success" and result["errors"] == []
+    assert "left out" in result["quire_notes"][0]["error_message"]
+    assert DoclingDocument.model_validate(result["document"]["json_content"]).texts
+
+
 def test_ragflow_is_refused_its_chunking_and_converts_plainly(server):
     assert server.http.head("/openapi.json").status_code == 200
     source = {"kind": "file", "filename": DOCX.name, "base64_string": base64.b64encode(DOCX.read_bytes()).decode()}

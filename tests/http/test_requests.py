@@ -16,8 +16,8 @@ DAMAGED = ("damaged.docx", DOCX.read_bytes()[:300])
 NOTE = ("note.md", b"# A note\n\nSome words.")
 
 
-def messages(reply):
-    return " ".join(error["error_message"] for error in reply["errors"])
+def messages(reply, field="errors"):
+    return " ".join(entry["error_message"] for entry in reply[field])
 
 
 def test_a_bad_file_is_a_status_and_not_an_error(server):
@@ -30,6 +30,32 @@ def test_a_bad_file_is_a_status_and_not_an_error(server):
         assert status["task_status"] == "failure" and "damaged.docx" in status["error_message"]
         assert server.http.get(f"/v1/result/{task}").json()["detail"].startswith("Task result not found")
     assert server.http.get("/v1/result/unknown").json() == {"detail": "Task not found."}
+
+
+def test_a_lost_member_makes_the_result_partial(server):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, member in (NOTE, DAMAGED, ("film.xyz", bytes(range(256)))):
+            archive.writestr(name, member)
+        archive.write(CASES / "pdf-encrypted.pdf", "locked.pdf")
+        archive.write(CASES / "docx-hidden-text.docx", "hidden.docx")
+    case = ("case.zip", content.getvalue())
+    reply = server.convert(case)
+    assert reply["status"] == "partial_success" and "Some words." in reply["document"]["md_content"]
+    assert len(reply["errors"]) == 3
+    assert all(name in messages(reply) for name in ("damaged.docx", "film.xyz", "locked.pdf"))
+    assert messages(reply, "quire_notes") == 'in "hidden.docx": hidden text was left out'
+    (chunked,) = server.post("/v1/chunk/hybrid/file", case).json()["documents"]
+    assert chunked["status"] == "partial_success" and chunked["errors"] == reply["errors"]
+    zipped = zipfile.ZipFile(io.BytesIO(server.post("/v1/convert/file", case, target_type="zip").content))
+    assert zipped.namelist() == ["case.md", "case.errors.txt", "case.notes.txt"]
+    own = server.http.post("/quire/v1/convert", files={"file": case}).json()
+    assert [warning["severity"] for warning in own["warnings"]] == ["loss", "loss", "loss", "note"]
+
+
+def test_a_document_without_text_is_no_success(server):
+    reply = server.convert(("blank.html", b"<html><body></body></html>"))
+    assert reply["status"] == "partial_success" and messages(reply) == "the document holds no text"
 
 
 def test_several_files_give_a_zip_in_which_none_is_lost_or_escapes(server):
@@ -58,8 +84,8 @@ def test_a_wrong_or_lacking_option_is_refused_by_name(server, name, value):
 
 def test_what_we_lack_is_reported_and_what_tunes_docling_is_not(server):
     reply = server.convert(NOTE, do_picture_description="true", ocr_lang=["pl", "xyz"], table_mode="fast", other="1")
-    assert reply["status"] == "success" and len(reply["errors"]) == 2
-    assert "do_picture_description" in messages(reply) and '"xyz"' in messages(reply)
+    assert reply["status"] == "success" and not reply["errors"] and len(reply["quire_notes"]) == 2
+    assert all(name in messages(reply, "quire_notes") for name in ("do_picture_description", '"xyz"'))
     refused = server.post("/v1/chunk/hybrid/file", NOTE, chunking_tokenizer="some/model")
     assert refused.status_code == 422 and "quire setup --tokenizer" in refused.json()["detail"]
     assert server.http.post("/v1/convert/source", content=b"{").status_code == 422

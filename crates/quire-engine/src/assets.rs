@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::{LayoutModel, Options, TableModel};
+use quire_worker::options::{LayoutModel, Options};
+use quire_worker::protocol::TableModel;
 
 #[derive(Debug)]
 pub struct Asset {
@@ -19,7 +20,8 @@ pub struct Asset {
 pub enum Origin {
     /// A library inside a Python wheel of its packagers. It needs no Python to run.
     Wheel {
-        requirement: &'static str,
+        /// From the top of the host that holds PyPI's files.
+        path: &'static str,
         member: &'static str,
     },
     HuggingFace {
@@ -38,7 +40,11 @@ pub const PDFIUM: Asset = Asset {
         "c76dc0f7839644bfa7c3e3107a6068df714e339c861bb7d4519907b821d427f9"
     },
     origin: Origin::Wheel {
-        requirement: "pypdfium2==5.15.2",
+        path: if cfg!(target_arch = "aarch64") {
+            "packages/03/1f/7a18e64c50049dce8512239bcdb9f8469d0a0c352dd42ae85b6b01d143f8/pypdfium2-5.15.2-py3-none-manylinux_2_17_aarch64.manylinux2014_aarch64.whl"
+        } else {
+            "packages/c8/e5/2e668bc1bc6fe22f9006694b5571a2dd2c9b874d6a21d16ee839c8f7f6ea/pypdfium2-5.15.2-py3-none-manylinux_2_17_x86_64.manylinux2014_x86_64.whl"
+        },
         member: "pypdfium2_raw/libpdfium.so",
     },
 };
@@ -54,6 +60,13 @@ pub const TOKENIZER: Asset = Asset {
     },
 };
 
+/// The `max_seq_length` of [`TOKENIZER`]'s model, at the pinned revision.
+pub const TOKENIZER_MODEL_TOKENS: usize = 256;
+
+/// The files beside a `tokenizer.json` that may say how many tokens its model reads. The first wins,
+/// because Sentence Transformers cuts a text shorter than the network could read.
+pub const MODEL_CONFIGURATIONS: [&str; 2] = ["sentence_bert_config.json", "tokenizer_config.json"];
+
 pub const ONNX_RUNTIME: Asset = Asset {
     name: "ONNX Runtime",
     file: "onnxruntime-1.32.0/libonnxruntime.so",
@@ -63,7 +76,11 @@ pub const ONNX_RUNTIME: Asset = Asset {
         "6c1585d1bbf45b0712ea4a21b705c5fcb4ba04ff2e30f1fbf81a49faf658638f"
     },
     origin: Origin::Wheel {
-        requirement: "onnxruntime==1.32.0",
+        path: if cfg!(target_arch = "aarch64") {
+            "packages/b7/30/103820b32e9dc1d1fcfc5b519fd2de5bd699d25a25895caf5d726350d1b5/onnxruntime-1.32.0-cp311-cp311-manylinux_2_28_aarch64.whl"
+        } else {
+            "packages/1d/46/e6f356c9539d2eed44126de3421a81e217da2ad91b22dc11b379cb1e384f/onnxruntime-1.32.0-cp311-cp311-manylinux_2_28_x86_64.whl"
+        },
         member: "onnxruntime/capi/libonnxruntime.so.1.32.0",
     },
 };
@@ -117,15 +134,6 @@ pub fn needed(options: &Options) -> Vec<&'static Asset> {
     needed
 }
 
-/// Whether it is `owner/name` as Hugging Face allows them, and so safe in a path and an address.
-pub fn is_model_name(name: &str) -> bool {
-    let is_part = |part: &str| {
-        part.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
-    };
-    name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model))
-}
-
 impl Asset {
     pub fn is_in(&self, file: &Path) -> bool {
         let mut hash = Sha256::new();
@@ -152,7 +160,7 @@ impl Assets {
         self.find(asset.file)
     }
 
-    /// Where a model's tokenizer is or belongs. The name must pass [`is_model_name`].
+    /// Where a model's tokenizer is or belongs. The name must have passed [`Options::validate`].
     pub fn tokenizer_of(&self, model: &str) -> PathBuf {
         match TOKENIZER.origin {
             Origin::HuggingFace { repository, .. } if repository == model => {

@@ -7,10 +7,8 @@ use quire_document::{Cause, Error, Hint, Limits, Wording};
 use quire_worker::protocol::{Ocr, Reading, TableModel, Tools};
 
 use crate::assets::{self, Assets};
+use crate::pool::WORKER_ARGUMENT;
 use crate::{LayoutModel, Options, Tokenizer, WorkerSettings, container};
-
-/// The one argument with which [`Configuration::for_this_program`] starts its workers.
-const WORKER_ARGUMENT: &str = "quire-engine-worker";
 
 #[derive(Clone, Debug)]
 pub struct Configuration {
@@ -33,10 +31,12 @@ impl Configuration {
 
     /// In a container, the memory budget is no more than its workers leave.
     pub fn new(assets: Assets, workers: WorkerSettings) -> Self {
-        let mut tools = Tools::default();
-        tools.runtime = assets.path_of(&assets::ONNX_RUNTIME);
-        tools.table_detection = assets.path_of(&assets::TABLE_DETECTION);
-        tools.table_structure = assets.path_of(&assets::TABLE_STRUCTURE);
+        let tools = Tools {
+            runtime: assets.path_of(&assets::ONNX_RUNTIME),
+            table_detection: assets.path_of(&assets::TABLE_DETECTION),
+            table_structure: assets.path_of(&assets::TABLE_STRUCTURE),
+            ..Tools::default()
+        };
         let of_workers = workers.memory_megabytes.saturating_mul(workers.count.get() as u64);
         let left = container::parent_share(container::memory_megabytes(), of_workers);
         Self {
@@ -56,7 +56,7 @@ impl Configuration {
         if is_worker() {
             return Err(io::Error::other("main must call quire_engine::serve_if_worker first"));
         }
-        let workers = WorkerSettings::new(std::env::current_exe()?, vec![WORKER_ARGUMENT.into()]);
+        let workers = WorkerSettings::new(std::env::current_exe()?);
         Ok(Self::new(Assets::default(), workers))
     }
 

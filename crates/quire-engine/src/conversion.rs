@@ -1,15 +1,18 @@
 //! Everything that one document gave: its text and its facts once, and where its pages and chunks lie.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, Write};
 
 use bytes::Bytes;
 use quire_document::{Document, Error, Format, Metadata, Warning};
+use quire_worker::protocol::RecognitionCounts;
+use quire_worker::versions::Step;
 use quire_worker::{Converted, caps};
 
-use crate::ranges::Ranges;
-use crate::{ChunkRecord, DataTable, EntityView, Image, PageRecord, Source, ids};
+use crate::ranges::{DocumentFacts, Ranges};
+use crate::{ChunkRecord, DataTable, Entity, Image, PageRecord, Source, ids};
 
 /// Marks the tag that gives a document its `doc_type`.
 const TYPE_TAG: &str = "type:";
@@ -31,19 +34,15 @@ pub struct Conversion {
     pub data_tables: Vec<DataTable>,
     /// The document as `schemas/document.proto` describes it.
     pub parsed_form: Bytes,
-    pub(crate) text: String,
-    pub(crate) records: Box<dyn Records>,
+    /// The steps that its reading went through. There are none if it was cut from a parsed form.
+    pub reading_steps: BTreeSet<Step>,
+    /// The words that OCR found, for the [`Source`] of a later reading. Empty if there are none.
+    pub recognised_words: Bytes,
+    pub recognition: RecognitionCounts,
+    text: String,
+    ranges: Ranges,
     /// Last, so that they are dropped after all that they stand for.
-    pub(crate) guards: Vec<Box<dyn Any + Send + Sync>>,
-}
-
-/// Where a conversion's records come from. An index is below its count.
-pub(crate) trait Records: Send + Sync {
-    fn page_count(&self) -> usize;
-    fn chunk_count(&self) -> usize;
-    fn page(&self, index: usize, conversion: &Conversion) -> PageRecord;
-    fn chunk(&self, index: usize, conversion: &Conversion) -> ChunkRecord;
-    fn held_bytes(&self) -> usize;
+    guards: Vec<Box<dyn Any + Send + Sync>>,
 }
 
 impl Conversion {
@@ -55,13 +54,13 @@ impl Conversion {
         doc_type: Option<&str>,
     ) -> Self {
         let Converted { format, mut metadata, mut warnings, text, .. } = converted;
-        let kind = metadata.kind.unwrap_or(format.into());
+
         let mut tags = source.tags.iter().chain(&metadata.tags);
         let mut doc_type = tags
             .find_map(|tag| tag.strip_prefix(TYPE_TAG))
             .or(metadata.doc_type.as_deref())
             .or(doc_type)
-            .unwrap_or(kind.name())
+            .unwrap_or(format.name())
             .to_owned();
         warnings.extend(caps::shorten("document's type", &mut doc_type));
         warnings.extend(caps::keep_first("links", &mut metadata.links, caps::MOST_LINKS));
@@ -108,7 +107,7 @@ impl Conversion {
         Self {
             source,
             format,
-            mime: kind.mime(),
+            mime: format.mime(),
             content_hash,
             title: converted.title,
             metadata,
@@ -118,7 +117,10 @@ impl Conversion {
             data_tables,
             parsed_form: converted.parsed_form,
             text,
-            records: Box::new(ranges),
+            reading_steps: BTreeSet::new(),
+            recognised_words: Bytes::new(),
+            recognition: RecognitionCounts::default(),
+            ranges,
             guards: Vec::new(),
         }
     }
@@ -145,8 +147,24 @@ impl Conversion {
             + self.images.iter().map(|image| image.data.len()).sum::<usize>()
             + attachments.iter().map(|file| size_of_val(&*file.pages)).sum::<usize>()
             + self.parsed_form.len()
-            + self.records.held_bytes();
+            + self.recognised_words.len()
+            + self.ranges.held_bytes();
         bytes as u64
+    }
+
+    /// What was lost or damaged. A document with none of these was read whole.
+    pub fn losses(&self) -> impl Iterator<Item = &Warning> {
+        self.warnings.iter().filter(|warning| warning.is_loss())
+    }
+
+    /// Whether a client must not take it for a full result, since it has a loss or no text at all.
+    pub fn is_partial(&self) -> bool {
+        self.text.is_empty() || self.losses().next().is_some()
+    }
+
+    fn facts(&self) -> DocumentFacts<'_> {
+        let Self { source, metadata, title, text, content_hash, .. } = self;
+        DocumentFacts { source, metadata, title, text, content_hash }
     }
 
     /// The canonical Markdown, of which every page and chunk is a slice.
@@ -156,12 +174,12 @@ impl Conversion {
 
     /// The pages that have text, or the sections. `len()` counts them without making any.
     pub fn pages(&self) -> impl ExactSizeIterator<Item = PageRecord> + Send {
-        (0..self.records.page_count()).map(|index| self.records.page(index, self))
+        (0..self.ranges.page_count()).map(|index| self.ranges.page(index, self.facts()))
     }
 
     /// `len()` counts them without making any.
     pub fn chunks(&self) -> impl ExactSizeIterator<Item = ChunkRecord> + Send {
-        (0..self.records.chunk_count()).map(|index| self.records.chunk(index, self))
+        (0..self.ranges.chunk_count()).map(|index| self.ranges.chunk(index, self.facts()))
     }
 
     pub fn entity_count(&self) -> usize {
@@ -169,7 +187,7 @@ impl Conversion {
     }
 
     /// Pages, then images and data tables, then chunks: each comes after what it derives from.
-    pub fn entities(&self) -> impl ExactSizeIterator<Item = EntityView<'_>> + Send {
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = Entity<'_>> + Send {
         (0..self.entity_count()).map(|index| self.entity(index))
     }
 
@@ -178,18 +196,18 @@ impl Conversion {
     /// # Panics
     ///
     /// If `index` is not below [`entity_count`](Self::entity_count).
-    pub fn entity(&self, index: usize) -> EntityView<'_> {
-        let first_image = self.records.page_count();
+    pub fn entity(&self, index: usize) -> Entity<'_> {
+        let first_image = self.ranges.page_count();
         let first_table = first_image + self.images.len();
         let first_chunk = first_table + self.data_tables.len();
         if index < first_image {
-            EntityView::Page(Box::new(self.records.page(index, self)))
+            Entity::Page(Box::new(self.ranges.page(index, self.facts())))
         } else if index < first_table {
-            EntityView::Image(&self.images[index - first_image])
+            Entity::Image(&self.images[index - first_image])
         } else if index < first_chunk {
-            EntityView::Table(&self.data_tables[index - first_table])
+            Entity::Table(&self.data_tables[index - first_table])
         } else {
-            EntityView::Chunk(Box::new(self.records.chunk(index - first_chunk, self)))
+            Entity::Chunk(Box::new(self.ranges.chunk(index - first_chunk, self.facts())))
         }
     }
 
@@ -221,7 +239,7 @@ impl Conversion {
 
     /// The blocks and their boxes. Needs [`Wanted::parsed_form`](crate::Wanted).
     pub fn document(&self) -> Result<Document, Error> {
-        Ok(Document::from_protobuf(&self.parsed_form)?)
+        Document::from_protobuf(&self.parsed_form)
     }
 }
 

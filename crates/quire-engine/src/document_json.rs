@@ -5,6 +5,8 @@ use quire_document as model;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::WarningRecord;
+
 /// A document as a flat list of blocks in reading order.
 #[derive(Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Document")]
@@ -17,7 +19,7 @@ pub struct DocumentJson {
     /// Every page, with text or without. Empty for a format without pages.
     pages: Vec<Page>,
     blocks: Vec<Block>,
-    warnings: Vec<Warning>,
+    warnings: Vec<WarningRecord>,
 }
 
 /// What the document says of itself.
@@ -181,25 +183,16 @@ struct Cell {
     column_span: u32,
 }
 
-/// What a reader skipped or doubts.
-#[derive(Debug, Serialize, JsonSchema)]
-struct Warning {
-    /// `no-text`, `skipped-content`, `damaged`, `doubtful-text`, `plain-text` or `model-failed`.
-    kind: &'static str,
-    page: Option<u32>,
-    detail: String,
-}
-
 impl DocumentJson {
     /// `warnings` are the conversion's, which include the document's own.
     pub(crate) fn new(document: model::Document, warnings: &[model::Warning]) -> Self {
         Self {
-            format: document.kind().name(),
+            format: document.format.name(),
             parser: document.parser,
             metadata: metadata(document.metadata),
             pages: document.pages.into_iter().map(page).collect(),
             blocks: document.blocks.into_iter().map(block).collect(),
-            warnings: warnings.iter().map(warning).collect(),
+            warnings: warnings.iter().map(WarningRecord::from).collect(),
         }
     }
 }
@@ -293,8 +286,4 @@ fn table(table: model::Table) -> Table {
         cell_boxes: table.cell_boxes.iter().copied().map(rect).collect(),
         rows: table.into_rows().into_iter().map(row).collect(),
     }
-}
-
-fn warning(warning: &model::Warning) -> Warning {
-    Warning { kind: warning.kind.as_str(), page: warning.page, detail: warning.detail.clone() }
 }

@@ -4,20 +4,28 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use quire_document::{Cause, Error, Failure, Hint, Limit, PageIndex, Warning, WarningKind};
-use quire_worker::protocol::{File, Hints, Job, Ocr, Reply, Task, language_codes};
+use quire_worker::protocol::{File, Hints, Job, Ocr, Reply, Task, ToolNames, language_codes};
 
+use crate::assets::TOKENIZER_MODEL_TOKENS;
+use crate::budget::{ModelLengths, default_budget};
 use crate::memory::{MemoryBudget, Reservation};
 use crate::pool::{Answer, Pool, out_of_turn};
-use crate::reading::DocumentReader;
-use crate::{Configuration, Control, Conversion, Options, Settings, Source, ids};
+use crate::reading::{DocumentReader, DocumentUsage};
+use crate::recognised_words::RecognisedWords;
+use crate::{
+    Budget, Configuration, Control, Conversion, InvalidOption, Options, Recipe, Source, Tokenizer,
+    ids,
+};
+
+/// The prefix, and enough of a hash to tell one tokenizer from another.
+const SHORT_HASH_CHARS: usize = "sha256:".len() + 8;
 
 /// Shared by any number of threads. Workers start when first needed and end with the engine.
 pub struct Engine {
     configuration: Configuration,
     pool: Pool,
     memory: Arc<MemoryBudget>,
-    /// Only for the first release's methods.
-    pub(crate) settings: Settings,
+    model_lengths: ModelLengths,
 }
 
 impl Engine {
@@ -25,7 +33,7 @@ impl Engine {
         Self {
             pool: Pool::new(configuration.workers.clone()),
             memory: MemoryBudget::new(configuration.memory_budget_megabytes),
-            settings: Settings::of(&configuration),
+            model_lengths: ModelLengths::default(),
             configuration,
         }
     }
@@ -62,8 +70,13 @@ impl Engine {
         options: &Options,
         control: &Control,
     ) -> Result<Conversion, Error> {
-        validate(options)?;
-        self.read(reservation, source, options, control)
+        let account = reservation.account();
+        let task = self.task(source, options, account.bytes_left())?;
+        task.limits.enforce(Limit::FileBytes, source.bytes.len() as u64)?;
+        let words = RecognisedWords::decode(source.recognised_words.clone());
+        let reader = DocumentReader::new(&self.pool, account, control, &task);
+        let outcome = reader.read(file_of(source), words);
+        self.accept(outcome, reservation, source, ids::content_hash(&source.bytes), options)
     }
 
     /// Renders and cuts the parsed form of an earlier conversion, and reads nothing. The source
@@ -77,8 +90,11 @@ impl Engine {
         options: &Options,
         control: &Control,
     ) -> Result<Conversion, Error> {
-        validate(options)?;
-        self.cut(reservation, source, content_hash, parsed_form, options, control)
+        let account = reservation.account();
+        let task = self.task(source, options, account.bytes_left())?;
+        let answer = self.pool.lease(account, control)?.run(&Job::Recut { parsed_form, task });
+        let outcome = answer.map(|answer| (answer, DocumentUsage::default()));
+        self.accept(outcome, reservation, source, content_hash, options)
     }
 
     /// A PNG of each page that can be drawn. Empty for a format that has no look of its own.
@@ -86,8 +102,9 @@ impl Engine {
     pub fn draw(&self, source: &Source, options: &Options) -> Vec<Option<Bytes>> {
         let control = Control::default();
         let account = MemoryBudget::new(u64::MAX).open_account();
-        let task = self.task(source, options, account.bytes_left());
-        let open = Job::Open { file: file_of(source), is_attachment: false, task };
+        let Ok(task) = self.task(source, options, account.bytes_left()) else { return Vec::new() };
+        let open =
+            Job::Open { file: file_of(source), is_attachment: false, words: Bytes::new(), task };
         let Ok(mut lease) = self.pool.lease(&account, &control) else { return Vec::new() };
         let opened = lease.run(&open).map(|answer| answer.reply);
         let Ok(Reply::Opened { page_count, .. }) = opened else { return Vec::new() };
@@ -96,7 +113,7 @@ impl Engine {
                 return None;
             }
             match lease.run_on(&open, &Job::Draw { index }).ok()?.reply {
-                Reply::Page(picture) => Some(picture),
+                Reply::Drawn(picture) => Some(picture),
                 _ => None,
             }
         };
@@ -113,38 +130,49 @@ impl Engine {
         self.pool.take_deaths()
     }
 
-    pub(crate) fn read(
-        &self,
-        reservation: &Reservation,
-        source: &Source,
-        options: &Options,
-        control: &Control,
-    ) -> Result<Conversion, Error> {
-        let account = reservation.account();
-        let task = self.task(source, options, account.bytes_left());
-        task.limits.enforce(Limit::FileBytes, source.bytes.len() as u64)?;
-        let answer = DocumentReader::new(&self.pool, account, control, &task).read(file_of(source));
-        let content_hash = ids::content_hash(&source.bytes);
-        self.accept(answer, reservation, source, content_hash, options)
+    /// Checks the options, and gives the budget of their chunks. The engine does so for every document.
+    pub fn budget_for(&self, options: &Options) -> Result<Budget, InvalidOption> {
+        options.validate()?;
+        let default = || default_budget(self.model_tokens(options));
+        options.budget_of(options.chunk_max_tokens.unwrap_or_else(default))
     }
 
-    pub(crate) fn cut(
-        &self,
-        reservation: &Reservation,
-        source: &Source,
-        content_hash: String,
-        parsed_form: Bytes,
-        options: &Options,
-        control: &Control,
-    ) -> Result<Conversion, Error> {
-        let account = reservation.account();
-        let task = self.task(source, options, account.bytes_left());
-        let answer = self.pool.lease(account, control)?.run(&Job::Recut { parsed_form, task });
-        self.accept(answer, reservation, source, content_hash, options)
+    /// How many tokens the tokenizer's model reads, if it says so.
+    pub fn model_tokens(&self, options: &Options) -> Option<usize> {
+        match options.tokenizer {
+            Tokenizer::Default => Some(TOKENIZER_MODEL_TOKENS),
+            _ => self.model_lengths.tokens_for(&self.configuration.tokenizer_file(options)),
+        }
+    }
+
+    /// Gives options that name no budget the one of `stored`, unless they name another tokenizer.
+    pub fn keep_budget(&self, options: &mut Options, stored: &Recipe) {
+        let names_same_tokenizer =
+            self.tokenizer_hash(options).is_ok_and(|hash| stored.tokenizer_hash() == Some(&hash));
+        if options.chunk_max_tokens.is_none() && names_same_tokenizer {
+            options.chunk_max_tokens = stored.max_tokens();
+        }
+    }
+
+    /// Fails if something that the options call for is missing.
+    pub fn recipe_for(&self, options: &Options) -> Result<Recipe, Error> {
+        let budget = self.budget_for(options).map_err(unusable)?;
+        let tokenizer = options.wanted.chunks.then(|| self.tokenizer_hash(options)).transpose()?;
+        let chunking = tokenizer.map(|hash| (budget, hash));
+        Ok(Recipe::new(options, self.tool_names(options)?, chunking))
+    }
+
+    /// The start of the hash, by which a recipe knows its tokenizer.
+    pub fn tokenizer_hash(&self, options: &Options) -> Result<String, Error> {
+        let file = self.configuration.tokenizer_file(options);
+        let tokenizer = std::fs::read(&file).map_err(|error| {
+            Error::new(Cause::Unavailable, format!("cannot read {}: {error}", file.display()))
+        })?;
+        Ok(ids::content_hash(&tokenizer)[..SHORT_HASH_CHARS].to_owned())
     }
 
     /// The versions and hashes of the recogniser and models, as `parser` shows them. Fails if one is missing.
-    pub(crate) fn tool_names(&self, options: &Options) -> Result<Vec<String>, Error> {
+    fn tool_names(&self, options: &Options) -> Result<ToolNames, Error> {
         let control = Control::default();
         let account = MemoryBudget::new(u64::MAX).open_account();
         let reading = self.configuration.reading(options);
@@ -158,27 +186,29 @@ impl Engine {
         }
     }
 
-    fn task(&self, source: &Source, options: &Options, most_output_bytes: u64) -> Box<Task> {
+    fn task(
+        &self,
+        source: &Source,
+        options: &Options,
+        most_output_bytes: u64,
+    ) -> Result<Box<Task>, Error> {
         let configuration = &self.configuration;
-        let own_languages = self.own_languages(source, options).ok().flatten();
-        Box::new(Task {
-            pdfium: configuration.pdfium.clone(),
-            tokenizer: configuration.tokenizer_file(options),
-            wording: configuration.wording.clone(),
-            limits: configuration.limits_for(options),
-            reading: configuration.reading(options),
-            languages: own_languages.unwrap_or_else(|| options.languages.clone()),
-            spreadsheets: options.spreadsheets,
+        let budget = self.budget_for(options).map_err(unusable)?;
+        let mut options = options.clone();
+        if let Ok(Some(languages)) = self.own_languages(source, &options) {
+            options.languages = languages;
+        }
+        Ok(Box::new(Task {
             password: options.password.clone(),
-            pages: options.pages,
-            furniture: options.furniture,
-            budget: options.budget,
-            chunk_min_tokens: options.chunk_min_tokens,
-            max_entity_bytes: options.max_entity_bytes,
-            wanted: options.wanted,
+            pdfium: configuration.pdfium.clone(),
+            tokenizer: configuration.tokenizer_file(&options),
+            limits: configuration.limits_for(&options),
+            reading: configuration.reading(&options),
+            budget,
             fallback_title: source.fallback_title(),
             most_output_bytes,
-        })
+            options,
+        }))
     }
 
     /// The languages that a source's tags name, or why they cannot be used.
@@ -201,18 +231,18 @@ impl Engine {
 
     fn accept(
         &self,
-        answer: Result<Answer, Error>,
+        outcome: Result<(Answer, DocumentUsage), Error>,
         reservation: &Reservation,
         source: &Source,
         content_hash: String,
         options: &Options,
     ) -> Result<Conversion, Error> {
-        // A worker that gives up for want of room does not know the budget.
-        let Answer { reply, mut charge } = answer.map_err(|error| match error.hint {
+        // A worker that gives up for want of memory does not know the budget.
+        let (Answer { reply, mut charge }, usage) = outcome.map_err(|error| match error.hint {
             Some(Hint::RaiseMemoryBudget) => reservation.account().too_large(),
             _ => error,
         })?;
-        let Reply::Done { mut converted, text } = reply else { return Err(out_of_turn()) };
+        let Reply::Done { mut converted, text, .. } = reply else { return Err(out_of_turn()) };
         converted.text = String::from_utf8(text.into()).map_err(|_| out_of_turn())?;
         if converted.source_pages.iter().any(|page| page.ocr)
             && let Err(why) = self.own_languages(source, options)
@@ -220,8 +250,13 @@ impl Engine {
             let detail = format!("it was not recognised in its own language: {why}");
             converted.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));
         }
+        let worded = |warning| self.configuration.wording.warning(warning);
+        converted.warnings = converted.warnings.into_iter().map(worded).collect();
         let doc_type = options.doc_type.as_deref();
         let mut conversion = Conversion::new(source.clone(), content_hash, *converted, doc_type);
+        conversion.reading_steps = usage.steps;
+        conversion.recognised_words = usage.words.encode();
+        conversion.recognition = usage.counts;
         charge.correct(conversion.held_bytes());
         conversion.hold(Box::new((charge, reservation.clone())));
         Ok(conversion)
@@ -229,8 +264,8 @@ impl Engine {
 }
 
 /// No document is at fault for the options that it was given.
-fn validate(options: &Options) -> Result<(), Error> {
-    options.validate().map_err(|invalid| Error::new(Cause::Unavailable, invalid.to_string()))
+fn unusable(invalid: InvalidOption) -> Error {
+    Error::new(Cause::Unavailable, invalid.to_string())
 }
 
 fn file_of(source: &Source) -> File {

@@ -42,14 +42,14 @@ pub struct DataTable {
 
 /// One output that a librarian stores and provenance describes, made for as long as that takes.
 #[derive(Clone, Debug)]
-pub enum EntityView<'a> {
+pub enum Entity<'a> {
     Page(Box<PageRecord>),
     Chunk(Box<ChunkRecord>),
     Image(&'a Image),
     Table(&'a DataTable),
 }
 
-impl EntityView<'_> {
+impl Entity<'_> {
     pub fn id(&self) -> &str {
         match self {
             Self::Page(page) => &page.id,

@@ -9,6 +9,7 @@
 //! ```
 
 pub mod assets;
+mod budget;
 mod configuration;
 mod container;
 mod control;
@@ -20,15 +21,16 @@ mod form;
 mod ids;
 mod librarian;
 mod memory;
-mod options;
+
 mod pool;
 mod provenance;
 mod quotation;
 mod ranges;
 mod reading;
 mod recipe;
+mod recognised_words;
 mod records;
-mod released;
+
 mod source;
 mod waiting;
 
@@ -38,26 +40,27 @@ pub use control::{Control, Progress};
 pub use conversion::Conversion;
 pub use document_json::DocumentJson;
 pub use engine::Engine;
-pub use entity::{DataTable, EntityView, Image};
+pub use entity::{DataTable, Entity, Image};
 pub use form::Form;
 pub use ids::{content_id, content_id_of, embed_hash};
 pub use librarian::{Librarian, LibrarianError, OpenSource};
 pub use memory::Reservation;
-pub use options::{ChunkingMode, InvalidOption, LayoutModel, Options, Tokenizer};
 pub use pool::WorkerSettings;
 pub use provenance::SOURCE_GRAPH;
 pub use quire_chunk::{Budget, CHUNKING_VERSION};
 pub use quire_document::{
-    Cause, Document, Error, Failure, Format, Furniture, Hint, Kind, Limit, Limits, Warning,
+    Cause, Document, Error, Failure, Format, Furniture, Hint, Limit, Limits, Severity, Warning,
     WarningKind, Wording,
 };
-pub use quire_worker::OUTPUT_VERSION;
-pub use quire_worker::protocol::{
-    Ocr, PageRange, Password, Reading, Spreadsheets, TableModel, Tools, Wanted, language_codes,
+pub use quire_worker::options::{
+    Choice, ChunkingMode, Declaration, InvalidOption, LayoutModel, Options, Overlap, PageRange,
+    Password, Tokenizer, Wanted,
 };
-pub use quire_worker::serve as serve_as_worker;
+pub use quire_worker::protocol::{
+    Ocr, RecognitionCounts, Spreadsheets, TableModel, Tools, language_codes,
+};
+pub use quire_worker::versions::{OUTPUT_VERSION, Step};
 pub use quotation::{Place, Quotation};
-pub use recipe::Recipe;
-pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record};
-pub use released::{Entity, Outputs, Settings};
+pub use recipe::{Ingredients, Recipe};
+pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record, WarningRecord};
 pub use source::{Source, now, timestamp};

@@ -1,11 +1,11 @@
 //! Where sources and their outputs are kept.
 
 use async_trait::async_trait;
-use futures::future::{self, BoxFuture};
-use futures::stream::{self, BoxStream};
-use futures::{FutureExt, StreamExt};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use futures::stream::BoxStream;
 
-use crate::{Conversion, Failure, Outputs, Source};
+use crate::{Conversion, Failure, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LibrarianError {
@@ -38,35 +38,23 @@ impl<'a> OpenSource<'a> {
 /// Every operation can be repeated: what is already there is a success.
 #[async_trait]
 pub trait Librarian: Send + Sync {
-    async fn fetch(&self, id: &str) -> Result<Source, LibrarianError>;
+    /// Finds a source and its size, without reading it yet.
+    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError>;
+
+    async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
+        self.open(id).await?.read.await
+    }
 
     /// Keeps a source that arrived without an entry, so that its outputs have a parent.
     async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError>;
 
-    /// Saves every entity as a child of the source, and so ends the document. Messages that name
-    /// an entity may leave only after this returns. Quire itself calls [`save`](Self::save).
-    async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError>;
-
-    /// Finds a source's size. The default has to fetch it for that.
-    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
-        let source = self.fetch(id).await?;
-        Ok(OpenSource::new(source.bytes.len() as u64, future::ok(source)))
-    }
-
-    /// Saves the entities but for the first `saved`, which an earlier try has saved. Each item
-    /// says how many, counted from the first, messages may now name. The default makes
-    /// every record at once and commits them all.
+    /// Saves the entities as children of the source, but for the first `saved`, which an earlier
+    /// try has saved. Each item says how many, counted from the first, messages may now name.
     fn save<'a>(
         &'a self,
         conversion: &'a Conversion,
-        _saved: usize,
-    ) -> BoxStream<'a, Result<usize, LibrarianError>> {
-        let commit = async move {
-            self.commit(&Outputs::from(conversion)).await?;
-            Ok(conversion.entity_count())
-        };
-        stream::once(commit).boxed()
-    }
+        saved: usize,
+    ) -> BoxStream<'a, Result<usize, LibrarianError>>;
 
     /// Notes that a document could not be read. `source` is given if it arrived without an entry.
     /// The default keeps nothing.

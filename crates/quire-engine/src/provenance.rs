@@ -8,9 +8,8 @@ use oxrdf::vocab::{rdf, rdfs};
 use oxrdf::{Literal, NamedNode, Term, Triple};
 use oxttl::TurtleSerializer;
 use oxttl::turtle::LowLevelTurtleSerializer;
-use quire_document::Metadata;
 
-use crate::{Conversion, EntityView, OUTPUT_VERSION, Record};
+use crate::{Conversion, Entity, OUTPUT_VERSION, Record};
 
 /// The named graph in which TrustGraph looks for provenance.
 pub const SOURCE_GRAPH: &str = "urn:graph:source";
@@ -71,59 +70,21 @@ impl Statements {
 }
 
 impl Conversion {
-    /// What an entity is and where it came from. `started_at` is RFC 3339.
-    pub fn triples(&self, entity: &EntityView, started_at: Option<&str>) -> Vec<Triple> {
-        self.provenance().of_entity(entity, started_at)
-    }
-
-    /// The document's own triples, which TrustGraph's librarian sends only for documents it was given.
-    pub fn source_triples(&self) -> Vec<Triple> {
-        self.provenance().of_source()
-    }
-
-    /// A note's tags, links and front matter, on the source.
-    pub fn note_triples(&self) -> Vec<Triple> {
-        self.provenance().of_note()
-    }
-
-    /// All of the document's triples as Turtle, an entity at a time.
-    pub fn turtle_pieces(
-        &self,
-        started_at: Option<&str>,
-    ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
-        self.provenance().turtle(self.entities(), started_at)
-    }
-
     /// Writes all of the document's triples as Turtle.
     pub fn write_turtle(&self, mut out: impl Write, started_at: Option<&str>) -> io::Result<()> {
         self.turtle_pieces(started_at).try_for_each(|piece| out.write_all(&piece?))
     }
 
-    fn provenance(&self) -> Provenance<'_> {
-        let Self { source, mime, content_hash, title, metadata, .. } = self;
-        Provenance { source_id: &source.id, mime, content_hash, title, metadata }
-    }
-}
-
-/// The facts of a document that its triples state.
-#[derive(Clone, Copy)]
-pub(crate) struct Provenance<'a> {
-    pub source_id: &'a str,
-    pub mime: &'a str,
-    pub content_hash: &'a str,
-    pub title: &'a str,
-    pub metadata: &'a Metadata,
-}
-
-impl<'a> Provenance<'a> {
-    pub fn of_entity(&self, entity: &EntityView, started_at: Option<&str>) -> Vec<Triple> {
+    /// What an entity is and where it came from. `started_at` is RFC 3339.
+    pub fn triples(&self, entity: &Entity, started_at: Option<&str>) -> Vec<Triple> {
         let (class, parent) = match entity {
-            EntityView::Page(page) => {
-                (iri(TG, if page.page.is_some() { "Page" } else { "Section" }), self.source_id)
-            }
-            EntityView::Chunk(chunk) => (iri(TG, "Chunk"), chunk.parent_id.as_str()),
-            EntityView::Image(image) => (iri(TG, "Image"), image.parent_id.as_str()),
-            EntityView::Table(table) => (iri(QUIRE, "Table"), table.parent_id.as_str()),
+            Entity::Page(page) => (
+                iri(TG, if page.page.is_some() { "Page" } else { "Section" }),
+                self.source.id.as_str(),
+            ),
+            Entity::Chunk(chunk) => (iri(TG, "Chunk"), chunk.parent_id.as_str()),
+            Entity::Image(image) => (iri(TG, "Image"), image.parent_id.as_str()),
+            Entity::Table(table) => (iri(QUIRE, "Table"), table.parent_id.as_str()),
         };
         let subject = iri(entity.id(), "");
         let parent = iri(parent, "");
@@ -148,7 +109,7 @@ impl<'a> Provenance<'a> {
         out.turn_to(&subject).values(rdfs::LABEL, [entity.label()]);
         let unless_zero = |count: usize| (count > 0).then_some(count);
         match entity {
-            EntityView::Page(page) => out
+            Entity::Page(page) => out
                 .values(iri(TG, "pageNumber"), page.page)
                 .values(iri(TG, "charLength"), [page.char_length])
                 .values(iri(TG, "mimeType"), [self.mime])
@@ -156,7 +117,7 @@ impl<'a> Provenance<'a> {
                 .values(iri(TG, "imageCount"), unless_zero(page.pictures))
                 .values(iri(QUIRE, "documentOffset"), [page.char_offset])
                 .reading(page),
-            EntityView::Chunk(chunk) => out
+            Entity::Chunk(chunk) => out
                 .values(iri(TG, "pageNumber"), chunk.pages.first())
                 .values(iri(TG, "chunkIndex"), [chunk.index])
                 .values(iri(TG, "charOffset"), [chunk.offset_in_parent])
@@ -172,8 +133,8 @@ impl<'a> Provenance<'a> {
                     unless_zero(chunk.clause.len()).map(|_| chunk.clause.join(PATH_SEPARATOR)),
                 )
                 .reading(chunk),
-            EntityView::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
-            EntityView::Image(image) => out
+            Entity::Table(_) => out.values(iri(TG, "mimeType"), [self.mime]),
+            Entity::Image(image) => out
                 .values(iri(TG, "pageNumber"), image.page)
                 .values(iri(TG, "mimeType"), [self.mime])
                 .values(
@@ -182,42 +143,42 @@ impl<'a> Provenance<'a> {
                 ),
         };
         out.values(iri(QUIRE, "attachment"), entity.attachment());
-        out.values(iri(QUIRE, "contentHash"), [self.content_hash]);
+        out.values(iri(QUIRE, "contentHash"), [&self.content_hash]);
         out.triples
     }
 
-    pub fn of_source(&self) -> Vec<Triple> {
-        let title = Some(self.title).filter(|title| !title.is_empty());
-        let mut out = Statements::about(self.source_id);
+    /// The document's own triples, which TrustGraph's librarian sends only for documents it was given.
+    pub fn source_triples(&self) -> Vec<Triple> {
+        let title = Some(&self.title).filter(|title| !title.is_empty());
+        let mut out = Statements::about(&self.source.id);
         out.link(rdf::TYPE, iri(PROV, "Entity"))
             .link(rdf::TYPE, iri(TG, "Document"))
             .values(iri(DC, "title"), title)
             .values(rdfs::LABEL, title)
             .values(iri(TG, "mimeType"), [self.mime])
-            .values(iri(QUIRE, "contentHash"), [self.content_hash]);
+            .values(iri(QUIRE, "contentHash"), [&self.content_hash]);
         out.triples
     }
 
-    /// An author's words are only ever literals.
-    pub fn of_note(&self) -> Vec<Triple> {
+    /// A note's tags, links and front matter, on the source. An author's words are only ever literals.
+    pub fn note_triples(&self) -> Vec<Triple> {
         let properties =
             self.metadata.properties.iter().map(|(name, value)| format!("{name}: {value}"));
-        let mut out = Statements::about(self.source_id);
+        let mut out = Statements::about(&self.source.id);
         out.values(iri(QUIRE, "tag"), &self.metadata.tags)
             .values(iri(QUIRE, "linksTo"), &self.metadata.links)
             .values(iri(QUIRE, "property"), properties);
         out.triples
     }
 
-    /// Turtle, in a piece for the source, one for each entity and one that ends the last statement.
-    pub fn turtle(
-        self,
-        entities: impl Iterator<Item = EntityView<'a>> + Send,
+    /// All triples as Turtle: a piece for the source, one for each entity, and one that ends the last statement.
+    pub fn turtle_pieces(
+        &self,
         started_at: Option<&str>,
     ) -> impl Iterator<Item = io::Result<Vec<u8>>> + Send {
-        let mut turtle = Turtle::new(self.source_id);
-        let of_document = [self.of_source(), self.of_note()].concat();
-        let of_entities = entities.map(move |entity| self.of_entity(&entity, started_at));
+        let mut turtle = Turtle::new(&self.source.id);
+        let of_document = [self.source_triples(), self.note_triples()].concat();
+        let of_entities = self.entities().map(move |entity| self.triples(&entity, started_at));
         let groups = iter::once(of_document).chain(of_entities);
         groups.map(Some).chain([None]).map(move |group| match group {
             Some(triples) => turtle.piece(triples),

@@ -1,11 +1,20 @@
 //! Pages and chunks as ranges of the text, and the record that is made from each.
 
 use quire_chunk::{CHUNKING_VERSION, ChunkOrigin, Slice};
-use quire_document::{AttachmentIndex, Page};
+use quire_document::{AttachmentIndex, Metadata, Page};
 use quire_worker::{ChunkList, ConvertedChunk, ConvertedPage, Trust};
 
-use crate::conversion::Records;
-use crate::{ChunkRecord, Conversion, OUTPUT_VERSION, PageBox, PageRecord, Record, ids};
+use crate::{ChunkRecord, OUTPUT_VERSION, PageBox, PageRecord, Record, Source, ids};
+
+/// What every record takes from its document.
+#[derive(Clone, Copy)]
+pub(crate) struct DocumentFacts<'a> {
+    pub source: &'a Source,
+    pub metadata: &'a Metadata,
+    pub title: &'a str,
+    pub text: &'a str,
+    pub content_hash: &'a str,
+}
 
 pub(crate) struct Ranges {
     pub pages: Vec<ConvertedPage>,
@@ -46,9 +55,9 @@ impl Ranges {
         self.attachment_paths[index.position()].clone()
     }
 
-    fn record(&self, passage: Passage, conversion: &Conversion) -> Record {
+    fn record(&self, passage: Passage, document: DocumentFacts) -> Record {
         let Passage { id, embedded, slice, lang, trust, attachment, page_numbers } = passage;
-        let Conversion { source, metadata, .. } = conversion;
+        let DocumentFacts { source, metadata, .. } = document;
         let attached = attachment.map(|index| &metadata.attachments[index.position()]);
         let file_pages = attached.map_or(&self.source_pages, |file| &file.pages);
         let file_parser = attached.map_or(&self.parser, |file| &file.parser);
@@ -57,11 +66,11 @@ impl Ranges {
             .find_map(|number| file_pages.get(*number as usize - 1)?.parser.as_ref());
         Record {
             id,
-            text: conversion.text[slice.bytes.clone()].to_owned(),
+            text: document.text[slice.bytes.clone()].to_owned(),
             char_offset: slice.char_offset,
             char_length: slice.char_length,
             source: if source.name.is_empty() { &source.id } else { &source.name }.clone(),
-            title: conversion.title.clone(),
+            title: document.title.to_owned(),
             attachment: attachment.map(|index| self.attachment_path(index)),
             page: page_numbers.first().copied(),
             lang,
@@ -71,28 +80,26 @@ impl Ranges {
             ocr: trust.ocr,
             quality: trust.quality,
             doubts: trust.doubts.iter().map(|doubt| doubt.as_str().to_owned()).collect(),
-            content_hash: conversion.content_hash.clone(),
+            content_hash: document.content_hash.to_owned(),
             embed_hash: ids::embed_hash(embedded),
             output_version: OUTPUT_VERSION,
             ingested: None,
         }
     }
-}
 
-impl Records for Ranges {
-    fn page_count(&self) -> usize {
+    pub fn page_count(&self) -> usize {
         if self.lists_pages { self.pages.len() } else { 0 }
     }
 
-    fn chunk_count(&self) -> usize {
+    pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }
 
-    fn page(&self, index: usize, conversion: &Conversion) -> PageRecord {
+    pub fn page(&self, index: usize, document: DocumentFacts) -> PageRecord {
         let page = &self.pages[index];
         let passage = Passage {
             id: self.page_ids[index].clone(),
-            embedded: &conversion.text[page.cut.slice.bytes.clone()],
+            embedded: &document.text[page.cut.slice.bytes.clone()],
             slice: &page.cut.slice,
             lang: page.lang.clone(),
             trust: &page.trust,
@@ -100,14 +107,14 @@ impl Records for Ranges {
             page_numbers: page.cut.number.as_slice(),
         };
         PageRecord {
-            record: self.record(passage, conversion),
+            record: self.record(passage, document),
             number: number_of(page, index),
             tables: page.tables,
             pictures: page.pictures,
         }
     }
 
-    fn chunk(&self, index: usize, conversion: &Conversion) -> ChunkRecord {
+    pub fn chunk(&self, index: usize, document: DocumentFacts) -> ChunkRecord {
         let ConvertedChunk { chunk, trust, lang } = self.chunks.at(index);
         let slice = &chunk.slice;
         // Pages tile the text, so one starts at or before any chunk.
@@ -116,7 +123,7 @@ impl Records for Ranges {
         let parent_id = self.page_ids[parent].clone();
         let offset_in_parent = slice.char_offset - self.pages[parent].cut.slice.char_offset;
         let embed_text =
-            [&chunk.before, &conversion.text[slice.bytes.clone()], &chunk.after].concat();
+            [&chunk.before, &document.text[slice.bytes.clone()], &chunk.after].concat();
         let position = [index + 1, offset_in_parent, slice.char_length];
         let id = ids::derive("chunk", &parent_id, &position, embed_text.as_bytes());
         let passage = Passage {
@@ -130,7 +137,7 @@ impl Records for Ranges {
         };
         let ChunkOrigin { estimated_pages, sheet, cells } = *chunk.origin.unwrap_or_default();
         ChunkRecord {
-            record: self.record(passage, conversion),
+            record: self.record(passage, document),
             embed_text,
             tokens: chunk.tokens,
             index: index + 1,
@@ -143,14 +150,14 @@ impl Records for Ranges {
             boxes: chunk.boxes.into_iter().map(PageBox::rounded).collect(),
             parent_id,
             chunking_version: CHUNKING_VERSION,
-            tags: conversion.metadata.tags.clone(),
-            links: conversion.metadata.links.clone(),
+            tags: document.metadata.tags.clone(),
+            links: document.metadata.links.clone(),
             text_start: chunk.before.chars().count(),
             offset_in_parent,
         }
     }
 
-    fn held_bytes(&self) -> usize {
+    pub fn held_bytes(&self) -> usize {
         let page_parsers = self.source_pages.iter().filter_map(|page| page.parser.as_ref());
         let languages = self.pages.iter().map(|page| &page.lang);
         let strings =

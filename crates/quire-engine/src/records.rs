@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Deref;
 
+use quire_document::Warning;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -102,6 +103,37 @@ pub struct ChunkRecord {
     /// Where `text` starts in the parent's text, in code points.
     #[serde(skip)]
     pub(crate) offset_in_parent: usize,
+}
+
+/// Something that a reader left out, doubts or lost.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "Warning")]
+pub struct WarningRecord {
+    /// `no-text`, `skipped-content`, `damaged`, `doubtful-text`, `plain-text` or `model-failed`.
+    kind: &'static str,
+    /// `loss` if the document is incomplete for it, and otherwise `note`.
+    severity: &'static str,
+    page: Option<u32>,
+    /// The attached file that it is about, such as `reply.eml > lease.pdf`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attachment: Option<String>,
+    /// Why a part could not be read, named as the cause of a failure is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<&'static str>,
+    detail: String,
+}
+
+impl From<&Warning> for WarningRecord {
+    fn from(warning: &Warning) -> Self {
+        Self {
+            kind: warning.kind.as_str(),
+            severity: warning.severity.as_str(),
+            page: warning.page,
+            attachment: warning.attachment.clone(),
+            cause: warning.cause.map(|cause| cause.as_str()),
+            detail: warning.detail.clone(),
+        }
+    }
 }
 
 /// In points, from the top left corner of the page as a viewer shows it.

@@ -24,6 +24,8 @@ pub struct Source {
     pub mime: Option<String>,
     pub tags: Vec<String>,
     pub bytes: Bytes,
+    /// The `recognised_words` of an earlier conversion of these bytes, which spare OCR its work.
+    pub recognised_words: Bytes,
 }
 
 impl Source {

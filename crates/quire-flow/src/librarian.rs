@@ -13,10 +13,9 @@ use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::{DateTime, SecondsFormat};
 use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, future, stream};
+use futures::{StreamExt, stream};
 use quire_engine::{
-    Conversion, EntityView, Librarian, LibrarianError, Limit, Limits, OpenSource, Outputs, Source,
-    Wording,
+    Conversion, Entity, Librarian, LibrarianError, Limit, Limits, OpenSource, Source, Wording,
 };
 use tokio::sync::{Semaphore, SemaphorePermit, oneshot};
 
@@ -63,7 +62,7 @@ struct Download {
 /// An entity that has its places among the saves in flight.
 struct Child<'a> {
     index: usize,
-    entity: EntityView<'a>,
+    entity: Entity<'a>,
     _places: SemaphorePermit<'a>,
 }
 
@@ -248,10 +247,6 @@ impl LibrarianClient {
 
 #[async_trait]
 impl Librarian for LibrarianClient {
-    async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
-        self.open(id).await?.read.await
-    }
-
     async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
         let reply = self.read("get-document-metadata", id).await?;
         let entry = reply.document_metadata.unwrap_or_default();
@@ -283,10 +278,6 @@ impl Librarian for LibrarianClient {
         };
         let _places = self.admit(&source.bytes).await;
         self.add("add-document", metadata, &source.bytes).await
-    }
-
-    async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        self.save(&Conversion::from(outputs), 0).try_for_each(|_| future::ok(())).await
     }
 
     /// Each entity is one message, and several are in flight. The next is made only when the last

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
-use quire_engine::{ChunkingMode, Conversion, EntityView, SOURCE_GRAPH};
+use quire_engine::{ChunkingMode, Conversion, Entity, SOURCE_GRAPH};
 use serde::Serialize;
 
 use crate::backoff::Backoff;
@@ -132,17 +132,17 @@ impl Outlets {
         self.text.send_all(window.texts, &source.id).await
     }
 
-    fn text_body(&self, entity: &EntityView, metadata: Metadata) -> Option<Vec<u8>> {
+    fn text_body(&self, entity: &Entity, metadata: Metadata) -> Option<Vec<u8>> {
         let document_id = entity.id();
         match entity {
-            EntityView::Page(page) if matches!(self.mode, ChunkingMode::Page) => {
+            Entity::Page(page) if matches!(self.mode, ChunkingMode::Page) => {
                 let message = TextDocument { metadata, text: &page.text, document_id };
                 let body = wire::encode(&message);
                 let fits = body.len() <= self.max_bytes;
                 // Given no text, TrustGraph's chunker fetches the page from the librarian.
                 Some(if fits { body } else { wire::encode(&TextDocument { text: "", ..message }) })
             }
-            EntityView::Chunk(chunk) => {
+            Entity::Chunk(chunk) => {
                 let attributes = chunk.attributes();
                 let message = Chunk { metadata, chunk: &chunk.embed_text, document_id, attributes };
                 Some(chunk_to_fit(message, self.max_bytes))

@@ -114,9 +114,11 @@ pub(crate) fn status_of(conversion: &Conversion) -> Status {
         warning.truncate(warning.floor_char_boundary(MOST_WARNING_BYTES));
         warning.replace(char::is_control, " ")
     };
-    let warnings = conversion.warnings.iter().take(MOST_WARNINGS).map(ToString::to_string);
+    // Losses come first, so that no number of notes can crowd them out.
+    let notes = conversion.warnings.iter().filter(|warning| !warning.is_loss());
+    let warnings = conversion.losses().chain(notes).take(MOST_WARNINGS).map(ToString::to_string);
     Status {
-        status: if conversion.warnings.is_empty() { State::Done } else { State::Partial },
+        status: if conversion.is_partial() { State::Partial } else { State::Done },
         pages: conversion.pages().len(),
         ocr_pages: conversion.pages().filter(|page| page.ocr).count(),
         chunks: conversion.chunks().len(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use oxrdf::{NamedNodeRef, Triple};
 use oxttl::{NQuadsSerializer, TurtleParser};
-use quire_engine::{LibrarianError, SOURCE_GRAPH, embed_hash};
+use quire_engine::{LibrarianError, SOURCE_GRAPH};
 use quire_librarian::{Check, Damage, Manifest, Part, Store};
 use serde::{Deserialize, Serialize};
 
@@ -96,27 +96,17 @@ pub(crate) fn fetch<'a>(
     reads.try_filter_map(|fetched| async { Ok(fetched) })
 }
 
-/// Checks each line, and gives those of the first release the `embed_hash` that they lack.
+/// Fails unless each line is a record.
 fn records(lines: &[u8]) -> serde_json::Result<Vec<u8>> {
     #[derive(Deserialize)]
-    struct Embedded {
-        text: String,
-        embed_text: Option<String>,
-        embed_hash: Option<String>,
+    struct Required {
+        #[serde(rename = "text")]
+        _text: String,
     }
-    let mut whole = Vec::with_capacity(lines.len());
     for line in lines.split_inclusive(|byte| *byte == b'\n') {
-        let record: Embedded = serde_json::from_slice(line)?;
-        match line.strip_suffix(b"}\n").filter(|_| record.embed_hash.is_none()) {
-            Some(fields) => {
-                let hash = embed_hash(&record.embed_text.unwrap_or(record.text));
-                whole.extend_from_slice(fields);
-                whole.extend_from_slice(format!(",\"embed_hash\":\"{hash}\"}}\n").as_bytes());
-            }
-            None => whole.extend_from_slice(line),
-        }
+        serde_json::from_slice::<Required>(line)?;
     }
-    Ok(whole)
+    Ok(lines.to_vec())
 }
 
 fn graph(

@@ -3,12 +3,12 @@
 use quire_engine::{
     Cause, Configuration, Control, Conversion, Engine, Failure, Librarian, Options, Source,
 };
-use quire_librarian::{Allowance, Manifest, Memory, Part, Revision};
+use quire_librarian::{LimitValues, Manifest, Part, Revision, StoreState};
 
 use crate::inputs::{self, Loaded};
-use crate::plan::Terms;
-use crate::run::{Reader, run};
-use crate::task::{Location, Outcome, Shelf, Task, Work};
+use crate::plan::ReadingSetup;
+use crate::run::{Converter, run};
+use crate::task::{BlockingStore, Location, Outcome, Task, Work};
 use crate::{FileError, IngestError, Request, Summary, Watcher};
 
 /// Half of the threads wait on the store at any time.
@@ -21,17 +21,16 @@ pub fn ingest(
     request: &Request,
     watcher: Watcher,
 ) -> Result<Summary, IngestError> {
-    let terms = Terms {
+    let setup = ReadingSetup {
         recipe: engine.recipe_for(options).map_err(|error| engine.failure(&error))?,
-        allowance: Some(allowance(engine.configuration(), options)),
+        limits: Some(limit_values(engine.configuration(), options)),
         has_password: options.password.is_some(),
     };
-    run(request, &Ingester { engine, options, request, terms }, watcher)
+    run(request, &Ingester { engine, options, request, setup }, watcher)
 }
 
-fn allowance(configuration: &Configuration, options: &Options) -> Allowance {
-    let ceilings = configuration.limits;
-    let limits = options.limits.map_or(ceilings, |own| own.within(ceilings));
+fn limit_values(configuration: &Configuration, options: &Options) -> LimitValues {
+    let limits = configuration.limits_for(options);
     let all = [
         ("file_megabytes", limits.file_megabytes),
         ("inflated_megabytes", limits.inflated_megabytes),
@@ -51,12 +50,12 @@ struct Ingester<'a> {
     engine: &'a Engine,
     options: &'a Options,
     request: &'a Request,
-    terms: Terms,
+    setup: ReadingSetup,
 }
 
-impl Reader for Ingester<'_> {
-    fn terms(&self) -> &Terms {
-        &self.terms
+impl Converter for Ingester<'_> {
+    fn setup(&self) -> &ReadingSetup {
+        &self.setup
     }
 
     fn threads(&self) -> usize {
@@ -67,51 +66,67 @@ impl Reader for Ingester<'_> {
         inputs::most_to_read(self.engine)
     }
 
-    fn remember(&self, memory: &mut Memory) {
-        memory.recipe = Some(self.terms.recipe.clone());
-        memory.settings = Some(self.request.settings.clone());
-        memory.keeps_versions = self.request.keeps_versions;
+    fn remember(&self, state: &mut StoreState) {
+        state.recipe = Some(self.setup.recipe.clone());
+        state.settings = Some(self.request.settings.clone());
+        state.keeps_versions = self.request.keeps_versions;
     }
 
-    fn read(&self, task: &Task, shelf: Shelf, control: &Control) -> Result<Outcome, IngestError> {
+    fn read(
+        &self,
+        task: &Task,
+        blocking: BlockingStore,
+        control: &Control,
+    ) -> Result<Outcome, IngestError> {
         if task.work == Work::Recut
-            && let Some(conversion) = self.recut(task, shelf, control)
+            && let Some(conversion) = self.recut(task, blocking, control)
         {
             let source = Some(&task.source);
             let revision =
                 Revision { source, outcome: Some(Ok(&conversion)), ..Revision::default() };
-            return shelf.commit(task, Work::Recut, revision);
+            return blocking.commit(task, Work::Recut, revision);
         }
-        let Loaded { source, room } = match self.load(task, shelf, control) {
+        let Loaded { source, room } = match self.load(task, blocking, control) {
             Ok(loaded) => loaded,
             Err(FileError::Engine(failure)) => {
-                return self.commit(task, shelf, &task.source, Err(&failure));
+                return self.commit(task, blocking, &task.source, Err(&failure));
             }
             Err(error) => return Ok(Outcome::Unreadable(error)),
         };
-        let source = Source { bytes: source.bytes, ..task.source.clone() };
+        let recognised_words = match &task.manifest {
+            Some(manifest) => {
+                blocking.runtime.block_on(blocking.store.recognised_words(manifest))?
+            }
+            None => Default::default(),
+        };
+        let source = Source { bytes: source.bytes, recognised_words, ..task.source.clone() };
         let outcome = self.engine.run_reserved(&room, &source, self.options, control);
         let outcome = outcome.map_err(|error| self.engine.failure(&error));
-        self.commit(task, shelf, &source, outcome.as_ref())
+        self.commit(task, blocking, &source, outcome.as_ref())
     }
 }
 
 impl Ingester<'_> {
     /// `None` if the parsed form cannot be had, or is no longer of this recipe.
-    fn recut(&self, task: &Task, shelf: Shelf, control: &Control) -> Option<Conversion> {
-        let Shelf { store, runtime } = shelf;
+    fn recut(&self, task: &Task, blocking: BlockingStore, control: &Control) -> Option<Conversion> {
+        let BlockingStore { store, runtime } = blocking;
         let mut manifest = Manifest::clone(task.manifest.as_ref()?);
         let size = runtime.block_on(store.part_size(&manifest, Part::ParsedForm));
         let room = self.engine.reserve(size.ok()??, control).ok()?;
         let parts = runtime.block_on(store.parts(&mut manifest, &[Part::ParsedForm]));
         let parsed_form = parts.ok()??.pop()?;
         let edition =
-            manifest.edition.filter(|edition| self.terms.recipe.reads_as(&edition.recipe))?;
+            manifest.edition.filter(|edition| self.setup.recipe.reads_as(&edition.recipe))?;
         let hash = edition.content_hash;
         self.engine.run_parsed(&room, &task.source, hash, parsed_form, self.options, control).ok()
     }
 
-    fn load(&self, task: &Task, shelf: Shelf, control: &Control) -> Result<Loaded, FileError> {
+    fn load(
+        &self,
+        task: &Task,
+        blocking: BlockingStore,
+        control: &Control,
+    ) -> Result<Loaded, FileError> {
         match &task.location {
             Location::File(input) => {
                 let loaded = input.load(self.engine, control)?;
@@ -123,9 +138,9 @@ impl Ingester<'_> {
             Location::Stream(stream) => stream.load(self.engine, control),
             Location::Store => {
                 let stored =
-                    shelf.runtime.block_on(Librarian::open(shelf.store, &task.source.id))?;
+                    blocking.runtime.block_on(Librarian::open(blocking.store, &task.source.id))?;
                 let room = inputs::reserve(self.engine, stored.bytes, control)?;
-                let source = shelf.runtime.block_on(stored.read)?;
+                let source = blocking.runtime.block_on(stored.read)?;
                 Ok(Loaded { source, room })
             }
         }
@@ -135,7 +150,7 @@ impl Ingester<'_> {
     fn commit(
         &self,
         task: &Task,
-        shelf: Shelf,
+        blocking: BlockingStore,
         source: &Source,
         outcome: Result<&Conversion, &Failure>,
     ) -> Result<Outcome, IngestError> {
@@ -148,10 +163,10 @@ impl Ingester<'_> {
             source: Some(source),
             mime: outcome.ok().map(|conversion| conversion.mime),
             outcome: Some(outcome),
-            allowance: self.terms.allowance.as_ref(),
-            mends: task.mends,
+            limits: self.setup.limits.as_ref(),
+            repairs: task.repairs,
             ..Revision::default()
         };
-        shelf.commit(task, Work::Read, revision)
+        blocking.commit(task, Work::Read, revision)
     }
 }

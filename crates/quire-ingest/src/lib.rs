@@ -42,6 +42,6 @@ pub use request::Request;
 pub use selection::Selection;
 pub use sender::submit;
 pub use spool::Spool;
-pub use status::{FILE_GONE, Finding, State, Status, status};
+pub use status::{FILE_GONE, Finding, RecipeInWords, State, Status, status};
 pub use totals::Totals;
 pub use trace::{Trace, sample_chunk, trace};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use quire_engine::{Cause, Recipe, Source};
-use quire_librarian::{Allowance, KnownPath, Manifest, SourceEntry};
+use quire_librarian::{KnownPath, LimitValues, Manifest, SourceEntry};
 
 use crate::catalogue::Catalogue;
 use crate::survey::Found;
@@ -12,16 +12,16 @@ use crate::task::{Location, Task, Work};
 use crate::{Request, paths};
 
 /// How documents are read in this run.
-pub struct Terms {
+pub struct ReadingSetup {
     pub recipe: Recipe,
-    /// `None` if others read them, which then mend nothing either.
-    pub allowance: Option<Allowance>,
+    /// `None` if processors on the bus read them. Nothing is repaired then.
+    pub limits: Option<LimitValues>,
     pub has_password: bool,
 }
 
 pub struct Planner<'a> {
     pub request: &'a Request,
-    pub terms: &'a Terms,
+    pub setup: &'a ReadingSetup,
     pub catalogue: &'a Catalogue,
     /// The absolute folders that were named, and could be looked into.
     pub roots: &'a [String],
@@ -69,9 +69,9 @@ impl Planner<'_> {
                 departures.push(Task { work: Work::Depart, source, lost_paths, ..Task::default() });
             }
         }
-        if self.terms.allowance.is_some() {
+        if self.setup.limits.is_some() {
             for manifest in self.catalogue.damage.keys().filter_map(|key| self.catalogue.at(key)) {
-                tasks.entry(manifest.id.clone()).or_default().mends = true;
+                tasks.entry(manifest.id.clone()).or_default().repairs = true;
             }
         }
         let mut tasks: Vec<Task> =
@@ -123,14 +123,14 @@ impl Planner<'_> {
     }
 
     fn work_needed(&self, task: &Task, paths: &[KnownPath]) -> Work {
-        let Some(manifest) = task.manifest.as_ref().filter(|_| !task.mends) else {
+        let Some(manifest) = task.manifest.as_ref().filter(|_| !task.repairs) else {
             return Work::Read;
         };
         let is_renamed = manifest.source.name != task.source.name
             || manifest.source.modified != task.source.modified;
         let is_same = paths == manifest.paths && !is_renamed && !manifest.retired;
         let bookkeeping = if is_same { Work::Nothing } else { Work::NotePaths };
-        let recipe = &self.terms.recipe;
+        let recipe = &self.setup.recipe;
         match &manifest.edition {
             _ if self.tries_again(manifest) => Work::Read,
             Some(_) if manifest.failure.is_some() => bookkeeping,
@@ -142,25 +142,26 @@ impl Planner<'_> {
 
     /// Whether a document that is unread, has failed or has lost pages may fare better now.
     fn tries_again(&self, manifest: &Manifest) -> bool {
-        let Terms { recipe, allowance, has_password } = self.terms;
+        let ReadingSetup { recipe, limits, has_password } = self.setup;
         let is_asked = self.request.retry_failed;
         if manifest.is_unread() {
-            let is_in_queue = manifest.sent && allowance.is_none();
+            let is_in_queue = manifest.sent && limits.is_none();
             return is_asked || !is_in_queue;
         }
         let is_raised = |(name, now): (&String, &u64)| {
-            manifest.allowance.as_ref().and_then(|then| then.get(name)) < Some(now)
+            manifest.limits.as_ref().and_then(|then| then.get(name)) < Some(now)
         };
-        if manifest.has_met_limit() && (is_asked || allowance.iter().flatten().any(is_raised)) {
+        if manifest.has_lost_to(Cause::is_a_limit) && limits.iter().flatten().any(is_raised) {
             return true;
         }
-        manifest.failure.as_ref().is_some_and(|failed| {
-            let mut tried = Recipe::default();
-            tried.reading.clone_from(&failed.reading);
-            // No recipe holds a password, so there is no telling whether this one was tried.
-            let may_unlock = *has_password && failed.failure.cause == Cause::Encrypted;
-            is_asked || may_unlock || !recipe.reads_as(&tried)
-        })
+        // No recipe holds a password, so there is no telling whether this one was tried.
+        if *has_password && manifest.has_lost_to(|cause| cause == Cause::Encrypted) {
+            return true;
+        }
+        match &manifest.failure {
+            Some(failed) => is_asked || recipe.reading != failed.reading,
+            None => is_asked && manifest.is_incomplete(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quire_engine::{Control, Failure, Recipe, Warning};
+use quire_engine::{Control, Failure, Recipe, RecognitionCounts, Warning};
 use quire_librarian::{Damage, Manifest};
 
 use crate::{FileError, Totals};
@@ -49,7 +49,7 @@ pub enum Event<'a> {
     },
     Damaged {
         damage: &'a Damage,
-        is_mended: bool,
+        is_repaired: bool,
     },
     /// Some of these paths are known from that machine alone, and so are taken for other files.
     OtherMachine {
@@ -57,7 +57,7 @@ pub enum Event<'a> {
     },
 }
 
-/// How a face follows a run.
+/// How a front end follows a run.
 #[derive(Clone, Copy)]
 pub struct Watcher<'a> {
     pub(crate) on_event: &'a dyn Fn(Event),
@@ -90,9 +90,12 @@ pub struct Summary {
     pub duplicates: usize,
     /// Documents that were found, and have failed now or before.
     pub failed: usize,
+    /// Documents that were found, and have lost a part now or before.
+    pub incomplete: usize,
+    pub recognition: RecognitionCounts,
     /// Files that could not be opened.
     pub unreadable: usize,
-    /// Documents that are damaged, and could not be mended.
+    /// Documents that are damaged, and could not be repaired.
     pub damaged: usize,
     /// One of the documents found that has chunks, for [`sample_chunk`](crate::sample_chunk).
     pub with_chunks: Option<Arc<Manifest>>,
@@ -100,6 +103,6 @@ pub struct Summary {
 
 impl Summary {
     pub fn is_success(&self) -> bool {
-        self.failed + self.unreadable + self.damaged == 0
+        self.failed + self.incomplete + self.unreadable + self.damaged == 0
     }
 }

@@ -5,33 +5,40 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use quire_engine::Control;
-use quire_librarian::{Check, Damage, IdIndex, KnownPath, Manifest, Memory, Revision, Store, key};
+use quire_librarian::{
+    Check, Damage, IdIndex, KnownPath, Manifest, Revision, Store, StoreState, key,
+};
 use tokio::runtime::Runtime;
 
 use crate::catalogue::Catalogue;
 use crate::inputs::Input;
 use crate::mounts::Folders;
-use crate::plan::{Plan, Planner, Terms, settle_departures};
+use crate::plan::{Plan, Planner, ReadingSetup, settle_departures};
 use crate::survey::{Found, Survey};
-use crate::task::{Outcome, Shelf, Task, Work};
+use crate::task::{BlockingStore, Outcome, Task, Work};
 use crate::{
     Event, FileError, IngestError, Request, Stage, Summary, Totals, Watcher, batch, paths,
 };
 
 /// Whoever reads or cuts the documents that need it.
-pub trait Reader: Sync {
-    fn terms(&self) -> &Terms;
+pub trait Converter: Sync {
+    fn setup(&self) -> &ReadingSetup;
     /// How many documents may be in hand.
     fn threads(&self) -> usize;
     fn most_stream_bytes(&self) -> u64;
-    /// Puts what is its to decide into the store's memory.
-    fn remember(&self, memory: &mut Memory);
-    fn read(&self, task: &Task, shelf: Shelf, control: &Control) -> Result<Outcome, IngestError>;
+    /// Puts what is its to decide into the store's state.
+    fn remember(&self, state: &mut StoreState);
+    fn read(
+        &self,
+        task: &Task,
+        blocking: BlockingStore,
+        control: &Control,
+    ) -> Result<Outcome, IngestError>;
 }
 
 pub fn run(
     request: &Request,
-    reader: &dyn Reader,
+    converter: &dyn Converter,
     watcher: Watcher,
 ) -> Result<Summary, IngestError> {
     let inputs = request.finder.find(&request.paths);
@@ -45,27 +52,27 @@ pub fn run(
     let catalogue = runtime.block_on(Catalogue::of(&store, check))?;
     let damage: Vec<Damage> = catalogue.damage.values().cloned().collect();
 
-    let mut run = Run { request, reader, watcher, catalogue, summary: Summary::default() };
+    let mut run = Run { request, converter, watcher, catalogue, summary: Summary::default() };
     let found = run.survey(&inputs);
-    run.salvage(&found, Shelf { store: &store, runtime: &runtime });
+    run.salvage(&found, BlockingStore { store: &store, runtime: &runtime });
     let roots = roots(request, &inputs)?;
     let planner =
-        Planner { request, terms: reader.terms(), catalogue: &run.catalogue, roots: &roots };
+        Planner { request, setup: converter.setup(), catalogue: &run.catalogue, roots: &roots };
     let plan = planner.plan(found);
 
     let files = plan.tasks.iter().flat_map(|task| &task.found_paths);
     let files = files.map(|path| path.absolute.as_str());
     let folders = Folders::new(&roots, files, request.machine.as_deref());
     if !request.force {
-        refuse_unmounted(&plan, &folders, store.memory())?;
+        refuse_unmounted(&plan, &folders, store.state())?;
     }
     let identities = folders.identities();
-    runtime.block_on(store.remember(|memory| {
-        reader.remember(memory);
-        memory.folders.extend(identities.clone());
+    runtime.block_on(store.remember(|state| {
+        converter.remember(state);
+        state.folders.extend(identities.clone());
     }))?;
 
-    run.perform(plan, Shelf { store: &store, runtime: &runtime })?;
+    run.perform(plan, BlockingStore { store: &store, runtime: &runtime })?;
     run.tell_of_damage(&damage);
     runtime.block_on(async {
         let known = if request.verify { IdIndex::default() } else { store.id_index().await? };
@@ -82,10 +89,10 @@ fn roots(request: &Request, inputs: &[Input]) -> std::io::Result<Vec<String>> {
     listed.map(|folder| paths::absolute(folder)).collect()
 }
 
-fn refuse_unmounted(plan: &Plan, folders: &Folders, memory: &Memory) -> Result<(), IngestError> {
+fn refuse_unmounted(plan: &Plan, folders: &Folders, state: &StoreState) -> Result<(), IngestError> {
     let unfound = plan.tasks.iter().chain(&plan.departures).filter(|task| !task.was_found());
     let mut lost = unfound.flat_map(|task| &task.lost_paths);
-    match lost.find_map(|path| folders.unmounted(&path.absolute, &memory.folders)) {
+    match lost.find_map(|path| folders.unmounted(&path.absolute, &state.folders)) {
         Some(folder) => Err(IngestError::NotMounted { folder: folder.to_owned() }),
         None => Ok(()),
     }
@@ -93,7 +100,7 @@ fn refuse_unmounted(plan: &Plan, folders: &Folders, memory: &Memory) -> Result<(
 
 struct Run<'a> {
     request: &'a Request,
-    reader: &'a dyn Reader,
+    converter: &'a dyn Converter,
     watcher: Watcher<'a>,
     /// Kept up to date with what this run does.
     catalogue: Catalogue,
@@ -108,21 +115,22 @@ impl Run<'_> {
     fn survey<'i>(&mut self, inputs: &'i [Input]) -> Vec<Found<'i>> {
         self.tell(Event::Began { stage: Stage::Surveying, steps: inputs.len() });
         let machine = self.request.machine.as_deref();
-        let survey = Survey::new(&self.catalogue, machine, self.reader.most_stream_bytes());
+        let survey = Survey::new(&self.catalogue, machine, self.converter.most_stream_bytes());
         let inputs: Vec<&'i Input> = inputs.iter().collect();
         let identify = |input: &&'i Input| survey.identify(input);
         let mut found = Vec::new();
-        let Ok(()) = batch::for_each(&inputs, self.reader.threads(), identify, |input, outcome| {
-            match outcome {
-                Ok(one) => found.push(one),
-                Err(error) => {
-                    let error = &FileError::from(error);
-                    self.tell(Event::Unreadable { file: &input.path.to_string_lossy(), error });
+        let Ok(()) =
+            batch::for_each(&inputs, self.converter.threads(), identify, |input, outcome| {
+                match outcome {
+                    Ok(one) => found.push(one),
+                    Err(error) => {
+                        let error = &FileError::from(error);
+                        self.tell(Event::Unreadable { file: &input.path.to_string_lossy(), error });
+                    }
                 }
-            }
-            self.tell(Event::Stepped);
-            Ok::<(), Infallible>(())
-        });
+                self.tell(Event::Stepped);
+                Ok::<(), Infallible>(())
+            });
         let paths = found.iter().filter_map(Found::path);
         for name in BTreeSet::from_iter(paths.filter_map(|path| survey.other_machine_with(path))) {
             self.tell(Event::OtherMachine { name });
@@ -132,7 +140,7 @@ impl Run<'_> {
     }
 
     /// Gives documents their manifests back. One that cannot have it stays damaged, and is reported.
-    fn salvage(&mut self, found: &[Found], Shelf { store, runtime }: Shelf) {
+    fn salvage(&mut self, found: &[Found], BlockingStore { store, runtime }: BlockingStore) {
         let salvage = async |key: &str| {
             let manifest = store.salvage(key).await.ok()??;
             // Its records name its file, which may hold something else by now.
@@ -152,17 +160,17 @@ impl Run<'_> {
         }
     }
 
-    fn perform(&mut self, plan: Plan, shelf: Shelf) -> Result<(), IngestError> {
+    fn perform(&mut self, plan: Plan, blocking: BlockingStore) -> Result<(), IngestError> {
         let (settled, due): (Vec<_>, Vec<_>) =
             plan.tasks.into_iter().partition(|task| task.work == Work::Nothing);
         self.announce_new_recipe(&due);
         self.tell(Event::Began { stage: Stage::Ingesting, steps: due.len() });
-        self.perform_batch(&due, shelf)?;
+        self.perform_batch(&due, blocking)?;
         // A changed file's earlier version goes only once the new one is in.
         let (with_text, without): (Vec<_>, Vec<_>) =
             plan.departures.into_iter().partition(|task| self.catalogue.has_text(&task.source.id));
-        self.perform_batch(&without, shelf)?;
-        self.perform_batch(&settle_departures(with_text, &without, &self.catalogue), shelf)?;
+        self.perform_batch(&without, blocking)?;
+        self.perform_batch(&settle_departures(with_text, &without, &self.catalogue), blocking)?;
         for task in &settled {
             self.count(task, Work::Nothing, task.manifest.as_ref());
         }
@@ -170,7 +178,7 @@ impl Run<'_> {
     }
 
     fn announce_new_recipe(&self, due: &[Task]) {
-        let now = &self.reader.terms().recipe;
+        let now = &self.converter.setup().recipe;
         let redone = due.iter().filter(|task| task.work != Work::NotePaths);
         let editions = redone.filter_map(|task| task.manifest.as_ref()?.edition.as_ref());
         let recipes = editions.map(|edition| &edition.recipe);
@@ -183,22 +191,31 @@ impl Run<'_> {
         }
     }
 
-    fn perform_batch(&mut self, tasks: &[Task], shelf: Shelf) -> Result<(), IngestError> {
+    fn perform_batch(
+        &mut self,
+        tasks: &[Task],
+        blocking: BlockingStore,
+    ) -> Result<(), IngestError> {
         let control_for = self.watcher.control_for;
-        let reader = self.reader;
+        let converter = self.converter;
         let perform = |task: &Task| match task.work {
-            Work::Read | Work::Recut => reader.read(task, shelf, &control_for(&task.source.name)),
-            Work::Depart => shelf.commit(task, task.work, Revision::default()),
+            Work::Read | Work::Recut => {
+                converter.read(task, blocking, &control_for(&task.source.name))
+            }
+            Work::Depart => blocking.commit(task, task.work, Revision::default()),
             Work::Nothing | Work::NotePaths => {
                 let named = Revision { source: Some(&task.source), ..Revision::default() };
-                shelf.commit(task, task.work, named)
+                blocking.commit(task, task.work, named)
             }
         };
-        batch::for_each(tasks, reader.threads(), perform, |task, outcome| {
+        batch::for_each(tasks, converter.threads(), perform, |task, outcome| {
             match outcome? {
-                Outcome::Done { work, manifest } => self.record(task, work, manifest),
+                Outcome::Done { work, manifest, recognition } => {
+                    self.summary.recognition += recognition;
+                    self.record(task, work, manifest);
+                }
                 // Its damage is reported instead.
-                Outcome::Unreadable(_) if task.mends && !task.was_found() => {}
+                Outcome::Unreadable(_) if task.repairs && !task.was_found() => {}
                 Outcome::Unreadable(error) => {
                     self.summary.unreadable += 1;
                     self.tell(Event::Unreadable { file: &task.source.name, error: &error });
@@ -217,7 +234,7 @@ impl Run<'_> {
             |after: &Manifest| after.failure.is_some() && after.edition.is_some();
         if manifest
             .as_deref()
-            .is_none_or(|after| (task.mends || is_new) && !keeps_old_edition(after))
+            .is_none_or(|after| (task.repairs || is_new) && !keeps_old_edition(after))
         {
             self.catalogue.damage.remove(&key(&task.source.id));
         }
@@ -247,7 +264,7 @@ impl Run<'_> {
         if has_chunks && summary.with_chunks.is_none() {
             summary.with_chunks = Some(manifest.clone());
         }
-        let is_sent_again = work == Work::Read && self.reader.terms().allowance.is_none();
+        let is_sent_again = work == Work::Read && self.converter.setup().limits.is_none();
         match (&manifest.failure, &manifest.edition) {
             _ if is_sent_again => {}
             (Some(failed), _) => {
@@ -256,8 +273,11 @@ impl Run<'_> {
                     self.tell(Event::Failed { file, failure: &failed.failure });
                 }
             }
-            (None, Some(edition)) if work == Work::Read => {
-                self.tell(Event::Warned { file, warnings: &edition.warnings });
+            (None, Some(edition)) => {
+                summary.incomplete += usize::from(manifest.is_incomplete());
+                if work == Work::Read {
+                    self.tell(Event::Warned { file, warnings: &edition.warnings });
+                }
             }
             _ => {}
         }
@@ -269,8 +289,8 @@ impl Run<'_> {
 
     fn tell_of_damage(&mut self, found_at_first: &[Damage]) {
         for damage in found_at_first {
-            let is_mended = !self.catalogue.damage.contains_key(&damage.key);
-            self.tell(Event::Damaged { damage, is_mended });
+            let is_repaired = !self.catalogue.damage.contains_key(&damage.key);
+            self.tell(Event::Damaged { damage, is_repaired });
         }
         self.summary.damaged = self.catalogue.damage.len();
     }

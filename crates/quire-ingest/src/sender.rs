@@ -3,15 +3,15 @@
 use std::io;
 
 use quire_engine::{Control, Source};
-use quire_librarian::{Memory, Revision, Store};
+use quire_librarian::{Revision, Store, StoreState};
 use tokio::runtime::Runtime;
 
-use crate::plan::Terms;
-use crate::run::{Reader, run};
-use crate::task::{Location, Outcome, Shelf, Task, Work};
+use crate::plan::ReadingSetup;
+use crate::run::{Converter, run};
+use crate::task::{BlockingStore, Location, Outcome, Task, Work};
 use crate::{FileError, IngestError, Request, Summary, Watcher};
 
-/// Each holds one file in memory.
+/// Each holds one file in state.
 const THREADS: usize = 4;
 
 /// Asks a processor to read the stored document with this id and name.
@@ -20,20 +20,20 @@ type Send<'a> = &'a (dyn Fn(&str, &str) -> io::Result<()> + Sync);
 /// As [`ingest`](crate::ingest), but what needs reading is stored and sent. A document that waits
 /// for a processor is not sent twice.
 pub fn submit(request: &Request, send: Send, watcher: Watcher) -> Result<Summary, IngestError> {
-    let memory = Runtime::new()?.block_on(Store::memory_at(&request.store))?;
-    let recipe = memory.recipe.unwrap_or_default();
-    let terms = Terms { recipe, allowance: None, has_password: false };
-    run(request, &Sender { send, terms }, watcher)
+    let state = Runtime::new()?.block_on(Store::state_at(&request.store))?;
+    let recipe = state.recipe.unwrap_or_default();
+    let setup = ReadingSetup { recipe, limits: None, has_password: false };
+    run(request, &Sender { send, setup }, watcher)
 }
 
 struct Sender<'a> {
     send: Send<'a>,
-    terms: Terms,
+    setup: ReadingSetup,
 }
 
-impl Reader for Sender<'_> {
-    fn terms(&self) -> &Terms {
-        &self.terms
+impl Converter for Sender<'_> {
+    fn setup(&self) -> &ReadingSetup {
+        &self.setup
     }
 
     fn threads(&self) -> usize {
@@ -45,9 +45,14 @@ impl Reader for Sender<'_> {
     }
 
     /// The processors decide how documents are read.
-    fn remember(&self, _: &mut Memory) {}
+    fn remember(&self, _: &mut StoreState) {}
 
-    fn read(&self, task: &Task, shelf: Shelf, _: &Control) -> Result<Outcome, IngestError> {
+    fn read(
+        &self,
+        task: &Task,
+        blocking: BlockingStore,
+        _: &Control,
+    ) -> Result<Outcome, IngestError> {
         let source = match load(task) {
             Ok(source) => source,
             Err(error) => return Ok(Outcome::Unreadable(error)),
@@ -55,10 +60,10 @@ impl Reader for Sender<'_> {
         // The processor finds the format.
         let mime = task.was_found().then_some(Store::UNDETECTED_MIME);
         let stored = Revision { source: Some(&source), mime, ..Revision::default() };
-        shelf.commit(task, Work::Read, stored)?;
+        blocking.commit(task, Work::Read, stored)?;
         (self.send)(&source.id, &source.name)?;
         // Only now, so that a run which is cut short sends it twice rather than never.
-        shelf.commit(task, Work::Read, Revision { is_sent: true, ..Revision::default() })
+        blocking.commit(task, Work::Read, Revision { is_sent: true, ..Revision::default() })
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a store holds, and what in it needs looking at.
 
-use quire_engine::{LibrarianError, OUTPUT_VERSION, Recipe, Warning, WarningKind};
+use quire_engine::{LibrarianError, Recipe, Warning, WarningKind};
 use quire_librarian::{Check, Edition, KnownPath, Manifest, Store};
 use serde::{Serialize, Serializer};
 
@@ -15,10 +15,16 @@ pub struct Status {
     #[serde(flatten)]
     pub totals: Totals,
     pub stale: usize,
-    /// That of the latest writer, in words.
-    pub recipe: Option<Recipe>,
+    /// The recipe of the latest writer.
+    pub recipe: Option<RecipeInWords>,
     /// By state, so that the stale come last, and then by source.
     pub attention: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RecipeInWords {
+    pub reading: String,
+    pub cutting: String,
 }
 
 #[derive(Debug, Serialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +70,10 @@ impl Serialize for State {
 /// Only the files of `machine` are looked at.
 pub async fn status(store: &Store, machine: Option<&str>) -> Result<Status, LibrarianError> {
     let catalogue = Catalogue::of(store, Check::Sizes).await?;
-    let recipe = store.recipe().map(Recipe::in_words);
+    let recipe = store.recipe().map(|recipe| RecipeInWords {
+        reading: recipe.reading.in_words(),
+        cutting: recipe.cutting.in_words(),
+    });
     let mut status = Status { totals: Totals::of(&catalogue), recipe, ..Status::default() };
     for manifest in catalogue.current() {
         status.add(manifest, store.recipe(), machine);
@@ -101,10 +110,10 @@ impl Status {
                 let kind = WarningKind::DoubtfulText;
                 note(State::Doubtful, kind.as_str(), explain(edition, kind));
             }
-            let losses: Vec<String> = edition.losses().map(Warning::located).collect();
-            if !losses.is_empty() {
-                note(State::Incomplete, "limit", losses.join("; "));
-            }
+        }
+        if let Some(first) = manifest.losses().next() {
+            let losses: Vec<String> = manifest.losses().map(Warning::located).collect();
+            note(State::Incomplete, cause_of(first), losses.join("; "));
         }
         if manifest.is_outdated() {
             let message = "its file has changed, and this version stays until the new one is read";
@@ -113,6 +122,14 @@ impl Status {
             note(State::Stale, cause, message.to_owned());
             self.stale += 1;
         }
+    }
+}
+
+fn cause_of(loss: &Warning) -> &'static str {
+    match loss.cause {
+        Some(cause) if cause.is_a_limit() => "limit",
+        Some(cause) => cause.as_str(),
+        None => loss.kind.as_str(),
     }
 }
 
@@ -154,8 +171,8 @@ fn staleness(
         }
         return stale("unread", "it was sent, and has not been read");
     };
-    if edition.output_version < OUTPUT_VERSION {
-        return stale("version", "an older Quire read it");
+    if edition.recipe.has_other_versions() {
+        return stale("version", "another version of Quire read it");
     }
     let latest = latest?;
     if !latest.reads_as(&edition.recipe) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quire_engine::Source;
+use quire_engine::{RecognitionCounts, Source};
 use quire_librarian::{KnownPath, Manifest, Revision, Store};
 use tokio::runtime::Runtime;
 
@@ -42,7 +42,7 @@ pub struct Task<'a> {
     pub found_paths: Vec<KnownPath>,
     pub lost_paths: Vec<KnownPath>,
     /// Its stored files are damaged.
-    pub mends: bool,
+    pub repairs: bool,
 }
 
 impl Task<'_> {
@@ -65,24 +65,25 @@ impl Task<'_> {
     }
 }
 
-/// How a task ended. It holds no room in the memory budget.
+/// How a task ended. It holds nothing of the memory budget.
 pub enum Outcome {
     /// The work that was really done, and the manifest after it.
     Done {
         work: Work,
         manifest: Option<Arc<Manifest>>,
+        recognition: RecognitionCounts,
     },
     Unreadable(FileError),
 }
 
 /// A store, for threads that are not async.
 #[derive(Clone, Copy)]
-pub struct Shelf<'a> {
+pub struct BlockingStore<'a> {
     pub store: &'a Store,
     pub runtime: &'a Runtime,
 }
 
-impl Shelf<'_> {
+impl BlockingStore<'_> {
     /// Commits `revision` together with the task's paths.
     pub fn commit(
         &self,
@@ -96,7 +97,9 @@ impl Shelf<'_> {
             is_current: task.was_found(),
             ..revision
         };
+        let conversion = revision.outcome.and_then(Result::ok);
+        let recognition = conversion.map(|conversion| conversion.recognition).unwrap_or_default();
         let manifest = self.runtime.block_on(self.store.revise(&task.source.id, revision))?;
-        Ok(Outcome::Done { work, manifest: manifest.map(Arc::new) })
+        Ok(Outcome::Done { work, manifest: manifest.map(Arc::new), recognition })
     }
 }

@@ -14,7 +14,7 @@ pub struct Totals {
     pub failed: usize,
     pub without_text: usize,
     pub doubtful: usize,
-    /// With pages or attachments that were lost to a limit.
+    /// Documents whose file is damaged, or of which a part could not be read.
     pub incomplete: usize,
     /// Standing in for a newer version that has no text.
     pub outdated: usize,
@@ -45,7 +45,7 @@ impl Totals {
                 totals.images += edition.images;
                 totals.without_text += usize::from(edition.pages == 0);
                 totals.doubtful += usize::from(edition.doubtful_pages > 0);
-                totals.incomplete += usize::from(edition.losses().next().is_some());
+                totals.incomplete += usize::from(manifest.is_incomplete());
             }
         }
         totals

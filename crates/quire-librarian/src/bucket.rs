@@ -14,8 +14,6 @@ use tokio::runtime::Runtime;
 use crate::location;
 use crate::objects::REQUEST_BYTES;
 
-pub const BUCKET_SCHEME: &str = "s3://";
-
 #[derive(Clone)]
 pub struct BucketFile {
     pub url: String,

@@ -2,18 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use quire_engine::{Document, LibrarianError, Record};
+use quire_engine::LibrarianError;
 use serde::Deserialize;
 
 use crate::edition::{FileDigest, seal};
 use crate::layout::{
     CLAIMS, CONTENT_ID_PREFIX, MANIFEST, document_folder, finished_name, hash_in, is_document_part,
-    key, source_hash,
+    key, source_hash, words_hash,
 };
-use crate::listing::{parse_manifest, size_fault};
+use crate::parse::parse_manifest;
 use crate::store::edition_folder;
 use crate::turn::Turn;
-use crate::{Check, Edition, Manifest, Part, Store};
+use crate::{Edition, Manifest, Part, Store, format1};
+
+/// How closely each document is looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    Manifest,
+    /// Its source is there, and each part has its size.
+    Sizes,
+    /// Every file is read, and has its hash.
+    Contents,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Damage {
@@ -88,7 +98,7 @@ impl Store {
             return Ok(None);
         }
         let sizes = self.sizes_in(&document_folder(&key(&manifest.id))).await?;
-        let fault = size_fault(manifest, |file| sizes.get(file).copied());
+        let fault = manifest.size_fault(|file| sizes.get(file).copied());
         if fault.is_some() || check == Check::Sizes {
             return Ok(fault);
         }
@@ -130,7 +140,7 @@ impl Store {
             let images = sizes.keys().filter(|name| name.starts_with("images/")).count();
             return match self.edition_parts(id, edition, &Part::ALL).await {
                 Err(LibrarianError::Refused(fault)) => Ok(Some(fault)),
-                parts => Ok((images != edition.images || !agree(&parts?, edition))
+                parts => Ok((images != edition.images || !format1::parts_agree(&parts?, edition))
                     .then(|| "its outputs do not agree with each other".to_owned())),
             };
         };
@@ -144,7 +154,7 @@ impl Store {
         Ok((seal(files) != *sealed).then_some(fault))
     }
 
-    /// They cannot be made again.
+    /// An earlier edition cannot be made again, so a damaged one is dropped.
     pub(crate) async fn drop_damaged_earlier_editions(
         &self,
         manifest: &mut Manifest,
@@ -195,6 +205,7 @@ impl Store {
         let Some(id) = ids.iter().find(|id| key(id) == own_key) else { return Ok(None) };
         let mut manifest = Manifest::of(id);
         manifest.source.file = Some(file.clone());
+        manifest.words = names.iter().find(|name| words_hash(name).is_some()).cloned();
         if let Some(Cited { source, modified }) = cited {
             manifest.source.name = source;
             manifest.source.modified = modified;
@@ -215,23 +226,4 @@ fn first_subject(turtle: &[u8]) -> Option<String> {
     let mut lines = str::from_utf8(turtle).ok()?.lines();
     let subject = lines.find_map(|line| line.strip_prefix('<'))?;
     Some(subject.split_once("> ")?.0.to_owned())
-}
-
-/// For an edition without a checksum: its parts can be read, and each record is a slice of its text.
-fn agree(parts: &[bytes::Bytes], edition: &Edition) -> bool {
-    let part = |part: Part| &parts[part as usize][..];
-    let Ok(text) = str::from_utf8(part(Part::Text)) else { return false };
-    let letters: Vec<char> = text.chars().collect();
-    let is_slice = |record: &Record| {
-        let own = letters.iter().skip(record.char_offset).take(record.char_length);
-        own.copied().eq(record.text.chars())
-    };
-    let has_records = |lines: &[u8], count: usize| {
-        let records = serde_json::Deserializer::from_slice(lines).into_iter::<Record>();
-        records.map_while(Result::ok).filter(is_slice).count() == count
-    };
-    Document::from_protobuf(part(Part::ParsedForm)).is_ok()
-        && has_records(part(Part::Pages), edition.pages)
-        && has_records(part(Part::Chunks), edition.chunks)
-        && part(Part::Triples).trim_ascii_end().ends_with(b".")
 }

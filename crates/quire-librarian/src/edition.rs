@@ -9,52 +9,13 @@ use object_store::path::Path;
 use quire_engine::{Conversion, DataTable, Image, LibrarianError};
 use tokio::task::yield_now;
 
-use crate::Edition;
+use crate::Part;
 use crate::layout::ShortHash;
 use crate::manifest::Seal;
-use crate::objects::Objects;
-use crate::store::REQUESTS_IN_FLIGHT;
+use crate::objects::{BLOCK_BYTES, Blocks, Objects, REQUESTS_IN_FLIGHT, shared};
 
-/// Large enough to be worth a write, and quick enough to make that other tasks do not wait.
-const BLOCK_BYTES: usize = 256 << 10;
 /// A file up to this size is held while it is hashed. Nearly all are.
 const MOST_KEPT_BYTES: usize = 16 << 20;
-
-/// The files that every edition has.
-#[derive(Clone, Copy, Debug)]
-pub enum Part {
-    ParsedForm,
-    Text,
-    Pages,
-    Chunks,
-    Triples,
-}
-
-impl Part {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::ParsedForm, Self::Text, Self::Pages, Self::Chunks, Self::Triples];
-
-    /// What is wrong with a file of that many bytes, or with none.
-    pub(crate) fn fault(self, edition: &Edition, bytes: Option<u64>) -> Option<String> {
-        let file = self.file();
-        let Some(bytes) = bytes else { return Some(format!("its {file} is missing")) };
-        let written = edition.seal.as_ref()?.part_bytes[self as usize];
-        (bytes != written).then(|| format!("its {file} has {bytes} bytes, and had {written}"))
-    }
-
-    pub(crate) fn file(self) -> &'static str {
-        match self {
-            Self::ParsedForm => "document.pb",
-            Self::Text => "text.md",
-            Self::Pages => "pages.jsonl",
-            Self::Chunks => "chunks.jsonl",
-            Self::Triples => "triples.ttl",
-        }
-    }
-}
-
-/// A file's content, a block at a time.
-pub(crate) type Blocks<'a> = Box<dyn Iterator<Item = io::Result<Bytes>> + Send + 'a>;
 
 /// One file of an edition. Its content is made anew each time that it is read.
 #[derive(Clone, Copy)]
@@ -93,10 +54,6 @@ impl<'a> File<'a> {
             Self::Table(table) => copied(&table.json),
         }
     }
-}
-
-pub(crate) fn shared(content: &Bytes) -> Blocks<'_> {
-    Box::new(content.chunks(BLOCK_BYTES).map(|block| Ok(content.slice_ref(block))))
 }
 
 fn copied(text: &str) -> Blocks<'_> {

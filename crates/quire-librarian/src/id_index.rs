@@ -8,11 +8,10 @@ use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use quire_engine::LibrarianError;
 
-use crate::layout::{ID_INDEX, is_key, key};
-use crate::store::REQUESTS_IN_FLIGHT;
+use crate::layout::{ID_INDEX, ID_INDEX_HEADING, is_id_index, is_key, key};
+use crate::objects::{REQUESTS_IN_FLIGHT, shared};
 use crate::{Edition, Manifest, Part, Store};
 
-const HEADING: &str = "Quire's index of ids, which may be deleted\n";
 /// Among a million ids, one search in four thousand then reads a document in vain.
 const KEPT_DIGITS: usize = 8;
 
@@ -20,10 +19,6 @@ const KEPT_DIGITS: usize = 8;
 pub struct IdIndex(String);
 
 impl IdIndex {
-    pub(crate) fn is_ours(content: &[u8]) -> bool {
-        content.starts_with(HEADING.as_bytes())
-    }
-
     /// The keys of the documents that may have this id.
     pub fn keys_with(&self, id: &str) -> BTreeSet<&str> {
         let wanted = format!(" {}", start_of_hash(id));
@@ -57,7 +52,8 @@ fn start_of_hash(id: &str) -> &str {
 impl Store {
     pub async fn id_index(&self) -> Result<IdIndex, LibrarianError> {
         let content = self.objects.read(&ID_INDEX.into()).await?.unwrap_or_default();
-        let lines = str::from_utf8(&content).ok().and_then(|text| text.strip_prefix(HEADING));
+        let lines =
+            str::from_utf8(&content).ok().and_then(|text| text.strip_prefix(ID_INDEX_HEADING));
         // A last line without its end was cut short.
         let whole = lines.and_then(|lines| lines.get(..=lines.rfind('\n')?));
         Ok(IdIndex(whole.unwrap_or_default().to_owned()))
@@ -88,12 +84,12 @@ impl Store {
             return Ok(());
         }
         let stored = self.objects.read(&ID_INDEX.into()).await?;
-        let content = Bytes::from(format!("{HEADING}{lines}"));
-        if stored.is_some_and(|stored| stored == content || !IdIndex::is_ours(&stored)) {
+        let content = Bytes::from(format!("{ID_INDEX_HEADING}{lines}"));
+        if stored.is_some_and(|stored| stored == content || !is_id_index(&stored)) {
             return Ok(());
         }
-        let claim = self.claim_top().await?;
-        self.objects.write_blocks(ID_INDEX.into(), crate::edition::shared(&content)).await?;
+        let claim = crate::marker::claim_top(&self.objects).await?;
+        self.objects.write_blocks(ID_INDEX.into(), shared(&content)).await?;
         claim.release().await
     }
 

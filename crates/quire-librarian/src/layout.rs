@@ -6,9 +6,11 @@ use sha2::{Digest, Sha256};
 /// The file at the top of every store.
 pub const MARKER: &str = "quire-store.json";
 pub(crate) const ID_INDEX: &str = "quire-ids.txt";
+pub(crate) const ID_INDEX_HEADING: &str = "Quire's index of ids, which may be deleted\n";
 pub(crate) const DOCUMENTS: &str = "documents";
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const SOURCE_PREFIX: &str = "source-";
+pub(crate) const WORDS_PREFIX: &str = "words-";
 /// Holds a file for each document that is being written, or whose writer was cut short.
 pub(crate) const CLAIMS: &str = "writing";
 
@@ -28,10 +30,11 @@ pub(crate) fn is_key(name: &str) -> bool {
     is_hex(name.strip_prefix("id-").unwrap_or(name), KEY_DIGITS)
 }
 
-/// Whether a name in a document's folder is that of a manifest, a source or an edition.
+/// Whether a name in a document's folder is that of a manifest, a source, recognised words
+/// or an edition.
 pub(crate) fn is_document_part(name: &str) -> bool {
     let name = finished_name(name);
-    name == MANIFEST || source_hash(name).is_some() || hash_in(name).is_some()
+    name == MANIFEST || source_hash(name).or(words_hash(name)).or(hash_in(name)).is_some()
 }
 
 /// `object_store` writes `name#1`, and renames it when it is whole.
@@ -45,6 +48,16 @@ pub(crate) fn finished_name(name: &str) -> &str {
 /// The hash that a source's file is named by.
 pub(crate) fn source_hash(file: &str) -> Option<&str> {
     hash_in(file.strip_prefix(SOURCE_PREFIX)?.split_once('.')?.0)
+}
+
+/// The hash that a file of recognised words is named by.
+pub(crate) fn words_hash(file: &str) -> Option<&str> {
+    hash_in(file.strip_prefix(WORDS_PREFIX)?.strip_suffix(".pb")?)
+}
+
+/// Whether a file with the index's name is ours, and not the user's.
+pub(crate) fn is_id_index(content: &[u8]) -> bool {
+    content.starts_with(ID_INDEX_HEADING.as_bytes())
 }
 
 /// A name's [`ShortHash`], without its random ending.

@@ -8,26 +8,32 @@ mod bucket;
 mod claim;
 mod damage;
 mod edition;
+mod format1;
 mod id_index;
 mod layout;
+mod librarian;
 mod listing;
 mod location;
 mod manifest;
 mod marker;
 mod objects;
+mod parse;
+mod part;
+mod signing;
 mod store;
 mod turn;
 mod writing;
 
-pub use bucket::{BUCKET_SCHEME, BucketFile, files_in_bucket};
-pub use damage::Damage;
-pub use edition::Part;
+pub use bucket::{BucketFile, files_in_bucket};
+pub use damage::{Check, Damage};
 pub use id_index::IdIndex;
 pub use layout::{MARKER, key};
-pub use listing::{Check, Listing};
+pub use listing::Listing;
+pub use location::BUCKET_SCHEME;
 pub use manifest::{
-    Allowance, EarlierEdition, Edition, FailedReading, KnownPath, Manifest, SourceEntry,
+    EarlierEdition, Edition, FailedReading, KnownPath, LimitValues, Manifest, SourceEntry,
 };
-pub use marker::{Memory, Settings};
+pub use marker::{Settings, StoreState};
+pub use part::Part;
 pub use store::{OpenError, Store, Writers};
 pub use writing::Revision;

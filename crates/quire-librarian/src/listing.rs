@@ -6,23 +6,13 @@ use std::sync::Arc;
 use futures::{StreamExt, TryStreamExt, stream};
 use quire_engine::LibrarianError;
 
-use crate::layout::{DOCUMENTS, MANIFEST, document_folder, is_key, key};
-use crate::objects::unavailable;
-use crate::store::REQUESTS_IN_FLIGHT;
-use crate::{Damage, Manifest, Part, Store};
+use crate::layout::{DOCUMENTS, MANIFEST, document_folder, is_key};
+use crate::objects::{REQUESTS_IN_FLIGHT, unavailable};
+use crate::parse::parse_manifest;
+use crate::{Check, Damage, Manifest, Store};
 
 /// Documents that one thread reads in a row. Handing over each file would cost more than reading it.
 const BATCH_DOCUMENTS: usize = 512;
-
-/// How closely each document is looked at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Check {
-    Manifest,
-    /// Its source is there, and each part has its size.
-    Sizes,
-    /// Every file is read, and has its hash.
-    Contents,
-}
 
 /// Both in the order of their keys. A document whose manifest is sound may be in both.
 #[derive(Debug, Default)]
@@ -32,24 +22,24 @@ pub struct Listing {
 }
 
 /// A key, and its manifest if nothing looks wrong.
-type Glance = (String, Option<Manifest>);
+type QuickCheck = (String, Option<Manifest>);
 
 impl Store {
     pub async fn list(&self, check: Check) -> Result<Listing, LibrarianError> {
         let mut keys = self.objects.names_in(&DOCUMENTS.into()).await?;
         keys.retain(|name| is_key(name));
-        let glances = match &self.objects.folder {
+        let checks = match &self.objects.folder {
             _ if check == Check::Contents => keys.into_iter().map(|key| (key, None)).collect(),
-            Some(root) => glance_at_folder(root.join(DOCUMENTS).into(), &keys, check).await?,
-            None => self.glance_at_bucket(keys, check).await?,
+            Some(root) => check_folder(root.join(DOCUMENTS).into(), &keys, check).await?,
+            None => self.check_bucket(keys, check).await?,
         };
-        let examine = |(key, sound): Glance| async move {
+        let examine = |(key, sound): QuickCheck| async move {
             match sound {
                 Some(manifest) => Ok((Some(manifest), None)),
                 None => self.examine(&key, check).await,
             }
         };
-        let mut examined = stream::iter(glances).map(examine).buffered(REQUESTS_IN_FLIGHT);
+        let mut examined = stream::iter(checks).map(examine).buffered(REQUESTS_IN_FLIGHT);
         let mut listing = Listing::default();
         while let Some((manifest, damage)) = examined.try_next().await? {
             listing.manifests.extend(manifest);
@@ -58,47 +48,47 @@ impl Store {
         Ok(listing)
     }
 
-    async fn glance_at_bucket(
+    async fn check_bucket(
         &self,
         keys: Vec<String>,
         check: Check,
-    ) -> Result<Vec<Glance>, LibrarianError> {
+    ) -> Result<Vec<QuickCheck>, LibrarianError> {
         let mut sizes: HashMap<String, u64> = HashMap::new();
         if check == Check::Sizes {
             let files = self.objects.files_under(&DOCUMENTS.into()).await?;
             sizes.extend(files.into_iter().map(|(path, size)| (path.into(), size)));
         }
         let sizes = &sizes;
-        let glance = |key: String| async move {
+        let quick_check = |key: String| async move {
             let folder = document_folder(&key);
             let json = self.objects.read(&folder.clone().join(MANIFEST)).await?;
             let size_of = |file: &str| sizes.get(&format!("{folder}/{file}")).copied();
             let sound = json.and_then(|json| sound_manifest(&key, &json, check, size_of));
             Ok((key, sound))
         };
-        stream::iter(keys).map(glance).buffered(REQUESTS_IN_FLIGHT).try_collect().await
+        stream::iter(keys).map(quick_check).buffered(REQUESTS_IN_FLIGHT).try_collect().await
     }
 }
 
-async fn glance_at_folder(
+async fn check_folder(
     documents: Arc<std::path::Path>,
     keys: &[String],
     check: Check,
-) -> Result<Vec<Glance>, LibrarianError> {
+) -> Result<Vec<QuickCheck>, LibrarianError> {
     let mut batches = Vec::new();
     for batch in keys.chunks(BATCH_DOCUMENTS).map(<[String]>::to_vec) {
         let documents = documents.clone();
-        let glance = move |key: String| {
+        let quick_check = move |key: String| {
             let folder = documents.join(&key);
             let json = std::fs::read(folder.join(MANIFEST)).ok();
             let size_of = |file: &str| folder.join(file).metadata().ok().map(|facts| facts.len());
             let sound = json.and_then(|json| sound_manifest(&key, &json, check, size_of));
             (key, sound)
         };
-        batches.push(move || Vec::from_iter(batch.into_iter().map(glance)));
+        batches.push(move || Vec::from_iter(batch.into_iter().map(quick_check)));
     }
-    let glances = stream::iter(batches).map(tokio::task::spawn_blocking);
-    glances.buffered(REQUESTS_IN_FLIGHT).try_concat().await.map_err(unavailable)
+    let checks = stream::iter(batches).map(tokio::task::spawn_blocking);
+    checks.buffered(REQUESTS_IN_FLIGHT).try_concat().await.map_err(unavailable)
 }
 
 fn sound_manifest(
@@ -108,28 +98,5 @@ fn sound_manifest(
     size_of: impl Fn(&str) -> Option<u64>,
 ) -> Option<Manifest> {
     let manifest = parse_manifest(key, json).ok()?;
-    (check == Check::Manifest || size_fault(&manifest, size_of).is_none()).then_some(manifest)
-}
-
-pub(crate) fn parse_manifest(own_key: &str, json: &[u8]) -> Result<Manifest, String> {
-    let manifest: Manifest = serde_json::from_slice(json)
-        .map_err(|error| format!("its manifest cannot be read: {error}"))?;
-    if key(&manifest.id) != own_key {
-        return Err("its manifest is another document's".to_owned());
-    }
-    Ok(manifest)
-}
-
-/// `size_of` takes a path from the document's folder.
-pub(crate) fn size_fault(
-    manifest: &Manifest,
-    size_of: impl Fn(&str) -> Option<u64>,
-) -> Option<String> {
-    if manifest.source.file.as_deref().is_some_and(|file| size_of(file).is_none()) {
-        return Some("its stored source is missing".to_owned());
-    }
-    let edition = manifest.edition.as_ref()?;
-    Part::ALL.into_iter().find_map(|part| {
-        part.fault(edition, size_of(&format!("{}/{}", edition.folder, part.file())))
-    })
+    (check == Check::Manifest || manifest.size_fault(size_of).is_none()).then_some(manifest)
 }

@@ -7,8 +7,10 @@ use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
 use quire_engine::LibrarianError;
 
-use crate::BUCKET_SCHEME;
 use crate::objects::Objects;
+use crate::signing::Sha256Signing;
+
+pub const BUCKET_SCHEME: &str = "s3://";
 
 /// A folder, or `s3://bucket/prefix`, set up by the usual `AWS_*` variables.
 pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, LibrarianError> {
@@ -42,7 +44,8 @@ pub(crate) fn connect(location: &str, may_create: bool) -> Result<Objects, Libra
 pub(crate) fn bucket(location: &str) -> object_store::Result<(AmazonS3, &str)> {
     let address = location.trim_start_matches(BUCKET_SCHEME);
     let (bucket, prefix) = address.split_once('/').unwrap_or((address, ""));
-    Ok((AmazonS3Builder::from_env().with_bucket_name(bucket).build()?, prefix))
+    let builder = AmazonS3Builder::from_env().with_crypto_provider(Arc::new(Sha256Signing));
+    Ok((builder.with_bucket_name(bucket).build()?, prefix))
 }
 
 pub(crate) fn is_absent(location: &str) -> bool {

@@ -1,14 +1,14 @@
-//! All that a store knows of a document. A field that format 1 lacked is left out when it says nothing.
+//! All that a store knows of a document. A rare field is left out when it says nothing.
 
 use std::collections::BTreeMap;
 
-use quire_engine::{Cause, Failure, Recipe, Warning};
+use quire_engine::{Cause, Failure, Ingredients, Recipe, Warning};
 use serde::{Deserialize, Serialize};
 
 use crate::Part;
 
 /// The limits of a reading, by name.
-pub type Allowance = BTreeMap<String, u64>;
+pub type LimitValues = BTreeMap<String, u64>;
 
 /// Writing it is the commit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,10 @@ pub struct Manifest {
     pub failure: Option<FailedReading>,
     /// Set if the latest reading lost something that a higher limit might save.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub allowance: Option<Allowance>,
+    pub limits: Option<LimitValues>,
+    /// The file of the words that OCR found, beside the manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) words: Option<String>,
     /// Replaced editions that are kept for their citations.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<EarlierEdition>,
@@ -81,7 +84,7 @@ pub struct Edition {
     pub chunks: usize,
     pub images: usize,
     pub warnings: Vec<Warning>,
-    /// `None` in an edition of the first release.
+    /// Only an edition of format 1 may lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) seal: Option<Seal>,
 }
@@ -107,7 +110,7 @@ pub struct FailedReading {
     #[serde(flatten)]
     pub failure: Failure,
     /// The recipe that it was tried with.
-    pub reading: String,
+    pub reading: Ingredients,
 }
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -133,14 +136,39 @@ impl Manifest {
         self.paths.iter().filter_map(|path| path.replaced_by.as_deref())
     }
 
-    /// Whether a higher limit might give more of it.
-    pub fn has_met_limit(&self) -> bool {
-        match (&self.failure, &self.edition) {
-            (Some(failed), _) => {
-                matches!(failed.failure.cause, Cause::Limit | Cause::Timeout | Cause::OutOfMemory)
-            }
-            (None, edition) => edition.iter().flat_map(Edition::losses).next().is_some(),
+    /// What the current edition lacks of the source.
+    pub fn losses(&self) -> impl Iterator<Item = &Warning> {
+        let warnings = self.edition.iter().flat_map(|edition| &edition.warnings);
+        warnings.filter(|warning| warning.is_loss())
+    }
+
+    pub fn is_incomplete(&self) -> bool {
+        self.losses().next().is_some()
+    }
+
+    /// Whether the latest reading failed, or lost a part, for such a cause.
+    pub fn has_lost_to(&self, is_cause: impl Fn(Cause) -> bool) -> bool {
+        match &self.failure {
+            Some(failed) => is_cause(failed.failure.cause),
+            None => self.losses().filter_map(|loss| loss.cause).any(is_cause),
         }
+    }
+
+    /// Until it has a source, its id is its name.
+    pub(crate) fn of(id: &str) -> Self {
+        let source = SourceEntry { name: id.to_owned(), ..SourceEntry::default() };
+        Self { id: id.to_owned(), source, ..Self::default() }
+    }
+
+    /// What is wrong with the sizes of its files. `size_of` takes a path from the document's folder.
+    pub(crate) fn size_fault(&self, size_of: impl Fn(&str) -> Option<u64>) -> Option<String> {
+        if self.source.file.as_deref().is_some_and(|file| size_of(file).is_none()) {
+            return Some("its stored source is missing".to_owned());
+        }
+        let edition = self.edition.as_ref()?;
+        Part::ALL.into_iter().find_map(|part| {
+            edition.size_fault(part, size_of(&format!("{}/{}", edition.folder, part.file())))
+        })
     }
 
     /// Each with the file of its source, the current one first.
@@ -151,12 +179,12 @@ impl Manifest {
 }
 
 impl Edition {
-    /// The warnings of pages and attachments that a limit, a timeout, memory or a crash has cost.
-    pub fn losses(&self) -> impl Iterator<Item = &Warning> {
-        // A warning has no cause but its words, and the first release's must be told as well.
-        self.warnings.iter().filter(|warning| {
-            warning.detail.contains("; raise ") || warning.detail.starts_with("not read, because")
-        })
+    /// What is wrong with a part that has so many bytes, or is missing.
+    pub(crate) fn size_fault(&self, part: Part, bytes: Option<u64>) -> Option<String> {
+        let file = part.file();
+        let Some(bytes) = bytes else { return Some(format!("its {file} is missing")) };
+        let written = self.seal.as_ref()?.part_bytes[part as usize];
+        (bytes != written).then(|| format!("its {file} has {bytes} bytes, and had {written}"))
     }
 }
 

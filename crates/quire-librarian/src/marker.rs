@@ -1,4 +1,4 @@
-//! The files at a store's top: its format, and what it remembers between runs.
+//! The file at a store's top, which holds its format and what it remembers between runs.
 
 use std::collections::BTreeMap;
 
@@ -6,22 +6,23 @@ use object_store::path::Path;
 use quire_engine::{LibrarianError, Recipe};
 use serde::{Deserialize, Serialize};
 
-use crate::Store;
 use crate::claim::Claim;
+use crate::format1;
 use crate::layout::{ID_INDEX, MARKER, finished_name};
 use crate::manifest::is_default;
 use crate::objects::Objects;
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
-/// A face's own names for its settings, each with its values.
+/// The values of each flag that was given, by the flag's name.
 pub type Settings = BTreeMap<String, Vec<String>>;
 
+/// What a store remembers between runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memory {
-    /// That of the latest writer, against which documents are called stale.
+pub struct StoreState {
+    /// The recipe of the latest writer, against which documents are called stale.
     pub recipe: Option<Recipe>,
-    /// Those of the latest ingest. `None` until there has been one that keeps them.
+    /// The settings of the latest ingest. `None` until there has been one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
     /// Whether what is replaced is kept for its citations.
@@ -32,78 +33,52 @@ pub struct Memory {
     pub folders: BTreeMap<String, String>,
 }
 
-#[derive(Serialize)]
-struct Marker<'a> {
-    format: u32,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Marker {
+    pub format: u32,
     #[serde(flatten)]
-    memory: &'a Memory,
+    pub state: StoreState,
 }
 
 /// `None` where there is no store.
-pub(crate) async fn read(objects: &Objects) -> Result<Option<Memory>, LibrarianError> {
+pub(crate) async fn read(objects: &Objects) -> Result<Option<Marker>, LibrarianError> {
     #[derive(Deserialize)]
     struct AnyMarker {
         format: u32,
     }
-    if let Some(AnyMarker { format }) = objects.read_json(&MARKER.into()).await?
-        && format > FORMAT
-    {
+    let Some(json) = objects.read(&MARKER.into()).await? else { return Ok(None) };
+    let damaged =
+        |error| LibrarianError::Refused(format!("the store's {MARKER} is damaged: {error}"));
+    let AnyMarker { format } = serde_json::from_slice(&json).map_err(damaged)?;
+    if format > FORMAT {
         return Err(LibrarianError::Refused(format!(
             "the store has format {format}, and this Quire knows up to {FORMAT}; upgrade Quire"
         )));
     }
-    objects.read_json(&MARKER.into()).await
+    format1::parse(&json, format1::upgrade_marker).map(Some).map_err(damaged)
 }
 
-impl Store {
-    /// As it was when the store was opened, or last changed from here.
-    pub fn memory(&self) -> &Memory {
-        &self.memory
-    }
+/// Applies `change` to the stored state, and so keeps what other writers have changed meanwhile.
+pub(crate) async fn write(
+    objects: &Objects,
+    change: impl Fn(&mut StoreState),
+) -> Result<(), LibrarianError> {
+    let claim = claim_top(objects).await?;
+    let mut state = read(objects).await?.map(|marker| marker.state).unwrap_or_default();
+    change(&mut state);
+    objects.write_json(&MARKER.into(), &Marker { format: FORMAT, state }).await?;
+    claim.release().await
+}
 
-    /// That of the latest writer.
-    pub fn recipe(&self) -> Option<&Recipe> {
-        self.memory.recipe.as_ref()
-    }
-
-    /// Says how the outputs to come are made.
-    pub async fn set_recipe(&mut self, recipe: Recipe) -> Result<(), LibrarianError> {
-        self.remember(|memory| memory.recipe = Some(recipe.clone())).await
-    }
-
-    /// Leaves what other writers have changed meanwhile.
-    pub async fn remember(&mut self, change: impl Fn(&mut Memory)) -> Result<(), LibrarianError> {
-        let mut changed = self.memory.clone();
-        change(&mut changed);
-        if changed != self.memory {
-            self.write_marker(change).await?;
-            self.memory = changed;
+/// Takes the right to write the files at the top, and removes what was left half written there.
+pub(crate) async fn claim_top(objects: &Objects) -> Result<Claim, LibrarianError> {
+    let claim = Claim::take(objects, MARKER).await?;
+    let top = Path::default();
+    for name in objects.names_in(&top).await? {
+        let finished = finished_name(&name);
+        if finished != name && [MARKER, ID_INDEX].contains(&finished) {
+            objects.remove(&top, &name).await?;
         }
-        Ok(())
     }
-
-    pub(crate) async fn write_marker(
-        &self,
-        change: impl Fn(&mut Memory),
-    ) -> Result<(), LibrarianError> {
-        let claim = self.claim_top().await?;
-        let mut memory = read(&self.objects).await?.unwrap_or_default();
-        change(&mut memory);
-        let marker = Marker { format: FORMAT, memory: &memory };
-        self.objects.write_json(&MARKER.into(), &marker).await?;
-        claim.release().await
-    }
-
-    /// The right to write the files at the top. What was left half written there is removed.
-    pub(crate) async fn claim_top(&self) -> Result<Claim, LibrarianError> {
-        let claim = Claim::take(&self.objects, MARKER).await?;
-        let top = Path::default();
-        for name in self.objects.names_in(&top).await? {
-            let finished = finished_name(&name);
-            if finished != name && [MARKER, ID_INDEX].contains(&finished) {
-                self.objects.remove(&top, &name).await?;
-            }
-        }
-        Ok(claim)
-    }
+    Ok(claim)
 }

@@ -1,6 +1,6 @@
 //! Files in a folder or a bucket.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,14 +11,25 @@ use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
 use quire_engine::LibrarianError;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+
 use tokio::io::AsyncWriteExt;
 
-use crate::edition::Blocks;
 use crate::layout::SUFFIX_DIGITS;
 
 /// The least that S3 takes as a part of an upload. No request carries more, since each has 30 s.
 pub(crate) const REQUEST_BYTES: usize = 5 << 20;
+
+/// Hides S3's latency without flooding it.
+pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
+/// Large enough to be worth a write, and quick enough to make that other tasks do not wait.
+pub(crate) const BLOCK_BYTES: usize = 256 << 10;
+
+/// A file's content, a block at a time.
+pub(crate) type Blocks<'a> = Box<dyn Iterator<Item = io::Result<Bytes>> + Send + 'a>;
+
+pub(crate) fn shared(content: &Bytes) -> Blocks<'_> {
+    Box::new(content.chunks(BLOCK_BYTES).map(|block| Ok(content.slice_ref(block))))
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Objects {
@@ -72,16 +83,6 @@ impl Objects {
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             found => found.map(|object| Some(object.size)).map_err(unavailable),
         }
-    }
-
-    pub async fn read_json<T: DeserializeOwned>(
-        &self,
-        path: &Path,
-    ) -> Result<Option<T>, LibrarianError> {
-        let parsed = self.read(path).await?.map(|json| serde_json::from_slice(&json)).transpose();
-        parsed.map_err(|error| {
-            LibrarianError::Refused(format!("the store's {path} is damaged: {error}"))
-        })
     }
 
     pub async fn write(&self, path: &Path, content: Bytes) -> Result<(), LibrarianError> {

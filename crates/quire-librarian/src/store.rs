@@ -1,21 +1,17 @@
 //! Opening a store, and reading it.
 
-use async_trait::async_trait;
 use bytes::Bytes;
-use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt, future, stream};
 use object_store::path::Path;
-use quire_engine::{Conversion, Failure, Librarian, LibrarianError, OpenSource, Outputs, Source};
+use quire_engine::{LibrarianError, Recipe};
 
 use crate::layout::{
-    CLAIMS, DOCUMENTS, ID_INDEX, MANIFEST, MARKER, ShortHash, document_folder, is_key, key,
-    source_hash,
+    CLAIMS, DOCUMENTS, ID_INDEX, MANIFEST, MARKER, ShortHash, document_folder, is_id_index, is_key,
+    key, source_hash, words_hash,
 };
+use crate::marker::{self, FORMAT, StoreState};
 use crate::objects::Objects;
-use crate::{Edition, Manifest, Memory, Part, Revision, SourceEntry, claim, location, marker};
-
-/// Hides S3's latency without flooding it.
-pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
+use crate::parse::parse_manifest;
+use crate::{Edition, Manifest, Part, claim, format1, location};
 
 /// Why a store was not opened.
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +37,7 @@ pub enum Writers {
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) objects: Objects,
-    pub(crate) memory: Memory,
+    state: StoreState,
 }
 
 impl Store {
@@ -51,8 +47,8 @@ impl Store {
     /// Opens a folder or `s3://bucket/prefix` for writing, and makes it a store if it is none yet.
     pub async fn open(location: &str, writers: Writers) -> Result<Self, OpenError> {
         let objects = location::connect(location, true)?;
-        let memory = marker::read(&objects).await?;
-        if memory.is_none()
+        let stored = marker::read(&objects).await?;
+        if stored.is_none()
             && let Some(name) = taken_name(&objects).await?
             // Another writer may have made the store meanwhile.
             && marker::read(&objects).await?.is_none()
@@ -65,27 +61,57 @@ impl Store {
         if writers == Writers::Many && !claim::keeps_writers_apart(&objects).await? {
             return Err(OpenError::NoConditionalWrites(location.into()));
         }
-        let is_new = memory.is_none();
-        let store = Self { objects, memory: memory.unwrap_or_default() };
-        if is_new {
-            store.write_marker(|_| {}).await?;
+        // The format is raised before anything is written, so that an older Quire keeps out.
+        if stored.as_ref().is_none_or(|marker| marker.format < FORMAT) {
+            marker::write(&objects, |_| {}).await?;
         }
-        Ok(store)
+        Ok(Self { objects, state: stored.map(|marker| marker.state).unwrap_or_default() })
     }
 
     /// Opens what is already a store, and writes nothing.
     pub async fn open_existing(location: &str) -> Result<Self, OpenError> {
         let objects = location::connect(location, false)?;
-        let memory = marker::read(&objects).await?;
-        Ok(Self { objects, memory: memory.ok_or_else(|| OpenError::NotAStore(location.into()))? })
+        let stored = marker::read(&objects).await?;
+        let state = stored.ok_or_else(|| OpenError::NotAStore(location.into()))?.state;
+        Ok(Self { objects, state })
     }
 
-    /// What the store there remembers; nothing if there is none yet.
-    pub async fn memory_at(location: &str) -> Result<Memory, LibrarianError> {
+    /// What the store at a location remembers, which is nothing if there is none yet.
+    pub async fn state_at(location: &str) -> Result<StoreState, LibrarianError> {
         if location::is_absent(location) {
-            return Ok(Memory::default());
+            return Ok(StoreState::default());
         }
-        Ok(marker::read(&location::connect(location, false)?).await?.unwrap_or_default())
+        let stored = marker::read(&location::connect(location, false)?).await?;
+        Ok(stored.map(|marker| marker.state).unwrap_or_default())
+    }
+
+    /// The state as it was when the store was opened, or last changed from here.
+    pub fn state(&self) -> &StoreState {
+        &self.state
+    }
+
+    /// The recipe of the latest writer.
+    pub fn recipe(&self) -> Option<&Recipe> {
+        self.state.recipe.as_ref()
+    }
+
+    /// Says how the outputs to come are made.
+    pub async fn set_recipe(&mut self, recipe: Recipe) -> Result<(), LibrarianError> {
+        self.remember(|state| state.recipe = Some(recipe.clone())).await
+    }
+
+    /// Changes the state, and keeps what other writers have changed meanwhile.
+    pub async fn remember(
+        &mut self,
+        change: impl Fn(&mut StoreState),
+    ) -> Result<(), LibrarianError> {
+        let mut changed = self.state.clone();
+        change(&mut changed);
+        if changed != self.state {
+            marker::write(&self.objects, change).await?;
+            self.state = changed;
+        }
+        Ok(())
     }
 
     pub async fn manifest(&self, id: &str) -> Result<Option<Manifest>, LibrarianError> {
@@ -93,7 +119,11 @@ impl Store {
     }
 
     pub async fn manifest_at(&self, key: &str) -> Result<Option<Manifest>, LibrarianError> {
-        self.objects.read_json(&document_folder(key).join(MANIFEST)).await
+        let path = document_folder(key).join(MANIFEST);
+        let parsed = self.objects.read(&path).await?.map(|json| parse_manifest(key, &json));
+        parsed.transpose().map_err(|fault| {
+            LibrarianError::Refused(format!("the store's {path} is damaged: {fault}"))
+        })
     }
 
     /// Some files of one edition; `None` if the document has none. If that edition is replaced
@@ -130,10 +160,10 @@ impl Store {
         for part in parts {
             let content = self.objects.read(&folder.clone().join(part.file())).await?;
             let bytes = content.as_ref().map(|content| content.len() as u64);
-            if let Some(fault) = part.fault(edition, bytes) {
+            if let Some(fault) = edition.size_fault(*part, bytes) {
                 return Err(LibrarianError::Refused(fault));
             }
-            found.extend(content);
+            found.extend(content.map(|content| format1::upgrade_part(edition, *part, content)));
         }
         Ok(found)
     }
@@ -157,6 +187,16 @@ impl Store {
     pub async fn source_bytes(&self, id: &str, file: &str) -> Result<Bytes, LibrarianError> {
         let size = self.objects.size(&Self::source_path(id, file).into()).await?;
         self.read_source(id, file, size.unwrap_or_default()).await
+    }
+
+    /// The words that OCR found in the document. They can be found again, so damaged ones count as none.
+    pub async fn recognised_words(&self, manifest: &Manifest) -> Result<Bytes, LibrarianError> {
+        let Some(file) = &manifest.words else { return Ok(Bytes::new()) };
+        let path = document_folder(&key(&manifest.id)).join(file.as_str());
+        let size = self.objects.size(&path).await?;
+        let words = self.objects.read_long(&path, size.unwrap_or_default()).await?;
+        let is_sound = words_hash(file) == Some(&ShortHash::of(&words));
+        Ok(if is_sound { words } else { Bytes::new() })
     }
 
     /// Fails unless the bytes are those that the file is named by.
@@ -192,70 +232,5 @@ async fn taken_name(objects: &Objects) -> Result<Option<String>, LibrarianError>
         }
     }
     let index = objects.read(&ID_INDEX.into()).await?;
-    Ok(index.filter(|text| !crate::IdIndex::is_ours(text)).map(|_| ID_INDEX.to_owned()))
-}
-
-#[async_trait]
-impl Librarian for Store {
-    async fn fetch(&self, id: &str) -> Result<Source, LibrarianError> {
-        Librarian::open(self, id).await?.read.await
-    }
-
-    async fn open<'a>(&'a self, id: &'a str) -> Result<OpenSource<'a>, LibrarianError> {
-        let missing = || LibrarianError::NotFound(id.to_owned());
-        let manifest = self.manifest(id).await?.ok_or_else(missing)?;
-        let file = manifest.source.file.clone().ok_or_else(missing)?;
-        let size = self.objects.size(&Self::source_path(id, &file).into()).await?;
-        let size = size.ok_or_else(missing)?;
-        Ok(OpenSource::new(size, async move {
-            let bytes = self.read_source(id, &file, size).await?;
-            let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source;
-            Ok(Source { id: manifest.id, name, title, modified, mime, tags, bytes })
-        }))
-    }
-
-    async fn add_source(&self, source: &Source, mime: &str) -> Result<(), LibrarianError> {
-        let revision = Revision {
-            source: Some(source),
-            mime: Some(mime),
-            is_current: true,
-            ..Revision::default()
-        };
-        self.revise(&source.id, revision).await.map(drop)
-    }
-
-    async fn commit(&self, outputs: &Outputs) -> Result<(), LibrarianError> {
-        self.save(&outputs.into(), 0).try_for_each(|_| future::ok(())).await
-    }
-
-    /// An edition appears whole, so there is one step.
-    fn save<'a>(
-        &'a self,
-        conversion: &'a Conversion,
-        _saved: usize,
-    ) -> BoxStream<'a, Result<usize, LibrarianError>> {
-        let commit = async move {
-            let revision = Revision { outcome: Some(Ok(conversion)), ..Revision::default() };
-            self.revise(&conversion.source.id, revision).await?;
-            Ok(conversion.entity_count())
-        };
-        stream::once(commit).boxed()
-    }
-
-    async fn record_failure(
-        &self,
-        id: &str,
-        source: Option<&Source>,
-        failure: &Failure,
-    ) -> Result<(), LibrarianError> {
-        // An earlier edition stays, so the source that it cites must stay too.
-        let known = match self.manifest(id).await {
-            Err(LibrarianError::Refused(_damaged)) => return Ok(()),
-            known => known?,
-        };
-        let has_edition = known.is_some_and(|known| known.edition.is_some());
-        let source = source.filter(|_| !has_edition);
-        let revision = Revision { source, outcome: Some(Err(failure)), ..Revision::default() };
-        self.revise(id, revision).await.map(drop)
-    }
+    Ok(index.filter(|text| !is_id_index(text)).map(|_| ID_INDEX.to_owned()))
 }

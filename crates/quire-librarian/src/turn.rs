@@ -7,8 +7,8 @@ use quire_engine::LibrarianError;
 use crate::Manifest;
 use crate::claim::{Claim, taken_over};
 use crate::layout::{MANIFEST, document_folder, is_document_part};
-use crate::listing::parse_manifest;
 use crate::objects::Objects;
+use crate::parse::parse_manifest;
 
 pub(crate) struct Turn<'a> {
     objects: &'a Objects,
@@ -91,6 +91,7 @@ impl<'a> Turn<'a> {
         let mut named = vec![Some(MANIFEST)];
         if let Some(manifest) = &self.manifest {
             named.push(manifest.source.file.as_deref());
+            named.push(manifest.words.as_deref());
             named
                 .extend(manifest.editions().flat_map(|(one, source)| [Some(&*one.folder), source]));
         }

@@ -2,14 +2,17 @@
 
 use futures::{StreamExt, TryStreamExt, stream};
 use object_store::path::Path;
-use quire_engine::{Conversion, Failure, Format, LibrarianError, OUTPUT_VERSION, Source};
+use quire_engine::{
+    Cause, Conversion, Failure, Format, LibrarianError, OUTPUT_VERSION, Recipe, Source,
+};
 
-use crate::layout::{CLAIMS, MARKER, SOURCE_PREFIX, ShortHash, hash_in, is_key, key, source_hash};
-use crate::objects::unavailable;
-use crate::store::REQUESTS_IN_FLIGHT;
+use crate::layout::{
+    CLAIMS, MARKER, SOURCE_PREFIX, ShortHash, WORDS_PREFIX, hash_in, is_key, key, source_hash,
+};
+use crate::objects::{REQUESTS_IN_FLIGHT, shared, unavailable};
 use crate::turn::Turn;
 use crate::{
-    Allowance, EarlierEdition, Edition, FailedReading, KnownPath, Manifest, SourceEntry, Store,
+    EarlierEdition, Edition, FailedReading, KnownPath, LimitValues, Manifest, SourceEntry, Store,
     edition,
 };
 
@@ -22,7 +25,7 @@ pub struct Revision<'a> {
     pub mime: Option<&'a str>,
     pub outcome: Option<Result<&'a Conversion, &'a Failure>>,
     /// The limits under which the outcome was read.
-    pub allowance: Option<&'a Allowance>,
+    pub limits: Option<&'a LimitValues>,
     /// These replace any of the same file.
     pub found_paths: &'a [KnownPath],
     /// A document that loses its last path is removed, or retired if the store keeps versions.
@@ -30,7 +33,7 @@ pub struct Revision<'a> {
     /// It has just been found or sent, so it is neither retired nor outdated.
     pub is_current: bool,
     /// Its files are damaged, so they are written even if the manifest names them already.
-    pub mends: bool,
+    pub repairs: bool,
     /// A processor has been asked to read it.
     pub is_sent: bool,
 }
@@ -40,7 +43,7 @@ impl Store {
     pub async fn sweep(&self) -> Result<(), LibrarianError> {
         let tidy = |name: String| async move {
             if name == MARKER {
-                self.claim_top().await?.release().await?;
+                crate::marker::claim_top(&self.objects).await?.release().await?;
             } else if is_key(&name) {
                 Turn::take(&self.objects, &name).await?.finish().await?;
             }
@@ -81,7 +84,7 @@ impl Store {
         change_paths(&mut manifest, &revision);
 
         let has_no_file = manifest.paths.is_empty() && !lost_paths.is_empty();
-        if has_no_file && self.memory.keeps_versions && manifest.has_text() {
+        if has_no_file && self.state().keeps_versions && manifest.has_text() {
             manifest.paths = lost_paths.to_vec();
             manifest.retired = true;
         }
@@ -101,7 +104,7 @@ impl Store {
         let mime = revision.mime;
         let hash = ShortHash::of(&bytes);
         let file = match earlier.file {
-            Some(file) if source_hash(&file) == Some(&hash) && !revision.mends => Some(file),
+            Some(file) if source_hash(&file) == Some(&hash) && !revision.repairs => Some(file),
             file if bytes.is_empty() && mime.is_none() => file,
             _ => {
                 let by_name = || Format::named(name.rsplit_once('.')?.1);
@@ -109,7 +112,7 @@ impl Store {
                     mime.and_then(Format::named).or_else(by_name).map_or("bin", Format::name);
                 let file = format!("{SOURCE_PREFIX}{}.{ending}", self.objects.name_for(&hash));
                 let path = folder.clone().join(file.as_str());
-                self.objects.write_blocks(path, edition::shared(&bytes)).await?;
+                self.objects.write_blocks(path, shared(&bytes)).await?;
                 Some(file)
             }
         };
@@ -133,8 +136,9 @@ impl Store {
             }
             Some(Ok(conversion)) => {
                 let edition = self.write_edition(folder, conversion, manifest, revision).await?;
+                manifest.words = self.write_words(folder, conversion, manifest).await?;
                 if let Some(replaced) = manifest.edition.take()
-                    && self.memory.keeps_versions
+                    && self.state().keeps_versions
                     && may_have_other_ids(&replaced, &edition)
                 {
                     manifest.earlier.push(EarlierEdition { source_file, edition: replaced });
@@ -142,14 +146,41 @@ impl Store {
                 manifest.earlier.retain(|kept| kept.edition.folder != edition.folder);
                 manifest.edition = Some(edition);
                 manifest.failure = None;
-                if revision.mends {
+                if revision.repairs {
                     self.drop_damaged_earlier_editions(manifest).await?;
                 }
             }
         }
-        let allowance = revision.allowance.cloned().or(manifest.allowance.take());
-        manifest.allowance = allowance.filter(|_| manifest.has_met_limit());
+        let limits = revision.limits.cloned().or(manifest.limits.take());
+        manifest.limits = limits.filter(|_| manifest.has_lost_to(Cause::is_a_limit));
         Ok(())
+    }
+
+    /// Gives the name of the file that holds the conversion's recognised words, or the earlier ones.
+    async fn write_words(
+        &self,
+        folder: &Path,
+        conversion: &Conversion,
+        manifest: &Manifest,
+    ) -> Result<Option<String>, LibrarianError> {
+        let words = &conversion.recognised_words;
+        if words.is_empty() || self.recognised_words(manifest).await? == words {
+            return Ok(manifest.words.clone());
+        }
+        let file = format!("{WORDS_PREFIX}{}.pb", self.objects.name_for(&ShortHash::of(words)));
+        self.objects.write_blocks(folder.clone().join(file.as_str()), shared(words)).await?;
+        Ok(Some(file))
+    }
+
+    /// The part of the store's recipe that the document used.
+    fn recipe_of(&self, conversion: &Conversion, manifest: &Manifest) -> Recipe {
+        let mut recipe =
+            self.recipe().map(|all| all.for_steps(&conversion.reading_steps)).unwrap_or_default();
+        let was_only_cut = conversion.reading_steps.is_empty();
+        if was_only_cut && let Some(edition) = &manifest.edition {
+            recipe.reading = edition.recipe.reading.clone();
+        }
+        recipe
     }
 
     async fn write_edition(
@@ -169,7 +200,7 @@ impl Store {
             self.objects.remove(folder, &name).await?;
         }
         let seal = match same {
-            Some(same) if !revision.mends => same.seal.clone(),
+            Some(same) if !revision.repairs => same.seal.clone(),
             _ => {
                 let path = folder.clone().join(name.as_str());
                 Some(edition::write(&self.objects, &path, conversion, &ingested).await?)
@@ -180,7 +211,7 @@ impl Store {
             title: conversion.title.clone(),
             content_hash: conversion.content_hash.clone(),
             output_version: OUTPUT_VERSION,
-            recipe: self.recipe().cloned().unwrap_or_default(),
+            recipe: self.recipe_of(conversion, manifest),
             ingested,
             pages: conversion.pages().len(),
             doubtful_pages: conversion.pages().filter(|page| !page.doubts.is_empty()).count(),
@@ -189,14 +220,6 @@ impl Store {
             warnings: conversion.warnings.clone(),
             seal,
         })
-    }
-}
-
-impl Manifest {
-    /// Until it has a source, its id is its name.
-    pub(crate) fn of(id: &str) -> Self {
-        let source = SourceEntry { name: id.to_owned(), ..SourceEntry::default() };
-        Self { id: id.to_owned(), source, ..Self::default() }
     }
 }
 
@@ -219,6 +242,5 @@ fn may_have_other_ids(replaced: &Edition, new: &Edition) -> bool {
     replaced.title != new.title
         || replaced.content_hash != new.content_hash
         || replaced.warnings != new.warnings
-        || !replaced.recipe.reads_as(&new.recipe)
-        || !replaced.recipe.cuts_as(&new.recipe)
+        || replaced.recipe != new.recipe
 }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
 use quire_engine::{Cause, Control, Error, Limit, Source};
-use ureq::http::{Response, header};
-use ureq::tls::{RootCerts, TlsConfig};
+use reqwest::blocking::{Client, Response};
+use reqwest::{header, redirect};
 use url::Url;
 
 use crate::buffer::Buffer;
@@ -17,7 +17,7 @@ use crate::room::Purpose;
 use crate::service::Service;
 
 const MOST_REDIRECTS: usize = 5;
-/// For a host to take the connection, and again to begin its answer.
+/// The longest that a host may be silent, before its answer or within it.
 const ANSWERING_TIME: Duration = Duration::from_secs(30);
 /// The largest file allowed, at about a megabyte a second.
 const DOWNLOAD_TIME: Duration = Duration::from_secs(600);
@@ -50,13 +50,17 @@ impl Remote {
         control: &Control,
         deadline: Instant,
     ) -> Result<Source, Error> {
+        let deadline = deadline.min(Instant::now() + DOWNLOAD_TIME);
         let mut response = self.follow(&service.settings.allowed_hosts, control, deadline)?;
         let mime = text_of(&response, header::CONTENT_TYPE).map(str::to_owned);
-        let mut body = response.body_mut().as_reader();
+
         let mut content = Buffer::new(service, Purpose::Request).map_err(unavailable)?;
         let mut piece = vec![0; PIECE_BYTES];
         while !control.is_cancelled() {
-            let length = body.read(&mut piece).map_err(unavailable)?;
+            if Instant::now() > deadline {
+                return Err(unavailable("it takes too long"));
+            }
+            let length = response.read(&mut piece).map_err(unavailable)?;
             if length == 0 {
                 let bytes = content.into_bytes();
                 return Ok(Source { name: self.file_name(), mime, bytes, ..Source::default() });
@@ -76,18 +80,18 @@ impl Remote {
         allowed_hosts: &[String],
         control: &Control,
         deadline: Instant,
-    ) -> Result<Response<ureq::Body>, Error> {
+    ) -> Result<Response, Error> {
         let mut url = self.url.clone();
         for _ in 0..=MOST_REDIRECTS {
             if control.is_cancelled() {
                 return Err(Error::cancelled());
             }
-            let mut request = agent(deadline).get(url.as_str());
+            let mut request = client(deadline).map_err(failed)?.get(url.as_str());
             // They may be credentials, which are for the first host alone.
             for (name, value) in self.headers.iter().filter(|_| url.origin() == self.url.origin()) {
                 request = request.header(name, value);
             }
-            let response = request.call().map_err(unavailable)?;
+            let response = request.send().and_then(Response::error_for_status).map_err(failed)?;
             if !response.status().is_redirection() {
                 return Ok(response);
             }
@@ -116,18 +120,21 @@ fn check(url: &Url, allowed_hosts: &[String]) -> Result<(), String> {
     ))
 }
 
-fn agent(deadline: Instant) -> ureq::Agent {
-    ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .max_redirects(0)
-        .timeout_connect(Some(ANSWERING_TIME))
-        .timeout_recv_response(Some(ANSWERING_TIME))
-        .timeout_global(Some(deadline.saturating_duration_since(Instant::now()).min(DOWNLOAD_TIME)))
-        .build()
-        .new_agent()
+fn client(deadline: Instant) -> reqwest::Result<Client> {
+    let silence = deadline.saturating_duration_since(Instant::now()).min(ANSWERING_TIME);
+    let agent = concat!("quire/", env!("CARGO_PKG_VERSION"));
+    Client::builder().redirect(redirect::Policy::none()).timeout(silence).user_agent(agent).build()
 }
 
-fn text_of(response: &Response<ureq::Body>, name: header::HeaderName) -> Option<&str> {
+/// The innermost error says what went wrong. The address is left out, since it may hold a secret.
+fn failed(error: reqwest::Error) -> Error {
+    let error = error.without_url();
+    let outermost: &dyn std::error::Error = &error;
+    let causes = std::iter::successors(Some(outermost), |error| error.source());
+    unavailable(causes.last().unwrap_or(outermost))
+}
+
+fn text_of(response: &Response, name: header::HeaderName) -> Option<&str> {
     response.headers().get(name)?.to_str().ok()
 }
 

@@ -17,6 +17,7 @@ mod page;
 mod probes;
 mod records;
 mod refusal;
+mod request_options;
 mod room;
 mod server;
 mod service;

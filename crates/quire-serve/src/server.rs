@@ -51,6 +51,11 @@ impl Server {
         })))
     }
 
+    /// Fails if the options that requests start from cannot be used.
+    pub fn check_defaults(&self) -> Result<(), quire_engine::InvalidOption> {
+        self.0.engine.budget_for(&self.0.defaults).map(drop)
+    }
+
     /// After `stop` it takes no new work, and returns when all is delivered or the grace is over.
     pub async fn run(self, listener: impl Listener, stop: impl Future<Output = ()>) {
         let service = &self.0;

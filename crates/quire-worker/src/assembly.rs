@@ -1,42 +1,42 @@
 //! Makes one document of the pages and attachments that were read apart.
 
-use quire_document::{
-    Cause, Content, Document, Error, Format, PageIndex, Warning, WarningKind, Wording,
-};
+use quire_document::{Cause, Content, Document, Error, Format, PageIndex, Warning, WarningKind};
 use quire_pdf::{Effort, PageDraft};
 
+use crate::options::PageRange;
 use crate::packing::unpack;
-use crate::protocol::{PageOutcome, PageRange, ReadAttachment, ReadFile};
+use crate::protocol::{PageOutcome, ReadAttachment, ReadFile};
 
-pub(crate) fn assemble(read: ReadFile, wording: &Wording) -> Result<Document, Error> {
+pub(crate) fn assemble(read: ReadFile) -> Result<Document, Error> {
     match read {
-        ReadFile::Paged { kind, facts, pages } => {
-            let mut document = join_pages(kind.format(), &facts, pages, wording)?;
-            document.metadata.kind = kind.beside_format();
-            Ok(document)
-        }
-        ReadFile::Parsed { parsed_form } => Ok(Document::from_protobuf(&parsed_form)?),
+        ReadFile::Paged { format, facts, pages } => join_pages(format, &facts, pages),
+        ReadFile::Parsed { parsed_form } => Document::from_protobuf(&parsed_form),
         ReadFile::Container { itself, attachments } => {
-            let mut document = assemble(*itself, wording)?;
+            let mut document = assemble(*itself)?;
             // An attachment's name lies under its mail's subject. An archive has no heading of its own.
             let level = if document.blocks.is_empty() { 1 } else { 2 };
             for attachment in attachments {
-                attach(&mut document, attachment, level, wording);
+                attach(&mut document, attachment, level);
             }
             Ok(document)
         }
     }
 }
 
-fn attach(document: &mut Document, attachment: ReadAttachment, level: u8, wording: &Wording) {
+fn attach(document: &mut Document, attachment: ReadAttachment, level: u8) {
     let name = if attachment.name.is_empty() { "Attachment" } else { &attachment.name };
     document.push(Content::Heading { level, text: name.into() });
-    match attachment.outcome.and_then(|read| assemble(read, wording)) {
+    match attachment.outcome.and_then(|read| assemble(read)) {
         Ok(attached) => document.attach(attached, name, level),
         Err(error) => {
-            let why = wording.describe(&error);
-            let detail = format!("the attachment {name:?} was not read: {why}");
-            document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));
+            let detail = format!("the attachment {name:?} was not read");
+            let mut warning = Warning::new(WarningKind::SkippedContent, detail).because(&error);
+            warning.attachment = Some(name.to_owned());
+            // An empty file holds nothing that could be lost.
+            if error.cause != Cause::Empty {
+                warning = warning.into_loss();
+            }
+            document.warnings.push(warning);
         }
     }
 }
@@ -45,7 +45,6 @@ fn join_pages(
     format: Format,
     facts: &[u8],
     mut outcomes: Vec<PageOutcome>,
-    wording: &Wording,
 ) -> Result<Document, Error> {
     if format.is_image() {
         // A picture has no plain text to fall back on.
@@ -71,8 +70,8 @@ fn join_pages(
             None => PageDraft::unread(number),
         };
         if let Some(error) = outcome.trouble {
-            let detail = format!("{what}, because {}", wording.describe(&error));
-            draft.warnings.push(Warning::new(kind, detail).on_page(number.get()));
+            let loss = Warning::new(kind, what).because(&error).into_loss();
+            draft.warnings.push(loss.on_page(number.get()));
         }
         drafts.push(draft);
     }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use quire_chunk::{Chunk, Counter, Languages, MAX_PAGE_BYTES, PageCut, cut_chunks, cut_pages};
 use quire_document::{
     AttachmentIndex, Cause, Content, Document, Error, Format, Hint, Metadata, Page, Rendered,
-    Warning, WarningKind, Wording, lacks_polish_letters, render,
+    Warning, WarningKind, lacks_polish_letters, render,
 };
 use serde::{Deserialize, Serialize};
 
@@ -68,17 +68,18 @@ pub(crate) fn convert(
     progress: &mut dyn FnMut(),
 ) -> Result<Converted, Error> {
     document.metadata.modified = document.metadata.modified.as_deref().and_then(crate::dates::real);
-    let rendered = render(&document, task.furniture);
+    let rendered = render(&document, task.options.furniture);
     check_room(rendered.text.len(), task)?;
     let mut warnings = document.warnings.clone();
     let mut title = own_title(&document).unwrap_or_else(|| task.fallback_title.clone());
     warnings.extend(caps::shorten("title", &mut title));
     let mut metadata = document.metadata.clone();
     metadata.title = metadata.title.map(|_| title.clone());
-    let languages = Languages::expecting(&task.languages).within(&rendered.text);
+    let languages = Languages::expecting(&task.options.languages).within(&rendered.text);
     let lang = |bytes| languages.detect(&rendered.text[bytes]).to_owned();
 
-    let mut cuts = cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(task.max_entity_bytes));
+    let mut cuts =
+        cut_pages(&document, &rendered, MAX_PAGE_BYTES.min(task.options.max_entity_bytes));
     let mut unspelt = Vec::new();
     for cut in
         cuts.iter().filter(|cut| lacks_polish_letters(&rendered.text[cut.slice.bytes.clone()]))
@@ -89,7 +90,7 @@ pub(crate) fn convert(
         unspelt.push(cut.slice.bytes.clone());
     }
     let trust = |bytes: &_| Trust::of(bytes, &document, &rendered, &unspelt);
-    if !task.wanted.pages && !task.wanted.chunks {
+    if !task.options.wanted.pages && !task.options.wanted.chunks {
         cuts.clear();
     }
     let page = |cut: PageCut| ConvertedPage {
@@ -103,19 +104,24 @@ pub(crate) fn convert(
     let (mut pictures, mut data_tables) =
         place_tables_and_pictures(&document, &rendered, &mut pages);
     pictures.retain_mut(|picture| {
-        task.wanted.pictures && fit_picture(picture, task, &mut warnings, progress)
+        task.options.wanted.pictures && fit_picture(picture, task, &mut warnings, progress)
     });
-    let too_large = data_tables.extract_if(.., |table| table.json.len() > task.max_entity_bytes);
-    warnings.extend(too_large.map(|_| {
-        Warning::new(
-            WarningKind::SkippedContent,
-            "a table is too large for a message, and was not saved",
-        )
-    }));
+    let too_large =
+        data_tables.extract_if(.., |table| table.json.len() > task.options.max_entity_bytes);
+    warnings.extend(
+        too_large.map(|_| Warning::lost("a table is too large for a message, and was not saved")),
+    );
     progress();
 
     let cut = counter.map(|counter| {
-        cut_chunks(&document, &rendered, &title, task.budget, task.chunk_min_tokens, counter)
+        cut_chunks(
+            &document,
+            &rendered,
+            &title,
+            task.budget,
+            task.options.chunk_min_tokens,
+            counter,
+        )
     });
     let chunk = |(index, chunk): (usize, Chunk)| {
         if index % CHUNKS_PER_PROGRESS == 0 {
@@ -130,7 +136,7 @@ pub(crate) fn convert(
     let chunks = cut.into_iter().flatten().enumerate().map(chunk).collect();
 
     if rendered.text.is_empty() {
-        warnings.push(Warning::new(WarningKind::NoText, why_no_text(&document, &task.wording)));
+        warnings.push(no_text_warning(&document));
     }
     Ok(Converted {
         format: document.format,
@@ -141,11 +147,11 @@ pub(crate) fn convert(
         warnings,
         text: rendered.text,
         pages,
-        lists_pages: task.wanted.pages,
+        lists_pages: task.options.wanted.pages,
         chunks,
         data_tables,
         pictures,
-        parsed_form: if task.wanted.parsed_form {
+        parsed_form: if task.options.wanted.parsed_form {
             document.into_protobuf().into()
         } else {
             Bytes::new()
@@ -155,7 +161,7 @@ pub(crate) fn convert(
 
 /// Gives up before the costly cutting if the parent could not take even the text.
 fn check_room(text_bytes: usize, task: &Task) -> Result<(), Error> {
-    let copies = if task.wanted.parsed_form { 2 } else { 1 };
+    let copies = if task.options.wanted.parsed_form { 2 } else { 1 };
     if text_bytes as u64 * copies <= task.most_output_bytes {
         return Ok(());
     }
@@ -170,17 +176,25 @@ fn fit_picture(
     progress: &mut dyn FnMut(),
 ) -> bool {
     let bytes = picture.data.len();
-    if bytes <= task.max_entity_bytes {
+    if bytes <= task.options.max_entity_bytes {
         return true;
     }
     progress();
-    let shrunk =
-        quire_pdf::shrink(&picture.data, &picture.mime, task.max_entity_bytes, &task.limits);
+    let shrunk = quire_pdf::shrink(
+        &picture.data,
+        &picture.mime,
+        task.options.max_entity_bytes,
+        &task.limits,
+    );
     let fate = if shrunk.is_some() { "saved as a smaller JPEG" } else { "not saved" };
     let detail = format!("a picture of {bytes} bytes is too large for a message, and was {fate}");
-    warnings
-        .push(Warning { page: picture.page, ..Warning::new(WarningKind::SkippedContent, detail) });
-    let Some(jpeg) = shrunk else { return false };
+    let warning =
+        Warning { page: picture.page, ..Warning::new(WarningKind::SkippedContent, detail) };
+    let Some(jpeg) = shrunk else {
+        warnings.push(warning.into_loss());
+        return false;
+    };
+    warnings.push(warning);
     picture.mime = Format::Jpeg.mime().into();
     picture.data = jpeg.into();
     true
@@ -203,18 +217,17 @@ fn own_title(document: &Document) -> Option<String> {
     })
 }
 
-fn why_no_text(document: &Document, wording: &Wording) -> String {
+fn no_text_warning(document: &Document) -> Warning {
     let holds =
         |wanted: fn(&Content) -> bool| document.blocks.iter().any(|block| wanted(&block.content));
+    let warning = |detail| Warning::new(WarningKind::NoText, detail);
     if holds(|content| matches!(content, Content::Picture(_))) {
-        "the document holds pictures and no text".to_owned()
+        warning("the document holds pictures and no text")
     } else if holds(|content| matches!(content, Content::Furniture(_))) {
-        format!(
-            "the document holds only headers and footers; {}",
-            wording.advice(Hint::KeepFurniture)
-        )
+        let hint = Some(Hint::KeepFurniture);
+        Warning { hint, ..warning("the document holds only headers and footers") }
     } else {
-        "the document holds no text".to_owned()
+        warning("the document holds no text")
     }
 }
 

@@ -8,12 +8,15 @@ mod confine;
 mod converted;
 mod counters;
 mod dates;
+pub mod options;
 mod packing;
 pub mod pipe;
 pub mod protocol;
+mod reading;
 mod session;
 mod task;
 mod trust;
+pub mod versions;
 
 use std::io::{self, BufReader, BufWriter};
 use std::time::{Duration, Instant};
@@ -24,9 +27,6 @@ use protocol::{Job, Reply};
 use quire_formats::WarningListener;
 pub use session::Session;
 pub use trust::{Doubt, Trust};
-
-/// Raised with every change to what a document converts to.
-pub const OUTPUT_VERSION: u32 = 7;
 
 /// How long a stuck worker may outlive its parent.
 const ORPHAN_CHECK: Duration = Duration::from_secs(1);

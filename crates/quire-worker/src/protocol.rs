@@ -2,28 +2,29 @@
 //! only if the two are the same, so nothing else here is a stable format.
 
 use bytes::Bytes;
-use quire_chunk::CHUNKING_VERSION;
-use quire_document::{Error, Kind, PageIndex};
+
+use quire_document::{Error, Format, PageIndex};
 pub use quire_formats::{Hints, Spreadsheets};
 pub use quire_pdf::{Effort, Ocr, Reading, TableModel, Tools, language_codes};
 use serde::{Deserialize, Serialize};
 
+use crate::Converted;
 use crate::pipe::Message;
-pub use crate::task::{PageRange, Password, Task, Wanted};
-use crate::{Converted, OUTPUT_VERSION};
+pub use crate::task::Task;
+use crate::versions::{Step, Version};
 
 pub fn version() -> String {
-    let release = env!("CARGO_PKG_VERSION");
-    format!("Quire {release} (output {OUTPUT_VERSION}, chunking {CHUNKING_VERSION})")
+    let numbers: Vec<_> = Version::all().map(|version| version.number.to_string()).collect();
+    format!("Quire {} (steps {})", env!("CARGO_PKG_VERSION"), numbers.join("."))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Job {
     /// Opens a file. One that has neither drawn pages nor attachments, and is no attachment
-    /// itself, is converted at once.
-    Open { file: File, is_attachment: bool, task: Box<Task> },
-    /// Reads one page of the open file.
-    Page { index: PageIndex, effort: Effort },
+    /// itself, is converted at once. `words` are those that were recognised in its pictures before.
+    Open { file: File, is_attachment: bool, words: Bytes, task: Box<Task> },
+    /// Reads one page of the open file. `words` are those that were recognised on it before.
+    Page { index: PageIndex, effort: Effort, words: Bytes },
     /// Draws one page of the open file, as a PNG.
     Draw { index: PageIndex },
     /// Settles what needs the whole document, then renders and cuts.
@@ -43,7 +44,7 @@ pub struct File {
 /// What workers made of a file and its attachments. The bytes mean nothing to the parent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ReadFile {
-    Paged { kind: Kind, facts: Bytes, pages: Vec<PageOutcome> },
+    Paged { format: Format, facts: Bytes, pages: Vec<PageOutcome> },
     Parsed { parsed_form: Bytes },
     Container { itself: Box<ReadFile>, attachments: Vec<ReadAttachment> },
 }
@@ -63,28 +64,68 @@ pub struct PageOutcome {
     pub trouble: Option<Error>,
 }
 
+/// What one job needed, and what it recognised.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Usage {
+    pub steps: Vec<Step>,
+    /// All recognised words that the job used, to be kept for the next reading.
+    pub words: Bytes,
+    pub counts: RecognitionCounts,
+}
+
+/// Counts the scanned pages and pictures whose words were needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecognitionCounts {
+    /// OCR ran on these.
+    pub recognised: u32,
+    /// These had their words from an earlier reading.
+    pub reused: u32,
+}
+
+impl std::ops::AddAssign for RecognitionCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.recognised += other.recognised;
+        self.reused += other.reused;
+    }
+}
+
+/// Each with its version and a hash of its files. One that is switched off has no name.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct ToolNames {
+    pub recogniser: Option<String>,
+    pub table_model: Option<String>,
+    pub layout_model: Option<String>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     /// The job goes on.
     Progress,
     /// The file is to be read page by page.
     Opened {
-        kind: Kind,
+        format: Format,
         page_count: u32,
         facts: Bytes,
         attachments: Vec<File>,
+        usage: Usage,
     },
     /// The file is read, but for its attachments.
     Parsed {
         parsed_form: Bytes,
         attachments: Vec<File>,
+        usage: Usage,
     },
-    Page(Bytes),
-    Tools(Vec<String>),
+    Page {
+        draft: Bytes,
+        usage: Usage,
+    },
+    Drawn(Bytes),
+    Tools(ToolNames),
     /// `text` is that of `converted`, taken out to travel as bulk.
     Done {
         converted: Box<Converted>,
         text: Bytes,
+        usage: Usage,
     },
     Failed(Error),
 }
@@ -119,11 +160,11 @@ impl Message for Reply {
     fn bulk(&mut self) -> Vec<&mut Bytes> {
         match self {
             Self::Opened { facts: own, attachments, .. }
-            | Self::Parsed { parsed_form: own, attachments } => {
+            | Self::Parsed { parsed_form: own, attachments, .. } => {
                 attachments.iter_mut().map(|file| &mut file.bytes).chain([own]).collect()
             }
-            Self::Page(draft) => vec![draft],
-            Self::Done { converted, text } => {
+            Self::Page { draft: content, .. } | Self::Drawn(content) => vec![content],
+            Self::Done { converted, text, .. } => {
                 let pictures = converted.pictures.iter_mut().map(|picture| &mut picture.data);
                 pictures.chain([text, &mut converted.parsed_form]).collect()
             }

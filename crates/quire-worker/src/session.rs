@@ -3,15 +3,19 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use quire_document::{Cause, Document, Error};
-use quire_formats::AttachedFile;
-use quire_pdf::{Ocr, Paged, Reader, Reading, TableModel};
+use bytes::Bytes;
+use quire_document::{Cause, Content, Document, Error, Format};
+use quire_formats::{AttachedFile, ParsedFile};
+use quire_pdf::{Ocr, Paged, Reader, Reading, Recognition, TableModel};
 
 use crate::assembly::{assemble, keep_pages};
 use crate::converted::convert;
 use crate::counters::Counters;
+use crate::options::Password;
 use crate::packing::pack;
-use crate::protocol::{File, Hints, Job, Password, Reply, Task};
+use crate::protocol::{File, Hints, Job, RecognitionCounts, Reply, Task, ToolNames, Usage};
+use crate::reading::read_file;
+use crate::versions::Step;
 
 #[derive(Default)]
 pub struct Session {
@@ -30,26 +34,41 @@ impl Session {
     fn work(&mut self, job: Job, progress: &mut dyn FnMut()) -> Result<Reply, Error> {
         let not_open = || Error::new(Cause::Crash, "no document is open");
         match job {
-            Job::Open { file, is_attachment, task } => {
-                self.open(file, is_attachment, &task, progress)
+            Job::Open { file, is_attachment, words, task } => {
+                self.open = None;
+                let Task { options, reading, limits, .. } = &*task;
+                self.reader.configure(
+                    reading,
+                    *limits,
+                    options.wanted.pictures,
+                    &options.languages,
+                );
+                self.reader.recall(&words);
+                let format = quire_formats::detect(&file.bytes, &file.hints, limits)?;
+                if format.is_drawn() {
+                    self.open_paged(file.bytes, format, &task)
+                } else {
+                    self.read_whole(file, format, is_attachment, &task, progress)
+                }
             }
-            Job::Page { index, effort } => {
+            Job::Page { index, effort, words } => {
                 let file = self.open.as_mut().ok_or_else(not_open)?;
+                self.reader.recall(&words);
                 let draft = self.reader.read_page(file, index, effort, progress)?;
-                Ok(Reply::Page(pack(&draft)?))
+                Ok(Reply::Page { draft: pack(&draft)?, usage: self.usage(Vec::new()) })
             }
             Job::Draw { index } => {
                 let file = self.open.as_mut().ok_or_else(not_open)?;
-                Ok(Reply::Page(file.draw_page(index)?.into()))
+                Ok(Reply::Drawn(file.draw_page(index)?.into()))
             }
             Job::Finish { read, task } => {
                 self.open = None;
-                self.finish(assemble(read, &task.wording)?, &task, progress)
+                self.finish(assemble(read)?, Usage::default(), &task, progress)
             }
             Job::Recut { parsed_form, task } => {
                 let document = Document::from_protobuf(&parsed_form)?;
                 drop(parsed_form);
-                self.cut(document, &task, progress)
+                self.cut(document, Usage::default(), &task, progress)
             }
             Job::NameTools { reading, languages } => {
                 name_tools(&reading, &languages).map(Reply::Tools)
@@ -57,84 +76,101 @@ impl Session {
         }
     }
 
-    fn open(
+    fn open_paged(&mut self, bytes: Bytes, format: Format, task: &Task) -> Result<Reply, Error> {
+        let password = task.password.as_ref().map(Password::expose);
+        let file = Paged::open(bytes.into(), format, &task.pdfium, password)?;
+        file.check(&task.limits)?;
+        let facts = pack(&file.facts())?;
+        let page_count = file.page_count();
+        let attached = |(name, bytes): (String, Vec<u8>)| File {
+            hints: Hints { name, ..Hints::default() },
+            bytes: bytes.into(),
+        };
+        let attachments = file.attachments(&task.limits)?.into_iter().map(attached).collect();
+        self.open = Some(file);
+        let usage = self.usage(Step::of_format(format));
+        Ok(Reply::Opened { format, page_count, facts, attachments, usage })
+    }
+
+    fn read_whole(
         &mut self,
         File { hints, bytes }: File,
+        format: Format,
         is_attachment: bool,
         task: &Task,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Error> {
-        self.open = None;
-        self.reader.configure(&task.reading, task.limits, task.wanted.pictures, &task.languages);
-        let kind = quire_formats::detect(&bytes, &hints, &task.limits)?;
-        let format = kind.format();
-        if format.is_drawn() {
-            let password = task.password.as_ref().map(Password::expose);
-            let file = Paged::open(bytes.into(), format, &task.pdfium, password)?;
-            file.check(&task.limits)?;
-            let facts = pack(&file.facts())?;
-            let page_count = file.page_count();
-            let attached = |(name, bytes): (String, Vec<u8>)| File {
-                hints: Hints { name, ..Hints::default() },
-                bytes: bytes.into(),
-            };
-            let attachments = file.attachments(&task.limits)?.into_iter().map(attached).collect();
-            self.open = Some(file);
-            return Ok(Reply::Opened { kind, page_count, facts, attachments });
+        let ParsedFile { document, attachments } =
+            read_file(bytes, format, &hints, task, &mut self.reader, progress)?;
+        let mut steps = Step::of_format(format);
+        if document.blocks.iter().any(|block| matches!(block.content, Content::Picture(_))) {
+            steps.push(Step::Pictures);
         }
-        let options =
-            quire_formats::ReadOptions { limits: task.limits, spreadsheets: task.spreadsheets };
-        let read = quire_formats::read(&bytes, kind, &hints, &options)?;
-        drop(bytes);
-        let mut document = read.document;
-        self.reader.read_pictures(&mut document, progress)?;
-        if read.attachments.is_empty() && !is_attachment {
-            return self.finish(document, task, progress);
+        let usage = self.usage(steps);
+        if attachments.is_empty() && !is_attachment {
+            return self.finish(document, usage, task, progress);
         }
         let file = |AttachedFile { hints, bytes }| File { hints, bytes: bytes.into() };
         Ok(Reply::Parsed {
             parsed_form: document.into_protobuf().into(),
-            attachments: read.attachments.into_iter().map(file).collect(),
+            attachments: attachments.into_iter().map(file).collect(),
+            usage,
         })
+    }
+
+    /// Adds what the job has recognised to its other `steps`.
+    fn usage(&mut self, mut steps: Vec<Step>) -> Usage {
+        let Recognition { words, was_consulted, recognised, reused } =
+            self.reader.take_recognition();
+        if was_consulted {
+            steps.extend([Step::Recognition, Step::Layout]);
+        }
+        Usage { steps, words: words.into(), counts: RecognitionCounts { recognised, reused } }
     }
 
     fn finish(
         &mut self,
         mut document: Document,
+        mut usage: Usage,
         task: &Task,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Error> {
-        if let Some(range) = task.pages {
+        if !document.pages.is_empty() {
+            usage.steps.push(Step::Paging);
+        }
+        if let Some(range) = task.options.pages {
             keep_pages(&mut document, range)?;
         }
-        self.cut(document, task, progress)
+        self.cut(document, usage, task, progress)
     }
 
     fn cut(
         &mut self,
         document: Document,
+        usage: Usage,
         task: &Task,
         progress: &mut dyn FnMut(),
     ) -> Result<Reply, Error> {
         progress();
-        let counter = task.wanted.chunks.then(|| self.counters.get(&task.tokenizer)).transpose()?;
+        let wants_chunks = task.options.wanted.chunks;
+        let counter = wants_chunks.then(|| self.counters.get(&task.tokenizer)).transpose()?;
         let mut converted = convert(document, task, counter, progress)?;
         let text = std::mem::take(&mut converted.text).into();
-        Ok(Reply::Done { converted: Box::new(converted), text })
+        Ok(Reply::Done { converted: Box::new(converted), text, usage })
     }
 }
 
-fn name_tools(reading: &Reading, languages: &[String]) -> Result<Vec<String>, Error> {
+fn name_tools(reading: &Reading, languages: &[String]) -> Result<ToolNames, Error> {
     let tools = &reading.tools;
-    let mut names = Vec::new();
+    let mut names = ToolNames::default();
     if reading.ocr != Ocr::Off {
-        names.push(tools.name_recogniser(languages)?);
+        names.recogniser = Some(tools.name_recogniser(languages)?);
     }
     if reading.table_model != TableModel::Off {
-        names.push(tools.table_model_name()?);
+        names.table_model = Some(tools.table_model_name()?);
     }
     if tools.layout_model.is_some() {
-        names.push(tools.layout_model_name()?);
+        names.layout_model = Some(tools.layout_model_name()?);
     }
     Ok(names)
 }

@@ -2,23 +2,16 @@
 
 use std::time::Duration;
 
-use ureq::tls::{RootCerts, TlsConfig};
+use reqwest::blocking::Client;
 
-/// The longest wait for a connection, and then for a reply to begin.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(20);
-
-/// A client for `url`, whose requests may take `timeout` in all. It trusts the system's certificates,
-/// and so a site's own authority.
-pub fn agent(url: &str, timeout: Duration) -> ureq::Agent {
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
-    let mut config = ureq::Agent::config_builder()
-        .tls_config(tls)
-        .timeout_global(Some(timeout))
-        .timeout_connect(Some(SILENCE_TIMEOUT))
-        .timeout_recv_response(Some(SILENCE_TIMEOUT));
-    // The library would use `HTTPS_PROXY` whatever the scheme, and plain HTTP is for hosts nearby.
+/// A client for `url` that gives up on a host which is silent for `silence`. It trusts the system's
+/// certificates, and so a site's own authority.
+pub fn client(url: &str, silence: Duration) -> reqwest::Result<Client> {
+    let agent = concat!("quire/", env!("CARGO_PKG_VERSION"));
+    let mut builder = Client::builder().timeout(silence).user_agent(agent);
+    // Plain HTTP is for hosts nearby, which a proxy to the internet cannot reach.
     if url.starts_with("http://") {
-        config = config.proxy(None);
+        builder = builder.no_proxy();
     }
-    config.build().new_agent()
+    builder.build()
 }

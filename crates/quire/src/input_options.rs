@@ -7,7 +7,7 @@ use quire_ingest::Finder;
 pub struct InputOptions {
     /// Pass over files and folders such as '*.tmp' or 'drafts/old'; may be repeated
     #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// The file name of what comes from standard input
     #[arg(long, value_name = "NAME")]
     name: Option<String>,

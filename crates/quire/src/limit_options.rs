@@ -45,21 +45,20 @@ pub struct LimitOptions {
 
 impl LimitOptions {
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::DEFAULT;
-        limits.file_megabytes = self.max_file_mb;
-        limits.inflated_megabytes = self.max_inflated_mb;
-        limits.depth = self.max_depth;
-        limits.attachment_depth = self.max_attachment_depth;
-        limits.cells = self.max_cells;
-        limits.pages = self.max_pages;
-        limits.megapixels = self.max_megapixels;
-        limits
+        Limits {
+            file_megabytes: self.max_file_mb,
+            inflated_megabytes: self.max_inflated_mb,
+            depth: self.max_depth,
+            attachment_depth: self.max_attachment_depth,
+            cells: self.max_cells,
+            pages: self.max_pages,
+            megapixels: self.max_megapixels,
+        }
     }
 
     /// Copies of this program.
     pub fn workers(&self, count: Option<NonZeroUsize>) -> std::io::Result<WorkerSettings> {
-        let arguments = vec![crate::WORKER_COMMAND.into()];
-        let mut workers = WorkerSettings::new(std::env::current_exe()?, arguments);
+        let mut workers = WorkerSettings::new(std::env::current_exe()?);
         if let Some(count) = count {
             workers.set_count(count);
         }

@@ -86,7 +86,7 @@ impl Loki {
 }
 
 fn send_all(url: &str, authorization: Option<&str>, waiting: &Receiver<Entry>) {
-    let agent = crate::http::agent(url, TIMEOUT);
+    let Ok(client) = crate::http::client(url, TIMEOUT) else { return };
     let mut pause = FIRST_PAUSE;
     let mut resume = Instant::now();
     while let Ok(first) = waiting.recv() {
@@ -99,11 +99,12 @@ fn send_all(url: &str, authorization: Option<&str>, waiting: &Receiver<Entry>) {
         if streams.is_empty() || Instant::now() < resume {
             continue;
         }
-        let mut request = agent.post(url).content_type("application/json");
+        let mut request = client.post(url).header("Content-Type", "application/json");
         if let Some(authorization) = authorization {
             request = request.header("Authorization", authorization);
         }
-        match request.send(json!({"streams": streams}).to_string()) {
+        let response = request.body(json!({"streams": streams}).to_string()).send();
+        match response.and_then(reqwest::blocking::Response::error_for_status) {
             Ok(_) => pause = FIRST_PAUSE,
             Err(_) => {
                 resume = Instant::now() + pause;

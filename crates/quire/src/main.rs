@@ -1,9 +1,10 @@
 //! The `quire` command: settings and wiring, with one module for each subcommand.
 
-mod asset_options;
 mod broker;
 mod citation;
 mod commands;
+mod document_options;
+mod folder_options;
 mod http;
 mod input_options;
 mod limit_options;
@@ -15,7 +16,7 @@ mod progress;
 mod remembered;
 mod stop;
 mod store_options;
-mod vision_options;
+
 mod wording;
 
 use std::ffi::OsString;
@@ -30,8 +31,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The subcommand with which the pool starts this same program as a worker.
-const WORKER_COMMAND: &str = "worker";
 /// The name of TrustGraph's decoder. Under it, this program is `quire run`.
 const DECODER_NAME: &str = "docling-decoder";
 
@@ -53,7 +52,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Process documents from Pulsar or RabbitMQ, with TrustGraph or without
+    /// Process documents from Pulsar, RabbitMQ or Kafka, with TrustGraph or without
     Run(Box<commands::run::Args>),
     /// Answer docling-serve's clients over HTTP, with a page to try a file on
     Serve(Box<commands::serve::Args>),
@@ -79,22 +78,19 @@ enum Command {
     Inspect(commands::inspect::Args),
     /// Fetch the pinned libraries, tokenizer and models
     Setup(commands::setup::Args),
-    /// Say what is missing and how to mend it
+    /// Say what is missing and how to fix it
     Doctor(commands::doctor::Args),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  quire completions bash > ~/.local/share/bash-completion/completions/quire"
     )]
     Completions { shell: clap_complete::Shell },
-    #[command(name = WORKER_COMMAND, hide = true)]
-    Worker,
 }
 
 fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     let is_decoder = arguments.first().is_some_and(|name| Path::new(name).ends_with(DECODER_NAME));
-    // A copy under that name starts its workers under it too.
-    if is_decoder && arguments.get(1).is_none_or(|first| first != WORKER_COMMAND) {
+    if is_decoder {
         arguments.insert(1, "run".into());
     }
     arguments
@@ -108,14 +104,14 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
-    let arguments = arguments();
-    let outcome = match Cli::parse_from(&arguments).command {
+    quire_engine::serve_if_worker();
+    let outcome = match Cli::parse_from(arguments()).command {
         Command::Run(args) => commands::run::run(*args),
         Command::Serve(args) => commands::serve::run(*args),
         Command::Submit(args) => commands::submit::run(args),
         Command::Replay(args) => commands::replay::run(args),
         Command::Convert(args) => commands::convert::run(args),
-        Command::Ingest(args) => commands::ingest::run(&args, &arguments[2..]),
+        Command::Ingest(args) => commands::ingest::run(*args),
         Command::Status(args) => commands::status::run(args),
         Command::Trace(args) => commands::trace::run(args),
         Command::Export(args) => commands::export::run(args),
@@ -125,9 +121,6 @@ fn main() -> ExitCode {
         Command::Inspect(args) => commands::inspect::run(args),
         Command::Setup(args) => commands::setup::run(args),
         Command::Doctor(args) => commands::doctor::run(args),
-        Command::Worker => {
-            quire_engine::serve_as_worker().map(|()| ExitCode::SUCCESS).map_err(Into::into)
-        }
     };
     outcome.unwrap_or_else(|error| {
         // Whoever reads our output has seen enough, as `head` does.

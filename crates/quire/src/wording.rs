@@ -2,34 +2,45 @@
 
 use quire_engine::{Hint, Limit, Wording};
 
-const ADVICE: &[(Hint, &str)] = &[
-    (Hint::Raise(Limit::FileBytes), "raise it with --max-file-mb"),
-    (Hint::Raise(Limit::InflatedBytes), "raise it with --max-inflated-mb"),
-    (Hint::Raise(Limit::Depth), "raise it with --max-depth"),
-    (Hint::Raise(Limit::AttachmentDepth), "raise it with --max-attachment-depth"),
-    (Hint::Raise(Limit::Cells), "raise it with --max-cells"),
-    (Hint::Raise(Limit::Pages), "raise it with --max-pages"),
-    (Hint::Raise(Limit::Pixels), "raise it with --max-megapixels"),
-    (Hint::RaiseStall, "raise the limit with --stall-seconds"),
-    (Hint::RaiseWorkerMemory, "raise the limit with --worker-memory-mb"),
-    (Hint::RaiseMemoryBudget, "raise the budget with --memory-budget-mb"),
-    (Hint::FetchAssets, "run `quire setup`"),
-    (Hint::FetchTableModel, "run `quire setup --table-model auto`"),
-    (Hint::FetchLayoutModel, "run `quire setup --layout-model heron`"),
-    (Hint::FetchRuntime, "run `quire setup --layout-model FILE`"),
-    (Hint::FetchTokenizer, "run `quire setup --tokenizer NAME`"),
-    (Hint::TurnOcrOff, "or use --ocr off"),
-    (Hint::GivePassword, "save a copy without one, or give it with --password-file or --password"),
-    (Hint::KeepFurniture, "`--furniture keep` keeps them"),
+/// Each limit, with what its advice says and the flag that sets it.
+const LIMITS: &[(Hint, &str, &str)] = &[
+    (Hint::Raise(Limit::FileBytes), "raise it", "max-file-mb"),
+    (Hint::Raise(Limit::InflatedBytes), "raise it", "max-inflated-mb"),
+    (Hint::Raise(Limit::Depth), "raise it", "max-depth"),
+    (Hint::Raise(Limit::AttachmentDepth), "raise it", "max-attachment-depth"),
+    (Hint::Raise(Limit::Cells), "raise it", "max-cells"),
+    (Hint::Raise(Limit::Pages), "raise it", "max-pages"),
+    (Hint::Raise(Limit::Pixels), "raise it", "max-megapixels"),
+    (Hint::RaiseStall, "raise the limit", "stall-seconds"),
+    (Hint::RaiseWorkerMemory, "raise the limit", "worker-memory-mb"),
+    (Hint::RaiseMemoryBudget, "raise the budget", "memory-budget-mb"),
 ];
 
 /// `tokenizer` is the name of the model whose tokenizer was asked for.
 pub fn wording(tokenizer: Option<&str>) -> Wording {
     let mut wording = Wording::default();
-    for (hint, advice) in ADVICE {
-        wording.set(*hint, advice.replace("NAME", tokenizer.unwrap_or("NAME")));
+    for (hint, advice, flag) in LIMITS {
+        wording.set(*hint, format!("{advice} with --{flag}"));
     }
+    advise_setup(&mut wording, "quire", tokenizer);
+    wording.set(Hint::TurnOcrOff, "or use --ocr off");
+    let password = "save a copy without one, or give it with --password-file or --password";
+    wording.set(Hint::GivePassword, password);
+    wording.set(Hint::KeepFurniture, "`--furniture keep` keeps them");
     wording
+}
+
+fn advise_setup(wording: &mut Wording, program: &str, tokenizer: Option<&str>) {
+    let tokenizer = format!(" --tokenizer {}", tokenizer.unwrap_or("NAME"));
+    for (hint, flags) in [
+        (Hint::FetchAssets, ""),
+        (Hint::FetchTableModel, " --table-model auto"),
+        (Hint::FetchLayoutModel, " --layout-model heron"),
+        (Hint::FetchRuntime, " --layout-model FILE"),
+        (Hint::FetchTokenizer, &tokenizer),
+    ] {
+        wording.set(hint, format!("run `{program} setup{flags}`"));
+    }
 }
 
 /// What a request can change is named as its field, and the rest as the server's flags.
@@ -40,18 +51,13 @@ pub fn for_http() -> Wording {
     wording
 }
 
-/// A flag is an argument of `Converter` there, and the command is run through Python.
+/// In Python a flag is an argument of `Converter`, and the command is run through Python.
 pub fn for_python() -> Wording {
     let mut wording = for_http();
-    for (hint, _) in ADVICE {
-        let advice = wording.advice(*hint).replace("`quire ", "`python -m quire_convert ");
-        match advice.split_once(" with --") {
-            Some((deed, flag)) => {
-                wording.set(*hint, format!("{deed} with Converter({}=...)", flag.replace('-', "_")))
-            }
-            None => wording.set(*hint, advice),
-        }
+    for (hint, advice, flag) in LIMITS {
+        wording.set(*hint, format!("{advice} with Converter({}=...)", flag.replace('-', "_")));
     }
+    advise_setup(&mut wording, "python -m quire_convert", None);
     wording.set(Hint::KeepFurniture, "furniture=\"keep\" keeps them");
     wording
 }

@@ -79,7 +79,7 @@ fn is_due(job: &Job, when: &str) -> bool {
             std::fs::remove_file(when).is_ok()
         }
         Job::Open { .. } if when == "socket" => std::net::UdpSocket::bind("127.0.0.1:0").is_ok(),
-        Job::Page { index: PageIndex(1), effort } => match effort {
+        Job::Page { index: PageIndex(1), effort, .. } => match effort {
             Effort::Full => matches!(when, "any-reading" | "layout" | "model"),
             Effort::WithoutModels | Effort::Plain => when == "any-reading",
         },
@@ -103,10 +103,8 @@ fn commit(fault: &str) -> ! {
 }
 
 fn engine(fault: &str, when: &str) -> Engine {
-    let mut workers = WorkerSettings::new(
-        std::env::current_exe().unwrap(),
-        ["faulty-worker", fault, when].map(Into::into).into(),
-    );
+    let mut workers = WorkerSettings::new(std::env::current_exe().unwrap());
+    workers.arguments = ["faulty-worker", fault, when].map(Into::into).into();
     workers.memory_megabytes = 200;
     if fault == "hang" {
         workers.stall = Duration::from_secs(3);
@@ -159,8 +157,7 @@ fn workers_can_open_no_socket() {
 }
 
 fn model_crashes() {
-    let mut options = Options::default();
-    options.table_model = quire_engine::TableModel::Auto;
+    let options = Options { table_model: quire_engine::TableModel::Auto, ..Options::default() };
     let conversion =
         engine("crash", "model").run(&three_pages("a.pdf"), &options, &Control::default()).unwrap();
     assert_eq!(parsers(&conversion)[1], "pdfium+layout+fallback");
@@ -173,6 +170,10 @@ fn page_is_left_out() {
     assert_eq!(
         (conversion.warnings[0].kind, conversion.warnings[0].page),
         (WarningKind::SkippedContent, Some(2))
+    );
+    assert_eq!(
+        conversion.losses().map(|loss| loss.cause).collect::<Vec<_>>(),
+        [Some(Cause::Crash)]
     );
 }
 
@@ -220,4 +221,5 @@ fn attachment_page_crashes() {
     assert!(conversion.text().ends_with("The first page.\n\nThe third page.\n"));
     let [warning] = &conversion.warnings[..] else { panic!("{:?}", conversion.warnings) };
     assert!(warning.detail.starts_with(r#"in "a.pdf": page 2"#), "{warning}");
+    assert!(warning.is_loss() && warning.attachment.as_deref() == Some("a.pdf"));
 }

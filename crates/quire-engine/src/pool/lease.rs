@@ -7,7 +7,7 @@ use quire_document::{Cause, Error};
 use quire_worker::protocol::{Job, Reply};
 
 use super::process::Worker;
-use super::{Pool, Slot};
+use super::slots::{Pool, Slot};
 use crate::Control;
 use crate::memory::{Account, Charge};
 
@@ -44,13 +44,24 @@ pub(crate) struct Lease<'a> {
     room: Option<Charge>,
 }
 
-impl<'a> Lease<'a> {
-    pub(super) fn new(
-        pool: &'a Pool,
-        slot: Slot,
+impl Pool {
+    /// Waits for a worker. Its replies are charged to `account`.
+    pub fn lease<'a>(
+        &'a self,
         account: &'a Account,
         control: &'a Control,
-    ) -> Self {
+    ) -> Result<Lease<'a>, Error> {
+        Ok(Lease::new(self, self.wait(control)?, account, control))
+    }
+
+    /// A worker that nobody is waiting for.
+    pub fn spare<'a>(&'a self, account: &'a Account, control: &'a Control) -> Option<Lease<'a>> {
+        Some(Lease::new(self, self.take_idle()?, account, control))
+    }
+}
+
+impl<'a> Lease<'a> {
+    fn new(pool: &'a Pool, slot: Slot, account: &'a Account, control: &'a Control) -> Self {
         Self {
             pool,
             account,
@@ -176,4 +187,8 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.give_back();
     }
+}
+
+pub(crate) fn out_of_turn() -> Error {
+    Error::new(Cause::Crash, "a worker answered out of turn")
 }

@@ -9,7 +9,7 @@ use quire_document::{Cause, Error};
 use quire_worker::pipe::{self, Sizes};
 use quire_worker::protocol::{self, Job, Reply};
 
-use super::last_words::LastWords;
+use super::stderr_tail::StderrTail;
 use super::watchdog::{Watchdog, Watched};
 use crate::waiting::lock;
 use crate::{Control, WorkerSettings};
@@ -33,7 +33,7 @@ pub(super) struct Worker {
     watched: Arc<Mutex<Watched>>,
     input: BufWriter<ChildStdin>,
     output: BufReader<ChildStdout>,
-    last_words: LastWords,
+    stderr_tail: StderrTail,
     has_models: bool,
 }
 
@@ -82,7 +82,7 @@ impl Worker {
         Ok(Self {
             input: BufWriter::new(child.stdin.take().ok_or_else(no_pipe)?),
             output: BufReader::new(child.stdout.take().ok_or_else(no_pipe)?),
-            last_words: LastWords::listen(child.stderr.take().ok_or_else(no_pipe)?),
+            stderr_tail: StderrTail::listen(child.stderr.take().ok_or_else(no_pipe)?),
             watched: watchdog.watch(child),
             has_models: false,
         })
@@ -117,7 +117,7 @@ impl Worker {
         if let Job::Open { task, .. } = job {
             self.has_models |= task.reading.uses_models();
         }
-        self.last_words.forget();
+        self.stderr_tail.forget();
         self.under_watch(control, |worker| {
             pipe::send(&mut worker.input, job.clone())?;
             worker.receive(make_room)
@@ -156,7 +156,7 @@ impl Worker {
         lock(&self.watched).finish_job()?;
         outcome.map_err(|_| {
             let status = lock(&self.watched).end();
-            let words = self.last_words.take();
+            let words = self.stderr_tail.take();
             let saying = if words.is_empty() { words } else { format!(", saying {words:?}") };
             Error::new(Cause::Crash, format!("the worker died ({status}){saying}"))
         })

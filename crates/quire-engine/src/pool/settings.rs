@@ -7,9 +7,13 @@ use std::time::Duration;
 
 use crate::container;
 
+/// The one argument with which a worker is started.
+pub(crate) const WORKER_ARGUMENT: &str = "quire-worker";
+
 #[derive(Clone, Debug)]
 pub struct WorkerSettings {
-    /// A program that, given `arguments`, calls [`serve_as_worker`](crate::serve_as_worker).
+    /// A program that, given `arguments`, serves as a worker. With the default arguments, that is
+    /// any program whose `main` begins with [`serve_if_worker`](crate::serve_if_worker).
     pub program: PathBuf,
     pub arguments: Vec<OsString>,
     pub count: NonZeroUsize,
@@ -26,7 +30,8 @@ impl WorkerSettings {
     pub const DEFAULT_STALL_SECONDS: u64 = 120;
 
     /// One worker for each CPU that this process may use, as far as its memory limit allows.
-    pub fn new(program: PathBuf, arguments: Vec<OsString>) -> Self {
+    pub fn new(program: PathBuf) -> Self {
+        let arguments = vec![WORKER_ARGUMENT.into()];
         let cpus = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let stall = Duration::from_secs(Self::DEFAULT_STALL_SECONDS);
         let mut settings = Self { program, arguments, count: cpus, memory_megabytes: 0, stall };

@@ -2,15 +2,20 @@
 
 mod pages;
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use quire_document::{Cause, Error, Hint, Limit};
-use quire_worker::protocol::{File, Job, ReadAttachment, ReadFile, Reply, Task};
+use quire_worker::protocol::{
+    File, Job, ReadAttachment, ReadFile, RecognitionCounts, Reply, Task, Usage,
+};
+use quire_worker::versions::Step;
 
 use crate::memory::{Account, Charge};
 use crate::pool::{Answer, Lease, Pool, out_of_turn};
+use crate::recognised_words::{RecognisedWords, Unit};
 use crate::waiting::lock;
-use crate::{Control, Progress};
+use crate::{Control, Progress, ids};
 
 pub(crate) struct DocumentReader<'a> {
     pool: &'a Pool,
@@ -21,6 +26,24 @@ pub(crate) struct DocumentReader<'a> {
     /// For the drafts and attachments that are held until the last job.
     charges: Mutex<Vec<Charge>>,
     unpacked: Mutex<Unpacked>,
+    usage: Mutex<DocumentUsage>,
+}
+
+/// What all of a document's jobs have needed and recognised.
+#[derive(Default)]
+pub(crate) struct DocumentUsage {
+    pub steps: BTreeSet<Step>,
+    pub words: RecognisedWords,
+    pub counts: RecognitionCounts,
+}
+
+/// The document, or one of its attachments.
+struct OpenFile {
+    job: Job,
+    /// The file as a whole, under which its recognised words are kept.
+    unit: Unit,
+    /// The number of files around this one.
+    depth: u64,
 }
 
 /// All that the document's containers have held so far, however deep.
@@ -40,51 +63,74 @@ impl<'a> DocumentReader<'a> {
             progress: Mutex::default(),
             charges: Mutex::default(),
             unpacked: Mutex::default(),
+            usage: Mutex::default(),
         }
     }
 
-    /// The answer is [`Reply::Done`].
-    pub fn read(self, file: File) -> Result<Answer, Error> {
+    /// The answer is [`Reply::Done`]. `words` are those of an earlier reading.
+    pub fn read(
+        self,
+        file: File,
+        words: RecognisedWords,
+    ) -> Result<(Answer, DocumentUsage), Error> {
+        lock(&self.usage).words = words;
         let mut lease = self.pool.lease(self.account, self.control)?;
-        let open = self.open_job(file, false);
-        let answer = lease.run(&open)?;
-        if matches!(answer.reply, Reply::Done { .. }) {
-            return Ok(answer);
+        let open = self.to_open(file, 0);
+        let mut answer = lease.run(&open.job)?;
+        if !matches!(answer.reply, Reply::Done { .. }) {
+            let read = self.read_opened(&mut lease, &open, answer)?;
+            answer = lease.run(&Job::Finish { read, task: Box::new(self.task.clone()) })?;
         }
-        let read = self.read_opened(&mut lease, &open, answer, 0)?;
-        lease.run(&Job::Finish { read, task: Box::new(self.task.clone()) })
+        if let Reply::Done { usage, .. } = &mut answer.reply {
+            self.add_usage(open.unit, std::mem::take(usage));
+        }
+        let usage = std::mem::take(&mut *lock(&self.usage));
+        Ok((answer, usage))
     }
 
-    fn open_job(&self, file: File, is_attachment: bool) -> Job {
-        Job::Open { file, is_attachment, task: Box::new(self.task.clone()) }
+    fn to_open(&self, file: File, depth: u64) -> OpenFile {
+        let is_attachment = depth > 0;
+        let hash = if is_attachment { ids::content_hash(&file.bytes) } else { String::new() };
+        let unit = Unit { file: hash, page: None };
+        let words = lock(&self.usage).words.of(&unit);
+        let job = Job::Open { file, is_attachment, words, task: Box::new(self.task.clone()) };
+        OpenFile { job, unit, depth }
     }
 
-    /// `depth` counts the files around this one.
+    fn add_usage(&self, unit: Unit, of_job: Usage) {
+        let mut usage = lock(&self.usage);
+        usage.steps.extend(of_job.steps);
+        usage.words.replace(unit, of_job.words);
+        usage.counts += of_job.counts;
+    }
+
     fn read_opened(
         &self,
         lease: &mut Lease<'a>,
-        open: &Job,
+        open: &OpenFile,
         answer: Answer,
-        depth: u64,
     ) -> Result<ReadFile, Error> {
-        let (itself, files) = match self.keep(answer) {
-            Reply::Opened { kind, page_count, facts, attachments } => {
-                let range = self.task.pages.filter(|_| depth == 0);
+        let (itself, files, usage) = match self.keep(answer) {
+            Reply::Opened { format, page_count, facts, attachments, usage } => {
+                let range = self.task.options.pages.filter(|_| open.depth == 0);
                 let pages = self.read_pages(lease, open, page_count, range)?;
-                (ReadFile::Paged { kind, facts, pages }, attachments)
+                (ReadFile::Paged { format, facts, pages }, attachments, usage)
             }
-            Reply::Parsed { parsed_form, attachments } => {
-                (ReadFile::Parsed { parsed_form }, attachments)
+            Reply::Parsed { parsed_form, attachments, usage } => {
+                (ReadFile::Parsed { parsed_form }, attachments, usage)
             }
             _ => return Err(out_of_turn()),
         };
+        self.add_usage(open.unit.clone(), usage);
         self.count_unpacked(&files)?;
         let mut attachments = Vec::with_capacity(files.len());
         for file in files {
             let name = file.hints.name.clone();
-            let outcome = self.read_attachment(lease, file, depth + 1);
+            let outcome = self.read_attachment(lease, file, open.depth + 1);
             if let Err(error) = &outcome {
                 self.go_on_after(error)?;
+                // A failed job does not say which reader it tried, so a change to any may help.
+                lock(&self.usage).steps.extend(Step::all_readers());
             }
             attachments.push(ReadAttachment { name, outcome });
         }
@@ -99,9 +145,9 @@ impl<'a> DocumentReader<'a> {
     ) -> Result<ReadFile, Error> {
         self.task.limits.enforce(Limit::AttachmentDepth, depth)?;
         lease.take_turns()?;
-        let open = self.open_job(file, true);
-        let answer = lease.run(&open)?;
-        self.read_opened(lease, &open, answer, depth)
+        let open = self.to_open(file, depth);
+        let answer = lease.run(&open.job)?;
+        self.read_opened(lease, &open, answer)
     }
 
     fn count_unpacked(&self, files: &[File]) -> Result<(), Error> {
@@ -122,7 +168,7 @@ impl<'a> DocumentReader<'a> {
         Ok(())
     }
 
-    /// Holds the reply's room until the document is finished.
+    /// Holds the reply's share of the memory budget until the document is finished.
     fn keep(&self, answer: Answer) -> Reply {
         lock(&self.charges).push(answer.charge);
         answer.reply

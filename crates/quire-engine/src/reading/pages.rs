@@ -4,10 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use quire_document::{Error, PageIndex};
-use quire_worker::protocol::{Effort, Job, PageOutcome, PageRange, Reply};
+use quire_worker::options::PageRange;
+use quire_worker::protocol::{Effort, Job, PageOutcome, Reply};
+use quire_worker::versions::Step;
 
-use super::DocumentReader;
+use super::{DocumentReader, OpenFile};
 use crate::pool::{Lease, out_of_turn};
+use crate::recognised_words::Unit;
 use crate::waiting::lock;
 
 /// The pages of one file, shared by the threads that read them.
@@ -36,7 +39,7 @@ impl<'a> DocumentReader<'a> {
     pub(super) fn read_pages(
         &self,
         lease: &mut Lease<'a>,
-        open: &Job,
+        open: &OpenFile,
         count: u32,
         range: Option<PageRange>,
     ) -> Result<Vec<PageOutcome>, Error> {
@@ -81,7 +84,7 @@ impl<'a> DocumentReader<'a> {
     fn read_page(
         &self,
         lease: &mut Lease,
-        open: &Job,
+        open: &OpenFile,
         index: PageIndex,
     ) -> Result<PageOutcome, Error> {
         let efforts: &[Effort] = if self.task.reading.uses_models() {
@@ -89,16 +92,23 @@ impl<'a> DocumentReader<'a> {
         } else {
             &[Effort::Full, Effort::Plain]
         };
+        let unit = Unit { page: Some(index.number().get()), ..open.unit.clone() };
         let mut outcome = PageOutcome::default();
         for &effort in efforts {
-            match lease.run_on(open, &Job::Page { index, effort }) {
+            let words = lock(&self.usage).words.of(&unit);
+            match lease.run_on(&open.job, &Job::Page { index, effort, words }) {
                 Ok(answer) => {
-                    let Reply::Page(draft) = self.keep(answer) else { return Err(out_of_turn()) };
+                    let Reply::Page { draft, usage } = self.keep(answer) else {
+                        return Err(out_of_turn());
+                    };
+                    self.add_usage(unit, usage);
                     outcome.draft = Some((draft, effort));
                     break;
                 }
                 Err(error) => {
                     self.go_on_after(&error)?;
+                    // The page may have failed in OCR, so another recogniser may read it.
+                    lock(&self.usage).steps.insert(Step::Recognition);
                     outcome.trouble.get_or_insert(error);
                 }
             }

@@ -33,7 +33,7 @@ pub struct Status {
 #[serde(rename_all = "lowercase")]
 pub enum State {
     Done,
-    /// Done, with warnings of what was skipped or is doubted.
+    /// Done, but the file is damaged, a part of it was lost, or it has no text. The warnings say which.
     Partial,
     #[default]
     Failed,

@@ -82,9 +82,11 @@ fn zipped(run: &Run, inputs: Vec<Input>, plan: &Plan) -> Result<Reply, Refusal> 
                 Report::failed(&failure)
             }
         };
-        if !report.errors.is_empty() {
-            let file = archive.start(&format!("{stem}.errors.txt"))?;
-            report.errors.iter().try_for_each(|entry| writeln!(file, "{}", entry.error_message))?;
+        for (ending, entries) in [("errors", &report.errors), ("notes", &report.notes)] {
+            if !entries.is_empty() {
+                let file = archive.start(&format!("{stem}.{ending}.txt"))?;
+                entries.iter().try_for_each(|entry| writeln!(file, "{}", entry.error_message))?;
+            }
         }
     }
     if failures.len() == count {

@@ -66,7 +66,7 @@ pub(super) fn report(conversion: &Conversion, document: &Document, plan: &Plan) 
     if has_pictures_in_json && pictures_of(document).any(is_unfit) {
         notes.push(not_obeyed("image_export_mode", "puts only PNG, JPEG, GIF and BMP in the JSON"));
     }
-    Report::of(&conversion.warnings, &notes)
+    Report::of(conversion, &notes)
 }
 
 pub(super) fn pictures_of(document: &Document) -> impl Iterator<Item = &Picture> {

@@ -3,11 +3,12 @@
 
 use std::time::Duration;
 
-use quire_engine::{Budget, Ocr, Options, PageRange, Password, Tokenizer, Wanted, language_codes};
+use quire_engine::{Ocr, Options, Overlap, PageRange, Password, Tokenizer, Wanted, language_codes};
 
 use super::pictures::Pictures;
 use crate::fields::Fields;
 use crate::refusal::Refusal;
+use crate::request_options::set_budget;
 use crate::service::Service;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +103,7 @@ impl Plan {
         mut fields: Fields,
         chunker: Chunker,
         includes_document: bool,
+        service: &Service,
     ) -> Result<(), Refusal> {
         self.options.wanted.chunks = true;
         self.exports = [Export::Markdown, Export::Json].into();
@@ -112,21 +114,21 @@ impl Plan {
             self.note("use_markdown_images", "puts no pictures in chunks");
         }
         if chunker == Chunker::Hierarchical {
-            self.options.budget.overlap_tokens = 0;
+            self.options.chunk_overlap = Overlap::Tokens(0);
             return Ok(());
         }
         self.counts_tokens = true;
         if fields.flag("merge_peers")? == Some(false) {
             self.note("merge_peers", "always fills a chunk with paragraphs of one section");
         }
-        if let Some(most) = fields.parsed::<u32>("max_tokens")? {
-            self.options.budget = Budget::new(most as usize);
-            self.options.chunk_min_tokens = self.options.chunk_min_tokens.min(most as usize);
+        if let Some(most) = fields.parsed("max_tokens")? {
+            set_budget(&mut self.options, most);
         }
         if let Some(model) = fields.text("tokenizer") {
             self.options.tokenizer = Tokenizer::Named(model);
         }
-        self.options.validate().map_err(|invalid| Refusal::option("chunking_options", invalid))
+        let budget = service.engine.budget_for(&self.options);
+        budget.map(drop).map_err(|invalid| Refusal::option("chunking_options", invalid))
     }
 
     pub fn exports(&self, export: Export) -> bool {

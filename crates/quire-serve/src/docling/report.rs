@@ -1,12 +1,15 @@
 //! How a document fared, in the words that Docling's client accepts.
 
-use quire_engine::{Cause, Failure, Warning, WarningKind};
+use quire_engine::{Cause, Conversion, Failure, Warning, WarningKind};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub(super) struct Report {
     status: &'static str,
     pub errors: Vec<Entry>,
+    /// Docling has no such field, and its clients ignore it.
+    #[serde(rename = "quire_notes")]
+    pub notes: Vec<Entry>,
     timings: Timings,
     confidence: (),
 }
@@ -25,17 +28,18 @@ pub(super) struct Entry {
 }
 
 impl Report {
-    /// Every warning is listed, since there is no other place for one.
-    pub fn of(warnings: &[Warning], notes: &[String]) -> Self {
-        let is_loss =
-            |warning: &Warning| matches!(warning.kind, WarningKind::Damaged | WarningKind::NoText);
-        let status = if warnings.iter().any(is_loss) { "partial_success" } else { "success" };
-        let noted = notes.iter().map(|note| Entry::new("user_input", "option", note, "policy"));
-        let warned = warnings.iter().map(|warning| Entry {
-            page_no: warning.page,
-            ..Entry::new("document_backend", warning.kind.as_str(), &warning.located(), "unknown")
-        });
-        Self::new(status, noted.chain(warned).collect())
+    /// Some clients raise on any error, so only what makes a result partial is one.
+    /// `unobeyed` says which options were asked for in vain.
+    pub fn of(conversion: &Conversion, unobeyed: &[String]) -> Self {
+        let is_empty = conversion.text().is_empty();
+        let is_error = |warning: &&Warning| {
+            warning.is_loss() || (is_empty && warning.kind == WarningKind::NoText)
+        };
+        let (errors, notes): (Vec<_>, Vec<_>) = conversion.warnings.iter().partition(is_error);
+        let status = if conversion.is_partial() { "partial_success" } else { "success" };
+        let option = |note: &String| Entry::new("user_input", "option", note, "policy");
+        let notes = unobeyed.iter().map(option).chain(notes.into_iter().map(Entry::of)).collect();
+        Self { notes, ..Self::new(status, errors.into_iter().map(Entry::of).collect()) }
     }
 
     pub fn failed(Failure { cause, message }: &Failure) -> Self {
@@ -51,11 +55,17 @@ impl Report {
     }
 
     fn new(status: &'static str, errors: Vec<Entry>) -> Self {
-        Self { status, errors, timings: Timings {}, confidence: () }
+        Self { status, errors, notes: Vec::new(), timings: Timings {}, confidence: () }
     }
 }
 
 impl Entry {
+    fn of(warning: &Warning) -> Self {
+        let entry =
+            Self::new("document_backend", warning.kind.as_str(), &warning.located(), "unknown");
+        Self { page_no: warning.page, ..entry }
+    }
+
     fn new(
         component_type: &'static str,
         kind: &str,

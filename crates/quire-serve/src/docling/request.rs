@@ -106,7 +106,7 @@ impl Order {
         let is_zip = chunker.is_none() && (is_zip || inputs.len() > 1);
         let mut plan = Plan::read(conversion, is_zip, service)?;
         if let Some(chunker) = chunker {
-            plan.read_chunking(chunking, chunker, stated.includes_document)?;
+            plan.read_chunking(chunking, chunker, stated.includes_document, service)?;
         }
         service.check_installed(&plan.options)?;
         Ok(Self { inputs, plan, held })

@@ -39,6 +39,6 @@ async fn defaults(State(service): Shared) -> Json<Value> {
         "languages": options.languages.join(","),
         "ocr": options.ocr,
         "furniture": options.furniture,
-        "chunk_max_tokens": options.budget.max_tokens,
+        "chunk_max_tokens": service.engine.budget_for(options).ok().map(|budget| budget.max_tokens),
     }))
 }

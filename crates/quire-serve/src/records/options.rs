@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
-use quire_engine::{
-    Budget, Furniture, InvalidOption, Ocr, Options, Password, Quotation, Spreadsheets, TableModel,
-    Tokenizer, Wanted, language_codes,
-};
+use quire_engine::{Options, Quotation, Wanted};
 
 use crate::fields::Fields;
 use crate::refusal::Refusal;
+use crate::request_options::{read_options, refusal_of};
 use crate::service::Service;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,13 +32,6 @@ const OUTPUTS: &[(&str, Output)] = &[
     ("parsed_form", Output::ParsedForm),
     ("drawing", Output::Drawing),
 ];
-const OCR: &[(&str, Ocr)] =
-    &[("off", Ocr::Off), ("auto", Ocr::Auto), ("pictures", Ocr::Pictures), ("force", Ocr::Force)];
-const TABLE_MODELS: &[(&str, TableModel)] =
-    &[("off", TableModel::Off), ("auto", TableModel::Auto), ("always", TableModel::Always)];
-const FURNITURE: &[(&str, Furniture)] = &[("drop", Furniture::Drop), ("keep", Furniture::Keep)];
-const SPREADSHEETS: &[(&str, Spreadsheets)] =
-    &[("tables", Spreadsheets::Tables), ("prose", Spreadsheets::Prose)];
 
 pub(super) struct Asked {
     pub options: Options,
@@ -63,8 +54,7 @@ impl Asked {
         if asked.outputs.is_empty() && asked.quotation.is_none() {
             asked.outputs = vec![Output::Markdown, Output::Pages, Output::Chunks];
         }
-        read_reading(&mut fields, &mut asked.options)?;
-        read_cutting(&mut fields, &mut asked.options)?;
+        read_options(&mut fields, &mut asked.options)?;
         if let Some(name) = fields.first_unread() {
             return Err(Refusal::option(name, "there is no such option"));
         }
@@ -75,10 +65,7 @@ impl Asked {
             pictures: asked.wants(Output::Images),
             parsed_form: asked.needs_blocks() || asked.wants(Output::ParsedForm),
         };
-        asked
-            .options
-            .validate()
-            .map_err(|invalid| Refusal::option(field_of(&invalid), &invalid))?;
+        service.engine.budget_for(&asked.options).map_err(refusal_of)?;
         service.check_installed(&asked.options)?;
         Ok(asked)
     }
@@ -89,52 +76,5 @@ impl Asked {
 
     pub fn needs_blocks(&self) -> bool {
         self.quotation.is_some() || self.wants(Output::Outline) || self.wants(Output::Docling)
-    }
-}
-
-fn read_reading(fields: &mut Fields, options: &mut Options) -> Result<(), Refusal> {
-    options.ocr = fields.choice("ocr", OCR)?.unwrap_or(options.ocr);
-    options.table_model =
-        fields.choice("table_model", TABLE_MODELS)?.unwrap_or(options.table_model);
-    options.furniture = fields.choice("furniture", FURNITURE)?.unwrap_or(options.furniture);
-    options.spreadsheets =
-        fields.choice("spreadsheets", SPREADSHEETS)?.unwrap_or(options.spreadsheets);
-    options.pages = fields.parsed("pages")?.or(options.pages);
-    options.password = fields.text("password").map(Password::new).or(options.password.take());
-    options.doc_type = fields.text("doc_type").or(options.doc_type.take());
-    let languages = fields.list("languages");
-    if !languages.is_empty() {
-        let codes = language_codes(&languages.join(","));
-        options.languages = codes.map_err(|why| Refusal::option("languages", why))?;
-    }
-    Ok(())
-}
-
-fn read_cutting(fields: &mut Fields, options: &mut Options) -> Result<(), Refusal> {
-    if let Some(most) = fields.parsed::<u32>("chunk_max_tokens")? {
-        options.budget = Budget::new(most as usize);
-        options.chunk_min_tokens = options.chunk_min_tokens.min(most as usize);
-    }
-    if let Some(overlap) = fields.text("chunk_overlap") {
-        let tokens = options.budget.overlap_of(&overlap);
-        let why = "it is a number of tokens, or a share such as 10%";
-        options.budget.overlap_tokens =
-            tokens.ok_or_else(|| Refusal::option("chunk_overlap", why))?;
-    }
-    options.chunk_min_tokens =
-        fields.parsed("chunk_min_tokens")?.unwrap_or(options.chunk_min_tokens);
-    if let Some(model) = fields.text("tokenizer") {
-        options.tokenizer = Tokenizer::Named(model);
-    }
-    Ok(())
-}
-
-fn field_of(invalid: &InvalidOption) -> &'static str {
-    match invalid {
-        InvalidOption::MaxTokens => "chunk_max_tokens",
-        InvalidOption::Overlap => "chunk_overlap",
-        InvalidOption::MinTokens => "chunk_min_tokens",
-        InvalidOption::TokenizerName(_) => "tokenizer",
-        _ => "languages",
     }
 }

@@ -1,7 +1,7 @@
 //! A conversion as one JSON object, with the parts that were asked for.
 
 use quire_document::{Content, Document, Furniture, Rect, render};
-use quire_engine::{Conversion, Image, Place, Warning};
+use quire_engine::{Conversion, Image, Place, WarningRecord};
 use serde::Serialize;
 
 use super::options::{Asked, Output};
@@ -17,7 +17,7 @@ struct Records<'a, Pages, Chunks> {
     source: &'a str,
     title: &'a str,
     mime: &'a str,
-    warnings: &'a [Warning],
+    warnings: Vec<WarningRecord>,
     markdown: Option<&'a str>,
     pages: Option<Pages>,
     chunks: Option<Chunks>,
@@ -69,7 +69,7 @@ pub(super) fn write(run: &Run, conversion: &Conversion, asked: &Asked) -> Result
         source: &conversion.source.name,
         title: &conversion.title,
         mime: conversion.mime,
-        warnings: &conversion.warnings,
+        warnings: conversion.warnings.iter().map(WarningRecord::from).collect(),
         markdown: asked.wants(Output::Markdown).then(|| conversion.text()),
         pages: asked.wants(Output::Pages).then_some(Each(|| conversion.pages())),
         chunks: asked.wants(Output::Chunks).then_some(Each(|| conversion.chunks())),

@@ -50,15 +50,14 @@ fn forms() -> impl TypedValueParser<Value = Form> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let configuration = args.engine.configuration()?;
-    let mut options = args.engine.options(&configuration)?;
+    let engine = args.engine.start()?;
+    let mut options = args.engine.options(&engine)?;
     options.wanted = args.to.wanted(options.wanted);
     options.wanted.pictures |= args.images;
     // A picture's id, and so its name, derives from its page's.
     options.wanted.pages |= args.images;
     // The spare thread has the next file ready, so that no worker waits for a disk.
-    let threads = configuration.workers.count.get() + 1;
-    let engine = Engine::start(configuration);
+    let threads = engine.configuration().workers.count.get() + 1;
     let mut finder = args.inputs.finder()?;
     finder.outputs.clone_from(&args.out);
     let inputs = finder.find(&args.paths);
@@ -79,7 +78,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
         }
         match outcome {
-            Ok(output) => progress.warn(input.path.display(), &output.warnings),
+            Ok(output) => {
+                progress.warn(input.path.display(), &output.warnings);
+                if output.warnings.iter().any(Warning::is_loss) {
+                    code = ExitCode::FAILURE;
+                }
+            }
             Err(error) => {
                 progress.say(input.path.display(), error);
                 code = ExitCode::FAILURE;
@@ -91,7 +95,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(code)
 }
 
-/// It may wait long for its turn, so it holds no room in the memory budget.
+/// It may wait long for its turn, so it holds nothing of the memory budget.
 struct Output {
     content: Spool,
     /// One after another.

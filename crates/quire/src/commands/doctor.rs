@@ -8,10 +8,8 @@ use quire_engine::{
     ChunkingMode, Configuration, Control, Engine, Hint, Ocr, Options, Source, TableModel, Tokenizer,
 };
 
-use crate::options::EngineOptions;
+use crate::options::{EngineOptions, in_flags};
 
-/// What all-MiniLM-L6-v2, the default tokenizer's model and TrustGraph's, reads of a text.
-const DEFAULT_MODEL_TOKENS: usize = 256;
 const PROBE_WORDS: &str = "Quire reads";
 /// One page with the words above. PDFium rebuilds the cross-reference table that it lacks.
 const PROBE_PDF: &str = "%PDF-1.4
@@ -36,7 +34,8 @@ type Verdict = Result<String, String>;
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let options = args.engine.unchecked_options()?;
-    let engine = Engine::start(args.engine.configuration()?);
+    let engine = args.engine.start()?;
+    engine.budget_for(&options).map_err(in_flags)?;
     let configuration = engine.configuration();
 
     let mut findings: Vec<(&str, Verdict)> = Vec::new();
@@ -64,19 +63,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     let is_sound = findings.iter().all(|(_, verdict)| verdict.is_ok());
-    if is_sound && let Some(note) = note_on_budget(&options) {
+    if is_sound && let Some(note) = note_on_budget(&engine, &options) {
         writeln!(out, "note  {note}")?;
     }
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn note_on_budget(options: &Options) -> Option<String> {
-    let tokens = options.budget.max_tokens;
-    (options.tokenizer == Tokenizer::default() && tokens > DEFAULT_MODEL_TOKENS).then(|| {
+/// Only a budget that the user has chosen can be above the default.
+fn note_on_budget(engine: &Engine, options: &Options) -> Option<String> {
+    let tokens = options.chunk_max_tokens?;
+    let read = engine.model_tokens(options)?;
+    (tokens > read).then(|| {
         format!(
-            "chunks have up to {tokens} tokens, but TrustGraph's default embedding model, \
-             all-MiniLM-L6-v2, reads {DEFAULT_MODEL_TOKENS}, so the end of a long chunk would reach \
-             no vector; for that model use --chunk-max-tokens {DEFAULT_MODEL_TOKENS}"
+            "chunks have up to {tokens} tokens, but the tokenizer's model reads {read}, so the end \
+             of a long chunk would reach no vector; for that model leave out --chunk-max-tokens"
         )
     })
 }

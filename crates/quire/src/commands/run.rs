@@ -13,6 +13,7 @@ use anyhow::{Context, bail};
 use quire_engine::{ChunkingMode, Engine, Options, Recipe};
 use quire_flow::bus::Bus;
 use quire_flow::{Metrics, Processor, Routes, Settings};
+use quire_librarian::{Store, StoreState};
 use quire_serve::{Health, accept, probes};
 use tokio::net::TcpListener;
 
@@ -148,8 +149,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // A worker has the same user, and could otherwise read this process's variables and memory.
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
     let bus = args.broker.bus()?;
-    let configuration = args.engine.configuration()?;
-    let mut options = args.engine.complete_options(&configuration)?;
+    let engine = args.engine.start()?;
+    let mut state = StoreState::default();
+    if let Some(location) = &args.standalone.store {
+        let stored = tokio::runtime::Runtime::new()?.block_on(Store::state_at(location));
+        state = stored.context("cannot open the store")?;
+    }
+    let mut options = args.engine.options_for_store(&engine, &state)?;
     if args.standalone.store.is_none() {
         options.max_entity_bytes = quire_flow::max_content_bytes(&*bus);
         // Only a store keeps it, and it would take as much of the budget as the text.
@@ -157,7 +163,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let loki = args.loki.start(&args.broker.id);
     args.logs.start(&args.broker.id, loki.clone());
-    let engine = Engine::start(configuration);
+
     let recipe = engine.recipe_for(&options).map_err(|error| engine.failure(&error))?;
     let workers = &engine.configuration().workers;
     tracing::info!(
@@ -165,7 +171,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         workers.count,
         workers.memory_megabytes,
         engine.configuration().memory_budget_megabytes,
-        recipe.in_words().reading
+        recipe.reading.in_words()
     );
     let waiting_threads = args.concurrency(&engine).get().min(u16::MAX.into());
     let runtime = tokio::runtime::Builder::new_multi_thread()

@@ -14,7 +14,7 @@ use quire_engine::Configuration;
 use quire_serve::{Server, Settings, without_delay};
 
 use crate::logging::LogOptions;
-use crate::options::EngineOptions;
+use crate::options::{EngineOptions, in_flags};
 use crate::stop::{CANCELLING_TIME, stop_signal};
 use crate::wording;
 
@@ -110,6 +110,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let settings = args.settings()?;
     let has_key = settings.api_key.is_some();
     let server = Server::new(configuration, options, settings)?;
+    server.check_defaults().map_err(in_flags)?;
     // The parent only passes messages, and more threads spend more on waking each other than they gain.
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;

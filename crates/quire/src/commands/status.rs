@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use quire_engine::Recipe;
-use quire_ingest::{FILE_GONE, Finding, State, Status, Totals};
+use quire_ingest::{FILE_GONE, Finding, RecipeInWords, State, Status, Totals};
 
 use crate::store_options::StoreOption;
 
@@ -49,7 +48,7 @@ fn write_status(out: &mut impl Write, status: &Status, store: &str) -> io::Resul
     writeln!(out, "{} documents in {store}", totals.documents)?;
     write_totals(out, totals)?;
     writeln!(out, ", stale: {stale}")?;
-    if let Some(Recipe { reading, cutting, .. }) = recipe {
+    if let Some(RecipeInWords { reading, cutting }) = recipe {
         writeln!(out, "  read with: {reading}\n  cut with: {cutting}")?;
     }
     // The stale come last.

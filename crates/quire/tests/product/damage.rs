@@ -5,11 +5,11 @@ use std::io::{Cursor, Read, Write};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
-use quire_engine::{Cause, Engine, Source, WarningKind};
+use quire_engine::{Cause, Control, Engine, Ocr, Options, Source, WarningKind};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::support::{files_in, page_settings};
+use crate::support::{configuration, files_in};
 
 const DAMAGES_PER_FILE: u32 = 12;
 
@@ -77,10 +77,9 @@ impl Damage {
 
 #[test]
 fn no_damaged_file_crashes_or_hangs_its_reader() {
-    let mut settings = page_settings();
     // Damage reaches the decoders, which still run. Tesseract would only see pixels, and take seconds.
-    settings.reading.ocr = quire_engine::Ocr::Off;
-    let engine = Engine::new(settings);
+    let options = Options { ocr: Ocr::Off, ..Options::default() };
+    let engine = Engine::start(configuration(1));
     let damage = prop_oneof![
         any::<Index>().prop_map(Damage::Cut),
         prop::collection::vec(any::<(Index, u8)>(), 1..8).prop_map(Damage::Overwrite),
@@ -106,11 +105,9 @@ fn no_damaged_file_crashes_or_hangs_its_reader() {
                     .then(|| damage.apply_inside(&whole, part))
                     .flatten()
                     .unwrap_or_else(|| damage.apply(whole.clone()));
-                match engine.convert(&Source {
-                    name: name.clone(),
-                    bytes: bytes.into(),
-                    ..Source::default()
-                }) {
+                let source =
+                    Source { name: name.clone(), bytes: bytes.into(), ..Source::default() };
+                match engine.run(&source, &options, &Control::default()) {
                     // A page is read as plain text only after its reader has failed.
                     Ok(outputs) => prop_assert!(
                         outputs

@@ -1,24 +1,14 @@
 //! The engine inside another program: options for each document, control, and the memory budget.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use quire_engine::{
-    Assets, Budget, Cause, ChunkingMode, Configuration, Control, Engine, Furniture, Hint, Ocr,
-    Options, Source, WorkerSettings,
-};
+use quire_engine::{Cause, ChunkingMode, Control, Engine, Furniture, Hint, Ocr, Options, Source};
 
 use crate::pdf_builder::{Page, pdf};
-use crate::support::{QUIRE, asset, convert, root};
-
-fn configuration(workers: usize) -> Configuration {
-    let mut settings = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
-    settings.set_count(NonZeroUsize::new(workers).unwrap());
-    Configuration::new(Assets::in_folder(asset("")), settings)
-}
+use crate::support::{QUIRE, asset, configuration, convert, root};
 
 fn source(name: &str, bytes: Vec<u8>) -> Source {
     Source { id: name.into(), name: name.into(), bytes: bytes.into(), ..Source::default() }
@@ -49,7 +39,7 @@ fn one_pool_serves_two_sets_of_options_at_once() {
     let report = Source::from_file(root().join("tests/samples/harbour-report.pdf")).unwrap();
     let usual = Options::new(ChunkingMode::Hybrid);
     let mut other = usual.clone();
-    other.budget = Budget::new(64);
+    other.chunk_max_tokens = Some(64);
     other.furniture = Furniture::Keep;
     other.ocr = Ocr::Off;
     other.pages = Some("2".parse().unwrap());

@@ -1,4 +1,4 @@
-//! Only the binary knows its flags. A library gives a hint, which each face words for itself.
+//! Only the binary knows its flags. A library gives a hint, which each front end words for itself.
 
 use std::collections::BTreeSet;
 

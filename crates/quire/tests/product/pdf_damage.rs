@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
-use quire_engine::{Engine, Ocr, Source, WarningKind};
+use quire_engine::{Control, Engine, Ocr, Options, Source, Warning, WarningKind};
 
-use crate::support::{files_in, page_settings};
+use crate::support::{configuration, files_in};
 
 const DAMAGES_PER_FILE: u32 = 45;
 /// A disk's sector, and its block.
@@ -45,13 +45,19 @@ fn lost_words(whole: &str, damaged: &str) -> usize {
         .count()
 }
 
+struct Read {
+    text: String,
+    warnings: Vec<Warning>,
+}
+
 #[test]
 fn no_damaged_pdf_loses_ten_words_without_a_warning() {
-    let mut settings = page_settings();
-    settings.reading.ocr = Ocr::Off;
-    let engine = Engine::new(settings);
+    let options = Options { ocr: Ocr::Off, ..Options::default() };
+    let engine = Engine::start(configuration(1));
     let convert = |bytes: Vec<u8>| {
-        engine.convert(&Source { name: "a.pdf".into(), bytes: bytes.into(), ..Source::default() })
+        let source = Source { name: "a.pdf".into(), bytes: bytes.into(), ..Source::default() };
+        let conversion = engine.run(&source, &options, &Control::default());
+        conversion.map(|read| Read { text: read.text().to_owned(), warnings: read.warnings })
     };
     let damage = prop_oneof![
         any::<Index>().prop_map(Damage::Cut),

@@ -5,11 +5,11 @@ use std::io::Cursor;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, ImageFormat};
 use quire_document::Matrix;
-use quire_engine::{Engine, Source, TableModel};
+use quire_engine::{Control, Engine, Options, Source, TableModel};
 use serde_json::Value;
 
 use crate::pdf_builder::{Page, pdf};
-use crate::support::{asset, convert, page_settings, quire, quire_with, records, root};
+use crate::support::{configuration, convert, quire, quire_with, records, root};
 
 const POLISH: [&str; 2] = ["--languages", "pol,eng"];
 
@@ -121,21 +121,24 @@ fn polish_read_as_english_is_flagged_unless_a_tag_names_its_language() {
         tags: vec![tag.into()],
         ..Source::default()
     };
-    let engine = Engine::new(page_settings());
-    let tagged = engine.convert(&source("lang:pl")).unwrap();
-    assert!(tagged.text.contains("lokalu położonego") && tagged.pages[0].parser.contains(":pol@"));
-    let unknown = engine.convert(&source("lang:xyz")).unwrap();
+    let engine = Engine::start(configuration(1));
+    let run = |tag| engine.run(&source(tag), &Options::default(), &Control::default()).unwrap();
+    let tagged = run("lang:pl");
+    assert!(
+        tagged.text().contains("lokalu położonego")
+            && tagged.pages().next().unwrap().parser.contains(":pol@")
+    );
+    let unknown = run("lang:xyz");
     assert!(unknown.warnings.iter().any(|warning| warning.detail.contains("tesseract-ocr-xyz")));
 }
 
 #[test]
 fn a_born_digital_pdf_loads_neither_tesseract_nor_a_model() {
-    let mut settings = page_settings();
-    settings.reading.table_model = TableModel::Auto;
-    settings.reading.tools.runtime = asset("onnxruntime-1.32.0/libonnxruntime.so");
-    let engine = Engine::new(settings);
+    let options = Options { table_model: TableModel::Auto, ..Options::default() };
+    let engine = Engine::start(configuration(1));
     let libraries_after = |file: &str| {
-        engine.convert(&Source { bytes: read(file).into(), ..Source::default() }).unwrap();
+        let source = Source { bytes: read(file).into(), ..Source::default() };
+        engine.run(&source, &options, &Control::default()).unwrap();
         let worker = std::fs::read_to_string("/proc/thread-self/children").unwrap();
         std::fs::read_to_string(format!("/proc/{}/maps", worker.trim())).unwrap()
     };

@@ -2,10 +2,8 @@
 //! It is never made again.
 
 use std::fs;
-use std::path::Path;
 
-use quire_engine::{CHUNKING_VERSION, OUTPUT_VERSION, embed_hash};
-use serde_json::{Value, json};
+use quire_engine::embed_hash;
 
 use crate::support::{quire, records, root, text, tree};
 
@@ -98,65 +96,12 @@ fn format_1_is_searched_verified_and_followed_and_reading_leaves_it_untouched() 
         !added.is_empty()
             && added.iter().all(|chunk| chunk["source"] == "tests/samples/minutes.txt")
     );
-    assert!(
-        ask(&["status"]).out.contains(&format!("pol+eng, chunking {CHUNKING_VERSION}, 256 tokens"))
-    );
+    let status = ask(&["status"]).out;
+    assert!(status.contains("chunk-max-tokens 256") && status.contains("languages pol,eng"));
 
     let (path, _) = documents.iter().find(|(path, _)| path.ends_with("text.md")).unwrap();
     fs::write(store.path().join("documents").join(path), "Other words.").unwrap();
     assert!(ask(&["ingest", "--verify"]).err.contains("do not agree with each other; mended"));
-}
-
-/// Puts `recipe` wherever the store has one.
-fn replace_recipes(store: &Path, recipe: &Value) {
-    for (path, content) in tree(store) {
-        if !path.ends_with("manifest.json") && !path.ends_with("quire-store.json") {
-            continue;
-        }
-        let mut file: Value = serde_json::from_slice(&content).unwrap();
-        let places = [
-            ("/recipe", recipe),
-            ("/edition/recipe", recipe),
-            ("/failure/reading", &recipe["reading"]),
-        ];
-        for (pointer, value) in places {
-            if let Some(place) = file.pointer_mut(pointer) {
-                *place = value.clone();
-            }
-        }
-        fs::write(store.join(path), file.to_string()).unwrap();
-    }
-}
-
-/// The fixture is stale by its output version, so this store is today's, with recipes in its words.
-#[test]
-fn a_recipe_in_the_first_releases_words_is_not_stale() {
-    let store = tempfile::tempdir().unwrap();
-    let location = text(store.path());
-    let ingest = |tokens: &str| {
-        let files = ["tests/samples/harbour-report.pdf", "tests/cases/pdf-encrypted.pdf"];
-        let flags = ["--ocr", "off", "--chunking-mode", "hybrid", "--chunk-max-tokens", tokens];
-        quire(&[&["ingest", "--store", location], &files[..], &flags].concat()).out
-    };
-    let status = || records(&quire(&["status", "--json", "--store", location]).out).remove(0);
-    assert!(ingest("256").contains("read: 2"));
-    let in_words = json!({
-        "reading": format!("version {OUTPUT_VERSION}, no ocr, table model off, spreadsheets tables"),
-        "cutting": format!(
-            "furniture drop, languages eng, chunking {CHUNKING_VERSION}, 256 tokens, overlap 38, tokenizer sha256:be50c362"
-        ),
-    });
-    assert_eq!(status()["recipe"], in_words);
-    replace_recipes(store.path(), &in_words);
-    let documents = tree(&store.path().join("documents"));
-
-    assert_eq!(status()["stale"], 0);
-    assert!(ingest("256").contains("read: 0, cut again: 0, unchanged: 2"));
-    assert_eq!(tree(&store.path().join("documents")), documents);
-    let marker = fs::read_to_string(store.path().join("quire-store.json")).unwrap();
-    assert!(marker.contains("max_tokens"), "{marker}");
-    assert_eq!(status()["stale"], 0);
-    assert!(ingest("128").contains("read: 0, cut again: 1, unchanged: 1"));
 }
 
 #[test]

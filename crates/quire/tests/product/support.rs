@@ -1,10 +1,11 @@
 //! Running the binary, and finding the project's files.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use quire_engine::{ChunkingMode, Settings, WorkerSettings};
+use quire_engine::{Assets, Configuration, WorkerSettings};
 
 pub const QUIRE: &str = env!("CARGO_BIN_EXE_quire");
 
@@ -27,16 +28,11 @@ pub fn asset(file: &str) -> PathBuf {
     variable("QUIRE_MODELS_DIR").unwrap_or_else(|| data.join("quire")).join(file)
 }
 
-/// For an engine with one worker.
-pub fn page_settings() -> Settings {
-    let mut workers = WorkerSettings::new(QUIRE.into(), vec!["worker".into()]);
-    workers.count = std::num::NonZeroUsize::MIN;
-    Settings::new(
-        ChunkingMode::Page,
-        asset("pdfium-8149/libpdfium.so"),
-        Default::default(),
-        workers,
-    )
+/// Copies of `quire` as workers, and the files of `quire setup`.
+pub fn configuration(workers: usize) -> Configuration {
+    let mut settings = WorkerSettings::new(QUIRE.into());
+    settings.set_count(NonZeroUsize::new(workers).unwrap());
+    Configuration::new(Assets::in_folder(asset("")), settings)
 }
 
 /// `quire` in the project's root, with all three streams piped.

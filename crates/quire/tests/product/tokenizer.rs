@@ -1,4 +1,4 @@
-//! `--tokenizer` with a model's name, against a hub on loopback.
+//! `quire setup` and a model's tokenizer, against a hub and a mirror on loopback.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 
 use quire_engine::assets::{PDFIUM, TOKENIZER};
 use serde_json::Value;
+use zip::write::SimpleFileOptions;
 
 use crate::support::{Run, asset, command, records, run, text};
 
@@ -73,11 +74,26 @@ fn answer(mut connection: TcpStream, log: &mpsc::Sender<String>) {
     log.send(path.to_owned()).unwrap();
     let (status, body) = match path {
         "/harbour/cased/resolve/main/tokenizer.json" => ("200 OK", cased_tokenizer()),
+        "/harbour/cased/resolve/main/tokenizer_config.json" => {
+            ("200 OK", br#"{"model_max_length": 64}"#.to_vec())
+        }
         "/harbour/gated/resolve/main/tokenizer.json" => ("200 OK", b"<html>Sign in".to_vec()),
+        _ if path.starts_with("/mirror/") => {
+            ("200 OK", wheel(&fs::read(asset(PDFIUM.file)).unwrap()))
+        }
+        _ if path.starts_with("/forged/") => ("200 OK", wheel(b"another library")),
         _ => ("404 Not Found", Vec::new()),
     };
     write!(connection, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
     connection.write_all(&body).unwrap();
+}
+
+fn wheel(library: &[u8]) -> Vec<u8> {
+    let mut wheel = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    wheel.start_file("pypdfium2_raw/libpdfium.so", stored).unwrap();
+    wheel.write_all(library).unwrap();
+    wheel.finish().unwrap().into_inner()
 }
 
 fn write_cased_tokenizer(file: &Path) {
@@ -100,13 +116,63 @@ fn setup_fetches_it_once_and_doctor_and_convert_then_find_it() {
         let setup = machine.quire(&["setup", "--tokenizer", MODEL]);
         assert_eq!(setup.code, Some(0), "{}", setup.err);
     }
-    assert_eq!(machine.requests.try_iter().count(), 1);
+    let files = machine.requests.try_iter().map(|path| path.rsplit('/').next().unwrap().to_owned());
+    let fetched_once = ["tokenizer.json", "sentence_bert_config.json", "tokenizer_config.json"];
+    assert_eq!(files.collect::<Vec<_>>(), fetched_once);
     assert_eq!(doctor().code, Some(0));
     let file = machine.folder.path().join("cased.json");
     write_cased_tokenizer(&file);
     let by_name = machine.tokens(&["--tokenizer", MODEL]);
     assert_eq!(by_name, machine.tokens(&["--tokenizer", text(&file)]));
     assert_ne!(by_name, machine.tokens(&[]));
+}
+
+#[test]
+fn with_no_flag_the_budget_is_what_the_model_reads_and_a_store_keeps_its_own() {
+    let machine = Machine::new();
+    machine.quire(&["setup", "--tokenizer", MODEL]);
+    fs::write(machine.folder.path().join("long.txt"), "The tide turned at noon. ".repeat(300))
+        .unwrap();
+    let most_tokens = |chunks: Run| {
+        let tokens =
+            records(&chunks.out).into_iter().map(|chunk| chunk["tokens"].as_u64().unwrap());
+        tokens.max().unwrap()
+    };
+    let converted = |flags: &[&str]| {
+        most_tokens(machine.quire(&[&["convert", "long.txt", "--to", "chunks"], flags].concat()))
+    };
+    assert!((240..=256).contains(&converted(&[])));
+    assert!((50..=64).contains(&converted(&["--tokenizer", MODEL])));
+    assert!((240..=256).contains(&converted(&["--tokenizer", text(&asset(TOKENIZER.file))])));
+
+    let stored = |flags: &[&str]| {
+        let ingest = ["ingest", "long.txt", "--store", "store", "--chunking-mode", "hybrid"];
+        assert_eq!(machine.quire(&[&ingest, flags].concat()).code, Some(0));
+        most_tokens(machine.quire(&["export", "--store", "store"]))
+    };
+    assert!((240..=256).contains(&stored(&[])));
+    // Another model brings its own budget. The store then keeps that, whatever the model says later.
+    assert!((50..=64).contains(&stored(&["--tokenizer", MODEL])));
+    let configuration = "models/tokenizers/harbour/cased/tokenizer_config.json";
+    fs::write(machine.folder.path().join(configuration), r#"{"model_max_length": 128}"#).unwrap();
+    assert!((50..=64).contains(&stored(&[])));
+    assert!((110..=128).contains(&stored(&["--reset-settings", "--tokenizer", MODEL])));
+}
+
+#[test]
+fn setup_fetches_a_wheel_with_no_python_and_keeps_only_the_pinned_library() {
+    let machine = Machine::new();
+    let library = machine.folder.path().join("models").join(PDFIUM.file);
+    fs::remove_file(&library).unwrap();
+    let setup = |mirror: &str| {
+        let mut command = command(&["setup"]);
+        command.env("PATH", "").env("QUIRE_MODELS_DIR", machine.folder.path().join("models"));
+        run(command.env("QUIRE_WHEELS_URL", format!("{}/{mirror}", machine.hub)), b"")
+    };
+    let forged = setup("forged");
+    assert!(forged.err.contains("does not have the pinned SHA-256") && !library.exists());
+    assert_eq!(setup("mirror").code, Some(0));
+    assert!(PDFIUM.is_in(&library));
 }
 
 #[test]
@@ -138,5 +204,5 @@ fn setup_gives_up_on_a_hub_that_never_answers() {
     let machine =
         Machine { hub: format!("http://{}", silent.local_addr().unwrap()), ..Machine::new() };
     let setup = machine.quire(&["setup", "--tokenizer", MODEL]);
-    assert!(setup.code == Some(1) && setup.err.contains("timeout"), "{}", setup.err);
+    assert!(setup.code == Some(1) && setup.err.contains("timed out"), "{}", setup.err);
 }

@@ -3,7 +3,6 @@
 pub mod report;
 mod watch;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,15 +10,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use clap::builder::BoolishValueParser;
-use clap::{Args as _, FromArgMatches};
-use quire_engine::{Engine, Options};
+
+use quire_engine::{Engine, Options, Recipe};
 use quire_ingest::Request;
-use quire_librarian::{Memory, Settings, Store};
+use quire_librarian::{Store, StoreState};
 
 use super::trace::write_trace;
 use crate::input_options::InputOptions;
 use crate::options::EngineOptions;
-use crate::remembered;
+use crate::remembered::Remembered;
 use crate::store_options::{StoreOption, WritersOption};
 
 #[derive(clap::Args)]
@@ -47,10 +46,10 @@ pub struct Args {
     /// Prune even a folder that seems not to be mounted
     #[arg(long, requires = "prune", conflicts_with = "watch")]
     force: bool,
-    /// Read the documents that failed, or lost pages, again
+    /// Read the documents that failed, or lost a part, again
     #[arg(long)]
     retry_failed: bool,
-    /// Check every stored file against its hash, and mend what is damaged
+    /// Check every stored file against its hash, and repair what is damaged
     #[arg(long)]
     verify: bool,
     /// Keep what is replaced or pruned, so that `trace` still finds its ids
@@ -73,31 +72,31 @@ pub struct Args {
     engine: EngineOptions,
 }
 
-/// `arguments` are those after `ingest`, from which `typed` was parsed.
-pub fn run(typed: &Args, arguments: &[OsString]) -> anyhow::Result<ExitCode> {
-    let mut memory = Memory::default();
-    if !typed.reset_settings {
-        memory =
-            tokio::runtime::Runtime::new()?.block_on(Store::memory_at(&typed.store.location))?;
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    let mut state = StoreState::default();
+    if !args.reset_settings {
+        state = tokio::runtime::Runtime::new()?.block_on(Store::state_at(&args.store.location))?;
     }
-    let (args, settings) = with_remembered(arguments, &memory)?;
-    let configuration = args.engine.configuration()?;
-    let options = args.engine.complete_options(&configuration)?;
-    let engine = Engine::start(configuration);
-    if memory.settings.is_none() && !settings.contains_key("tokenizer") {
-        refuse_another_tokenizer(&memory, &engine, &options)?;
+    let remembered = Remembered::new(&state, &args.engine.document, &args.inputs.exclude);
+    args.engine.document.clone_from(&remembered.document);
+    args.inputs.exclude.clone_from(&remembered.exclude);
+    let engine = args.engine.start()?;
+    let options = args.engine.options_for_store(&engine, &state)?;
+    if state.settings.is_none() && !remembered.document.0.contains_key("tokenizer") {
+        refuse_another_tokenizer(&state, &engine, &options)?;
     }
 
-    let mut request =
-        Request::new(args.paths.clone(), args.inputs.finder()?, args.store.location.clone());
-    request.writers = args.writers.writers();
-    request.machine = args.store.machine();
-    request.prune = args.prune;
-    request.force = args.force;
-    request.retry_failed = args.retry_failed;
-    request.verify = args.verify;
-    request.keeps_versions = args.keep_versions.unwrap_or_default();
-    request.settings = settings;
+    let request = Request {
+        writers: args.writers.writers(),
+        machine: args.store.machine(),
+        prune: args.prune,
+        force: args.force,
+        retry_failed: args.retry_failed,
+        verify: args.verify,
+        keeps_versions: args.keep_versions.unwrap_or(state.keeps_versions),
+        settings: remembered.settings(&options),
+        ..Request::new(args.paths.clone(), args.inputs.finder()?, args.store.location.clone())
+    };
     let ingest = |request: &Request| ingest_once(&engine, &options, request, &args);
     if args.watch {
         return watch::watch(request, Duration::from_secs(args.watch_seconds), ingest);
@@ -105,28 +104,16 @@ pub fn run(typed: &Args, arguments: &[OsString]) -> anyhow::Result<ExitCode> {
     ingest(&request)
 }
 
-/// The arguments with the store's settings for those not given, and the settings that this makes.
-fn with_remembered(arguments: &[OsString], memory: &Memory) -> anyhow::Result<(Args, Settings)> {
-    let command = Args::augment_args(clap::Command::new("quire ingest").no_binary_name(true));
-    let given = remembered::given(&command.clone().try_get_matches_from(arguments)?);
-    let mut settings = remembered::of_store(memory);
-    settings.retain(|flag, _| !given.contains_key(flag));
-    let all = [remembered::as_arguments(&settings), arguments.to_vec()].concat();
-    settings.extend(given);
-    Ok((Args::from_arg_matches(&command.try_get_matches_from(all)?)?, settings))
-}
-
+/// A store without settings knows its tokenizer only by a hash, and must not change it unasked.
 fn refuse_another_tokenizer(
-    memory: &Memory,
+    state: &StoreState,
     engine: &Engine,
     options: &Options,
 ) -> anyhow::Result<()> {
-    let Some(stored) = memory.recipe.as_ref().and_then(remembered::tokenizer_of) else {
-        return Ok(());
-    };
-    let recipe = engine.recipe_for(options).map_err(|error| engine.failure(&error))?;
+    let stored = state.recipe.as_ref().and_then(Recipe::tokenizer_hash);
+    let Some(stored) = stored.filter(|_| options.wanted.chunks) else { return Ok(()) };
     ensure!(
-        remembered::tokenizer_of(&recipe).is_none_or(|own| own == stored),
+        engine.tokenizer_hash(options).map_err(|error| engine.failure(&error))? == stored,
         "the store was cut with a tokenizer of which it knows only the hash, {stored}; give it once with --tokenizer, or start afresh with --reset-settings"
     );
     Ok(())

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::anyhow;
-use quire_engine::Recipe;
+use quire_engine::{Recipe, RecognitionCounts};
 use quire_ingest::{Event, IngestError, Stage, Summary, Totals, Watcher};
 
 use crate::commands::status::write_totals;
@@ -28,7 +28,7 @@ pub fn with_progress(
 fn tell(progress: &Progress, doing: &'static str, event: Event) {
     match event {
         Event::Began { stage: Stage::Surveying, steps } => progress.begin("Looking", steps),
-        Event::Began { steps, .. } => progress.begin(doing, steps),
+        Event::Began { stage: Stage::Ingesting, steps } => progress.begin(doing, steps),
         Event::Stepped => progress.advance(),
         Event::Warned { file, warnings } => progress.warn(file, warnings),
         Event::Failed { file, failure } => progress.say(file, failure),
@@ -39,8 +39,8 @@ fn tell(progress: &Progress, doing: &'static str, event: Event) {
                 "it has no text now, so its last good version stays, marked as outdated",
             );
         }
-        Event::Damaged { damage, is_mended } => {
-            let outcome = if is_mended {
+        Event::Damaged { damage, is_repaired } => {
+            let outcome = if is_repaired {
                 "mended"
             } else {
                 "ingest its file to mend it, or erase it with `quire remove`"
@@ -60,23 +60,14 @@ fn tell(progress: &Progress, doing: &'static str, event: Event) {
             ),
             format_args!("if it is this machine under another name, give --machine {name}"),
         ),
-        _ => {}
     }
 }
 
-/// Such as `512 tokens, overlap 76 -> 128 tokens, overlap 19`.
+/// Gives such a list as `chunk-max-tokens 512 -> 128, chunk-overlap 76 -> 19`.
 fn difference(before: &Recipe, now: &Recipe) -> String {
-    let [before, now] = [before, now].map(|recipe| {
-        let Recipe { reading, cutting, .. } = recipe.in_words();
-        format!("{reading}, {cutting}")
-    });
-    let only_in = |own: &str, other: &str| {
-        let phrases = own.split(", ").filter(|phrase| !other.split(", ").any(|one| one == *phrase));
-        Some(Vec::from_iter(phrases).join(", ")).filter(|words| !words.is_empty())
-    };
-    let [dropped, added] = [only_in(&before, &now), only_in(&now, &before)];
-    let [dropped, added] = [dropped, added].map(|words| words.unwrap_or_else(|| "none".to_owned()));
-    format!("{dropped} -> {added}")
+    let changes =
+        [before.reading.changes_in(&now.reading), before.cutting.changes_in(&now.cutting)];
+    changes.concat().join(", ")
 }
 
 /// One line if nothing has changed.
@@ -95,14 +86,25 @@ pub fn write_summary(
     );
     if !summary.has_changes && *unreadable == 0 {
         write!(out, "{heading}; {work}")?;
-        if summary.failed > 0 {
-            write!(out, ", failed: {} (`quire status` says why)", summary.failed)?;
+        let troubles = [("failed", summary.failed), ("incomplete", summary.incomplete)];
+        for (name, count) in troubles.into_iter().filter(|(_, count)| *count > 0) {
+            write!(out, ", {name}: {count}")?;
+        }
+        if summary.failed + summary.incomplete > 0 {
+            write!(out, " (`quire status` says why)")?;
         }
         return writeln!(out);
     }
     writeln!(out, "{heading}\n  {work}")?;
     write_totals(out, totals)?;
     writeln!(out)?;
+    let RecognitionCounts { recognised, reused } = summary.recognition;
+    if recognised + reused > 0 {
+        writeln!(
+            out,
+            "  scans and pictures recognised: {recognised}, with stored words: {reused}"
+        )?;
+    }
     if *unreadable > 0 {
         writeln!(out, "  files that could not be opened: {unreadable}")?;
     }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use image::codecs::jpeg::JpegEncoder;
-use quire_engine::{Control, Engine, Wanted};
+use quire_engine::{Control, Wanted};
 use quire_ingest::inputs::Input;
 
 use crate::options::EngineOptions;
@@ -30,10 +30,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(!args.file.is_dir(), "{} is a folder; name one file", args.file.display());
-    let configuration = args.engine.configuration()?;
-    let mut options = args.engine.options(&configuration)?;
+    let engine = args.engine.start()?;
+    let mut options = args.engine.options(&engine)?;
     options.wanted = Wanted { pages: true, chunks: true, pictures: false, parsed_form: true };
-    let engine = Engine::start(configuration);
+
     let input = Input::file(args.file);
     let conversion = input
         .convert(&engine, &options, &Control::default())

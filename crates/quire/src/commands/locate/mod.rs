@@ -53,13 +53,13 @@ struct Outcome {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let quotation = Quotation::new(&args.words).context("there are no words to look for")?;
-    let engine = Engine::start(args.engine.configuration()?);
+    let engine = args.engine.start()?;
     let in_store = args.store.as_ref().map(|store| search_store(&args, store, &quotation));
     let Outcome { found, source, is_complete } =
         match (in_store.transpose()?.flatten(), &args.within) {
             (Some(outcome), _) => outcome,
             (None, Some(file)) if !file.is_dir() => {
-                let options = args.engine.options(engine.configuration())?;
+                let options = args.engine.options(&engine)?;
                 search_file(file, &quotation, &engine, options)
                     .with_context(|| file.display().to_string())?
             }

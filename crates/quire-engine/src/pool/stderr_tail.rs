@@ -14,12 +14,12 @@ const KEPT_BYTES: usize = 400;
 /// The pipe closes with the worker, unless a process of the worker's own still holds it.
 const CLOSING: Duration = Duration::from_millis(500);
 
-pub(super) struct LastWords {
+pub(super) struct StderrTail {
     tail: Arc<Mutex<VecDeque<u8>>>,
     closed: Receiver<()>,
 }
 
-impl LastWords {
+impl StderrTail {
     pub fn listen(mut stderr: ChildStderr) -> Self {
         let tail = Arc::new(Mutex::new(VecDeque::new()));
         let (closing, closed) = mpsc::channel();
