@@ -11,8 +11,9 @@ use rdkafka::message::{Header, OwnedHeaders};
 use rdkafka::producer::{DeliveryFuture, FutureProducer, FutureRecord, Producer};
 use rdkafka::{ClientConfig, ClientContext};
 
+use super::settings::KafkaSettings;
+use super::topic::Topic;
 use super::topic_id::{self, TopicId};
-use super::{KafkaSettings, Topic};
 use crate::bus::{BusError, Properties, unavailable};
 
 /// The longest wait for the answer to a question about topics.

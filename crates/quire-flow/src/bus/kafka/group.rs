@@ -13,11 +13,11 @@ use rdkafka::{ClientContext, Message as _, Offset, TopicPartitionList};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use super::Topic;
 use super::cluster::{Cluster, blocking};
 use super::consumer::{self, OpenConsumer, is_passing, message_of};
 use super::joined_topic::JoinedTopic;
 use super::ledger::Ledger;
+use super::topic::Topic;
 use crate::bus::{BusError, Delivery, Receipt, Subscription};
 
 /// How long a killed member's partitions lie idle, and how soon the others hear of a rebalance.

@@ -7,12 +7,12 @@ use rdkafka::consumer::{Consumer, DefaultConsumerContext};
 use rdkafka::error::{KafkaError, KafkaResult};
 use rdkafka::{Message as _, Offset, TopicPartitionList};
 
-use super::Topic;
 use super::cluster::{Cluster, REQUEST_TIMEOUT, blocking};
 use super::consumer::{self, OpenConsumer, is_passing, message_of};
+use super::topic::Topic;
 use crate::bus::{BusError, Delivery, Message, Receipt, Subscription, in_time};
 
-pub(super) struct Reader {
+pub(super) struct TopicReader {
     consumer: OpenConsumer<DefaultConsumerContext>,
     /// For each partition that is not yet read to its end, where it ended when the reader was opened.
     ends: BTreeMap<i32, i64>,
@@ -24,13 +24,13 @@ enum Start {
     End,
 }
 
-impl Reader {
+impl TopicReader {
     /// It gets every record that is written after this returns.
     pub async fn of_new(cluster: &Cluster, topic: &Topic, name: &str) -> Result<Self, BusError> {
         Self::open(cluster, topic, name, Start::End).await
     }
 
-    /// For [`Reader::next_old`].
+    /// For [`TopicReader::next_old`].
     pub async fn of_old(cluster: &Cluster, topic: &Topic, name: &str) -> Result<Self, BusError> {
         Self::open(cluster, topic, name, Start::Oldest).await
     }
@@ -87,7 +87,7 @@ impl Reader {
 }
 
 #[async_trait]
-impl Subscription for Reader {
+impl Subscription for TopicReader {
     async fn receive(&mut self) -> Result<Delivery, BusError> {
         loop {
             match self.consumer.recv().await {

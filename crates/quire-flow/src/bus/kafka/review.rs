@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::Topic;
 use super::cluster::Cluster;
-use super::reader::Reader;
+use super::reader::TopicReader;
+use super::topic::Topic;
 use crate::bus::{BusError, Delivery, Properties, Receipt, Review, Subscription};
 
 pub(super) struct KafkaReview {
     cluster: Arc<Cluster>,
-    records: Reader,
+    records: TopicReader,
     notes_topic: String,
     /// The ids of the records that earlier reviews acknowledged.
     acknowledged: HashSet<Vec<u8>>,
@@ -25,14 +25,14 @@ pub(super) struct KafkaReview {
 impl KafkaReview {
     pub async fn begin(cluster: &Arc<Cluster>, queue: &str, name: &str) -> Result<Self, BusError> {
         let notes_topic = notes_topic(queue, name)?;
-        let mut notes = Reader::of_old(cluster, &notes_topic, name).await?;
+        let mut notes = TopicReader::of_old(cluster, &notes_topic, name).await?;
         let mut acknowledged = HashSet::new();
         while let Some(note) = notes.next_old().await? {
             acknowledged.insert(note.body);
         }
         Ok(Self {
             cluster: cluster.clone(),
-            records: Reader::of_old(cluster, &Topic::lasting(queue)?, name).await?,
+            records: TopicReader::of_old(cluster, &Topic::lasting(queue)?, name).await?,
             notes_topic: notes_topic.name,
             acknowledged,
             given: Vec::new(),

@@ -1,0 +1,59 @@
+//! The Kafka topic of a queue id, named and retained as TrustGraph does it.
+
+use std::time::Duration;
+
+use crate::bus::{BusError, QueueId};
+
+const MOST_TOPIC_LETTERS: usize = 249;
+/// How long TrustGraph has its flows' topics keep a record, and its services' topics.
+const FLOW_RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
+const SERVICE_RETENTION: Duration = Duration::from_secs(300);
+
+pub(super) struct Topic {
+    pub name: String,
+    /// What is asked for if the topic has to be made. `None` is for ever.
+    pub retention: Option<Duration>,
+}
+
+impl Topic {
+    pub fn of(queue: &str) -> Result<Self, BusError> {
+        let id = QueueId::parse_loosely(queue)?;
+        // `%` comes from our own escapes of a workspace's name.
+        let name = id.dotted().replace(':', ".").replace('%', "_");
+        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
+        if name.len() > MOST_TOPIC_LETTERS || !name.chars().all(is_allowed) {
+            return Err(BusError::Invalid(format!(
+                "{name:?} cannot be a Kafka topic, which has at most {MOST_TOPIC_LETTERS} ASCII \
+                 letters, digits, dots, underscores and hyphens"
+            )));
+        }
+        let retention = if id.is_persistent() { FLOW_RETENTION } else { SERVICE_RETENTION };
+        Ok(Self { name, retention: Some(retention) })
+    }
+
+    pub fn lasting(queue: &str) -> Result<Self, BusError> {
+        Ok(Self { retention: None, ..Self::of(queue)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Topic;
+    use crate::failures_queue;
+
+    #[test]
+    fn queue_ids_map_to_topics_as_in_trustgraph() {
+        for (queue, topic) in [
+            ("flow:tg:document-load:default:f1", "tg.flow.document-load.default.f1"),
+            ("request:tg:librarian:w", "tg.request.librarian.w"),
+            ("documents", "tg.flow.documents"),
+            ("persistent://public/default/in", "tg.flow.in"),
+            (&failures_queue("a:b"), "tg.flow.document-failures.a_3Ab"),
+        ] {
+            assert_eq!(Topic::of(queue).unwrap().name, topic);
+        }
+        for queue in ["", "flow:tg:two words", "flow:tg:żółw", &"long".repeat(62)] {
+            assert!(Topic::of(queue).is_err(), "{queue}");
+        }
+    }
+}
