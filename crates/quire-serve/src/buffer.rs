@@ -1,11 +1,11 @@
-//! Bytes that take their room as they are written.
+//! A buffer that reserves its memory as it is written.
 
 use std::io::{self, Write};
 
 use bytes::Bytes;
 
+use crate::memory::{Held, Purpose};
 use crate::refusal::Refusal;
-use crate::room::{Held, Purpose};
 use crate::service::Service;
 
 pub(crate) struct Buffer<'a> {
@@ -35,7 +35,7 @@ impl<'a> Buffer<'a> {
         self.content.bytes.len()
     }
 
-    /// The room is free again when the last of these bytes is sent or dropped.
+    /// The memory is free again when the last of these bytes is sent or dropped.
     pub fn into_bytes(mut self) -> Bytes {
         self.content.bytes.shrink_to_fit();
         Bytes::from_owner(self.content)

@@ -12,8 +12,8 @@ use reqwest::{header, redirect};
 use url::Url;
 
 use crate::buffer::Buffer;
+use crate::memory::Purpose;
 use crate::refusal::Refusal;
-use crate::room::Purpose;
 use crate::service::Service;
 
 const MOST_REDIRECTS: usize = 5;

@@ -3,9 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::http::header;
-use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
 use quire_document::Content;
 use quire_engine::{
     Control, Conversion, Document, Error, Failure, Options, Progress, Source, content_id,
@@ -14,8 +11,9 @@ use tokio::sync::watch;
 
 use crate::buffer::Buffer;
 use crate::fetch::Remote;
+use crate::memory::{Held, Purpose};
 use crate::refusal::Refusal;
-use crate::room::{Held, Purpose};
+use crate::reply::Reply;
 use crate::service::Service;
 use crate::task::State;
 
@@ -28,7 +26,7 @@ const BLOCK_BYTES: u64 = 600;
 /// A table's grid is written a row at a time, and one merged cell can make that row very wide.
 const COLUMN_BYTES: u64 = 250;
 
-/// It is given the room of its request, which it holds until it ends.
+/// The work is given the memory of its request, which it holds until it ends.
 type Work = Box<dyn FnOnce(&Run, Held) -> Result<Reply, Refusal> + Send>;
 
 pub(crate) struct Job {
@@ -55,34 +53,6 @@ impl Input {
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Reply {
-    pub body: Bytes,
-    pub is_zip: bool,
-    pub drawable: Option<Arc<Drawable>>,
-}
-
-/// A source that stays with its result, so that its pages can be drawn when they are wanted.
-pub(crate) struct Drawable {
-    pub source: Source,
-    pub options: Options,
-    pub _held: Held,
-}
-
-impl Reply {
-    pub fn json(body: Buffer) -> Self {
-        Self { body: body.into_bytes(), is_zip: false, drawable: None }
-    }
-}
-
-impl IntoResponse for Reply {
-    fn into_response(self) -> Response {
-        let mime = if self.is_zip { "application/zip" } else { "application/json" };
-        let name = [(header::CONTENT_DISPOSITION, "attachment; filename=\"converted_docs.zip\"")];
-        ([(header::CONTENT_TYPE, mime)], self.is_zip.then_some(name), self.body).into_response()
-    }
-}
-
 pub(crate) struct Run {
     pub service: Arc<Service>,
     control: Control,
@@ -106,7 +76,7 @@ impl Run {
         self.started.elapsed().as_secs_f64()
     }
 
-    /// Drop each conversion before the next, which may wait for its room in the engine.
+    /// Drop each conversion before the next, which may wait for memory in the engine.
     pub fn convert(
         &self,
         input: Input,
@@ -145,13 +115,13 @@ impl Run {
             }
             Input::Parsed(mut source) => {
                 let form = std::mem::take(&mut source.bytes);
-                let room = engine.reserve(form.len() as u64, &control)?;
-                engine.run_parsed(&room, &source, String::new(), form, options, &control)
+                let reservation = engine.reserve(form.len() as u64, &control)?;
+                engine.run_parsed(&reservation, &source, String::new(), form, options, &control)
             }
         }
     }
 
-    /// The blocks, with room for them and for what is made of them.
+    /// The blocks, with memory reserved for them and for what is made of them.
     pub fn document(&self, conversion: &Conversion) -> Result<(Document, Held), Refusal> {
         let estimate = conversion.text().len() as u64 * BLOCKS_PER_TEXT_BYTE
             + conversion.parsed_form.len() as u64 * COPIES_OF_PARSED_FORM;

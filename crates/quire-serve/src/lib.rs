@@ -1,4 +1,4 @@
-//! The engine's HTTP face: docling-serve's routes, Open WebUI's, our own, and a page to try a file on.
+//! The engine's HTTP front end: docling-serve's routes, Open WebUI's, our own, and a page to try a file on.
 //!
 //! A route turns its request into a job, and a task runs that job, whether the client waits or not.
 
@@ -10,15 +10,18 @@ mod fields;
 mod job;
 mod json;
 mod listen;
+mod memory;
 mod metrics;
 mod open_webui;
 mod openapi;
 mod page;
 mod probes;
+mod queue;
 mod records;
 mod refusal;
+mod reply;
 mod request_options;
-mod room;
+mod runner;
 mod server;
 mod service;
 mod settings;

@@ -9,11 +9,12 @@ use percent_encoding::percent_decode_str;
 use quire_engine::{Cause, Failure, PageRecord, Source, Wanted, Warning};
 use serde_json::{Map, Value, json};
 
-use crate::job::{Input, Job, Reply, Run};
+use crate::job::{Input, Job, Run};
 use crate::json::{self, Each};
 use crate::refusal::Refusal;
+use crate::reply::Reply;
+use crate::runner::await_job;
 use crate::service::{Service, Shared};
-use crate::task::Task;
 use crate::upload::Upload;
 
 pub(crate) fn routes() -> Router<Arc<Service>> {
@@ -29,7 +30,7 @@ async fn process(State(service): Shared, request: Request) -> Result<Reply, Refu
     let (bytes, held) = Upload::whole(&service, request, 1).await?;
     let source = Source { name, mime, bytes, ..Source::default() };
     let work = Box::new(|run: &Run, _held| pages(run, source));
-    Task::await_job(&service, Job { kind: "convert", documents: 1, held, work }).await
+    await_job(&service, Job { kind: "convert", documents: 1, held, work }).await
 }
 
 fn pages(run: &Run, source: Source) -> Result<Reply, Refusal> {
@@ -43,7 +44,7 @@ fn pages(run: &Run, source: Source) -> Result<Reply, Refusal> {
     let mut body = run.buffer()?;
     let entry = |(index, page)| entry(&page, if index == 0 { &warnings } else { "" });
     json::write(&mut body, &Each(|| conversion.pages().enumerate().map(entry)))?;
-    Ok(Reply::json(body))
+    Ok(Reply::json(body.into_bytes()))
 }
 
 /// Its vector stores take only plain values, and its viewer counts pages from 0.

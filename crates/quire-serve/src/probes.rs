@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Json, Router};
+use serde_json::{Value, json};
 
 use crate::refusal::Refusal;
 
@@ -28,6 +29,10 @@ pub fn probes(health: Arc<dyn Health>) -> Router {
         .route("/healthz", get("alive\n"))
         .route("/readyz", get(ready))
         .with_state(health)
+}
+
+pub(crate) async fn alive() -> Json<Value> {
+    Json(json!({"status": "ok"}))
 }
 
 pub(crate) fn metrics(health: &dyn Health) -> Result<Response, Refusal> {

@@ -16,12 +16,12 @@ use quire_engine::{Configuration, Engine, Options};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
+use crate::memory::MemoryBudget;
 use crate::metrics::Metrics;
-use crate::probes::{self, Health};
+use crate::probes::{self, Health, alive};
+use crate::queue::Queue;
 use crate::refusal::Refusal;
-use crate::room::Room;
 use crate::service::{Service, Shared};
-use crate::task::Queue;
 use crate::tasks::Tasks;
 use crate::{Settings, access, docling, listen, open_webui, openapi, page, records, task_routes};
 
@@ -40,7 +40,7 @@ impl Server {
         let half = configuration.memory_budget_megabytes.div_ceil(2);
         configuration.memory_budget_megabytes = half;
         Ok(Self(Arc::new(Service {
-            room: Room::new(half.saturating_mul(1_000_000), &configuration.wording),
+            memory: MemoryBudget::new(half.saturating_mul(1_000_000), &configuration.wording),
             queue: Queue::new(configuration.workers.count),
             tasks: Tasks::default(),
             metrics: Metrics::new().map_err(io::Error::other)?,
@@ -106,10 +106,6 @@ fn routes(service: &Arc<Service>) -> Router {
         .layer(access::cors(&service.settings.cors_origins))
         .layer(map_response_with_state(Arc::clone(service), count))
         .with_state(Arc::clone(service))
-}
-
-pub(crate) async fn alive() -> Json<Value> {
-    Json(json!({"status": "ok"}))
 }
 
 async fn ready(State(service): Shared) -> Result<Json<Value>, Refusal> {

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use quire_engine::{Engine, Ocr, Options};
 
 use crate::Settings;
+use crate::memory::{Held, MemoryBudget, Purpose};
 use crate::metrics::Metrics;
 use crate::probes::Health;
+use crate::queue::Queue;
 use crate::refusal::Refusal;
-use crate::room::{Held, Purpose, Room};
-use crate::task::Queue;
 use crate::tasks::Tasks;
 
 pub(crate) type Shared = axum::extract::State<Arc<Service>>;
@@ -20,7 +20,7 @@ pub(crate) struct Service {
     /// For whatever a request does not say.
     pub defaults: Options,
     pub settings: Settings,
-    pub room: Room,
+    pub memory: MemoryBudget,
     pub queue: Queue,
     pub tasks: Tasks,
     pub metrics: Metrics,
@@ -47,10 +47,10 @@ impl Service {
         Ok(checked.map_err(|error| self.engine.failure(&error))?)
     }
 
-    /// Results that their clients already have give way.
+    /// If memory is short, results that their clients have already fetched are dropped first.
     fn take(&self, bytes: u64, so_far: u64, purpose: Purpose) -> Result<Held, Refusal> {
         loop {
-            match self.room.take(bytes, so_far, purpose) {
+            match self.memory.take(bytes, so_far, purpose) {
                 Err(refusal) if refusal.is_busy() && self.tasks.forget_oldest_fetched() => {}
                 outcome => return outcome,
             }
@@ -64,6 +64,6 @@ impl Health for Service {
     }
 
     fn metrics(&self) -> Result<String, String> {
-        self.metrics.text(self.room.held_bytes(), self.queue.unfinished())
+        self.metrics.text(self.memory.held_bytes(), self.queue.unfinished())
     }
 }

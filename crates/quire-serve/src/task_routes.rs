@@ -13,9 +13,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::fields::Fields;
-use crate::job::{Job, Reply};
+use crate::job::Job;
+use crate::probes::alive;
 use crate::refusal::Refusal;
-use crate::server::alive;
+use crate::reply::Reply;
+use crate::runner::{await_job, start_job};
 use crate::service::{Service, Shared};
 use crate::task::{Counts, Task};
 
@@ -49,9 +51,9 @@ impl Manner {
 
     pub async fn answer(self, service: &Arc<Service>, job: Job) -> Result<Response, Refusal> {
         match self {
-            Self::Blocking => Ok(Task::await_job(service, job).await?.into_response()),
+            Self::Blocking => Ok(await_job(service, job).await?.into_response()),
             Self::AsTask => {
-                let task = Task::start(service, job);
+                let task = start_job(service, job);
                 service.tasks.keep(Arc::clone(&task));
                 Ok(Json(Status::of(&task, service)).into_response())
             }

@@ -11,9 +11,9 @@ use quire_engine::Source;
 use tokio::time::timeout;
 
 use crate::fields::Fields;
+use crate::memory::{Held, Purpose};
 use crate::probes::Health;
 use crate::refusal::Refusal;
-use crate::room::{Held, Purpose};
 use crate::service::Service;
 use crate::task::TASK_BYTES;
 

@@ -15,9 +15,10 @@ use super::pictures::Pictures;
 use super::report::Report;
 use super::words::words;
 use crate::buffer::Buffer;
-use crate::job::{Input, Reply, Run};
+use crate::job::{Input, Run};
 use crate::json;
 use crate::refusal::Refusal;
+use crate::reply::Reply;
 
 const PATH_SEPARATOR: &str = " > ";
 
@@ -88,7 +89,7 @@ pub(super) fn answer(run: &Run, inputs: Vec<Input>, plan: &Plan) -> Result<Reply
     body.write_all(b"],\"documents\":[")?;
     body.write_all(&documents.0.into_bytes())?;
     write!(body, "],\"processing_time\":{}}}", run.seconds())?;
-    Ok(Reply::json(body))
+    Ok(Reply::json(body.into_bytes()))
 }
 
 fn write_chunks(

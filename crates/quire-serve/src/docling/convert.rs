@@ -14,9 +14,10 @@ use super::options::Plan;
 use super::pictures::Pictures;
 use super::report::Report;
 use crate::buffer::Buffer;
-use crate::job::{Input, Reply, Run};
+use crate::job::{Input, Run};
 use crate::json;
 use crate::refusal::Refusal;
+use crate::reply::Reply;
 
 #[derive(Serialize)]
 struct InBody<'a> {
@@ -64,7 +65,7 @@ fn in_body(run: &Run, input: Input, plan: &Plan) -> Result<Reply, Refusal> {
         }
         Err(failure) => write(Exports::none(&name), Report::failed(&failure))?,
     }
-    Ok(Reply::json(body))
+    Ok(Reply::json(body.into_bytes()))
 }
 
 /// A zip with no document in it would pass for a success, so that is a refusal.
@@ -93,7 +94,7 @@ fn zipped(run: &Run, inputs: Vec<Input>, plan: &Plan) -> Result<Reply, Refusal> 
         return Err(failures.swap_remove(0));
     }
     let body = archive.zip.finish().map_err(io_error)?.into_inner();
-    Ok(Reply { is_zip: true, ..Reply::json(body) })
+    Ok(Reply { is_zip: true, ..Reply::json(body.into_bytes()) })
 }
 
 struct Archive<'a> {

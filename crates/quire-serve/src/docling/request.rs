@@ -14,8 +14,8 @@ use super::options::{Chunker, Plan};
 use crate::fetch::Remote;
 use crate::fields::Fields;
 use crate::job::Input;
+use crate::memory::Held;
 use crate::refusal::Refusal;
-use crate::room::Held;
 use crate::service::Service;
 use crate::upload::{Form, Upload};
 

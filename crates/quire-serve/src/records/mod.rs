@@ -11,11 +11,13 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 
-use crate::job::{Drawable, Input, Job, Reply, Run};
+use crate::job::{Input, Job, Run};
+use crate::memory::{Held, Purpose};
 use crate::refusal::Refusal;
-use crate::room::{Held, Purpose};
+use crate::reply::{Drawable, Reply};
+use crate::runner::await_job;
 use crate::service::{Service, Shared};
-use crate::task::{TASK_BYTES, Task};
+use crate::task::TASK_BYTES;
 use crate::task_routes::{Manner, fetch};
 use crate::upload::{Form, Upload};
 use options::{Asked, Output};
@@ -72,7 +74,6 @@ async fn draw(
         Ok(Reply { body, is_zip: false, drawable: None })
     });
     let held = service.hold(TASK_BYTES, Purpose::Result)?;
-    let reply =
-        Task::await_job(&service, Job { kind: "convert", documents: 1, held, work }).await?;
+    let reply = await_job(&service, Job { kind: "convert", documents: 1, held, work }).await?;
     Ok(([(header::CONTENT_TYPE, "image/png")], reply.body).into_response())
 }

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::options::{Asked, Output};
 use crate::docling::{DoclingDocument, Pictures};
-use crate::job::{Reply, Run};
+use crate::job::Run;
 use crate::json::{self, Base64, Each};
 use crate::refusal::Refusal;
+use crate::reply::Reply;
 
 /// A part that was not asked for is null.
 #[derive(Serialize)]
@@ -85,7 +86,7 @@ pub(super) fn write(run: &Run, conversion: &Conversion, asked: &Asked) -> Result
     };
     let mut body = run.buffer()?;
     json::write(&mut body, &records)?;
-    Ok(Reply::json(body))
+    Ok(Reply::json(body.into_bytes()))
 }
 
 fn picture(image: &Image) -> Picture<'_> {

@@ -1,6 +1,6 @@
 //! The server's share of the memory budget: uploads, waiting tasks and results.
 //!
-//! Nothing waits for this room, since what fills it may be a result that nobody fetches.
+//! Nothing waits for this memory, since what fills it may be a result that nobody fetches.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::refusal::Refusal;
 
-/// Room is counted in these, so that a permit's 32 bits reach 4 TB.
+/// Memory is counted in these units, so that a permit's 32 bits reach 4 TB.
 const UNIT_BYTES: u64 = 1000;
 
-pub(crate) struct Room {
+pub(crate) struct MemoryBudget {
     free: Arc<Semaphore>,
     units: u64,
     advice: String,
@@ -20,15 +20,15 @@ pub(crate) struct Room {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    /// It may fill half the room, so that the work that was let in can still be answered.
+    /// Requests may fill half the budget, so that the work that was let in can still be answered.
     Request,
     Result,
 }
 
-/// Room that is taken until this is dropped.
+/// Memory that is reserved until this is dropped.
 pub(crate) struct Held(OwnedSemaphorePermit);
 
-impl Room {
+impl MemoryBudget {
     pub fn new(bytes: u64, wording: &Wording) -> Self {
         let units = (bytes / UNIT_BYTES).min(u32::MAX.into());
         let advice = wording.advice(Hint::RaiseMemoryBudget).to_owned();
@@ -69,7 +69,7 @@ impl Held {
         self.0.merge(other.0);
     }
 
-    /// Moves up to so many bytes to a holding of their own.
+    /// Moves up to so many bytes to a reservation of their own.
     pub fn split_off(&mut self, bytes: u64) -> Self {
         let units = bytes.min(self.bytes()) / UNIT_BYTES;
         Self(self.0.split(units as usize).expect("it holds at least so many"))
