@@ -38,9 +38,9 @@ const PAGES_PER_OPENING: u32 = 100;
 const PAGE_SIDE: Pixels = Pixels(1200.0);
 
 /// An open PDF or image file.
-pub struct Paged(Kind);
+pub struct Paged(OpenFile);
 
-enum Kind {
+enum OpenFile {
     Pdf { file: pdfium::File, structure: Box<Structure>, pages_read: u32 },
     Images(ImageFile),
 }
@@ -59,35 +59,35 @@ impl Paged {
                 let mut file = pdfium::File::open(pdfium::load(pdfium)?, bytes.clone(), password)?;
                 let structure = Box::new(Structure::open(bytes, file.password()));
                 file.hides_layers = structure.hides_layers();
-                Kind::Pdf { file, structure, pages_read: 0 }
+                OpenFile::Pdf { file, structure, pages_read: 0 }
             }
-            _ => Kind::Images(ImageFile::open(bytes, format)?),
+            _ => OpenFile::Images(ImageFile::open(bytes, format)?),
         }))
     }
 
     pub fn page_count(&self) -> u32 {
         match &self.0 {
-            Kind::Pdf { file, .. } => file.page_count(),
-            Kind::Images(file) => file.page_count(),
+            OpenFile::Pdf { file, .. } => file.page_count(),
+            OpenFile::Images(file) => file.page_count(),
         }
     }
 
     /// Refuses a file that is past a limit, before any page is read.
     pub fn check(&self, limits: &Limits) -> Result<(), Error> {
         limits.enforce(Limit::Pages, self.page_count().into())?;
-        if let Kind::Images(file) = &self.0 { file.check(limits) } else { Ok(()) }
+        if let OpenFile::Images(file) = &self.0 { file.check(limits) } else { Ok(()) }
     }
 
     pub fn facts(&self) -> Facts {
         match &self.0 {
-            Kind::Pdf { file, structure, .. } => Facts::of(file, structure),
-            Kind::Images(_) => Facts::default(),
+            OpenFile::Pdf { file, structure, .. } => Facts::of(file, structure),
+            OpenFile::Images(_) => Facts::default(),
         }
     }
 
     /// The name and bytes of each file that is attached, as those of a portfolio are.
     pub fn attachments(&self, limits: &Limits) -> Result<Vec<(String, Vec<u8>)>, Error> {
-        let Kind::Pdf { file, .. } = &self.0 else { return Ok(Vec::new()) };
+        let OpenFile::Pdf { file, .. } = &self.0 else { return Ok(Vec::new()) };
         let mut files = Vec::new();
         let mut unpacked = 0;
         for index in 0..file.attachment_count() {
@@ -102,7 +102,7 @@ impl Paged {
 
     /// What is wrong with the objects that a page draws.
     fn damage(&mut self, index: PageIndex, with_pictures: bool) -> Option<&'static str> {
-        let Kind::Pdf { structure, .. } = &mut self.0 else { return None };
+        let OpenFile::Pdf { structure, .. } = &mut self.0 else { return None };
         structure.page_damage(index, with_pictures)
     }
 
@@ -115,14 +115,14 @@ impl Paged {
 
     fn page(&mut self, index: PageIndex) -> Result<Box<dyn Surface + '_>, Error> {
         Ok(match &mut self.0 {
-            Kind::Pdf { file, pages_read, .. } => {
+            OpenFile::Pdf { file, pages_read, .. } => {
                 *pages_read += 1;
                 if pages_read.is_multiple_of(PAGES_PER_OPENING) {
                     file.reopen()?;
                 }
-                Box::new(PdfPage::new(file.page(index)?))
+                Box::new(PdfPage::new(pdfium::Page::load(file, index)?))
             }
-            Kind::Images(file) => Box::new(file.page(index)?),
+            OpenFile::Images(file) => Box::new(file.page(index)?),
         })
     }
 }

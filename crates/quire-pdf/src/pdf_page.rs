@@ -10,16 +10,16 @@ use quire_vision::PixelsPerPoint;
 use crate::pdfium::{Drawing, Image, Page};
 use crate::surface::{Surface, TextLayer, pixel_size};
 
-/// For drawn pictures: at this, small labels can be read.
+/// Drawings are saved at this resolution, at which small labels can be read.
 const DRAWING_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(144.0);
 /// A scan is read at its own resolution within this range, and anything else at the top of it.
 const LOWEST_OCR_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(200.0);
 const HIGHEST_OCR_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(300.0);
-/// A small page may be a large one, scaled down.
+/// A small page is read at up to this resolution, since it may be a large one scaled down.
 const SMALL_PAGE_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(600.0);
 /// A scan's page is often stated to be as many points as it has pixels, and is then not enlarged.
 const MOST_ENLARGED_PIXELS: f32 = 9e6;
-/// An A1 sheet at 300 dpi.
+/// No page is drawn larger for OCR. This is an A1 page at 300 dpi.
 const MOST_OCR_PIXELS: f32 = 70e6;
 /// How far a picture's box may be from its image's.
 const SAME_BOX: Points = Points(1.0);

@@ -6,7 +6,7 @@ use quire_document::{Error, Limits, Picture, Rect};
 use quire_layout::{Glyph, Link, Shape};
 use quire_vision::PixelsPerPoint;
 
-/// More than a screen or a vision model takes in.
+/// A saved picture has at most this many pixels, which is more than a screen or a vision model uses.
 const MOST_PICTURE_PIXELS: f32 = 8e6;
 
 #[derive(Default)]
@@ -14,9 +14,9 @@ pub(crate) struct TextLayer {
     pub glyphs: Vec<Glyph>,
     /// How many glyphs have no known letter.
     pub unmapped: usize,
-    /// How many have only their code in the font to go by, those included.
+    /// How many glyphs have only their code in the font to go by. This includes the unmapped ones.
     pub guessed: usize,
-    /// How many are not drawn, as those of an earlier OCR are not.
+    /// How many glyphs are not drawn, as those of an earlier OCR are not.
     pub invisible: usize,
     /// How many words were left out, because the page does not show them.
     pub hidden_words: usize,
@@ -33,13 +33,13 @@ pub(crate) trait Surface {
 
     fn shapes(&self) -> Vec<Shape>;
 
-    /// At which a part's text is best recognised.
+    /// The resolution at which a part's text is best recognised.
     fn ocr_resolution(&self, part: Rect, limits: &Limits) -> Result<PixelsPerPoint, Error>;
 
-    /// That of the sharpest image in a part. `None` if the part holds none.
+    /// The resolution of the sharpest image in a part. `None` if the part holds none.
     fn own_resolution(&self, part: Rect, limits: &Limits) -> Result<Option<PixelsPerPoint>, Error>;
 
-    /// A part on white.
+    /// Draws a part on a white background.
     fn draw(&self, part: Rect, resolution: PixelsPerPoint) -> Result<DynamicImage, Error>;
 
     /// A part as a file to keep.

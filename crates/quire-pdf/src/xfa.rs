@@ -13,7 +13,7 @@ pub(crate) fn paragraphs(xml: &[u8]) -> Result<Vec<String>, roxmltree::Error> {
     let tree = Document::parse(&xml)?;
     let packet = |name| tree.root_element().children().find(|node| node.has_tag_name(name));
     let data = packet("datasets").and_then(|datasets| child(datasets, "data"));
-    let mut form = Form { data, ..Form::default() };
+    let mut form = XfaForm { data, ..XfaForm::default() };
     for value in data.iter().flat_map(Node::descendants).filter(is_value) {
         form.values.entry(value.tag_name().name()).or_default().push(value);
     }
@@ -29,7 +29,7 @@ pub(crate) fn paragraphs(xml: &[u8]) -> Result<Vec<String>, roxmltree::Error> {
 }
 
 #[derive(Default)]
-struct Form<'a> {
+struct XfaForm<'a> {
     data: Option<Node<'a, 'a>>,
     /// The data's values by their names, for fields that are bound from afar.
     values: HashMap<&'a str, Vec<Node<'a, 'a>>>,
@@ -37,7 +37,7 @@ struct Form<'a> {
     paragraphs: Vec<String>,
 }
 
-impl<'a> Form<'a> {
+impl<'a> XfaForm<'a> {
     fn read_children(&mut self, container: Node<'a, 'a>, scope: Option<Node<'a, 'a>>) {
         for node in container.children() {
             match node.tag_name().name() {

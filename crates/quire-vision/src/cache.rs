@@ -89,3 +89,71 @@ fn decode(words: &[u8]) -> Option<TextByKey> {
     GzDecoder::new(words).read_to_end(&mut json).ok()?;
     serde_json::from_slice(&json).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stores hold this form. If it has to change, raise `RECOGNITION_VERSION`.
+    const STORED: &str = concat!(
+        r#"{"a":{"extra_turns":2,"lines":[{"words":[{"text":"Łódź","#,
+        r#""bounds":{"left":10.666667,"top":4.0,"right":93.33334,"bottom":30.0},"confidence":0.96}],"#,
+        r#""intercept":29.1,"slope":-0.001,"is_turned":false}],"#,
+        r#""illegible":1,"unfiltered_confidence":0.7,"known_share":null}}"#
+    );
+
+    fn gzipped(json: &str) -> Vec<u8> {
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+        gzip.write_all(json.as_bytes()).unwrap();
+        gzip.finish().unwrap()
+    }
+
+    #[test]
+    fn the_stored_form_is_read_and_written_back_unchanged() {
+        let mut cache = RecognitionCache::new(&gzipped(STORED));
+        assert_eq!(cache.reuse("a").unwrap().lines[0].text(), "Łódź");
+        assert_eq!(cache.finish().words, gzipped(STORED));
+    }
+
+    #[test]
+    fn what_a_job_does_not_use_is_dropped() {
+        let mut cache = RecognitionCache::new(&gzipped(STORED));
+        assert!(cache.reuse("b").is_none());
+        let recognition = cache.finish();
+        assert!(recognition.words.is_empty() && recognition.reused == 0);
+    }
+
+    #[test]
+    fn damaged_words_count_as_absent() {
+        let whole = gzipped(STORED);
+        let mut flipped = whole.clone();
+        flipped[whole.len() / 2] ^= 1;
+        let torn = whole[..whole.len() - 4].to_vec();
+        for words in [flipped, torn, gzipped(r#"{"a":{}}"#), STORED.into(), Vec::new()] {
+            assert!(RecognitionCache::new(&words).reuse("a").is_none());
+        }
+    }
+
+    #[test]
+    fn floats_come_back_bit_for_bit() {
+        let texts = decode(&gzipped(STORED)).unwrap();
+        let floats = (1e-9f32.to_bits()..1e5f32.to_bits()).step_by(99_991).map(f32::from_bits);
+        let with = |unfiltered_confidence: f32| {
+            let text = RecognisedText { unfiltered_confidence, ..texts["a"].clone() };
+            (unfiltered_confidence.to_bits().to_string(), text)
+        };
+        for (bits, text) in decode(&encode(&floats.map(with).collect())).unwrap() {
+            assert_eq!(text.unfiltered_confidence.to_bits().to_string(), bits);
+        }
+    }
+
+    #[test]
+    fn the_key_changes_with_a_pixel_the_shape_or_the_recogniser() {
+        let black = GrayImage::new(4, 6);
+        let mut touched = black.clone();
+        touched[(3, 5)].0 = [1];
+        assert_ne!(key(&black, "pol"), key(&touched, "pol"));
+        assert_ne!(key(&black, "pol"), key(&GrayImage::new(6, 4), "pol"));
+        assert_ne!(key(&black, "pol"), key(&black, "eng"));
+    }
+}

@@ -1,64 +1,64 @@
-//! Figures that Tesseract misreads with confidence: raised ones, and a lone 1.
+//! Corrects the digits that Tesseract misreads with confidence: superscripts, and a lone 1.
 
 use image::imageops::{FilterType, replace, resize};
 use image::{GrayImage, Luma};
 use quire_document::{Error, push_raised};
 
-use crate::polyglot::Polyglot;
-use crate::sheet::{Straightened, crop};
+use crate::multilingual::MultilingualOcr;
+use crate::preprocess::{Deskewed, crop};
 use crate::tesseract::{Mode, TextLine, Word, confidence};
 use crate::units::{PixelBox, Pixels};
 
-/// A raised figure's height, and how far its foot is above the line, as shares of a plain one's height.
+/// A raised digit's height, and how far its foot is above the line, as shares of a plain one's height.
 const RAISED_HEIGHT: std::ops::Range<f32> = 0.52..0.85;
 const LEAST_RISE: f32 = 0.3;
-/// Stops and commas are no taller.
+/// Full stops and commas are no taller than this share of a digit's height.
 const TALLEST_STOP: f32 = 0.45;
-/// The usual width of a figure, as a share of its height.
-const FIGURE_WIDTH: f32 = 0.74;
-/// Signs with raised parts of their own.
+/// The usual width of a digit, as a share of its height.
+const DIGIT_WIDTH: f32 = 0.74;
+/// These signs have raised parts that are no superscripts.
 const RAISED_SIGNS: [char; 5] = ['%', '‰', '½', '¼', '¾'];
-/// A figure read with less confidence is in doubt.
-const SURE_FIGURE: f32 = 0.7;
-/// A mark that stands this much above a plain figure, as a share of its height, may end in a raised one.
+/// A number read with less confidence is in doubt.
+const SURE_NUMBER: f32 = 0.7;
+/// A blob that stands this much above a plain digit, as a share of its height, may end in a raised one.
 const LEAST_OVERHANG: f32 = 0.12;
-/// The ink of a plain figure is this wide, and a raised one is this tall, in the same unit.
+/// The width of a plain digit's ink, and the height of a raised digit, as shares of a plain one's height.
 const INK_WIDTH: f32 = 0.68;
 const USUAL_RAISED_HEIGHT: f32 = 0.67;
-/// The white around a levelled figure, and between its parts, as shares of its height.
+/// The white around a levelled digit, and between its parts, as shares of its height.
 const MARGIN: f32 = 0.5;
 const GAP: f32 = 0.15;
 /// The foot and flag of a 1 make it at least this wide, as a share of its height; a bar is thinner.
 const NARROWEST_ONE: f32 = 0.28;
 
-/// `marks` are the boxes of the line's blobs, from left to right.
-pub(crate) fn mend(
+/// `blobs` are the boxes of the line's blobs, from left to right.
+pub(crate) fn correct(
     line: &mut TextLine,
-    marks: &[PixelBox],
-    counts_to_l: bool,
-    sheet: &Straightened,
-    polyglot: &mut Polyglot,
+    blobs: &[PixelBox],
+    has_list_item_l: bool,
+    image: &Deskewed,
+    ocr: &mut MultilingualOcr,
 ) -> Result<(), Error> {
     for index in 0..line.words.len() {
-        // What is raised after a figure is often in no word's box.
+        // What is raised after a digit is often in no word's box.
         let next = line.words.get(index + 1).map(|word| word.bounds.left);
-        let room = line.room_of(index..index + 1);
-        let reach = line.words[index].bounds.right + room.height();
-        let room = PixelBox { right: next.map_or(reach, |next| next.min(reach)), ..room };
+        let extent = line.extent_of(index..index + 1);
+        let reach = line.words[index].bounds.right + extent.height();
+        let extent = PixelBox { right: next.map_or(reach, |next| next.min(reach)), ..extent };
         let own: Vec<PixelBox> =
-            marks.iter().copied().filter(|mark| room.holds_center_of(mark)).collect();
-        let baseline = line.baseline_at(room.center_x());
-        // After a figure, `l` is litres.
+            blobs.iter().copied().filter(|blob| extent.holds_center_of(blob)).collect();
+        let baseline = line.baseline_at(extent.center_x());
+        // After a digit, `l` is litres.
         let may_be_letter = match index.checked_sub(1) {
             Some(before) => line.words[before].text.ends_with(char::is_numeric),
-            None => counts_to_l,
+            None => has_list_item_l,
         };
         let word = &mut line.words[index];
         restore_one(word, &own, may_be_letter);
         if word.text.starts_with(|first: char| first.is_ascii_digit())
             && !word.text.contains(RAISED_SIGNS)
         {
-            read_raised(word, &own, baseline, sheet, polyglot)?;
+            read_raised(word, &own, baseline, image, ocr)?;
         }
     }
     Ok(())
@@ -66,72 +66,73 @@ pub(crate) fn mend(
 
 pub(crate) fn count_doubted(lines: &[TextLine]) -> usize {
     let is_doubted =
-        |word: &&Word| word.confidence < SURE_FIGURE && word.text.contains(char::is_numeric);
+        |word: &&Word| word.confidence < SURE_NUMBER && word.text.contains(char::is_numeric);
     lines.iter().flat_map(|line| &line.words).filter(is_doubted).count()
 }
 
 fn doubt(word: &mut Word) {
-    word.confidence = word.confidence.min(SURE_FIGURE / 2.0);
+    word.confidence = word.confidence.min(SURE_NUMBER / 2.0);
 }
 
 /// Tesseract reads a lone 1 as a bar, or as `l`.
-fn restore_one(word: &mut Word, marks: &[PixelBox], may_be_letter: bool) {
+fn restore_one(word: &mut Word, blobs: &[PixelBox], may_be_letter: bool) {
     let is_stand_in = match word.text.trim_end_matches(['.', ',', ';', ':', ')']) {
         "|" => true,
         "l" => !may_be_letter,
         _ => false,
     };
-    if is_stand_in && marks.first().is_some_and(|mark| mark.width() > mark.height() * NARROWEST_ONE)
+    if is_stand_in && blobs.first().is_some_and(|blob| blob.width() > blob.height() * NARROWEST_ONE)
     {
         word.text.replace_range(..1, "1");
     }
 }
 
-/// Whether a page counts a list in letters as far as `l)`.
-pub(crate) fn counts_to_l(lines: &[TextLine]) -> bool {
+/// Whether the page has a lettered list in which `l)` may stand, since it has `k)` or `m)`.
+pub(crate) fn has_list_item_l(lines: &[TextLine]) -> bool {
     lines
         .iter()
         .filter_map(|line| line.words.first())
         .any(|word| matches!(word.text.as_str(), "k)" | "k." | "m)" | "m."))
 }
 
-/// Tesseract reads `18³` as `183` or `18°`, so the figure is read again on one level. If that
+/// Tesseract reads `18³` as `183` or `18°`, so the number is read again with its digits on one line. If that
 /// fails, the word is put in doubt.
 fn read_raised(
     word: &mut Word,
-    marks: &[PixelBox],
+    blobs: &[PixelBox],
     baseline: Pixels,
-    sheet: &Straightened,
-    polyglot: &mut Polyglot,
+    image: &Deskewed,
+    ocr: &mut MultilingualOcr,
 ) -> Result<(), Error> {
-    let Some(height) = marks.first().map(PixelBox::height) else { return Ok(()) };
-    let marks: Vec<PixelBox> = marks.iter().flat_map(|mark| parted(*mark, height, sheet)).collect();
-    let is_lifted = |mark: &PixelBox| baseline - mark.bottom > height * LEAST_RISE;
-    let is_raised_figure =
-        |mark: &PixelBox| is_lifted(mark) && RAISED_HEIGHT.contains(&(mark.height() / height));
-    let Some(start) = marks.iter().position(is_raised_figure) else { return Ok(()) };
-    let end = start + marks[start..].iter().take_while(|mark| is_lifted(mark)).count();
-    let is_stop = |mark: &PixelBox| mark.height() < height * TALLEST_STOP;
-    if !marks[end..].iter().all(is_stop) && marks.len() > end + 1 {
+    let Some(height) = blobs.first().map(PixelBox::height) else { return Ok(()) };
+    let blobs: Vec<PixelBox> =
+        blobs.iter().flat_map(|blob| split_touching(*blob, height, image)).collect();
+    let is_lifted = |blob: &PixelBox| baseline - blob.bottom > height * LEAST_RISE;
+    let is_raised_digit =
+        |blob: &PixelBox| is_lifted(blob) && RAISED_HEIGHT.contains(&(blob.height() / height));
+    let Some(start) = blobs.iter().position(is_raised_digit) else { return Ok(()) };
+    let end = start + blobs[start..].iter().take_while(|blob| is_lifted(blob)).count();
+    let is_stop = |blob: &PixelBox| blob.height() < height * TALLEST_STOP;
+    if !blobs[end..].iter().all(is_stop) && blobs.len() > end + 1 {
         doubt(word);
         return Ok(());
     }
-    let picture = levelled(sheet, &marks[..start], &marks[start..end], height);
+    let picture = levelled(image, &blobs[..start], &blobs[start..end], height);
     let raised: Vec<Word> =
-        polyglot.read(&picture, Mode::Line)?.into_iter().flat_map(|line| line.words).collect();
+        ocr.read(&picture, Mode::Line)?.into_iter().flat_map(|line| line.words).collect();
     let all: String = raised.iter().map(|word| word.text.as_str()).collect();
-    // Figures that touch are one mark.
-    let plain_count = marks[..start]
+    // Digits that touch are one blob.
+    let plain_count = blobs[..start]
         .iter()
-        .map(|mark| (mark.width() / height / FIGURE_WIDTH).round().max(1.0) as usize)
+        .map(|blob| (blob.width() / height / DIGIT_WIDTH).round().max(1.0) as usize)
         .sum();
     let plain: String = word.text.chars().take(plain_count).collect();
     let raised_text =
         all.strip_prefix(&plain).unwrap_or_default().replacen(['l', 'I', '|'], "1", 1);
-    let is_figure = raised_text.starts_with(|first: char| first.is_ascii_digit())
+    let is_number = raised_text.starts_with(|first: char| first.is_ascii_digit())
         && raised_text.len() <= end - start + 1
         && raised_text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == ')');
-    if !is_figure || !plain.chars().all(|letter| letter.is_ascii_digit()) {
+    if !is_number || !plain.chars().all(|letter| letter.is_ascii_digit()) {
         let is_ordinal = !raised_text.is_empty()
             && raised_text.chars().all(char::is_alphabetic)
             && word.text.contains(&raised_text);
@@ -141,7 +142,7 @@ fn read_raised(
         return Ok(());
     }
     let ending =
-        word.text.chars().last().filter(|last| end < marks.len() && ".,;:)".contains(*last));
+        word.text.chars().last().filter(|last| end < blobs.len() && ".,;:)".contains(*last));
     word.text = plain;
     for letter in raised_text.chars() {
         push_raised(&mut word.text, letter);
@@ -151,33 +152,35 @@ fn read_raised(
     Ok(())
 }
 
-/// A raised figure that touches the one before it makes one mark with it, which has no ink at its
+/// A raised digit that touches the one before it makes one blob with it, which has no ink at its
 /// lower right.
-fn parted(mark: PixelBox, height: Pixels, sheet: &Straightened) -> Vec<PixelBox> {
-    if mark.height() < height * (1.0 + LEAST_OVERHANG)
-        || mark.width() < height * (INK_WIDTH + 2.0 * GAP)
+fn split_touching(blob: PixelBox, height: Pixels, image: &Deskewed) -> Vec<PixelBox> {
+    if blob.height() < height * (1.0 + LEAST_OVERHANG)
+        || blob.width() < height * (INK_WIDTH + 2.0 * GAP)
     {
-        return vec![mark];
+        return vec![blob];
     }
-    let seam = mark.left + height * INK_WIDTH;
-    let plain = PixelBox { top: mark.bottom - height, right: seam, ..mark };
-    let raised = PixelBox { left: seam, bottom: mark.top + height * USUAL_RAISED_HEIGHT, ..mark };
+    let boundary = blob.left + height * INK_WIDTH;
+    let plain = PixelBox { top: blob.bottom - height, right: boundary, ..blob };
+    let raised =
+        PixelBox { left: boundary, bottom: blob.top + height * USUAL_RAISED_HEIGHT, ..blob };
     let below =
-        PixelBox { left: seam + height * GAP, top: mark.bottom - height * LEAST_RISE, ..mark };
-    let is_white = crop(&sheet.text, below, 0).pixels().all(|pixel| pixel[0] > u8::MAX / 2);
-    if is_white { vec![plain, raised] } else { vec![mark] }
+        PixelBox { left: boundary + height * GAP, top: blob.bottom - height * LEAST_RISE, ..blob };
+    let is_white = crop(&image.text, below, 0).pixels().all(|pixel| pixel[0] > u8::MAX / 2);
+    if is_white { vec![plain, raised] } else { vec![blob] }
 }
 
-/// The raised marks at the plain ones' size, on their line. A digit that stands alone is misread.
+/// Draws the raised blobs after the plain ones, at their size and on their baseline. Tesseract would
+/// misread a digit that stood alone.
 fn levelled(
-    sheet: &Straightened,
+    image: &Deskewed,
     plain: &[PixelBox],
     raised: &[PixelBox],
     height: Pixels,
 ) -> GrayImage {
     let rows = height.whole() as u32;
-    let [plain, raised] = [plain, raised].map(|marks| {
-        let part = crop(&sheet.text, PixelBox::around(marks.iter().copied()), 0);
+    let [plain, raised] = [plain, raised].map(|blobs| {
+        let part = crop(&image.text, PixelBox::around(blobs.iter().copied()), 0);
         let columns = part.width() * rows / part.height().max(1);
         resize(&part, columns.max(1), rows, FilterType::Triangle)
     });
@@ -188,4 +191,31 @@ fn levelled(
     replace(&mut picture, &plain, margin.into(), margin.into());
     replace(&mut picture, &raised, raised_left.into(), margin.into());
     picture
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a word becomes whose first blob is 30 pixels high and so wide.
+    fn restored(text: &str, width: f32, may_be_letter: bool) -> String {
+        let bounds = PixelBox::new(Pixels::ZERO, Pixels::ZERO, Pixels(width), Pixels(30.0));
+        let mut word = Word { text: text.to_owned(), bounds, confidence: 0.9 };
+        restore_one(&mut word, &[bounds], may_be_letter);
+        word.text
+    }
+
+    #[test]
+    fn a_bar_or_an_l_as_wide_as_a_one_is_a_one() {
+        assert_eq!(restored("|.", 12.0, false), "1.");
+        assert_eq!(restored("|", 12.0, true), "1");
+        assert_eq!(restored("l)", 12.0, false), "1)");
+    }
+
+    #[test]
+    fn a_thin_bar_a_word_and_an_l_that_may_be_meant_stay() {
+        assert_eq!(restored("|", 4.0, false), "|");
+        assert_eq!(restored("lub", 12.0, false), "lub");
+        assert_eq!(restored("l)", 12.0, true), "l)");
+    }
 }

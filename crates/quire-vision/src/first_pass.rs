@@ -1,28 +1,28 @@
-//! Reads a sheet: line by line where its lines are plain to see, and else as Tesseract parts it.
+//! Reads a whole picture: line by line if it is plain prose, and else by Tesseract's layout analysis.
 
 use quire_document::Error;
 
-use crate::polyglot::{Polyglot, in_part};
-use crate::sheet::{Straightened, Strip};
+use crate::multilingual::{MultilingualOcr, in_part};
+use crate::preprocess::{Deskewed, Strip};
 use crate::tesseract::{Mode, TextLine};
-use crate::units::Letters;
+use crate::units::XHeights;
 
-/// The white around a line.
-const MARGIN: Letters = Letters(0.5);
-/// A shorter line is a heading or a number, with too few words to vouch for each other.
-const SHORTEST_SKIMMED: Letters = Letters(30.0);
+/// The white margin that is put around a line.
+const MARGIN: XHeights = XHeights(0.5);
+/// A shorter line is read at its full width. It is a heading or a number, and gives little context.
+const SHORTEST_NARROWED: XHeights = XHeights(30.0);
 
-pub(crate) fn read(sheet: &Straightened, polyglot: &mut Polyglot) -> Result<Vec<TextLine>, Error> {
-    let Some(strips) = sheet.strips() else { return polyglot.read(&sheet.text, Mode::Page) };
-    let margin = MARGIN.at(sheet.letter);
+pub(crate) fn read(image: &Deskewed, ocr: &mut MultilingualOcr) -> Result<Vec<TextLine>, Error> {
+    let Some(strips) = image.strips() else { return ocr.read(&image.text, Mode::Page) };
+    let margin = MARGIN.at(image.x_height);
     let mut lines = Vec::new();
     for strip in strips {
         lines.extend(match strip {
-            Strip::Phrase(part) if part.width() >= SHORTEST_SKIMMED.at(sheet.letter) => {
-                in_part(&sheet.text, part, margin, |line| polyglot.skim(line))?
+            Strip::Phrase(part) if part.width() >= SHORTEST_NARROWED.at(image.x_height) => {
+                in_part(&image.text, part, margin, |line| ocr.read_narrowed(line))?
             }
-            Strip::Phrase(part) => polyglot.read_part(&sheet.text, part, margin, Mode::Line)?,
-            Strip::Tall(part) => polyglot.read_part(&sheet.text, part, margin, Mode::Block)?,
+            Strip::Phrase(part) => ocr.read_part(&image.text, part, margin, Mode::Line)?,
+            Strip::Tall(part) => ocr.read_part(&image.text, part, margin, Mode::Block)?,
         });
     }
     Ok(lines)

@@ -3,29 +3,32 @@
 
 mod cache;
 mod dictionary;
-mod figures;
-mod first_look;
+mod digits;
+mod first_pass;
+#[cfg(test)]
+mod fixtures;
 mod glyphs;
 mod models;
-mod polyglot;
+mod multilingual;
+mod preprocess;
 mod recognise;
 mod recognised;
 mod recogniser;
+mod rotation;
 mod scan;
-mod second_look;
+mod second_pass;
 mod section_sign;
-mod sheet;
 mod tesseract;
 mod tools;
 mod units;
-mod upright;
 
 pub use cache::{Recognition, RecognitionCache};
 pub use models::{Models, View};
+use preprocess as sheet;
+pub use preprocess::{TextImage, estimate_letters};
 pub use recognised::RECOGNITION_VERSION;
 pub use recogniser::Recogniser;
 pub use scan::Scan;
-pub use sheet::Sheet;
 pub use tesseract::version as tesseract_version;
 pub use tools::{Tools, language_codes};
 pub use units::{Pixels, PixelsPerPoint, PointsPerPixel};

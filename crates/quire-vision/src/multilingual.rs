@@ -6,32 +6,32 @@ use quire_document::Error;
 
 use crate::Tools;
 use crate::dictionary::Dictionaries;
-use crate::sheet::{crop, narrowed};
+use crate::preprocess::{crop, narrowed};
 use crate::tesseract::{Mode, Tesseract, TextLine, Word, confidence};
 use crate::units::{PixelBox, Pixels};
 
 /// A word read with this confidence stands, even if the dictionary lacks it.
 const SURE_WORD: f32 = 0.92;
-/// A dictionary's word, or a figure, stands with this.
+/// A dictionary's word, or a number, stands with this confidence.
 const SURE_KNOWN_WORD: f32 = 0.75;
-/// What it adds to a reading's confidence that all its words are in the dictionary.
+/// A reading gains this much confidence if all its words are in the dictionary.
 const KNOWN_BONUS: f32 = 0.25;
 /// Another language must read a word this much better to be taken.
 const SWITCH_MARGIN: f32 = 0.05;
-/// A skimmed line's share of its width. At two thirds, Tesseract starts to mistake figures.
-const SKIMMED_WIDTH: f32 = 0.75;
-/// Room around the words that are read again, as a share of their line's height.
+/// A long line is narrowed to this share of its width. At two thirds, Tesseract starts to misread digits.
+const NARROWED_WIDTH: f32 = 0.75;
+/// The margin around the words that are read again, as a share of their line's height.
 const MARGIN_SHARE: f32 = 0.3;
 
 /// Tesseract with one language.
-pub(crate) struct Monoglot {
+pub(crate) struct LanguageEngine {
     language: String,
     tesseract: Tesseract,
 }
 
-impl Monoglot {
-    /// In the order in which they read. English is last, since it would be sure of words whose
-    /// accents it had dropped.
+impl LanguageEngine {
+    /// Gives the engines in the order in which they read. English is last, since it would be sure of
+    /// words whose accents it had dropped.
     pub fn load_all(tools: &Tools, languages: &[String]) -> Result<Vec<Self>, Error> {
         let mut languages = languages.to_vec();
         languages.sort_by_key(|language| language == "eng");
@@ -42,44 +42,44 @@ impl Monoglot {
     }
 }
 
-pub(crate) struct Polyglot<'a> {
-    /// At least one.
-    pub readers: &'a mut [Monoglot],
+pub(crate) struct MultilingualOcr<'a> {
+    /// There is at least one. The first reads everything, and the others only doubtful words.
+    pub engines: &'a mut [LanguageEngine],
     pub dictionaries: &'a mut Dictionaries,
     pub tools: &'a Tools,
     pub progress: &'a mut dyn FnMut(),
 }
 
-impl Polyglot<'_> {
+impl MultilingualOcr<'_> {
     pub fn read(&mut self, image: &GrayImage, mode: Mode) -> Result<Vec<TextLine>, Error> {
-        let mut lines = self.readers[0].tesseract.read(image, mode, self.progress)?;
-        if self.readers.len() > 1 {
-            self.ask_again(1, image, &mut lines)?;
+        let mut lines = self.engines[0].tesseract.read(image, mode, self.progress)?;
+        if self.engines.len() > 1 {
+            self.reread_doubtful(1, image, &mut lines)?;
         }
         Ok(lines)
     }
 
     /// Reads a line narrowed, since Tesseract's time goes with a line's length. The words that it
     /// then doubts are read again at their full width.
-    pub fn skim(&mut self, line: &GrayImage) -> Result<Vec<TextLine>, Error> {
-        let narrow = narrowed(line, SKIMMED_WIDTH);
-        let mut lines = self.readers[0].tesseract.read(&narrow, Mode::Line, self.progress)?;
+    pub fn read_narrowed(&mut self, line: &GrayImage) -> Result<Vec<TextLine>, Error> {
+        let narrow = narrowed(line, NARROWED_WIDTH);
+        let mut lines = self.engines[0].tesseract.read(&narrow, Mode::Line, self.progress)?;
         for line in &mut lines {
-            line.widen(SKIMMED_WIDTH.recip());
+            line.widen(NARROWED_WIDTH.recip());
         }
-        self.ask_again(0, line, &mut lines)?;
+        self.reread_doubtful(0, line, &mut lines)?;
         Ok(lines)
     }
 
-    /// Has the readers from the `first` on read the doubtful words.
-    fn ask_again(
+    /// Reads the doubtful words again with each engine from `first` on.
+    fn reread_doubtful(
         &mut self,
         first: usize,
         image: &GrayImage,
         lines: &mut [TextLine],
     ) -> Result<(), Error> {
         for line in lines.iter_mut().filter(|line| !line.is_turned) {
-            line.words = self.with_second_opinions(first, image, line)?;
+            line.words = self.reread_line(first, image, line)?;
         }
         Ok(())
     }
@@ -95,9 +95,9 @@ impl Polyglot<'_> {
         in_part(image, part, margin, |picture| self.read(picture, mode))
     }
 
-    fn with_second_opinions(
+    fn reread_line(
         &mut self,
-        first_reader: usize,
+        first_engine: usize,
         image: &GrayImage,
         line: &TextLine,
     ) -> Result<Vec<Word>, Error> {
@@ -109,7 +109,7 @@ impl Polyglot<'_> {
             start = range.end;
             let own = &line.words[range.clone()];
             if run[0] {
-                words.extend(self.best_reading(first_reader, image, line.room_of(range), own)?);
+                words.extend(self.best_reading(first_engine, image, line.extent_of(range), own)?);
             } else {
                 words.extend_from_slice(own);
             }
@@ -127,42 +127,43 @@ impl Polyglot<'_> {
 
     fn best_reading(
         &mut self,
-        first_reader: usize,
+        first_engine: usize,
         image: &GrayImage,
-        room: PixelBox,
+        extent: PixelBox,
         first: &[Word],
     ) -> Result<Vec<Word>, Error> {
-        let margin = room.height() * MARGIN_SHARE;
+        let margin = extent.height() * MARGIN_SHARE;
         let mut best = first.to_vec();
-        let mut best_merit = self.merit(0, first) + SWITCH_MARGIN;
-        for reader in first_reader..self.readers.len() {
-            let tesseract = &mut self.readers[reader].tesseract;
-            let lines = in_part(image, room, margin, |picture| {
+        let mut best_score = self.score(0, first) + SWITCH_MARGIN;
+        for engine in first_engine..self.engines.len() {
+            let tesseract = &mut self.engines[engine].tesseract;
+            let lines = in_part(image, extent, margin, |picture| {
                 tesseract.read(picture, Mode::Line, self.progress)
             })?;
             let words: Vec<Word> = lines.into_iter().flat_map(|line| line.words).collect();
-            let merit = self.merit(reader, &words);
-            if merit > best_merit
+            let score = self.score(engine, &words);
+            if score > best_score
                 && !is_much_shorter(&words, first)
                 && !self.drops_accents(first, &words)
             {
                 best = words;
-                best_merit = merit;
+                best_score = score;
             }
         }
         Ok(best)
     }
 
-    fn merit(&mut self, reader: usize, words: &[Word]) -> f32 {
-        let known = words.iter().filter(|word| self.is_known(reader, word)).count();
+    fn score(&mut self, engine: usize, words: &[Word]) -> f32 {
+        let known = words.iter().filter(|word| self.is_known(engine, word)).count();
         confidence(words) + KNOWN_BONUS * known as f32 / words.len().max(1) as f32
     }
 
-    fn is_known(&mut self, reader: usize, word: &Word) -> bool {
-        self.dictionaries.knows(&word.text, &self.readers[reader].language, self.tools)
+    fn is_known(&mut self, engine: usize, word: &Word) -> bool {
+        self.dictionaries.knows(&word.text, &self.engines[engine].language, self.tools)
     }
 
-    /// A name is in no dictionary, and a language that lacks its letters is sure of it without them.
+    /// Whether `other` is `first` without its accents. A language that lacks an accented letter reads
+    /// the plain one with confidence, and no dictionary can tell which is right in a name.
     fn drops_accents(&mut self, first: &[Word], other: &[Word]) -> bool {
         let is_accented = |letter: char| letter.is_alphabetic() && !letter.is_ascii();
         let strips = |own: &Word, other: &Word| {

@@ -13,7 +13,7 @@ pub const RECOGNITION_VERSION: u32 = 1;
 pub(crate) struct RecognisedText {
     /// Quarter turns beyond those that the shapes of the letters suggest.
     pub extra_turns: u8,
-    /// After all corrections, in the pixels of the straightened picture.
+    /// After all corrections, in the pixels of the deskewed picture.
     pub lines: Vec<TextLine>,
     /// How many lines could not be read, and were left out.
     pub illegible: usize,

@@ -4,9 +4,9 @@ use quire_document::Error;
 
 use crate::cache::{self, RecognitionCache};
 use crate::dictionary::Dictionaries;
-use crate::polyglot::{Monoglot, Polyglot};
+use crate::multilingual::{LanguageEngine, MultilingualOcr};
 use crate::units::PointsPerPixel;
-use crate::{Scan, Sheet, Tools, recognise};
+use crate::{Scan, TextImage, Tools, recognise};
 
 /// Keeps Tesseract loaded with the languages that were last asked for.
 pub struct Recogniser {
@@ -19,7 +19,7 @@ struct Selection {
     languages: Vec<String>,
     name: String,
     /// Empty until a picture is not in the cache.
-    readers: Vec<Monoglot>,
+    engines: Vec<LanguageEngine>,
 }
 
 impl Recogniser {
@@ -41,7 +41,7 @@ impl Recogniser {
     /// `stated_scale` is that of the original picture, as far as its file says.
     pub fn read(
         &mut self,
-        sheet: &Sheet,
+        image: &TextImage,
         stated_scale: PointsPerPixel,
         languages: &[String],
         cache: &mut RecognitionCache,
@@ -53,24 +53,105 @@ impl Recogniser {
             None => Selection {
                 languages: languages.to_vec(),
                 name: self.tools.name_recogniser(languages)?,
-                readers: Vec::new(),
+                engines: Vec::new(),
             },
         };
-        let Selection { name, readers, .. } = self.selected.insert(selection);
-        let key = cache::key(sheet.pixels(), name);
+        let Selection { name, engines, .. } = self.selected.insert(selection);
+        let key = cache::key(image.pixels(), name);
         if let Some(text) = cache.reuse(&key) {
-            let straightened = sheet.straighten(text.extra_turns);
-            return Ok(Scan::new(straightened, text, stated_scale, name.clone()));
+            let deskewed = image.deskew(text.extra_turns);
+            return Ok(Scan::new(deskewed, text, stated_scale, name.clone()));
         }
 
-        if readers.is_empty() {
-            *readers = Monoglot::load_all(&self.tools, languages)?;
+        if engines.is_empty() {
+            *engines = LanguageEngine::load_all(&self.tools, languages)?;
         }
         let dictionaries = &mut self.dictionaries;
-        let mut polyglot = Polyglot { readers, dictionaries, tools: &self.tools, progress };
-        let (straightened, text) = recognise::read(sheet, languages, &mut polyglot)?;
-        let scan = Scan::new(straightened, &text, stated_scale, name.clone());
+        let mut ocr = MultilingualOcr { engines, dictionaries, tools: &self.tools, progress };
+        let (deskewed, text) = recognise::read(image, languages, &mut ocr)?;
+        let scan = Scan::new(deskewed, &text, stated_scale, name.clone());
         cache.insert(key, text);
         Ok(scan)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::GrayImage;
+    use image::imageops::{crop_imm, rotate180};
+
+    use super::*;
+    use crate::fixtures::lease;
+    use crate::{PixelsPerPoint, Recognition};
+
+    struct Job {
+        scan: Scan,
+        recognition: Recognition,
+        has_loaded_tesseract: bool,
+    }
+
+    fn run(picture: &GrayImage, languages: &str, words: &[u8]) -> Job {
+        let mut recogniser = Recogniser::new(Tools::default());
+        let mut cache = RecognitionCache::new(words);
+        let image = TextImage::find(picture.clone()).unwrap();
+        let scale = PixelsPerPoint::from_dpi(300.0).inverse();
+        let languages = crate::language_codes(languages).unwrap();
+        let scan = recogniser.read(&image, scale, &languages, &mut cache, &mut || ()).unwrap();
+        let has_loaded_tesseract = !recogniser.selected.unwrap().engines.is_empty();
+        Job { scan, recognition: cache.finish(), has_loaded_tesseract }
+    }
+
+    fn letters(scan: &Scan) -> String {
+        scan.glyphs.iter().map(|glyph| glyph.letter).collect()
+    }
+
+    /// `Debug` writes floats exactly.
+    fn described(scan: &Scan) -> String {
+        let Scan { glyphs, shapes, width, height, to_picture, quality, legibility, .. } = scan;
+        let layout = (glyphs, shapes, width, height, to_picture);
+        format!("{layout:?} {:?}", (quality, legibility, scan.known_share, scan.illegible))
+    }
+
+    /// Gives the job that recognised the picture.
+    fn assert_reuse_changes_nothing(picture: &GrayImage) -> Job {
+        let first = run(picture, "pol,eng", &[]);
+        assert_eq!((first.recognition.recognised, first.recognition.reused), (1, 0));
+        assert!(first.has_loaded_tesseract);
+
+        let again = run(picture, "pol,eng", &first.recognition.words);
+        assert_eq!((again.recognition.recognised, again.recognition.reused), (0, 1));
+        assert!(again.recognition.was_consulted && !again.has_loaded_tesseract);
+        assert_eq!(described(&again.scan), described(&first.scan));
+        assert!(again.scan.view.image == first.scan.view.image);
+        assert_eq!(again.recognition.words, first.recognition.words);
+        first
+    }
+
+    /// Two words, which are too few for their shapes to show which way is up.
+    fn two_words() -> GrayImage {
+        crop_imm(&lease(200), 60, 80, 465, 120).to_image()
+    }
+
+    #[test]
+    fn reused_words_give_the_same_scan_without_tesseract() {
+        let Job { scan, .. } = assert_reuse_changes_nothing(&lease(500));
+        assert!(letters(&scan).contains("Wynajmującyoświadcza"), "{}", letters(&scan));
+        assert!(scan.known_share.is_some());
+    }
+
+    #[test]
+    fn a_turn_that_only_tesseract_could_find_is_reused() {
+        let picture = rotate180(&two_words());
+        let Job { scan, recognition, .. } = assert_reuse_changes_nothing(&picture);
+        assert_eq!(letters(&scan), "Umowanajmu");
+        let key = cache::key(TextImage::find(picture).unwrap().pixels(), &scan.recogniser);
+        assert_eq!(RecognitionCache::new(&recognition.words).reuse(&key).unwrap().extra_turns, 2);
+    }
+
+    #[test]
+    fn other_languages_recognise_again() {
+        let polish = run(&two_words(), "pol", &[]).recognition;
+        let english = run(&two_words(), "eng", &polish.words).recognition;
+        assert_eq!((english.recognised, english.reused), (1, 0));
     }
 }

@@ -1,32 +1,32 @@
-//! Which way up a sheet reads. Its letters' outlines nearly always tell, and cost nothing; Tesseract is
-//! asked only when what they suggest reads badly.
+//! Reads a picture the right way up. The shapes of its letters suggest which that is, and other
+//! rotations are tried only if the first reads badly.
 
 use image::imageops::{rotate90, rotate180, rotate270};
 use quire_document::Error;
 
-use crate::polyglot::Polyglot;
-use crate::sheet::{Straightened, crop};
+use crate::multilingual::MultilingualOcr;
+use crate::preprocess::{Deskewed, crop};
 use crate::tesseract::{Mode, TextLine, Word};
-use crate::units::{Letters, PixelBox};
-use crate::{Sheet, first_look};
+use crate::units::{PixelBox, XHeights};
+use crate::{TextImage, first_pass};
 
 /// Text read the wrong way up has hardly a word of this length and confidence.
 const SURE_WORD_CHARS: usize = 3;
 const SURE_WORD_CONFIDENCE: f32 = 0.8;
 /// A page with less than this share of its letters in such words may be the wrong way up.
 const LEAST_SURE_SHARE: f32 = 0.3;
-/// Another way up must give this many times the sure letters to be taken.
+/// Another rotation must give this many times the sure letters to be taken.
 const TURN_RATIO: usize = 2;
-/// The part of a sheet on which another way up is tried.
-const TRIAL_LENGTH: Letters = Letters(50.0);
-const TRIAL_DEPTH: Letters = Letters(14.0);
+/// The size of the sample on which other rotations are tried.
+const TRIAL_LENGTH: XHeights = XHeights(50.0);
+const TRIAL_DEPTH: XHeights = XHeights(14.0);
 
 pub(crate) fn read(
-    sheet: &Sheet,
-    polyglot: &mut Polyglot,
-) -> Result<(Straightened, Vec<TextLine>), Error> {
-    let first = sheet.straighten(0);
-    let lines = first_look::read(&first, polyglot)?;
+    image: &TextImage,
+    ocr: &mut MultilingualOcr,
+) -> Result<(Deskewed, Vec<TextLine>), Error> {
+    let first = image.deskew(0);
+    let lines = first_pass::read(&first, ocr)?;
     let letters: usize =
         lines.iter().flat_map(|line| &line.words).map(|word| word.text.len()).sum();
     if sure_letters(&lines) as f32 > LEAST_SURE_SHARE * letters as f32 {
@@ -40,17 +40,17 @@ pub(crate) fn read(
         longest.center_x(),
         longest.center_y(),
     );
-    let along = TRIAL_LENGTH.at(first.letter) / 2.0;
-    let across = TRIAL_DEPTH.at(first.letter) / 2.0;
-    let part = |x, y| crop(&first.text, centre.grown(x, y), first.letter.whole() as u32);
+    let along = TRIAL_LENGTH.at(first.x_height) / 2.0;
+    let across = TRIAL_DEPTH.at(first.x_height) / 2.0;
+    let part = |x, y| crop(&first.text, centre.grown(x, y), first.x_height.whole() as u32);
     let level = part(along, across);
     let upright = part(across, along);
     let mut best_turns = 0;
-    let mut most_sure = TURN_RATIO * sure_letters(&polyglot.read(&level, Mode::Block)?);
+    let mut most_sure = TURN_RATIO * sure_letters(&ocr.read(&level, Mode::Block)?);
     for (turns, trial) in
         [(1, rotate270(&upright)), (2, rotate180(&level)), (3, rotate90(&upright))]
     {
-        let sure = sure_letters(&polyglot.read(&trial, Mode::Block)?);
+        let sure = sure_letters(&ocr.read(&trial, Mode::Block)?);
         if sure > most_sure {
             best_turns = turns;
             most_sure = sure;
@@ -59,12 +59,12 @@ pub(crate) fn read(
     if best_turns == 0 {
         return Ok((first, lines));
     }
-    let turned = sheet.straighten(best_turns);
-    let again = first_look::read(&turned, polyglot)?;
+    let turned = image.deskew(best_turns);
+    let again = first_pass::read(&turned, ocr)?;
     Ok(if sure_letters(&again) > sure_letters(&lines) { (turned, again) } else { (first, lines) })
 }
 
-/// In bytes, which serve as well for comparing.
+/// The length of the confident words. It is in bytes, which serve as well as letters for comparing.
 fn sure_letters(lines: &[TextLine]) -> usize {
     let is_sure = |word: &&Word| {
         word.text.chars().count() >= SURE_WORD_CHARS && word.confidence >= SURE_WORD_CONFIDENCE

@@ -4,60 +4,60 @@ use quire_document::Matrix;
 use quire_layout::{Glyph, Points, Shape};
 
 use crate::glyphs::Typography;
+use crate::preprocess::Deskewed;
 use crate::recognised::RecognisedText;
-use crate::sheet::Straightened;
 use crate::tesseract::confidence;
 use crate::units::{PixelBox, PointsPerPixel};
-use crate::{View, figures};
+use crate::{View, digits};
 
-/// What each doubted figure takes from a page's quality. No dictionary can vouch for a figure, and a
+/// What each doubted number takes from a page's quality. No dictionary can vouch for a number, and a
 /// handful in doubt make the page poor.
-const DOUBTED_FIGURE_COST: f32 = 0.03;
-const MOST_COUNTED_FIGURES: usize = 8;
+const DOUBTED_NUMBER_COST: f32 = 0.03;
+const MOST_COUNTED_NUMBERS: usize = 8;
 /// The type sizes of real pages, and the one that is assumed when a picture's scale gives another.
 const PLAUSIBLE_SIZES: std::ops::Range<Points> = Points(6.0)..Points(15.0);
 const ASSUMED_SIZE: Points = Points(11.0);
 const A4_HEIGHT: Points = Points(842.0);
 
-/// A picture's text and shapes, in points on the straightened sheet.
+/// A picture's text and shapes, in points on the deskewed picture.
 pub struct Scan {
     pub glyphs: Vec<Glyph>,
     pub shapes: Vec<Shape>,
     pub width: f32,
     pub height: f32,
-    /// From the sheet to the picture's pixels.
+    /// From those points to the original picture's pixels.
     pub to_picture: Matrix,
-    /// The sheet, for a model to look at.
+    /// The deskewed picture, for a model to look at.
     pub view: View,
     /// From 0 to 1.
     pub quality: f32,
-    /// The quality of its words, before doubted figures are counted against it.
+    /// The quality of its words, before doubted numbers are counted against it.
     pub legibility: f32,
     /// The share of its words that are in the dictionaries, if that can be told.
     pub known_share: Option<f32>,
-    /// The lines that could not be read, and were left out.
+    /// How many lines could not be read, and were left out.
     pub illegible: usize,
-    /// Only its light panels were read.
-    pub lacks_ground: bool,
-    /// What read it.
+    /// Whether a poster's dark background was left out, and only its light panels read.
+    pub lacks_background: bool,
+    /// The name of the recogniser that read it.
     pub recogniser: String,
 }
 
 impl Scan {
     /// `stated_scale` is that of the original picture, as far as its file says.
     pub(crate) fn new(
-        sheet: Straightened,
+        image: Deskewed,
         text: &RecognisedText,
         stated_scale: PointsPerPixel,
         recogniser: String,
     ) -> Self {
         let legibility = legibility(text);
-        let doubted_figures = figures::count_doubted(&text.lines).min(MOST_COUNTED_FIGURES);
-        let quality = (legibility - DOUBTED_FIGURE_COST * doubted_figures as f32).max(0.0);
+        let doubted_numbers = digits::count_doubted(&text.lines).min(MOST_COUNTED_NUMBERS);
+        let quality = (legibility - DOUBTED_NUMBER_COST * doubted_numbers as f32).max(0.0);
 
-        let typography = Typography::measure(&text.lines, &sheet.text, sheet.letter);
-        let bounds = PixelBox::of_image(&sheet.text);
-        let Matrix([a, b, ..]) = sheet.to_picture;
+        let typography = Typography::measure(&text.lines, &image.text, image.x_height);
+        let bounds = PixelBox::of_image(&image.text);
+        let Matrix([a, b, ..]) = image.to_picture;
         let as_a4 = PointsPerPixel::matching(A4_HEIGHT, bounds.width().max(bounds.height()));
         let scale = [stated_scale.resampled(a.hypot(b)), as_a4]
             .into_iter()
@@ -65,16 +65,16 @@ impl Scan {
             .unwrap_or(PointsPerPixel::matching(ASSUMED_SIZE, typography.usual_size));
         Self {
             glyphs: typography.glyphs(scale),
-            shapes: sheet.shapes.iter().map(|shape| scale.shape(shape)).collect(),
+            shapes: image.shapes.iter().map(|shape| scale.shape(shape)).collect(),
             width: scale.points(bounds.width()),
             height: scale.points(bounds.height()),
-            to_picture: scale.matrix().inverse().then(&sheet.to_picture),
-            view: View { image: sheet.whole.into(), scale },
+            to_picture: scale.matrix().inverse().then(&image.to_picture),
+            view: View { image: image.whole.into(), scale },
             quality: (quality * 100.0).round() / 100.0,
             legibility,
             known_share: text.known_share,
             illegible: text.illegible,
-            lacks_ground: sheet.lacks_ground,
+            lacks_background: image.lacks_background,
             recogniser,
         }
     }

@@ -88,13 +88,13 @@ impl Div for Pixels {
     }
 }
 
-/// A length in multiples of a typical letter's height, by which a sheet is measured before it is read.
+/// A length in multiples of the x-height, by which a picture is measured before it is recognised.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Letters(pub f32);
+pub(crate) struct XHeights(pub f32);
 
-impl Letters {
-    pub fn at(self, letter: Pixels) -> Pixels {
-        letter * self.0
+impl XHeights {
+    pub fn at(self, x_height: Pixels) -> Pixels {
+        x_height * self.0
     }
 }
 

@@ -8,7 +8,7 @@ use pdfium_render::prelude::{FPDF_DOCUMENT, FPDF_FORMFILLINFO, FPDF_FORMHANDLE};
 use quire_document::{Cause, Error, Hint, PageIndex, Text};
 use quire_layout::OutlineEntry;
 
-use super::{Api, Page, string_from};
+use super::{Api, string_from};
 
 const NO_FORM: i32 = 0;
 const NEEDS_PASSWORD: std::ffi::c_ulong = 4;
@@ -98,10 +98,6 @@ impl File {
 
     pub fn page_count(&self) -> u32 {
         unsafe { self.api.FPDF_GetPageCount(self.handle) }.max(0) as u32
-    }
-
-    pub fn page(&self, index: PageIndex) -> Result<Page<'_>, Error> {
-        Page::load(self, index)
     }
 
     /// An entry of the information dictionary, such as `Title`.

@@ -21,7 +21,7 @@ const LEAST_CONTRAST: u8 = 8;
 const LEAST_INK_CONTRAST: u8 = 40;
 /// An image over this share of a page is its scan, and the text under it an earlier OCR's.
 const SCAN_SHARE: f32 = 0.5;
-/// Enough to see a full stop.
+/// Suspect text is drawn at this resolution, which is enough to see a full stop.
 const RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(110.0);
 const MOST_DRAWN_PIXELS: f32 = 2e6;
 /// Decoding more would cost a hundred pages' time, so the text near such an image is kept.
@@ -35,12 +35,12 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sight {
+enum Visibility {
     Shown,
-    /// It stands for what a scan shows.
+    /// It is an earlier OCR's text for what a scan shows.
     Recognised,
     Hidden,
-    /// Under a patch, in the colour of its ground, or in an optional layer.
+    /// It may be hidden: it is under a fill, in the colour of its background, or in an optional layer.
     Suspect,
     /// Hidden if the picture is blank there. If not, the picture may be a scan of it.
     UnderPicture,
@@ -48,38 +48,38 @@ enum Sight {
 
 impl Page<'_> {
     pub fn leave_out_hidden(&self, layer: &mut TextLayer, runs: &[Run], drawing: &Drawing) {
-        let mut sights = vec![Sight::Shown; layer.glyphs.len()];
+        let mut verdicts = vec![Visibility::Shown; layer.glyphs.len()];
         for run in runs {
             self.judge(
                 run,
                 &layer.glyphs[run.glyphs.clone()],
                 drawing,
-                &mut sights[run.glyphs.clone()],
+                &mut verdicts[run.glyphs.clone()],
             );
         }
-        if sights.iter().all(|sight| *sight == Sight::Shown) {
+        if verdicts.iter().all(|verdict| *verdict == Visibility::Shown) {
             return;
         }
-        self.look_at_suspects(&layer.glyphs, runs, drawing, &mut sights);
+        self.look_at_suspects(&layer.glyphs, runs, drawing, &mut verdicts);
         let spot = |glyph: &Glyph| (glyph.letter, glyph.x.round() as i32, glyph.y.round() as i32);
-        let judged = || layer.glyphs.iter().zip(&sights);
+        let judged = || layer.glyphs.iter().zip(&verdicts);
         let shown: HashSet<_> = judged()
-            .filter(|(_, sight)| **sight != Sight::Hidden)
+            .filter(|(_, verdict)| **verdict != Visibility::Hidden)
             .map(|(glyph, _)| spot(glyph))
             .collect();
-        let mut kept = Vec::with_capacity(sights.len());
+        let mut kept = Vec::with_capacity(verdicts.len());
         let mut in_hidden_word = false;
-        for (glyph, sight) in judged() {
+        for (glyph, verdict) in judged() {
             let follows_hidden = in_hidden_word;
-            in_hidden_word = *sight == Sight::Hidden;
-            match sight {
+            in_hidden_word = *verdict == Visibility::Hidden;
+            match verdict {
                 // Some programs draw a text, cover it and draw it again.
-                Sight::Hidden if shown.contains(&spot(glyph)) => {}
-                Sight::Hidden => {
+                Visibility::Hidden if shown.contains(&spot(glyph)) => {}
+                Visibility::Hidden => {
                     layer.hidden_words +=
                         usize::from(!follows_hidden || glyph.space_before != Space::None);
                 }
-                Sight::Recognised => {
+                Visibility::Recognised => {
                     layer.invisible += 1;
                     kept.push(Glyph { tag: Tag::Recognised, ..*glyph });
                 }
@@ -89,7 +89,7 @@ impl Page<'_> {
         layer.glyphs = kept;
     }
 
-    fn judge(&self, run: &Run, glyphs: &[Glyph], drawing: &Drawing, sights: &mut [Sight]) {
+    fn judge(&self, run: &Run, glyphs: &[Glyph], drawing: &Drawing, verdicts: &mut [Visibility]) {
         let Some(place) = drawing.place_of(run.object) else { return };
         let bounds = Rect::around([glyphs[0].body(), glyphs[glyphs.len() - 1].body()]);
         let em = glyphs[0].style.size;
@@ -99,37 +99,37 @@ impl Page<'_> {
             let is_scan = |paint: &Paint| {
                 !matches!(paint.kind, PaintKind::Patch(_)) && paint.bounds.touches(&bounds)
             };
-            sights.fill(if drawing.paints.iter().any(is_scan) {
-                Sight::Recognised
+            verdicts.fill(if drawing.paints.iter().any(is_scan) {
+                Visibility::Recognised
             } else {
-                Sight::Hidden
+                Visibility::Hidden
             });
             return;
         }
         if place.visible.is_none_or(|visible| !visible.touches(&bounds.grown(em, em))) {
-            sights.fill(Sight::Hidden);
+            verdicts.fill(Visibility::Hidden);
             return;
         }
-        let ground = before.iter().rfind(|paint| paint.bounds.holds_center_of(&bounds));
-        let is_faint = match ground.map(|paint| paint.kind) {
+        let background = before.iter().rfind(|paint| paint.bounds.holds_center_of(&bounds));
+        let is_faint = match background.map(|paint| paint.kind) {
             None => look_alike(glyphs[0].style.color, PAPER),
             Some(PaintKind::Patch(color)) => look_alike(glyphs[0].style.color, color),
             Some(_) => false,
         };
         if is_faint || self.file.hides_layers && self.has_mark(run.object, "OC") {
-            sights.fill(Sight::Suspect);
+            verdicts.fill(Visibility::Suspect);
         }
         for paint in after.iter().filter(|paint| paint.bounds.touches(&bounds)) {
-            let sight = match paint.kind {
-                PaintKind::Patch(_) => Sight::Suspect,
+            let verdict = match paint.kind {
+                PaintKind::Patch(_) => Visibility::Suspect,
                 PaintKind::Image if paint.bounds.area() < SCAN_SHARE * self.bounds().area() => {
-                    Sight::UnderPicture
+                    Visibility::UnderPicture
                 }
                 _ => continue,
             };
-            for (glyph, own) in glyphs.iter().zip(&mut *sights) {
+            for (glyph, own) in glyphs.iter().zip(&mut *verdicts) {
                 if paint.bounds.holds_center_of(&glyph.body()) {
-                    *own = sight;
+                    *own = verdict;
                 }
             }
         }
@@ -141,18 +141,20 @@ impl Page<'_> {
         glyphs: &[Glyph],
         runs: &[Run],
         drawing: &Drawing,
-        sights: &mut [Sight],
+        verdicts: &mut [Visibility],
     ) {
-        let is_suspect = |sight: &Sight| matches!(sight, Sight::Suspect | Sight::UnderPicture);
+        let is_suspect = |verdict: &Visibility| {
+            matches!(verdict, Visibility::Suspect | Visibility::UnderPicture)
+        };
         let objects: Vec<_> = runs
             .iter()
-            .filter(|run| sights[run.glyphs.clone()].iter().any(is_suspect))
+            .filter(|run| verdicts[run.glyphs.clone()].iter().any(is_suspect))
             .map(|run| run.object)
             .collect();
         let cells = glyphs
             .iter()
-            .zip(&*sights)
-            .filter(|(_, sight)| is_suspect(sight))
+            .zip(&*verdicts)
+            .filter(|(_, verdict)| is_suspect(verdict))
             .map(|(glyph, _)| cell(glyph));
         let part = Rect::around(cells).grown(1.0, 1.0);
         let images = drawing.images.iter().filter(|image| image.bounds.touches(&part));
@@ -173,7 +175,8 @@ impl Page<'_> {
         let with = draw(true);
         let (Some(without), Some(with)) = (without, with) else { return };
         let to_pixels = Matrix::shift(-part.left, -part.top).then(&resolution.matrix());
-        for (glyph, sight) in glyphs.iter().zip(&mut *sights).filter(|(_, sight)| is_suspect(sight))
+        for (glyph, verdict) in
+            glyphs.iter().zip(&mut *verdicts).filter(|(_, verdict)| is_suspect(verdict))
         {
             let Rect { left, top, right, bottom } = to_pixels.rect(cell(glyph));
             let columns = left as u32..width.min(right.ceil() as u32);
@@ -183,31 +186,31 @@ impl Page<'_> {
             let is_blank = |at| contrast(with[at], with[corner]) < LEAST_INK_CONTRAST;
             let is_hidden = pixels.all(|at| {
                 contrast(with[at], without[at]) < LEAST_CONTRAST
-                    && (*sight == Sight::Suspect || is_blank(at))
+                    && (*verdict == Visibility::Suspect || is_blank(at))
             });
             if is_hidden {
-                *sight = Sight::Hidden;
+                *verdict = Visibility::Hidden;
             }
         }
-        keep_whole_words(glyphs, runs, sights);
+        keep_whole_words(glyphs, runs, verdicts);
     }
 }
 
 /// A thin sign may slip between the pixels that are looked at, and a neighbour's ink may stray into
 /// them. So a word that is suspect throughout is hidden or shown as most of its letters are.
-fn keep_whole_words(glyphs: &[Glyph], runs: &[Run], sights: &mut [Sight]) {
+fn keep_whole_words(glyphs: &[Glyph], runs: &[Run], verdicts: &mut [Visibility]) {
     for run in runs {
-        let mut rest = &mut sights[run.glyphs.clone()];
+        let mut rest = &mut verdicts[run.glyphs.clone()];
         for word in glyphs[run.glyphs.clone()].chunk_by(|_, next| next.space_before == Space::None)
         {
             let (own, later) = rest.split_at_mut(word.len());
             rest = later;
-            let hidden = own.iter().filter(|sight| **sight == Sight::Hidden).count();
-            let is_patched = own.contains(&Sight::Shown) && hidden > 0;
+            let hidden = own.iter().filter(|verdict| **verdict == Visibility::Hidden).count();
+            let is_patched = own.contains(&Visibility::Shown) && hidden > 0;
             if hidden * 2 > own.len() && !is_patched {
-                own.fill(Sight::Hidden);
+                own.fill(Visibility::Hidden);
             } else if hidden > 0 && !is_patched {
-                own.fill(Sight::Shown);
+                own.fill(Visibility::Shown);
             }
         }
     }

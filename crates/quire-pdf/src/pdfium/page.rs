@@ -21,7 +21,7 @@ pub(crate) struct Page<'f> {
 }
 
 impl<'f> Page<'f> {
-    pub(super) fn load(file: &'f File, index: PageIndex) -> Result<Self, Error> {
+    pub fn load(file: &'f File, index: PageIndex) -> Result<Self, Error> {
         let api = file.api;
         let handle = unsafe { api.FPDF_LoadPage(file.handle, index.0 as i32) };
         if handle.is_null() {

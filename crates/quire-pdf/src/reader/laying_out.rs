@@ -1,17 +1,13 @@
 //! Hands a page's glyphs to the layout, and to the models where geometry is not enough.
 
-use image::DynamicImage;
 use quire_document::{Error, Page, WarningKind};
 use quire_layout::{PageDraft, PageInput};
-use quire_vision::{Pixels, PixelsPerPoint, Scan, View};
+use quire_vision::{Scan, View};
 
 use super::Reader;
+use super::view::upright;
 use crate::Effort;
 use crate::guide::Guide;
-use crate::surface::Surface;
-
-/// The longer side of the picture that the models look at.
-const VIEW_SIDE: Pixels = Pixels(1700.0);
 
 impl Reader {
     pub(super) fn lay_out_scan(
@@ -29,7 +25,7 @@ impl Reader {
             to_picture,
             view,
             quality,
-            lacks_ground,
+            lacks_background,
             illegible,
             recogniser,
             ..
@@ -46,7 +42,7 @@ impl Reader {
             Page { ocr: true, quality, parser: draft.page.parser.clone(), ..page },
             to_picture,
         );
-        if lacks_ground {
+        if lacks_background {
             draft.warn(
                 WarningKind::SkippedContent,
                 "the page's dark ground may hold text that was not read",
@@ -85,42 +81,27 @@ impl Reader {
             tables: self.reading.table_model,
             is_scan: recogniser.is_some(),
         };
-        let mut helpers =
+        let mut parts =
             Vec::from_iter((effort == Effort::WithoutModels).then(|| "fallback".to_owned()));
         if let Some(input) = kept.filter(|_| guide.is_needed(&draft)) {
             match view(&draft).and_then(|view| guide.reread(&input, &draft, &view, progress)) {
                 Ok((guided, models)) => {
                     draft = guided;
-                    helpers = models;
+                    parts = models;
                 }
                 Err(error) => {
                     draft.warn(
                         WarningKind::ModelFailed,
                         format!("read by geometry alone, because {error}"),
                     );
-                    helpers.push("fallback".to_owned());
+                    parts.push("fallback".to_owned());
                 }
             }
         }
-        if recogniser.is_some() || !helpers.is_empty() {
-            helpers.insert(0, format!("{}+layout", recogniser.unwrap_or("pdfium")));
-            draft.page.parser = Some(helpers.join("+"));
+        if recogniser.is_some() || !parts.is_empty() {
+            parts.insert(0, format!("{}+layout", recogniser.unwrap_or("pdfium")));
+            draft.page.parser = Some(parts.join("+"));
         }
         draft
-    }
-}
-
-pub(super) fn view_of(surface: &dyn Surface, draft: &PageDraft) -> Result<View, Error> {
-    let page = surface.bounds();
-    let resolution = PixelsPerPoint::for_longer_side(VIEW_SIDE, page);
-    Ok(View { image: upright(surface.draw(page, resolution)?, draft), scale: resolution.inverse() })
-}
-
-fn upright(image: DynamicImage, draft: &PageDraft) -> DynamicImage {
-    match draft.quarter_turns() {
-        1 => image.rotate270(),
-        2 => image.rotate180(),
-        3 => image.rotate90(),
-        _ => image,
     }
 }

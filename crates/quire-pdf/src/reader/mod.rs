@@ -3,11 +3,12 @@
 mod laying_out;
 mod picture_text;
 mod recognition;
+mod view;
 
-use laying_out::view_of;
 use quire_document::{Error, Limits, Page, PageIndex, WarningKind};
 use quire_layout::{PageDraft, PageInput};
 use quire_vision::{Models, Recogniser, Recognition, RecognitionCache, Tools};
+use view::view_of;
 
 use crate::route::{self, LayerState};
 use crate::surface::{Surface, TextLayer};
@@ -15,9 +16,10 @@ use crate::{Effort, Ocr, Paged, Reading};
 
 /// Past this share of glyphs with no known letter, a page's text is not to be trusted.
 const MOST_UNMAPPED_SHARE: f32 = 0.05;
-/// The quality of a suspect layer that nothing could better, at most.
+/// A suspect text layer that OCR could not replace has at most this quality.
 const SUSPECT_QUALITY: f32 = 0.5;
 
+/// Reads pages and pictures. It keeps Tesseract and the models loaded from one document to the next.
 pub struct Reader {
     reading: Reading,
     limits: Limits,

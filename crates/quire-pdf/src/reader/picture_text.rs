@@ -4,7 +4,7 @@ use quire_document::{
     Block, Cause, Content, Document, Error, Page, PageIndex, Picture, Rect, Warning, WarningKind,
 };
 use quire_layout::{Glyph, PageDraft, PageInput};
-use quire_vision::{PixelsPerPoint, Scan, Sheet};
+use quire_vision::{PixelsPerPoint, Scan, estimate_letters};
 
 use super::Reader;
 use super::recognition::{USEFUL_QUALITY, grey_picture};
@@ -13,12 +13,12 @@ use crate::surface::Surface;
 
 /// Fewer letters are a logo or a sign in a photograph.
 const FEWEST_LETTERS: usize = 30;
-/// So many letters need at least this many pixels.
+/// A smaller picture cannot show [`FEWEST_LETTERS`] letters.
 const FEWEST_PIXELS: f32 = 12_000.0;
-/// Enough to see that an A4 page of small print has letters.
-const MOST_GLANCED_PIXELS: f32 = 1.0e6;
-/// On a page, at which small print shows as letters.
-const GLANCE_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(150.0);
+/// Text is detected in at most this many pixels, which is enough for an A4 page of small print.
+const MOST_DETECTION_PIXELS: f32 = 1.0e6;
+/// At this resolution, small print in a PDF's picture shows as separate letters.
+const DETECTION_RESOLUTION: PixelsPerPoint = PixelsPerPoint::from_dpi(150.0);
 
 const OCR_IS_OFF: &str = "a picture holds text that was not read, because OCR is off";
 const ILLEGIBLE: &str = "a picture holds text that could not be read";
@@ -26,7 +26,7 @@ const ILLEGIBLE: &str = "a picture holds text that could not be read";
 enum Finding {
     NoText,
     Text(Box<PageDraft>),
-    /// With the reason.
+    /// The picture holds text, which was not read for this reason.
     Unread(&'static str),
 }
 
@@ -94,7 +94,7 @@ impl Reader {
             if !seeks_text || unread == Some(OCR_IS_OFF) {
                 return Ok((picture, None));
             }
-            match self.read_part(surface, part, known, GLANCE_RESOLUTION, progress)? {
+            match self.read_part(surface, part, known, DETECTION_RESOLUTION, progress)? {
                 Finding::Text(text) => return Ok((picture, Some(*text))),
                 Finding::Unread(why) => unread = Some(why),
                 Finding::NoText => {}
@@ -119,7 +119,7 @@ impl Reader {
         self.read_part(&surface, surface.bounds(), &[], PixelsPerPoint(1.0), progress)
     }
 
-    /// `sharpest` is the most that a glance at the part needs.
+    /// `sharpest` is the highest resolution that detecting text in the part needs.
     fn read_part(
         &mut self,
         surface: &dyn Surface,
@@ -152,7 +152,7 @@ impl Reader {
         Ok(Finding::Text(Box::new(draft)))
     }
 
-    /// Whether marks stand in rows as letters do. This needs no Tesseract.
+    /// Whether the part seems to hold text. This needs no Tesseract.
     fn holds_text(
         &self,
         surface: &dyn Surface,
@@ -162,16 +162,16 @@ impl Reader {
     ) -> Result<bool, Error> {
         let Some(own) = surface.own_resolution(part, &self.limits)? else { return Ok(false) };
         let resolution =
-            own.min(sharpest).min(PixelsPerPoint::for_pixel_count(MOST_GLANCED_PIXELS, part));
+            own.min(sharpest).min(PixelsPerPoint::for_pixel_count(MOST_DETECTION_PIXELS, part));
         if resolution.0 < PixelsPerPoint::for_pixel_count(FEWEST_PIXELS, part).0 {
             return Ok(false);
         }
         let (picture, _) = grey_picture(surface, part, resolution, known)?;
-        Ok(Sheet::letters_at_a_glance(picture) >= FEWEST_LETTERS)
+        Ok(estimate_letters(picture) >= FEWEST_LETTERS)
     }
 }
 
-/// Without its boxes, which count the pixels of a picture that has no place on a page.
+/// Drops a block's boxes, which are in the pixels of a picture that has no place on a page.
 fn unplaced(mut block: Block) -> Block {
     if let Content::Table(table) = &mut block.content {
         table.cell_boxes.clear();

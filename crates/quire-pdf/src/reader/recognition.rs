@@ -3,7 +3,7 @@
 use image::GrayImage;
 use quire_document::{Error, Matrix, Rect};
 use quire_layout::Glyph;
-use quire_vision::{PixelsPerPoint, Scan, Sheet};
+use quire_vision::{PixelsPerPoint, Scan, TextImage};
 
 use super::Reader;
 use crate::Ocr;
@@ -20,7 +20,7 @@ pub(super) const USEFUL_QUALITY: f32 = 0.6;
 const FEWEST_OTHER_LETTERS: usize = 30;
 
 impl Reader {
-    /// What the layer turns out to be, and the scan that is to be read in its place.
+    /// Gives the final verdict on the text layer, and the scan that is to be read in its place.
     pub(super) fn scan_if_needed(
         &mut self,
         surface: &dyn Surface,
@@ -46,7 +46,7 @@ impl Reader {
                 let fewest = FEWEST_OTHER_LETTERS.max(layer.glyphs.len());
                 let mut scan = self.scan(surface, page, &layer.glyphs, fewest, progress)?;
                 if let Some(scan) = &mut scan {
-                    scan.glyphs.extend(on_sheet(&layer.glyphs, &scan.to_picture.inverse()));
+                    scan.glyphs.extend(on_scan(&layer.glyphs, &scan.to_picture.inverse()));
                 }
                 scan
             }
@@ -78,23 +78,24 @@ impl Reader {
     ) -> Result<Option<Scan>, Error> {
         let resolution = surface.ocr_resolution(part, &self.limits)?;
         let (picture, to_pixels) = grey_picture(surface, part, resolution, known)?;
-        let has_enough = |sheet: &Sheet| sheet.sure_letters() >= fewest;
+        let has_enough = |image: &TextImage| image.sure_letters() >= fewest;
         let is_whole_page = part == surface.bounds();
         let on_panels = (is_whole_page && fewest > 0).then(|| picture.clone());
-        let plain = Sheet::find(picture).filter(has_enough);
-        let Some(sheet) = plain.or_else(|| Sheet::find_on_panels(on_panels?).filter(has_enough))
+        let plain = TextImage::find(picture).filter(has_enough);
+        let Some(image) =
+            plain.or_else(|| TextImage::find_on_panels(on_panels?).filter(has_enough))
         else {
             return Ok(None);
         };
         let scale = resolution.inverse();
         let scan =
-            self.recogniser.read(&sheet, scale, &self.languages, &mut self.cache, progress)?;
+            self.recogniser.read(&image, scale, &self.languages, &mut self.cache, progress)?;
         let to_picture = scan.to_picture.then(&to_pixels.inverse());
         Ok((!scan.glyphs.is_empty()).then_some(Scan { to_picture, ..scan }))
     }
 }
 
-/// A part of a page less the `known` glyphs, and the way from the page to its pixels.
+/// A part of a page less the `known` glyphs, and the matrix from the page to its pixels.
 pub(super) fn grey_picture(
     surface: &dyn Surface,
     part: Rect,
@@ -129,13 +130,13 @@ fn blank(picture: &mut GrayImage, glyph: &Glyph, to_pixels: &Matrix) {
     }
 }
 
-/// A page's own glyphs, where they lie on its straightened sheet.
-fn on_sheet(glyphs: &[Glyph], to_sheet: &Matrix) -> Vec<Glyph> {
-    let Matrix([a, b, ..]) = *to_sheet;
+/// Moves the glyphs of a text layer to where they lie on the deskewed scan.
+fn on_scan(glyphs: &[Glyph], to_scan: &Matrix) -> Vec<Glyph> {
+    let Matrix([a, b, ..]) = *to_scan;
     let zoom = a.hypot(b);
     let turn = b.atan2(a).to_degrees().round() as i16;
     let moved = |glyph: &Glyph| {
-        let (x, y) = to_sheet.point(glyph.x, glyph.y);
+        let (x, y) = to_scan.point(glyph.x, glyph.y);
         let style = quire_layout::Style { size: glyph.style.size * zoom, ..glyph.style };
         Glyph {
             x,

@@ -6,7 +6,8 @@ use ort::value::{Tensor, TensorElementType};
 use quire_document::Rect;
 use quire_layout::{Region, RegionKind};
 
-use super::{ModelResult, View, planes};
+use super::runtime::ModelResult;
+use super::view::{View, planes};
 
 const SIDE: u32 = 640;
 /// What Docling asks of a region.

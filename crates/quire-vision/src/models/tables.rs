@@ -8,7 +8,8 @@ use ort::value::Tensor;
 use quire_document::Rect;
 use quire_layout::{Lattice, Points};
 
-use super::{ModelResult, View, planes};
+use super::runtime::ModelResult;
+use super::view::{View, planes};
 use crate::{Pixels, PixelsPerPoint};
 
 pub(super) const DETECTION: &[u8] = include_bytes!("../../graphs/table-detection.onnx");

@@ -1,4 +1,4 @@
-//! Ink as blobs: the sets of pixels that touch.
+//! Finds blobs, or connected components: the sets of dark pixels that touch.
 
 use image::GrayImage;
 

@@ -1,14 +1,14 @@
-//! Paper to white, whatever light fell on it, and the level that parts ink from paper.
+//! Makes paper white under any lighting, and finds the threshold between ink and paper.
 
 use image::GrayImage;
 
 use crate::Pixels;
 
-/// Paper in the deepest shadow is no darker. What is, is a scanner's lid or a photograph.
+/// Paper in the deepest shadow is no darker than this. A scanner's lid or a photograph may be.
 const DARKEST_PAPER: f32 = 56.0;
 /// Ink is at least this much darker than paper; less is grain.
 const LEAST_CONTRAST: f64 = 28.0;
-/// A negative has less than this share of light pixels, and hardly any darker than its ground.
+/// A negative has less than this share of light pixels, and hardly any darker than its background.
 const MOST_LIGHT_SHARE: f32 = 0.25;
 
 pub(super) fn histogram<'a>(pixels: impl IntoIterator<Item = &'a u8>) -> [usize; 256] {
@@ -30,14 +30,14 @@ pub(super) fn percentile(counts: &[usize; 256], share: f32) -> u8 {
     u8::MAX
 }
 
-/// Inverts light text on a dark ground, as of a microfilm or a screen.
-pub(super) fn make_positive(image: &mut GrayImage) {
+/// Inverts light text on a dark background, as of a microfilm or a screen.
+pub(super) fn invert_if_negative(image: &mut GrayImage) {
     let counts = histogram(image.iter().step_by(3));
-    let [darkest, ground, upper, lightest] =
+    let [darkest, background, upper, lightest] =
         [0.002, 0.5, 1.0 - MOST_LIGHT_SHARE, 0.998].map(|share| percentile(&counts, share));
-    if ground < 128
-        && lightest - ground > 2 * (ground - darkest)
-        && upper < ground.midpoint(lightest)
+    if background < 128
+        && lightest - background > 2 * (background - darkest)
+        && upper < background.midpoint(lightest)
     {
         for level in image.iter_mut() {
             *level = !*level;
@@ -45,9 +45,10 @@ pub(super) fn make_positive(image: &mut GrayImage) {
     }
 }
 
-/// Divides by the paper's brightness: what is left once every dark mark narrower than `window` is closed.
-/// The window is judged in this odd number of `cells`.
-pub(super) fn even_out(image: &mut GrayImage, window: Pixels, cells: usize) {
+/// Divides each pixel by the brightness of the paper around it. That is estimated by a morphological
+/// closing, which removes all that is dark and narrower than `window`. The window is sampled in an
+/// odd number of `cells`.
+pub(super) fn flatten_background(image: &mut GrayImage, window: Pixels, cells: usize) {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let cell = (window.whole() / cells).max(1);
     let (columns, rows) = (width.div_ceil(cell), height.div_ceil(cell));
@@ -89,7 +90,7 @@ pub(super) fn even_out(image: &mut GrayImage, window: Pixels, cells: usize) {
     }
 }
 
-/// Each cell becomes the pick of those within `reach`.
+/// A dilation or an erosion: each cell becomes the `pick` of the cells within `reach`.
 fn spread(
     cells: &[f32],
     columns: usize,
@@ -111,7 +112,7 @@ fn spread(
 }
 
 /// The lightest level that is ink, by Otsu's method. `None` for blank paper.
-pub(super) fn ink_level(image: &GrayImage) -> Option<u8> {
+pub(super) fn ink_threshold(image: &GrayImage) -> Option<u8> {
     let counts = histogram(image.iter().step_by(3)).map(|count| count as f64);
     let weight = |level: usize| level as f64 * counts[level];
     let total: f64 = counts.iter().sum();

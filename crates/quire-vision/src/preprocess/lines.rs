@@ -1,18 +1,18 @@
-//! The lines of a sheet of plain prose, which Tesseract then need not look for.
+//! Finds the lines of a page of plain prose, so that Tesseract's layout analysis can be skipped.
 
-use super::Straightened;
-use crate::units::{Letters, PixelBox, Pixels};
+use super::Deskewed;
+use crate::units::{PixelBox, Pixels, XHeights};
 
-/// With its accents and tails, a line of ordinary type is no taller.
-const TALLEST_LINE: Letters = Letters(2.8);
+/// A line of ordinary type is no taller than this, with its accents and descenders.
+const TALLEST_LINE: XHeights = XHeights(2.8);
 /// A wider gap ends a phrase.
-const WIDEST_SPACE: Letters = Letters(5.0);
-/// Smaller marks are stops, accents and dirt.
-const SMALLEST_LETTER: Letters = Letters(0.7);
+const WIDEST_SPACE: XHeights = XHeights(5.0);
+/// Smaller blobs are punctuation, accents and dirt.
+const SMALLEST_LETTER: XHeights = XHeights(0.7);
 /// How far an accent may be above its line.
-const ACCENT_REACH: Letters = Letters(0.4);
+const ACCENT_REACH: XHeights = XHeights(0.4);
 /// A title or a running head may take this share of the letters. With more in bands that are tall
-/// or split, the sheet has columns, tables or lines that touch.
+/// or split, the page has columns, tables or lines that touch.
 const MOST_ODD_SHARE: f32 = 0.08;
 
 pub(crate) enum Strip {
@@ -22,26 +22,26 @@ pub(crate) enum Strip {
     Tall(PixelBox),
 }
 
-impl Straightened {
-    /// From the top. `None` unless nearly all of the sheet is whole lines, one under another.
+impl Deskewed {
+    /// The lines, from the top. `None` unless nearly all the text is whole lines, one under another.
     pub fn strips(&self) -> Option<Vec<Strip>> {
         let mut strips = Vec::new();
-        let mut all_marks = 0;
-        let mut odd_marks = 0;
+        let mut all_blobs = 0;
+        let mut odd_blobs = 0;
         for band in self.bands() {
-            let reach = band.grown(WIDEST_SPACE.at(self.letter), ACCENT_REACH.at(self.letter));
-            let marks = self.marks_in(PixelBox { bottom: band.bottom, ..reach });
+            let reach = band.grown(WIDEST_SPACE.at(self.x_height), ACCENT_REACH.at(self.x_height));
+            let blobs = self.blobs_in(PixelBox { bottom: band.bottom, ..reach });
             let is_together =
-                |a: &PixelBox, b: &PixelBox| b.left - a.right < WIDEST_SPACE.at(self.letter);
-            let phrases = marks
+                |a: &PixelBox, b: &PixelBox| b.left - a.right < WIDEST_SPACE.at(self.x_height);
+            let phrases = blobs
                 .chunk_by(is_together)
-                .filter(|phrase| phrase.iter().any(|mark| self.is_letter(mark)));
+                .filter(|phrase| phrase.iter().any(|blob| self.is_letter(blob)));
             let phrases: Vec<PixelBox> =
                 phrases.map(|phrase| PixelBox::around(phrase.iter().copied())).collect();
-            let is_tall = band.height() > TALLEST_LINE.at(self.letter);
-            all_marks += marks.len();
+            let is_tall = band.height() > TALLEST_LINE.at(self.x_height);
+            all_blobs += blobs.len();
             if is_tall || phrases.len() > 1 {
-                odd_marks += marks.len();
+                odd_blobs += blobs.len();
             }
             if is_tall {
                 strips.push(Strip::Tall(PixelBox::around(phrases)));
@@ -49,17 +49,17 @@ impl Straightened {
                 strips.extend(phrases.into_iter().map(Strip::Phrase));
             }
         }
-        ((odd_marks as f32) < MOST_ODD_SHARE * all_marks as f32).then_some(strips)
+        ((odd_blobs as f32) < MOST_ODD_SHARE * all_blobs as f32).then_some(strips)
     }
 
-    fn is_letter(&self, mark: &PixelBox) -> bool {
-        mark.height() >= SMALLEST_LETTER.at(self.letter)
+    fn is_letter(&self, blob: &PixelBox) -> bool {
+        blob.height() >= SMALLEST_LETTER.at(self.x_height)
     }
 
-    /// The boxes around letters that no white row parts.
+    /// The boxes around letters that no white row separates.
     fn bands(&self) -> Vec<PixelBox> {
         let mut letters: Vec<&PixelBox> =
-            self.marks.iter().filter(|mark| self.is_letter(mark)).collect();
+            self.blobs.iter().filter(|blob| self.is_letter(blob)).collect();
         letters.sort_by(|a, b| a.top.total_cmp(&b.top));
         let mut bands: Vec<PixelBox> = Vec::new();
         for letter in letters {

@@ -1,4 +1,4 @@
-//! How text lies in a picture, from the boxes of its letters alone.
+//! Finds the rotation, skew and x-height of text from the bounding boxes of its letters.
 
 use std::collections::HashMap;
 
@@ -7,67 +7,68 @@ use quire_document::Matrix;
 use super::Blobs;
 use crate::units::{PixelBox, Pixels};
 
-/// Smaller marks are dots and dust.
+/// Smaller blobs are dots and dust.
 const SMALLEST_LETTER: Pixels = Pixels(5.0);
 /// A letter's neighbour is nearer than this share of its shorter side; the next line is not.
 const NEIGHBOUR_REACH: f32 = 0.9;
 /// Neighbours are looked for in squares of this side, which is also the furthest that they are.
 const SQUARE: Pixels = Pixels(48.0);
-/// More than a sheet feeder or a careless hand gives. In degrees.
+/// The largest skew that is tried, in degrees. A feeder or a careless hand gives less.
 const MOST_SKEW: f32 = 15.0;
-/// Less is not worth the blur of turning. In degrees.
+/// A skew of fewer degrees is left, since correcting it blurs the picture.
 const LEAST_SKEW: f32 = 0.15;
 /// Fewer letters cannot show a skew, or which way is up.
 const FEWEST_LETTERS: usize = 24;
-/// Latin letters stand on one line and end at two heights. By this much the tops must be the more
-/// level for text to be taken as upside down, since capitals and digits are level at both ends.
+/// Latin letters are level at the baseline and uneven at the top. Text is upside down if its tops are
+/// more level by this ratio. The margin is for capitals and digits, which are level at both ends.
 const UPSIDE_DOWN_RATIO: f32 = 1.1;
 /// Text has this many times more neighbours along its lines than across them.
 const CLEAR_RATIO: usize = 5;
 
-pub(super) struct Pose {
+pub(super) struct Orientation {
     /// How far the text is turned clockwise, in quarter turns and then in degrees.
     pub quarter_turns: u8,
     pub skew: f32,
-    /// The height of a typical letter.
-    pub letter: Pixels,
+    /// Estimated as the median height of the letters, so it is larger for text in capitals.
+    pub x_height: Pixels,
     pub letters: usize,
+    /// Whether the letters clearly stand in lines, as grain and foliage do not.
     pub is_clear: bool,
 }
 
-impl Pose {
+impl Orientation {
     pub fn of(blobs: &Blobs) -> Option<Self> {
         let is_letter = |bounds: &PixelBox| {
             let shorter = bounds.width().min(bounds.height());
             let longer = bounds.width().max(bounds.height());
             longer >= SMALLEST_LETTER && shorter >= Pixels(2.0) && longer < shorter * 12.0
         };
-        let marks: Vec<PixelBox> =
+        let blobs: Vec<PixelBox> =
             blobs.list.iter().map(|blob| blob.bounds).filter(is_letter).collect();
-        let (across, down) = by_neighbour(&marks);
+        let (across, down) = by_neighbour(&blobs);
         // Weighed by size, or the dots of a halftone would outvote the type.
-        let weight = |marks: &[PixelBox]| marks.iter().map(|mark| mark.area().sqrt()).sum::<f32>();
+        let weight = |blobs: &[PixelBox]| blobs.iter().map(|blob| blob.area().sqrt()).sum::<f32>();
         let is_sideways = weight(&down) > 1.2 * weight(&across);
         let (letters, others) = if is_sideways { (down, across) } else { (across, down) };
         let back = Matrix::rotation(if is_sideways { -90.0 } else { 0.0 });
         let mut letters: Vec<PixelBox> =
             letters.into_iter().map(|letter| letter.transformed(&back)).collect();
         letters.sort_by(|a, b| a.height().total_cmp(&b.height()));
-        let letter = typical_height(&letters)?;
-        letters.retain(|other| (letter / 2.0..letter * 2.5).contains(&other.height()));
+        let x_height = typical_height(&letters)?;
+        letters.retain(|other| (x_height / 2.0..x_height * 2.5).contains(&other.height()));
 
         let is_telling = letters.len() >= FEWEST_LETTERS;
-        let skew = if is_telling { skew(&letters, letter) } else { 0.0 };
-        let level = |edge| levelness(&letters, edge, skew, letter / 6.0);
+        let skew = if is_telling { skew(&letters, x_height) } else { 0.0 };
+        let level = |edge| levelness(&letters, edge, skew, x_height / 6.0);
         let margin = if is_sideways { 1.0 } else { UPSIDE_DOWN_RATIO };
         let is_flipped =
             (is_telling || is_sideways) && level(|b| b.top) > margin * level(|b| b.bottom);
         Some(Self {
             quarter_turns: u8::from(is_sideways) + 2 * u8::from(is_flipped),
             skew,
-            letter,
+            x_height,
             letters: letters.len(),
-            is_clear: letters.len() > CLEAR_RATIO * others.len() && letters.len() * 2 > marks.len(),
+            is_clear: letters.len() > CLEAR_RATIO * others.len() && letters.len() * 2 > blobs.len(),
         })
     }
 }
@@ -85,40 +86,40 @@ fn typical_height(letters: &[PixelBox]) -> Option<Pixels> {
     None
 }
 
-/// The marks whose nearest like neighbour is beside them, and those for which it is above or below.
-fn by_neighbour(marks: &[PixelBox]) -> (Vec<PixelBox>, Vec<PixelBox>) {
+/// The blobs whose nearest like neighbour is beside them, and those for which it is above or below.
+fn by_neighbour(blobs: &[PixelBox]) -> (Vec<PixelBox>, Vec<PixelBox>) {
     let squares = |bounds: PixelBox| {
         let span = |from: Pixels, to: Pixels| (from / SQUARE) as u32..=(to / SQUARE) as u32;
         span(bounds.top, bounds.bottom)
             .flat_map(move |y| span(bounds.left, bounds.right).map(move |x| (x, y)))
     };
     let mut by_square: HashMap<(u32, u32), Vec<PixelBox>> = HashMap::new();
-    for mark in marks {
-        for square in squares(*mark) {
-            by_square.entry(square).or_default().push(*mark);
+    for blob in blobs {
+        for square in squares(*blob) {
+            by_square.entry(square).or_default().push(*blob);
         }
     }
     let mut across = Vec::new();
     let mut down = Vec::new();
-    for mark in marks {
-        let reach = (mark.width().min(mark.height()) * NEIGHBOUR_REACH).min(SQUARE);
+    for blob in blobs {
+        let reach = (blob.width().min(blob.height()) * NEIGHBOUR_REACH).min(SQUARE);
         let lines_up = |shared: Pixels, own: Pixels, other: Pixels| {
             shared > own.min(other) * 0.6 && own.max(other) < own.min(other) * 2.2
         };
         let link = |other: &PixelBox| {
-            let (x, y) = (mark.overlap_x(other), mark.overlap_y(other));
+            let (x, y) = (blob.overlap_x(other), blob.overlap_y(other));
             let is_beside = x < y;
             let is_like = match is_beside {
-                true => lines_up(y, mark.height(), other.height()),
-                false => lines_up(x, mark.width(), other.width()),
+                true => lines_up(y, blob.height(), other.height()),
+                false => lines_up(x, blob.width(), other.width()),
             };
             (is_like && (-reach..reach / 2.0).contains(&x.min(y))).then_some((-x.min(y), is_beside))
         };
         let near =
-            squares(mark.grown(reach, reach)).filter_map(|square| by_square.get(&square)).flatten();
+            squares(blob.grown(reach, reach)).filter_map(|square| by_square.get(&square)).flatten();
         match near.filter_map(link).min_by(|(a, _), (b, _)| a.total_cmp(b)) {
-            Some((_, true)) => across.push(*mark),
-            Some((_, false)) => down.push(*mark),
+            Some((_, true)) => across.push(*blob),
+            Some((_, false)) => down.push(*blob),
             None => {}
         }
     }
@@ -126,7 +127,7 @@ fn by_neighbour(marks: &[PixelBox]) -> (Vec<PixelBox>, Vec<PixelBox>) {
 }
 
 /// The angle along which the letters' edges line up best, found coarsely and then finely.
-fn skew(letters: &[PixelBox], letter: Pixels) -> f32 {
+fn skew(letters: &[PixelBox], x_height: Pixels) -> f32 {
     let best = |centre: f32, step: f32, steps: i32, band: Pixels| {
         let level = |angle: f32| {
             levelness(letters, |b| b.bottom, angle, band)
@@ -140,8 +141,8 @@ fn skew(letters: &[PixelBox], letter: Pixels) -> f32 {
             })
             .map_or(0.0, |(_, angle)| angle)
     };
-    let coarse = best(0.0, 0.25, (MOST_SKEW / 0.25) as i32, letter / 3.0);
-    Some(best(coarse, 0.025, 16, letter / 6.0))
+    let coarse = best(0.0, 0.25, (MOST_SKEW / 0.25) as i32, x_height / 3.0);
+    Some(best(coarse, 0.025, 16, x_height / 6.0))
         .filter(|skew| skew.abs() >= LEAST_SKEW)
         .unwrap_or(0.0)
 }

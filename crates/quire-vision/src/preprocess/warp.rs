@@ -44,6 +44,12 @@ pub(super) fn warp(source: &GrayImage, to_source: &Matrix, width: u32, height: u
     result
 }
 
+/// A picture at a share of its width.
+pub(crate) fn narrowed(image: &GrayImage, share: f32) -> GrayImage {
+    let width = (image.width() as f32 * share).ceil() as u32;
+    warp(image, &Matrix::scale(share.recip(), 1.0), width, image.height())
+}
+
 pub(super) fn transposed(image: &GrayImage) -> GrayImage {
     /// A square of this side stays in the processor's cache.
     const TILE: usize = 64;

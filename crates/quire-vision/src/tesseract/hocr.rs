@@ -35,7 +35,7 @@ impl TextLine {
 
     /// The part of the line that some of its words have to themselves. Their own boxes are often
     /// short of a letter.
-    pub fn room_of(&self, words: std::ops::Range<usize>) -> PixelBox {
+    pub fn extent_of(&self, words: std::ops::Range<usize>) -> PixelBox {
         let line = self.bounds();
         let own = PixelBox::around(self.words[words.clone()].iter().map(|word| word.bounds));
         let reach = own.grown(line.height(), Pixels::ZERO);

@@ -21,12 +21,12 @@ const LIBRARY: &str = "libtesseract.so.5";
 /// A build made with CMake puts its minor version in the name.
 const MINOR_VERSIONS: std::ops::RangeInclusive<u8> = 0..=9;
 const LSTM_ONLY: c_int = 1;
-/// A sheet is scaled so that its letters are as large as ordinary print at this resolution.
+/// A picture is scaled so that its letters are as large as ordinary print at this resolution.
 const DOTS_PER_INCH: c_int = 300;
 const VARIABLES: [(&CStr, &CStr); 4] = [
     // Words learnt from one page would change how the next is read.
     (c"tessedit_enable_doc_dict", c"0"),
-    // A sheet's light text is already dark, so doubtful lines need not be read twice.
+    // Light text has already been made dark, so doubtful lines need not be read again inverted.
     (c"tessedit_do_invert", c"0"),
     (c"textord_tabfind_find_tables", c"0"),
     // The neural reader has no use for a typewriter's pitch, which is slow to find.
