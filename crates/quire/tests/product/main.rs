@@ -24,7 +24,7 @@ mod page_range;
 mod password;
 mod pdf_builder;
 mod pdf_damage;
-mod pdf_meaning;
+
 mod pdf_tables;
 mod provenance;
 mod reading_again;

@@ -1,10 +1,10 @@
-//! OCR and the models, with the real Tesseract and Table Transformer.
+//! OCR and the models as the command and the engine offer them, with the real Tesseract and Table Transformer.
 
 use std::io::Cursor;
 
 use image::imageops::{self, FilterType};
 use image::{GrayImage, ImageFormat};
-use quire_document::Matrix;
+
 use quire_engine::{Control, Engine, Options, Source, TableModel};
 use serde_json::Value;
 
@@ -33,55 +33,6 @@ fn png(page: &GrayImage) -> Vec<u8> {
 
 fn first_page(document: &[u8], flags: &[&str]) -> Value {
     records(&convert(document, &[&["--to", "pages"], flags].concat())).remove(0)
-}
-
-fn assert_reads_as_the_lease(page: &GrayImage) {
-    let record = first_page(&png(page), &POLISH);
-    let truth = String::from_utf8(read("scans/lease.txt")).unwrap();
-    let truth = format!("# {}\n", truth.split("\n\n").take(3).collect::<Vec<_>>().join("\n\n"));
-    let text = record["text"].as_str().unwrap();
-    assert!(strsim::levenshtein(text, &truth) * 200 <= truth.chars().count(), "{text}");
-    let diacritics = |text: &str| text.replace(|letter: char| letter.is_ascii(), "");
-    assert!(strsim::levenshtein(&diacritics(text), &diacritics(&truth)) <= 1, "{text}");
-    assert!(record["ocr"] == true && record["doubts"].is_null(), "{record}");
-}
-
-#[test]
-fn polish_is_read_at_150_dpi_and_in_uneven_light() {
-    assert_reads_as_the_lease(&imageops::thumbnail(&lease(), 1000, 400));
-    let mut shaded = lease();
-    for (x, _, pixel) in shaded.enumerate_pixels_mut() {
-        pixel[0] = ((f32::from(pixel[0]) * 0.9 + 20.0) * (1.0 - 0.6 * x as f32 / 2000.0)) as u8;
-    }
-    assert_reads_as_the_lease(&shaded);
-}
-
-#[test]
-fn polish_is_read_at_each_quarter_turn() {
-    for turn in [imageops::rotate90, imageops::rotate180, imageops::rotate270] {
-        assert_reads_as_the_lease(&turn(&lease()));
-    }
-}
-
-#[test]
-fn a_skewed_page_is_read_straight_and_cited_where_it_lies() {
-    let page = lease();
-    let tilt = Matrix::rotation(5.0).then(&Matrix::shift(100.0, 0.0));
-    let back = tilt.inverse();
-    let skewed = GrayImage::from_fn(2200, 1000, |x, y| {
-        let (x, y) = back.point(x as f32, y as f32);
-        imageops::interpolate_bilinear(&page, x, y).unwrap_or([255].into())
-    });
-    assert_reads_as_the_lease(&skewed);
-
-    let document: Value = serde_json::from_str(&convert(&png(&skewed), &["--to", "json"])).unwrap();
-    let title: quire_document::Rect =
-        serde_json::from_value(document["blocks"][0]["bounds"].clone()).unwrap();
-    let expected = tilt.rect(quire_document::Rect::new(100.0, 105.0, 1050.0, 175.0));
-    assert!(
-        expected.grown(30.0, 30.0).contains(&title) && title.grown(30.0, 30.0).contains(&expected),
-        "{title:?}"
-    );
 }
 
 #[test]
@@ -150,39 +101,6 @@ fn a_born_digital_pdf_loads_neither_tesseract_nor_a_model() {
 }
 
 #[test]
-fn section_signs_dollars_and_raised_figures_are_told_apart() {
-    let page = Page::default()
-        .text(
-            70.0,
-            200.0,
-            'R',
-            12.0,
-            "Zgodnie z \\247 4 oraz \\247 15 cena wynosi $ 80, a kara $ 35.",
-        )
-        .text(70.0, 220.0, 'R', 12.0, "Do umowy o prace stosuje sie odpowiednio art. 18")
-        .text(337.0, 215.5, 'R', 8.0, "3")
-        .text(346.0, 220.0, 'R', 12.0, "tej ustawy.");
-    for languages in ["pol", "pol,eng", "eng,pol"] {
-        let text = convert(
-            &pdf(std::slice::from_ref(&page)),
-            &["--ocr", "force", "--languages", languages],
-        )
-        .replace('\\', "");
-        assert!(
-            text.contains("z § 4 oraz § 15 cena wynosi $ 80, a kara $ 35."),
-            "{languages}: {text}"
-        );
-        assert!(text.contains("art. 18³ tej"), "{languages}: {text}");
-    }
-}
-
-#[test]
-fn the_order_of_the_languages_costs_no_accent() {
-    let picture = png(&lease());
-    assert_eq!(convert(&picture, &["--languages", "eng,pol"]), convert(&picture, &POLISH));
-}
-
-#[test]
 fn each_ocr_mode_does_what_it_says() {
     let off = quire(&["convert", "--ocr", "off", "tests/cases/pdf-scan-polish.pdf"]);
     assert!(off.out.is_empty() && off.err.contains("OCR is off"), "{}", off.err);
@@ -213,35 +131,6 @@ fn each_ocr_mode_does_what_it_says() {
 }
 
 #[test]
-fn a_page_with_few_words_and_much_that_was_not_read_says_so() {
-    let outline = |page: Page, n: u16| {
-        let (x, y) = (60 + n % 20 * 20, 300 + n / 20 * 30);
-        page.raw(&format!("{x} {y} m {x} {} {} {} {} {y} c f", y + 12, x + 8, y + 12, x + 8))
-    };
-    // Painted over, they stand for any outlines that OCR makes nothing of.
-    let start = Page::default().text(70.0, 100.0, 'R', 12.0, "Poster");
-    let poster = pdf(&[(0..100).fold(start, outline).raw("1 g 50 290 420 160 re f")]);
-    for (ocr, document) in [("auto", poster), ("off", read("cases/pdf-scan-with-stamp.pdf"))] {
-        let run = quire_with(&["convert", "--ocr", ocr, "-"], &document);
-        assert!(run.err.contains("may hold text that was not read"), "{ocr}: {}", run.err);
-    }
-}
-
-#[test]
-fn a_picture_in_a_pdf_gives_its_text_when_asked() {
-    let picture = imageops::crop_imm(&lease(), 60, 80, 1040, 120).to_image();
-    let image = format!(
-        "q 260 0 0 30 70 500 cm BI /W 1040 /H 120 /CS/G /BPC 8 /F/AHx ID {}> EI Q",
-        hex::encode(&*picture)
-    );
-    let document =
-        pdf(&[Page::default().text(70.0, 200.0, 'R', 11.0, "The sign read:").raw(&image)]);
-    assert_eq!(convert(&document, &POLISH), "The sign read:\n");
-    let text = convert(&document, &["--ocr", "pictures", POLISH[0], POLISH[1]]);
-    assert_eq!(text, "The sign read:\n\nUmowa najmu lokalu użytkowego\n");
-}
-
-#[test]
 fn what_is_not_installed_is_named_at_the_start() {
     let empty = tempfile::tempdir().unwrap();
     for (flags, advice) in [
@@ -269,31 +158,35 @@ fn a_torn_or_oversized_picture_is_refused() {
     assert!(large.code == Some(1) && large.err.contains("--max-megapixels"), "{}", large.err);
 }
 
-#[test]
-fn the_table_model_gives_the_grid_and_the_layer_gives_the_words() {
-    let rows = [
-        ["Port", "Ships", "Tonnes"],
-        ["Gdynia", "412", "28,100"],
-        ["Elblag", "37", "910"],
-        ["Police", "96", "1,730"],
-    ];
-    let mut page = Page::default()
-        .line(60.0, 186.0, 400.0, 186.0)
-        .line(60.0, 206.0, 400.0, 206.0)
-        .line(60.0, 268.0, 400.0, 268.0);
+/// A PDF of a table with rules above and below its header, and at its foot.
+fn table_pdf(rows: [[&str; 4]; 4], lefts: [f32; 4]) -> Vec<u8> {
+    let rules = [186.0, 206.0, 268.0].into_iter();
+    let mut page = rules.fold(Page::default(), |page, y| page.line(60.0, y, 400.0, y));
     for (row, y) in rows.iter().zip([200.0, 220.0, 240.0, 260.0]) {
-        for (cell, x) in row.iter().zip([70.0, 200.0, 320.0]) {
+        for (cell, x) in row.iter().zip(lefts) {
             page = page.text(x, y, 'R', 11.0, cell);
         }
     }
-    let record = first_page(&pdf(&[page]), &["--table-model", "always"]);
+    pdf(&[page])
+}
+
+#[test]
+fn the_table_model_gives_the_grid_and_the_layer_gives_the_words() {
+    let rows = [
+        ["Port", "Ships", "Tonnes", "Year"],
+        ["Gdynia", "412,300", "128,100", "2024"],
+        ["Elblag", "137,200", "910,400", "2025"],
+        ["Police", "196,500", "101,730", "2026"],
+    ];
+    // The middle columns are one space apart, so geometry alone takes them for one.
+    let document = table_pdf(rows, [70.0, 200.0, 243.0, 340.0]);
+    let has_grid =
+        |text: &str| rows.iter().all(|row| text.contains(&format!("| {} |", row.join(" | "))));
+    assert!(!has_grid(&convert(&document, &[])), "this table no longer needs the model");
+
+    let record = first_page(&document, &["--table-model", "always"]);
     assert!(record["parser"].as_str().unwrap().starts_with("pdfium+layout+tatr@"), "{record}");
-    for row in rows {
-        assert!(
-            record["text"].as_str().unwrap().contains(&format!("| {} |", row.join(" | "))),
-            "{record}"
-        );
-    }
+    assert!(has_grid(record["text"].as_str().unwrap()), "{record}");
 }
 
 #[test]

@@ -1,17 +1,9 @@
 //! What a PDF shows is what its text says: nothing live is dropped, and nothing dead is live.
 
-use crate::pdf_builder::{Page, pdf};
-use crate::support::{Run, convert, quire_with};
+use crate::pdf_builder::Page;
+use crate::support::{document, markdown, read, warns};
 
 const BODY: &str = "The carrier brings the goods to the gate of the buyer and\nwaits there for no longer than two hours.";
-
-fn read(pages: &[Page]) -> String {
-    convert(&pdf(pages), &[])
-}
-
-fn run(page: Page) -> Run {
-    quire_with(&["convert", "-"], &pdf(&[page]))
-}
 
 fn line(y: f32, words: &str) -> Page {
     Page::default().text(70.0, y, 'R', 10.0, words)
@@ -50,12 +42,14 @@ fn words_that_the_page_does_not_show_are_left_out_with_a_warning() {
     let hidden = [
         ("white", Page::default().raw("1 g").then(secret()).raw("0 g")),
         ("unpainted", Page::default().raw("q 3 Tr").then(secret()).raw("Q")),
+        ("clipped", Page::default().raw("q 0 0 50 50 re W n").then(secret()).raw("Q")),
         ("covered", secret().raw("q 0 g 60 490 200 24 re f Q")),
     ];
     for (how, page) in hidden {
-        let run = run(with_body(page));
-        assert!(!run.out.contains("lowest") && run.out.contains("two hours"), "{how}: {}", run.out);
-        assert!(run.err.contains("were left out: 4"), "{how}: {}", run.err);
+        let document = document(&[with_body(page)]);
+        let text = markdown(&document);
+        assert!(!text.contains("lowest") && text.contains("two hours"), "{how}: {text}");
+        assert!(warns(&document, "were left out: 4"), "{how}: {:?}", document.warnings);
     }
 }
 
@@ -68,13 +62,10 @@ fn white_words_on_a_dark_band_and_words_over_a_fill_are_kept() {
     let shaded =
         Page::default().raw("0.9 g 60 490 200 24 re f 0 g").then(line(302.0, "Terms of carriage"));
     for page in [banner, shaded] {
-        let run = run(with_body(page));
-        assert!(
-            run.out.contains("Terms of carriage") && !run.err.contains("warning"),
-            "{}{}",
-            run.out,
-            run.err
-        );
+        let document = document(&[with_body(page)]);
+        let text = markdown(&document);
+        assert!(text.contains("Terms of carriage"), "{text}");
+        assert_eq!(document.warnings, []);
     }
 }
 
@@ -166,17 +157,7 @@ fn a_label_stays_with_its_value() {
 #[test]
 fn every_word_of_a_paragraph_has_its_own_box() {
     let page = line(200.0, "Alpha").text(100.0, 200.0, 'R', 10.0, "beta");
-    let library = crate::support::asset("pdfium-8149/libpdfium.so");
-    let format = quire_document::Format::Pdf;
-    let mut file = quire_pdf::Paged::open(pdf(&[page]), format, &library, None).unwrap();
-    let first = quire_document::PageIndex(0);
-    let draft = quire_pdf::Reader::default().read_page(
-        &mut file,
-        first,
-        quire_pdf::Effort::Full,
-        &mut || (),
-    );
-    let document = quire_pdf::assemble(format, file.facts(), vec![draft.unwrap()]);
+    let document = document(&[page]);
     let words = document.blocks[0].words.as_ref().unwrap();
     let lefts: Vec<_> = words.iter().map(|(word, bounds)| (word, bounds.left.round())).collect();
     assert_eq!(lefts, [("Alpha", 70.0), ("beta", 100.0)]);
