@@ -66,7 +66,7 @@ impl Finder {
     pub fn fingerprint(&self, paths: &[PathBuf]) -> u64 {
         let mut hash = DefaultHasher::new();
         for input in self.find(paths) {
-            (&input.path, input.sighting().ok().map(|seen| seen.stamp)).hash(&mut hash);
+            (&input.path, input.stat().ok().map(|stat| stat.stamp)).hash(&mut hash);
         }
         hash.finish()
     }

@@ -11,7 +11,7 @@ use crate::catalogue::Catalogue;
 
 const LINKS_TO: &str = "urn:quire:ns:linksTo";
 const PATH: &str = "urn:quire:ns:path";
-const REFERENCES: &str = "http://purl.org/dc/setup/references";
+const REFERENCES: &str = "http://purl.org/dc/terms/references";
 
 /// Each current document's id and path, by the last step of that path.
 pub struct Notes<'a>(HashMap<String, Vec<(&'a str, Steps)>>);

@@ -31,7 +31,7 @@ enum Access {
 }
 
 /// What can be told of a file without reading it.
-pub(crate) struct Sighting {
+pub(crate) struct FileStat {
     pub stamp: String,
     pub modified: Option<String>,
 }
@@ -65,7 +65,7 @@ impl Input {
         !matches!(self.access, Access::Denied(_))
     }
 
-    pub(crate) fn sighting(&self) -> io::Result<Sighting> {
+    pub(crate) fn stat(&self) -> io::Result<FileStat> {
         let (stamp, modified) = match &self.access {
             Access::Denied(why) => return Err(io::Error::other(why.clone())),
             Access::Bucket(file) => (file.stamp(), Some(file.modified())),
@@ -74,7 +74,7 @@ impl Input {
                 (paths::stamp(&facts), facts.modified().ok())
             }
         };
-        Ok(Sighting { stamp, modified: modified.map(timestamp) })
+        Ok(FileStat { stamp, modified: modified.map(timestamp) })
     }
 
     pub(crate) fn content_id(&self) -> io::Result<String> {
@@ -131,7 +131,7 @@ impl Input {
             return Ok(Opened { source, content: Box::new(io::stdin()), size: 0 });
         }
         source.name = self.path.to_string_lossy().into_owned();
-        source.modified = self.sighting()?.modified;
+        source.modified = self.stat()?.modified;
         if let Access::Bucket(file) = &self.access {
             return Ok(Opened { source, content: Box::new(file.reader()), size: file.size() });
         }

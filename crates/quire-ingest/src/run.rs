@@ -26,7 +26,7 @@ pub trait Converter: Sync {
     /// How many documents may be in hand.
     fn threads(&self) -> usize;
     fn most_stream_bytes(&self) -> u64;
-    /// Puts what is its to decide into the store's state.
+    /// Records in the store's state how this converter reads documents.
     fn remember(&self, state: &mut StoreState);
     fn read(
         &self,

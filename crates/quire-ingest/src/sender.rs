@@ -11,7 +11,7 @@ use crate::run::{Converter, run};
 use crate::task::{BlockingStore, Location, Outcome, Task, Work};
 use crate::{FileError, IngestError, Request, Summary, Watcher};
 
-/// Each holds one file in state.
+/// Each holds one file in memory.
 const THREADS: usize = 4;
 
 /// Asks a processor to read the stored document with this id and name.

@@ -7,7 +7,7 @@ use quire_engine::content_id_of;
 use quire_librarian::KnownPath;
 
 use crate::catalogue::Catalogue;
-use crate::inputs::{Input, Sighting, SpooledStream};
+use crate::inputs::{FileStat, Input, SpooledStream};
 use crate::paths;
 
 pub enum Found<'a> {
@@ -56,7 +56,7 @@ impl<'a> Survey<'a> {
             let id = content_id_of(stream.spool.reader()?)?;
             return Ok(Found::Stream { id, stream });
         }
-        let Sighting { stamp, modified } = input.sighting()?;
+        let FileStat { stamp, modified } = input.stat()?;
         let absolute = paths::absolute(&input.path)?;
         let known = self.known.get(absolute.as_str()).into_iter().flatten();
         let mut own = known.filter(|(_, path)| path.is_on(self.machine));

@@ -45,7 +45,10 @@ fn flag(option: &Declaration) -> Arg {
         .value_name(option.placeholder);
     let flag = flag.help(help).help_heading(heading);
     if option.choices.is_empty() {
-        return flag;
+        let set = option.set;
+        return flag.value_parser(move |text: &str| {
+            set(&mut Options::default(), text).map(|()| text.to_owned())
+        });
     }
     let choices = option.choices.iter().map(|one| PossibleValue::new(one.word).help(one.help));
     flag.value_parser(PossibleValuesParser::new(choices)).ignore_case(true)

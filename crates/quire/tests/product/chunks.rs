@@ -81,9 +81,9 @@ fn short_siblings_merge_under_their_common_path() {
     assert_eq!(json!(paths), expected);
     assert!(chunks[0]["text"].as_str().unwrap().ends_with("### Art. 28.\n\n(uchylony)"));
 
-    let refused = quire_with(&["convert", "-", "--chunk-min-tokens", "513"], b"words");
-    assert!(refused.err.contains("at most --chunk-max-tokens"), "{}", refused.err);
-    assert_eq!(convert(b"words", &["--chunk-min-tokens", "512"]), "words\n");
+    let refused = quire_with(&["convert", "-", "--chunk-min-tokens", "257"], b"words");
+    assert!(refused.err.contains("at most a chunk's 256 tokens"), "{}", refused.err);
+    assert_eq!(convert(b"words", &["--chunk-min-tokens", "256"]), "words\n");
 }
 
 #[test]

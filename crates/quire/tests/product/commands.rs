@@ -107,7 +107,7 @@ fn a_closed_pipe_is_a_quiet_exit() {
 fn doctor_notes_a_budget_that_the_default_model_cannot_read() {
     let doctor = |tokens| quire(&["doctor", "--ocr", "off", "--chunk-max-tokens", tokens]);
     let noted = doctor("512");
-    assert!(noted.code == Some(0) && noted.out.contains("--chunk-max-tokens 256"), "{}", noted.out);
+    assert!(noted.code == Some(0) && noted.out.contains("model reads 256"), "{}", noted.out);
     assert!(!doctor("256").out.contains("note "));
 }
 

@@ -52,7 +52,7 @@ fn what_is_left_out_is_a_warning() {
     assert!(unbalanced.err.contains("unbalanced rtf groups"), "{}", unbalanced.err);
     let shallow = case("eml-attachments.eml", &["--max-attachment-depth", "0"]);
     assert!(
-        shallow.code == Some(0) && shallow.err.matches("--max-attachment-depth").count() == 3,
+        shallow.code == Some(1) && shallow.err.matches("--max-attachment-depth").count() == 3,
         "{}",
         shallow.err
     );

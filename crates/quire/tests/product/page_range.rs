@@ -75,7 +75,7 @@ fn a_store_reads_again_when_the_range_changes() {
     let stored = || numbered(&quire(&["export", "--to", "pages", "--store", location]).out);
     assert!(ingest(&["--pages", "3"]).contains("read: 1"));
     assert_eq!(stored(), ["3 Cormorant"]);
-    assert!(quire(&["status", "--store", location]).out.contains(", pages 3\n"));
+    assert!(quire(&["status", "--store", location]).out.contains(", pages 3,"));
     assert!(ingest(&["--pages", "3"]).contains("unchanged: 1"));
     assert!(ingest(&[]).contains("unchanged: 1"), "the store remembers the range");
     assert!(ingest(&["--reset-settings"]).contains("read: 1"));

@@ -101,5 +101,5 @@ fn the_processor_does_not_log_it() {
     }
     processor.kill().unwrap();
     let log = String::from_utf8(processor.wait_with_output().unwrap().stderr).unwrap();
-    assert!(log.contains("reading with version") && !log.contains(PASSWORD), "{log}");
+    assert!(log.contains("reading with ocr auto") && !log.contains(PASSWORD), "{log}");
 }

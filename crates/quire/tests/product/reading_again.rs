@@ -48,8 +48,8 @@ fn a_new_layout_lays_a_scan_out_again_with_no_recognition() {
     assert_eq!(archive.findings(), [""; 0]);
 
     // The words outlast a reading that has no use for them.
-    archive.expect(&["--ocr", "off"], "read: 1");
-    expect(&archive, &["--ocr", "auto"], ["read: 1", REUSED]);
+    archive.expect(&["--ocr", "off"], "without text: 1");
+    expect(&archive, &["--ocr", "auto"], ["without text: 0", REUSED]);
 
     let (words, _) = tree(&archive.store)
         .into_iter()

@@ -110,9 +110,13 @@ fn a_store_remembers_its_settings_until_others_are_given() {
 
     let mut ingest = command(&["ingest", text(&archive.files), "--store", text(&archive.store)]);
     let told = run(ingest.env("QUIRE_CHUNK_MAX_TOKENS", "128"), b"").err;
-    assert!(told.contains("0 documents will be read again and 1 cut again: 64 tokens"), "{told}");
+    assert!(
+        told.contains("0 documents will be read again and 1 cut again: chunk-max-tokens 64 -> 128"),
+        "{told}"
+    );
     archive.expect(&[], "cut again: 0, unchanged: 1");
-    assert!(archive.ingest(&["--ocr", "off"]).err.contains("1 documents will be read again"));
+    archive.expect(&["--ocr", "off"], "read: 0, cut again: 0, unchanged: 1");
+    assert!(archive.ingest(&["--furniture", "keep"]).err.contains("furniture drop -> keep"));
     assert_eq!(archive.ask(&["export"])[0]["doc_type"], chunks[0]["doc_type"]);
 
     archive.ingest(&["--reset-settings"]);

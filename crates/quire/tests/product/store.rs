@@ -1,5 +1,4 @@
-//! `tests/store-format-1` was written by the first release, and every later one must open it whole.
-//! It is never made again.
+//! The command on stores that earlier releases wrote. The fixtures are never made again.
 
 use std::fs;
 
@@ -8,10 +7,12 @@ use quire_engine::embed_hash;
 use crate::support::{quire, records, root, text, tree};
 
 const FIXTURE: &str = "tests/store-format-1";
+/// Its editions have seals, and it was cut to 512 tokens, which was then the default.
+const SEALED: &str = "tests/store-format-1-sealed";
 
-fn copy() -> tempfile::TempDir {
+fn copy(fixture: &str) -> tempfile::TempDir {
     let copy = tempfile::tempdir().unwrap();
-    for (path, content) in tree(&root().join(FIXTURE)) {
+    for (path, content) in tree(&root().join(fixture)) {
         let path = copy.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
@@ -55,7 +56,7 @@ fn format_1_has_parsed_forms_that_still_give_their_text() {
 
 #[test]
 fn format_1_takes_new_documents_and_a_newer_format_is_refused() {
-    let store = copy();
+    let store = copy(FIXTURE);
     let ingest = || quire(&["ingest", "tests/samples/minutes.txt", "--store", text(store.path())]);
     assert_eq!(ingest().code, Some(0));
     assert!(quire(&["status", "--store", text(store.path())]).out.starts_with("5 documents"));
@@ -71,7 +72,7 @@ fn format_1_takes_new_documents_and_a_newer_format_is_refused() {
 
 #[test]
 fn format_1_is_searched_verified_and_followed_and_reading_leaves_it_untouched() {
-    let store = copy();
+    let store = copy(FIXTURE);
     let ask = |command: &[&str]| quire(&[command, &["--store", text(store.path())]].concat());
     let state = tempfile::NamedTempFile::new().unwrap();
     let chunks = records(&ask(&["export", "--changes", text(state.path())]).out);
@@ -102,6 +103,50 @@ fn format_1_is_searched_verified_and_followed_and_reading_leaves_it_untouched() 
     let (path, _) = documents.iter().find(|(path, _)| path.ends_with("text.md")).unwrap();
     fs::write(store.path().join("documents").join(path), "Other words.").unwrap();
     assert!(ask(&["ingest", "--verify"]).err.contains("do not agree with each other; mended"));
+}
+
+#[test]
+fn a_sealed_store_is_exported_as_it_was_written_and_each_chunk_is_traced_and_located() {
+    let ask = |command: &[&str]| quire(&[command, &["--store", SEALED]].concat());
+    let files = tree(&root().join(SEALED));
+    let stored = files.iter().filter(|(path, _)| path.ends_with("chunks.jsonl"));
+    let stored: Vec<_> =
+        stored.flat_map(|(_, lines)| records(str::from_utf8(lines).unwrap())).collect();
+    let exported = records(&ask(&["export"]).out);
+    assert_eq!(records(&ask(&["status", "--json"]).out)[0]["chunks"], exported.len());
+    assert!(exported.iter().all(|chunk| stored.contains(chunk)));
+    // The others belong to versions that were kept for their ids.
+    assert!(exported.len() > 8 && exported.len() < stored.len());
+    for chunk in &stored {
+        let [words, id] = ["text", "id"].map(|field| chunk[field].as_str().unwrap());
+        assert_eq!(records(&ask(&["trace", "--json", id]).out)[0]["text"], words);
+        if exported.contains(chunk) {
+            let place = records(&ask(&["locate", "--json", words, id]).out).remove(0);
+            assert_eq!([&place["pages"], &place["source"]], [&chunk["pages"], &chunk["source"]]);
+        }
+    }
+    assert!(tree(&root().join(SEALED)) == files);
+}
+
+#[test]
+fn a_sealed_store_keeps_its_settings_and_its_budget() {
+    let store = copy(SEALED);
+    let ask = |command: &[&str]| quire(&[command, &["--store", text(store.path())]].concat());
+    let scratch = tempfile::tempdir().unwrap();
+    fs::write(scratch.path().join("long.txt"), "The tide turned at noon. ".repeat(200)).unwrap();
+    fs::write(scratch.path().join("excluded.tmp"), "A draft.").unwrap();
+    let run = ask(&["ingest", text(scratch.path()), "--verify"]);
+    assert!(run.code == Some(0) && run.out.contains("read: 1,"), "{}{}", run.out, run.err);
+    let chunks = records(&ask(&["export", text(scratch.path())]).out);
+    assert!((490..=512).contains(&chunks[0]["tokens"].as_u64().unwrap()));
+    assert!(ask(&["status"]).out.contains("languages pol,eng"));
+
+    // A document of format 1 is read once more, and its old ids stay, as the store was told.
+    let lease = "tests/cases/docx-footnotes.docx";
+    let before = records(&ask(&["export", "archive/footnotes.docx"]).out);
+    assert!(ask(&["ingest", lease]).out.contains("read: 1,"));
+    assert!(ask(&["ingest", lease]).out.contains("unchanged: 1,"));
+    assert_eq!(ask(&["trace", before[0]["id"].as_str().unwrap()]).code, Some(0));
 }
 
 #[test]
