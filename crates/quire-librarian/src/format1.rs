@@ -58,7 +58,7 @@ const TOOLS: [(&str, &str); 3] = [
 /// A warning with one of these reports an error that cost a part of the document.
 const WORDS_OF_LOSS: [&str; 6] = [
     "not read: ",
-    "not read, because ",
+    ": not read, because ",
     "; raise ",
     "are damaged",
     "is damaged",
@@ -107,7 +107,8 @@ fn upgrade_edition(edition: Option<&mut Value>) {
 }
 
 fn classify(warning: &mut Value) {
-    let detail = warning["detail"].as_str().unwrap_or_default();
+    // A detail may follow its attachment's name, so each is searched as if it did.
+    let detail = format!(": {}", warning["detail"].as_str().unwrap_or_default());
     let is_at_limit = detail.contains("; raise ");
     let is_error = WORDS_OF_LOSS.iter().any(|words| detail.contains(words));
     let is_harmless = detail.ends_with("the file is empty")
@@ -277,6 +278,12 @@ mod tests {
             ("skipped-content", "the attachment \"a.pdf\" was not read: the file is damaged", true),
             ("skipped-content", "in \"a.pdf\": page 2: not read, because the reader failed", true),
             ("skipped-content", "the attachment \"a.txt\" was not read: the file is empty", false),
+            ("skipped-content", "not read, because the reader failed", true),
+            (
+                "skipped-content",
+                "a picture holds text that was not read, because OCR is off",
+                false,
+            ),
             ("skipped-content", "hidden text was left out", false),
             ("skipped-content", "an embedded object was not read", false),
             ("plain-text", "read as plain text, because the file is damaged: no root", false),
