@@ -26,7 +26,7 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    /// Room for the largest file allowed, its drafts and its outputs, if all are pictures.
+    /// Enough for the largest file allowed, its drafts and its outputs, if all are pictures.
     pub const DEFAULT_MEMORY_BUDGET_MEGABYTES: u64 = 2400;
 
     /// In a container, the memory budget is no more than its workers leave.

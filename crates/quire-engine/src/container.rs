@@ -5,7 +5,7 @@ use std::path::Path;
 
 /// The parent holds the documents in hand, and their outputs.
 const PARENT_PERCENT: u64 = 20;
-/// What OCR of a large page takes, with room to spare.
+/// What OCR of a large page takes, with a margin.
 const LEAST_WORKER_MEGABYTES: u64 = 500;
 
 /// `u64::MAX` if there is no limit.
@@ -38,8 +38,8 @@ pub(crate) fn parent_share(limit: u64, of_workers: u64) -> u64 {
 }
 
 pub(crate) fn workers_within(limit: u64, cpus: NonZeroUsize) -> NonZeroUsize {
-    let room = share(limit, NonZeroUsize::MIN) / LEAST_WORKER_MEGABYTES;
-    NonZeroUsize::new(room.try_into().unwrap_or(usize::MAX)).unwrap_or(NonZeroUsize::MIN).min(cpus)
+    let count = share(limit, NonZeroUsize::MIN) / LEAST_WORKER_MEGABYTES;
+    NonZeroUsize::new(count.try_into().unwrap_or(usize::MAX)).unwrap_or(NonZeroUsize::MIN).min(cpus)
 }
 
 #[cfg(test)]

@@ -44,8 +44,8 @@ impl Engine {
 
     /// Blocks until the document is converted. One that has no text is `Ok`, with a warning that says why.
     ///
-    /// The conversion keeps its room in the memory budget until it is dropped, and a large document
-    /// waits for that room. So drop each conversion before you wait for another.
+    /// The conversion keeps its share of the memory budget until it is dropped, and a large document
+    /// waits for that share. So drop each conversion before you wait for another.
     pub fn run(
         &self,
         source: &Source,
@@ -57,12 +57,12 @@ impl Engine {
         self.run_reserved(&self.reserve(bytes, control)?, source, options, control)
     }
 
-    /// Blocks until there is room for a source that is not read yet. Fails if there never can be.
+    /// Blocks until there is memory for a source that is not read yet. Fails if there never can be.
     pub fn reserve(&self, bytes: u64, control: &Control) -> Result<Reservation, Error> {
         self.memory.open_account().charge(bytes, control).map(Reservation::new)
     }
 
-    /// As [`run`](Self::run), for a source that already has its room.
+    /// As [`run`](Self::run), for a source that already has its reservation.
     pub fn run_reserved(
         &self,
         reservation: &Reservation,

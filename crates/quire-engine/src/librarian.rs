@@ -19,7 +19,7 @@ pub enum LibrarianError {
     Unavailable(String),
 }
 
-/// A source whose size is known before its bytes are held, so that room can be made for them.
+/// A source whose size is known before its bytes are held, so that memory can be reserved for them.
 pub struct OpenSource<'a> {
     pub bytes: u64,
     /// Reads it. Dropping this gives the reading up.

@@ -1,8 +1,8 @@
 //! One budget for all that the parent holds: sources, drafts and outputs.
 //!
-//! A document's needs show only as it is read, so documents that each hold some room could wait
+//! A document's needs show only as it is read, so documents that each hold some memory could wait
 //! for each other for ever. Therefore small documents share one part of the budget, and the rest
-//! is for one large document at a time. That one never waits for room, so it always ends.
+//! is for one large document at a time. That one never waits for memory, so it always ends.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex};
@@ -64,7 +64,7 @@ impl MemoryBudget {
         Account { budget: Arc::clone(self), id: ledger.next_id }
     }
 
-    /// Books the bytes if there is room now.
+    /// Books the bytes if there is memory now.
     fn grant(&self, ledger: &mut Ledger, id: AccountId, bytes: u64) -> bool {
         let fits_shared = ledger.held_by_small().saturating_add(bytes) <= self.shared_bytes;
         if ledger.large != Some(id) && !fits_shared {
@@ -107,14 +107,14 @@ impl Account {
         self.budget.large_bytes.saturating_sub(lock(&self.budget.ledger).held_by(self.id))
     }
 
-    /// `None` if there is no room now. Fails if there never can be.
+    /// `None` if there is no memory now. Fails if there never can be.
     pub fn try_charge(&self, bytes: u64) -> Result<Option<Charge>, Error> {
         self.check_fit(bytes)?;
         let granted = self.budget.grant(&mut lock(&self.budget.ledger), self.id, bytes);
         Ok(granted.then(|| Charge { account: self.clone(), bytes }))
     }
 
-    /// Waits for room. The caller must hold no worker, since the large document may need it.
+    /// Waits for memory. The caller must hold no worker, since the large document may need it.
     pub fn charge(&self, bytes: u64, control: &Control) -> Result<Charge, Error> {
         self.check_fit(bytes)?;
         let budget = &*self.budget;
@@ -146,7 +146,7 @@ impl Account {
     }
 }
 
-/// Room that is taken until this is dropped.
+/// Memory that is taken until this is dropped.
 #[derive(Debug)]
 pub(crate) struct Charge {
     account: Account,
@@ -154,7 +154,7 @@ pub(crate) struct Charge {
 }
 
 impl Charge {
-    /// Moves some of the room to a charge of its own, if there is so much.
+    /// Moves some of the bytes to a charge of its own, if there is so much.
     pub fn split_off(&mut self, bytes: u64) -> Option<Self> {
         self.bytes = self.bytes.checked_sub(bytes)?;
         Some(Self { account: self.account.clone(), bytes })
@@ -175,7 +175,7 @@ impl Drop for Charge {
     }
 }
 
-/// Room for a source, from [`Engine::reserve`](crate::Engine::reserve). It is free again when all
+/// Memory for a source, from [`Engine::reserve`](crate::Engine::reserve). It is free again when all
 /// clones, and the conversions made with them, are dropped.
 #[derive(Clone, Debug)]
 pub struct Reservation(Arc<Charge>);

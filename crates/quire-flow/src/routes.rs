@@ -70,7 +70,7 @@ pub(crate) struct Wiring {
 }
 
 impl Wiring {
-    /// Reads our config value, and the chunker's for the same flow. The error says what to mend.
+    /// Reads our config value, and the chunker's for the same flow. The error says what to fix.
     pub fn from_config(
         workspace: &str,
         ours: &str,

@@ -9,8 +9,8 @@ const MOST_AHEAD: usize = 64;
 /// Runs `work` on `threads` threads, and hands each result to `report` in the order of `inputs`.
 /// An error from `report` stops the batch.
 ///
-/// A result may wait for earlier ones, so it must hold no room in an engine's memory budget: the
-/// earlier file may be waiting for that very room.
+/// A result may wait for earlier ones, so it must hold no share of an engine's memory budget: the
+/// earlier file may be waiting for that very share.
 pub fn for_each<I: Sync, T: Send, E>(
     inputs: &[I],
     threads: usize,

@@ -86,7 +86,7 @@ impl Converter for Ingester<'_> {
                 Revision { source, outcome: Some(Ok(&conversion)), ..Revision::default() };
             return blocking.commit(task, Work::Recut, revision);
         }
-        let Loaded { source, room } = match self.load(task, blocking, control) {
+        let Loaded { source, reservation } = match self.load(task, blocking, control) {
             Ok(loaded) => loaded,
             Err(FileError::Engine(failure)) => {
                 return self.commit(task, blocking, &task.source, Err(&failure));
@@ -100,7 +100,7 @@ impl Converter for Ingester<'_> {
             None => Default::default(),
         };
         let source = Source { bytes: source.bytes, recognised_words, ..task.source.clone() };
-        let outcome = self.engine.run_reserved(&room, &source, self.options, control);
+        let outcome = self.engine.run_reserved(&reservation, &source, self.options, control);
         let outcome = outcome.map_err(|error| self.engine.failure(&error));
         self.commit(task, blocking, &source, outcome.as_ref())
     }
@@ -112,13 +112,15 @@ impl Ingester<'_> {
         let BlockingStore { store, runtime } = blocking;
         let mut manifest = Manifest::clone(task.manifest.as_ref()?);
         let size = runtime.block_on(store.part_size(&manifest, Part::ParsedForm));
-        let room = self.engine.reserve(size.ok()??, control).ok()?;
+        let reservation = self.engine.reserve(size.ok()??, control).ok()?;
         let parts = runtime.block_on(store.parts(&mut manifest, &[Part::ParsedForm]));
         let parsed_form = parts.ok()??.pop()?;
         let edition =
             manifest.edition.filter(|edition| self.setup.recipe.reads_as(&edition.recipe))?;
         let hash = edition.content_hash;
-        self.engine.run_parsed(&room, &task.source, hash, parsed_form, self.options, control).ok()
+        self.engine
+            .run_parsed(&reservation, &task.source, hash, parsed_form, self.options, control)
+            .ok()
     }
 
     fn load(
@@ -139,9 +141,9 @@ impl Ingester<'_> {
             Location::Store => {
                 let stored =
                     blocking.runtime.block_on(Librarian::open(blocking.store, &task.source.id))?;
-                let room = inputs::reserve(self.engine, stored.bytes, control)?;
+                let reservation = inputs::reserve(self.engine, stored.bytes, control)?;
                 let source = blocking.runtime.block_on(stored.read)?;
-                Ok(Loaded { source, room })
+                Ok(Loaded { source, reservation })
             }
         }
     }

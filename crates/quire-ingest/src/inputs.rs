@@ -87,27 +87,27 @@ impl Input {
             || self.path.metadata().is_ok_and(|facts| !facts.is_file() && !facts.is_dir())
     }
 
-    /// Reads it once there is room in the engine's memory budget, and converts it.
+    /// Reads it once there is memory for it in the engine's budget, and converts it.
     pub fn convert(
         &self,
         engine: &Engine,
         options: &Options,
         control: &Control,
     ) -> Result<Conversion, FileError> {
-        let Loaded { source, room } = self.load(engine, control)?;
-        let conversion = engine.run_reserved(&room, &source, options, control);
+        let Loaded { source, reservation } = self.load(engine, control)?;
+        let conversion = engine.run_reserved(&reservation, &source, options, control);
         conversion.map_err(|error| engine.failure(&error).into())
     }
 
-    /// Waits for room, and then reads. A stream is spooled first, to learn its size.
+    /// Waits for memory, and then reads. A stream is spooled first, to learn its size.
     pub(crate) fn load(&self, engine: &Engine, control: &Control) -> Result<Loaded, FileError> {
         if self.is_stream() {
             return self.spool(most_to_read(engine))?.load(engine, control);
         }
         let Opened { source, content, size } = self.open()?;
-        let room = reserve(engine, size, control)?;
+        let reservation = reserve(engine, size, control)?;
         let source = with_content(source, content.take(most_to_read(engine)), size)?;
-        Ok(Loaded { source, room })
+        Ok(Loaded { source, reservation })
     }
 
     /// Reads it whatever its size, for a caller that has no engine.
@@ -140,10 +140,10 @@ impl Input {
     }
 }
 
-/// A source, and the room that it has in the memory budget.
+/// A source, and its share of the memory budget.
 pub(crate) struct Loaded {
     pub source: Source,
-    pub room: Reservation,
+    pub reservation: Reservation,
 }
 
 struct Opened {
@@ -163,8 +163,8 @@ pub(crate) struct SpooledStream {
 
 impl SpooledStream {
     pub fn load(&self, engine: &Engine, control: &Control) -> Result<Loaded, FileError> {
-        let room = reserve(engine, self.spool.size(), control)?;
-        Ok(Loaded { source: self.read()?, room })
+        let reservation = reserve(engine, self.spool.size(), control)?;
+        Ok(Loaded { source: self.read()?, reservation })
     }
 
     pub fn read(&self) -> io::Result<Source> {
@@ -172,15 +172,15 @@ impl SpooledStream {
     }
 }
 
-/// Refuses a file that is past the limit without waiting for room.
+/// Refuses a file that is past the limit without waiting for memory.
 pub(crate) fn reserve(
     engine: &Engine,
     size: u64,
     control: &Control,
 ) -> Result<Reservation, FileError> {
     let allowed = engine.configuration().limits.enforce(Limit::FileBytes, size);
-    let room = allowed.and_then(|()| engine.reserve(size, control));
-    room.map_err(|error| engine.failure(&error).into())
+    let reservation = allowed.and_then(|()| engine.reserve(size, control));
+    reservation.map_err(|error| engine.failure(&error).into())
 }
 
 /// One byte past the limit shows that the limit is passed.

@@ -22,7 +22,7 @@ impl Message for String {}
 /// What follows a worker's greeting: how it failed to confine itself.
 impl Message for Option<String> {}
 
-/// What comes ahead of a message, so that the receiver can make room for it or pass it over.
+/// What comes ahead of a message, so that the receiver can reserve memory for it or pass it over.
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
     pub encoded_bytes: u64,

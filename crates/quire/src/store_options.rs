@@ -91,7 +91,9 @@ pub fn with_remedy(error: OpenError) -> anyhow::Error {
 /// Names the documents that were passed over, and gives the exit status for that.
 pub fn report_damage(damage: &[Damage]) -> ExitCode {
     for Damage { name, fault, .. } in damage {
-        eprintln!("quire: {name}: damaged in the store: {fault}; `quire ingest --verify` mends it");
+        eprintln!(
+            "quire: {name}: damaged in the store: {fault}; `quire ingest --verify` repairs it"
+        );
     }
     if damage.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

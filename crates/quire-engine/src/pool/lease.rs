@@ -1,4 +1,4 @@
-//! One document's use of one worker: jobs are tried again when it dies, and wait for room for their replies.
+//! One document's use of one worker: jobs are tried again when it dies, and wait for memory for their replies.
 
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -16,7 +16,7 @@ const TRIES: usize = 3;
 /// How long a long document keeps its last worker while others wait. Coming back costs it a reopening.
 const TURN: Duration = Duration::from_secs(2);
 
-/// A reply, and the room that it takes.
+/// A reply, and the memory that it takes.
 pub(crate) struct Answer {
     pub reply: Reply,
     pub charge: Charge,
@@ -26,8 +26,8 @@ pub(crate) struct Answer {
 enum Setback {
     Failed(Error),
     WorkerDied(Error),
-    /// The reply was passed over, since there was no room for so many bytes.
-    NoRoom(u64),
+    /// The reply was passed over, since there was no memory for so many bytes.
+    NoMemory(u64),
 }
 
 /// The right to one worker, until dropped.
@@ -40,8 +40,8 @@ pub(crate) struct Lease<'a> {
     turn_start: Instant,
     /// Whether the worker has the file of this lease's last `Job::Open` open.
     has_file_open: bool,
-    /// Room that was waited for, for the next try.
-    room: Option<Charge>,
+    /// Memory that was waited for, for the next try.
+    reserved: Option<Charge>,
 }
 
 impl Pool {
@@ -69,7 +69,7 @@ impl<'a> Lease<'a> {
             slot: Some(slot),
             turn_start: Instant::now(),
             has_file_open: false,
-            room: None,
+            reserved: None,
         }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Lease<'a> {
         let mut crashes = 0;
         loop {
             let outcome = work(self);
-            self.room = None;
+            self.reserved = None;
             match outcome {
                 Ok(answer) => return Ok(answer),
                 Err(Setback::WorkerDied(mut error)) if error.cause == Cause::Crash => {
@@ -122,9 +122,9 @@ impl<'a> Lease<'a> {
                     }
                 }
                 Err(Setback::WorkerDied(error) | Setback::Failed(error)) => return Err(error),
-                Err(Setback::NoRoom(bytes)) => {
+                Err(Setback::NoMemory(bytes)) => {
                     self.give_back();
-                    self.room = Some(self.account.charge(bytes, self.control)?);
+                    self.reserved = Some(self.account.charge(bytes, self.control)?);
                     self.take_again()?;
                 }
             }
@@ -136,7 +136,7 @@ impl<'a> Lease<'a> {
         let needs_open_file = matches!(job, Job::Page { .. } | Job::Draw { .. });
         let mut worker = self.take_worker(needs_open_file).map_err(Setback::Failed)?;
         self.has_file_open = false;
-        let outcome = worker.ask(job, self.control, |bytes| self.make_room(bytes));
+        let outcome = worker.ask(job, self.control, |bytes| self.charge_for(bytes));
         let outcome = outcome.map_err(|error| {
             if self.control.check().is_ok() {
                 self.pool.deaths.fetch_add(1, Ordering::Relaxed);
@@ -160,13 +160,14 @@ impl<'a> Lease<'a> {
         }
     }
 
-    fn make_room(&mut self, bytes: u64) -> Result<Charge, Setback> {
-        if let Some(charge) = self.room.as_mut().and_then(|room| room.split_off(bytes)) {
+    fn charge_for(&mut self, bytes: u64) -> Result<Charge, Setback> {
+        if let Some(charge) = self.reserved.as_mut().and_then(|reserved| reserved.split_off(bytes))
+        {
             return Ok(charge);
         }
         // Too little was waited for, and it must not count twice.
-        self.room = None;
-        self.account.try_charge(bytes).map_err(Setback::Failed)?.ok_or(Setback::NoRoom(bytes))
+        self.reserved = None;
+        self.account.try_charge(bytes).map_err(Setback::Failed)?.ok_or(Setback::NoMemory(bytes))
     }
 
     fn give_back(&mut self) {

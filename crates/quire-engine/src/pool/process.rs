@@ -106,40 +106,40 @@ impl Worker {
         Ok(version)
     }
 
-    /// `Err` means that the process is gone, and says why. `make_room` is told what the reply will
+    /// `Err` means that the process is gone, and says why. `charge_for` is told what the reply will
     /// take. If it fails, the reply is passed over, and the worker is fit for another job.
-    pub fn ask<Room, Refusal>(
+    pub fn ask<Charge, Refusal>(
         &mut self,
         job: &Job,
         control: &Control,
-        make_room: impl FnOnce(u64) -> Result<Room, Refusal>,
-    ) -> Result<Result<(Reply, Room), Refusal>, Error> {
+        charge_for: impl FnOnce(u64) -> Result<Charge, Refusal>,
+    ) -> Result<Result<(Reply, Charge), Refusal>, Error> {
         if let Job::Open { task, .. } = job {
             self.has_models |= task.reading.uses_models();
         }
         self.stderr_tail.forget();
         self.under_watch(control, |worker| {
             pipe::send(&mut worker.input, job.clone())?;
-            worker.receive(make_room)
+            worker.receive(charge_for)
         })
     }
 
-    fn receive<Room, Refusal>(
+    fn receive<Charge, Refusal>(
         &mut self,
-        make_room: impl FnOnce(u64) -> Result<Room, Refusal>,
-    ) -> io::Result<Result<(Reply, Room), Refusal>> {
+        charge_for: impl FnOnce(u64) -> Result<Charge, Refusal>,
+    ) -> io::Result<Result<(Reply, Charge), Refusal>> {
         loop {
             let sizes = Sizes::receive(&mut self.output)?;
             if sizes.encoded_bytes <= SMALL_MESSAGE_BYTES && sizes.bulk_bytes == 0 {
                 match sizes.read(&mut self.output)? {
                     Reply::Progress => lock(&self.watched).note_progress(),
-                    reply => return Ok(make_room(0).map(|room| (reply, room))),
+                    reply => return Ok(charge_for(0).map(|charge| (reply, charge))),
                 }
                 continue;
             }
             let decoded_bytes = sizes.encoded_bytes.saturating_mul(DECODING_FACTOR);
-            return match make_room(decoded_bytes.saturating_add(sizes.bulk_bytes)) {
-                Ok(room) => Ok(Ok((sizes.read(&mut self.output)?, room))),
+            return match charge_for(decoded_bytes.saturating_add(sizes.bulk_bytes)) {
+                Ok(charge) => Ok(Ok((sizes.read(&mut self.output)?, charge))),
                 Err(refusal) => sizes.skip(&mut self.output).map(|()| Err(refusal)),
             };
         }

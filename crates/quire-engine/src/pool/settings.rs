@@ -24,7 +24,7 @@ pub struct WorkerSettings {
 }
 
 impl WorkerSettings {
-    /// Room for the largest file allowed, a copy of it, and its pages.
+    /// Enough for the largest file allowed, a copy of it, and its pages.
     pub const DEFAULT_MEMORY_MEGABYTES: u64 = 2000;
     /// Many times what the slowest real page or Office file takes on half a CPU.
     pub const DEFAULT_STALL_SECONDS: u64 = 120;

@@ -177,7 +177,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         // The parent only passes messages, and more threads spend more on waking each other than they gain.
         .worker_threads(1)
-        // Documents that wait for room must leave a thread for the one that has it.
+        // Documents that wait for memory must leave a thread for the one that has it.
         .max_blocking_threads(waiting_threads + SPARE_BLOCKING_THREADS)
         .enable_all()
         .build()?;

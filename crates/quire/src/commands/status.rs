@@ -31,7 +31,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         if finding.cause == FILE_GONE {
             finding.message.push_str("; `quire ingest --prune` drops it");
         } else if finding.state == State::Damaged {
-            finding.message.push_str("; `quire ingest --verify` mends it");
+            finding.message.push_str("; `quire ingest --verify` repairs it");
         }
     }
     let mut out = io::stdout().lock();

@@ -64,8 +64,7 @@ fn one_pool_serves_two_sets_of_options_at_once() {
 #[test]
 fn a_cancelled_scan_stops_and_leaves_its_workers_to_the_next_document() {
     let engine = Engine::start(configuration(2));
-    let mut options = Options::default();
-    options.ocr = Ocr::Force;
+    let options = Options { ocr: Ocr::Force, ..Options::default() };
     let pages_read = Arc::new(Mutex::new(0));
     let heard = Arc::clone(&pages_read);
     let canceller = Control::default();
@@ -99,8 +98,7 @@ fn progress_counts_the_pages_that_were_asked_for() {
     let control = Control::default().on_progress(move |progress| {
         heard.lock().unwrap().push((progress.pages_read, progress.pages));
     });
-    let mut options = Options::default();
-    options.pages = Some("3-5".parse().unwrap());
+    let options = Options { pages: Some("3-5".parse().unwrap()), ..Options::default() };
     Engine::start(configuration(2)).run(&book(9), &options, &control).unwrap();
     assert_eq!(*steps.lock().unwrap(), [(0, 3), (1, 3), (2, 3), (3, 3)]);
 }

@@ -150,8 +150,8 @@ fn damage_costs_one_document_and_ingest_mends_it() {
             if !has_file {
                 fs::remove_file(archive.file("a.txt")).unwrap();
             }
-            let mending = archive.ingest(&[]);
-            assert!(mending.code == Some(0) && mending.err.contains("mended"), "{}", mending.err);
+            let repair = archive.ingest(&[]);
+            assert!(repair.code == Some(0) && repair.err.contains("repaired"), "{}", repair.err);
             assert_eq!(archive.pages(), whole);
             assert_eq!(archive.ask(&["export"]).len(), 2);
             assert_eq!(archive.run(&["ingest", "--verify"]).err, "");
@@ -171,8 +171,8 @@ fn verifying_finds_one_changed_byte_in_any_stored_file() {
         let mut changed = content.clone();
         changed[content.len() / 2] ^= 1;
         fs::write(archive.store.join(path), changed).unwrap();
-        let mending = archive.ingest(&["--verify"]);
-        assert!(mending.err.contains("mended"), "{}: {}", path.display(), mending.err);
+        let repair = archive.ingest(&["--verify"]);
+        assert!(repair.err.contains("repaired"), "{}: {}", path.display(), repair.err);
         assert!(tree(&archive.store) == whole, "{}", path.display());
     }
 }

@@ -102,7 +102,7 @@ fn format_1_is_searched_verified_and_followed_and_reading_leaves_it_untouched() 
 
     let (path, _) = documents.iter().find(|(path, _)| path.ends_with("text.md")).unwrap();
     fs::write(store.path().join("documents").join(path), "Other words.").unwrap();
-    assert!(ask(&["ingest", "--verify"]).err.contains("do not agree with each other; mended"));
+    assert!(ask(&["ingest", "--verify"]).err.contains("do not agree with each other; repaired"));
 }
 
 #[test]

@@ -41,9 +41,9 @@ fn tell(progress: &Progress, doing: &'static str, event: Event) {
         }
         Event::Damaged { damage, is_repaired } => {
             let outcome = if is_repaired {
-                "mended"
+                "repaired"
             } else {
-                "ingest its file to mend it, or erase it with `quire remove`"
+                "ingest its file to repair it, or erase it with `quire remove`"
             };
             progress.say(
                 &damage.name,
