@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -43,6 +44,23 @@ def await_sharing(subscription, replicas):
     """On Kafka, a replica that has subscribed may not have its partitions yet."""
     if BACKEND == "kafka":
         eventually(lambda: backend.sharers(subscription) == replicas, "the partitions to be shared out")
+
+
+def keeps_requests(queue, subscription):
+    """On Kafka, a service that has committed nothing skips to the topic's end at each rebalance."""
+    return BACKEND != "kafka" or backend.commits(subscription, backend.topic(queue), [0])[0] >= 0
+
+
+@contextmanager
+def short_config_history():
+    """On Kafka, TrustGraph reads all earlier config replies to find its own, so each test would slow down the next.
+
+    What was there on entry is deleted on exit. The services have read it by then.
+    """
+    ends = backend.config_ends() if BACKEND == "kafka" else None
+    yield
+    if ends:
+        backend.delete_records(ends)
 
 
 class Broker(backend.Client):

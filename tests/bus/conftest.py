@@ -3,25 +3,30 @@ import signal
 import pytest
 
 from binary import QUIRE, Running
-from broker import BACKEND, Broker
+from broker import BACKEND, Broker, short_config_history
 from workspace import Workspace
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def is_for_this_broker(item):
         named = {marker.name for marker in item.iter_markers()} & {"pulsar", "rabbitmq", "kafka"}
         return not named or BACKEND in named
 
-    items[:] = filter(is_for_this_broker, items)
+    def is_disruptive(item):
+        return item.get_closest_marker("disruptive") is not None
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_for_this_broker(item)])
+    items[:] = sorted(filter(is_for_this_broker, items), key=is_disruptive)
 
 
 @pytest.fixture
 def broker():
-    broker = Broker()
-    yield broker
-    for workspace in broker.workspaces:
-        workspace.remove()
-    broker.close()
+    with short_config_history():
+        broker = Broker()
+        yield broker
+        for workspace in broker.workspaces:
+            workspace.remove()
+        broker.close()
 
 
 @pytest.fixture

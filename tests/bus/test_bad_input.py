@@ -15,6 +15,7 @@ import pytest
 from binary import SAMPLES, quire
 from broker import TESTS, encode
 from graph import Graph
+from waiting import DEADLINE_SECONDS
 from workspace import by_reference, inline
 
 
@@ -92,6 +93,7 @@ def noisy_png(side):
     return b"\x89PNG\r\n\x1a\n" + part(b"IHDR", header) + part(b"IDAT", zlib.compress(rows)) + part(b"IEND", b"")
 
 
+@pytest.mark.any_broker
 def test_an_image_too_large_for_the_librarian_is_shrunk(workspace, decoder):
     flow = workspace.start_flow()
     processor = decoder(flow, "--max-message-bytes", 200_000)
@@ -112,6 +114,7 @@ def test_an_image_too_large_for_the_librarian_is_shrunk(workspace, decoder):
     assert workspace.failure_records() == []
 
 
+@pytest.mark.any_broker
 @pytest.mark.parametrize("mode", ["page", "hybrid"])
 def test_long_text_and_long_metadata_are_made_to_fit(workspace, decoder, mode):
     flow = workspace.start_flow()
@@ -128,6 +131,7 @@ def test_long_text_and_long_metadata_are_made_to_fit(workspace, decoder, mode):
     assert len(sections) > 1 and workspace.failure_records() == []
     assert sum(workspace.content(section.id).count(b"A line") for section in sections) == 4000
     assert flow.read_chunks() if mode == "hybrid" else flow.read_pages()
-    while (request := json.loads(workspace.broker.receive(requests, 10)[0]))["operation"] != "stream-document":
-        pass
+    request = {}
+    while request.get("operation") != "stream-document":
+        request = json.loads(workspace.broker.receive(requests, DEADLINE_SECONDS)[0])
     assert 0 < request["chunk_size"] * 4 / 3 < 70_000

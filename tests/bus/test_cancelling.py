@@ -46,7 +46,7 @@ def await_idle(processor):
         time.sleep(QUIET_SECONDS)
         return processor.cpu_ticks() == before
 
-    eventually(is_idle, "the workers to rest", seconds=30)
+    eventually(is_idle, "the workers to rest")
 
 
 def test_a_flow_that_stops_frees_its_worker_and_leaves_no_record(workspace, scanning):
@@ -94,6 +94,6 @@ def test_no_worker_outlives_the_grace_period(scanning, tmp_path):
 
     assert processor.stop(signal.SIGTERM) == 0
 
-    eventually(lambda: all(map(is_gone, workers)), "the workers to end", seconds=30)
+    eventually(lambda: all(map(is_gone, workers)), "the workers to end")
     assert workers and flow.backlog() == 1
     assert not list(tmp_path.glob("state/attempts/*")), "a stop is no death"

@@ -13,7 +13,6 @@ from binary import QUIRE, quire
 from waiting import eventually
 from workspace import Workspace, inline
 
-pytestmark = pytest.mark.pulsar
 SECRET = "hunter2-never-shown"
 SECRET_VARIABLES = dict.fromkeys(
     ["PULSAR_API_KEY", "LOKI_PASSWORD", "RABBITMQ_PASSWORD", "KAFKA_SASL_PASSWORD"], SECRET
@@ -29,6 +28,7 @@ EVERY_FLAG = f"""
 """.split()  # noqa: SIM905
 
 
+@pytest.mark.pulsar
 def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
     program = tmp_path / "docling-decoder"
     program.symlink_to(QUIRE)
@@ -68,6 +68,8 @@ def test_it_stands_in_for_docling_decoder(broker, launch, tmp_path):
     assert SECRET not in log + metrics + usage
 
 
+@pytest.mark.pulsar
+@pytest.mark.no_broker
 @pytest.mark.parametrize(
     ("arguments", "variables", "named"),
     [
@@ -86,6 +88,7 @@ def test_a_setting_that_cannot_work_is_refused_by_name(arguments, variables, nam
     assert result.returncode != 0 and named in result.stderr
 
 
+@pytest.mark.pulsar
 def test_json_logs_reach_standard_error_and_loki(launch, tmp_path):
     pushes = []
 
@@ -112,6 +115,7 @@ def test_json_logs_reach_standard_error_and_loki(launch, tmp_path):
     assert json.loads(first["values"][0][1]).keys() == {"time", "processor", "level", "message"}
 
 
+@pytest.mark.any_broker
 def test_json_logs_carry_the_workspace_flow_and_document_as_fields(workspace, decoder):
     flow = workspace.start_flow()
     processor = decoder(flow, "--log-format", "json")

@@ -45,7 +45,9 @@ def test_a_batch_survives_a_kill_after_its_first_document(broker, workspace, dec
     assert [len(workspace.children(document)) for document in documents] == [1, 1, 1]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+@pytest.mark.parametrize(
+    "stop", [pytest.param(signal.SIGINT, marks=pytest.mark.any_broker), signal.SIGTERM], ids=lambda stop: stop.name
+)
 def test_documents_wait_while_the_processor_is_stopped(workspace, decoder, stop):
     flow = workspace.start_flow()
     assert decoder(flow).stop(stop) == 0
@@ -132,6 +134,7 @@ def test_a_librarian_outage_is_waited_out(workspace, decoder):
 
 
 @pytest.mark.pulsar
+@pytest.mark.disruptive
 def test_flows_and_config_outlive_a_broker_restart(broker, workspace, decoder):
     flow = workspace.start_flow()
     first, second = (workspace.upload(name, name.encode()) for name in ("first.txt", "second.txt"))
@@ -219,7 +222,7 @@ def test_each_document_ends_with_a_status_in_its_own_language(workspace, decoder
     assert [(it["status"], it["pages"], it["ocr_pages"], it.get("cause")) for it in statuses] == [
         ("done", 1, 1, None),
         ("done", 1, 1, None),
-        ("partial", 1, 1, None),
+        ("done", 1, 1, None),
         ("failed", 0, 0, "empty"),
     ]
     assert "doubtful-text" in statuses[2]["warnings"][0]

@@ -80,7 +80,7 @@ def test_the_chart_runs_a_flow_and_scales_on_its_backlog(broker, launch, tmp_pat
         assert trigger["metadata"]["queueName"] == f"{exchange(flow.input)}.{flow.subscription}"
 
 
-@pytest.mark.pulsar
+@pytest.mark.no_broker
 def test_the_chart_fits_into_trustgraph_s_namespace(tmp_path):
     values = yaml.safe_load((DEPLOY / "helm/values-trustgraph.yaml").read_text())
     objects = rendered(tmp_path, values | {"autoscaling": {"enabled": True, "partitioned": True}})
@@ -93,7 +93,7 @@ def test_the_chart_fits_into_trustgraph_s_namespace(tmp_path):
     assert "--chunk-max-tokens=256" in objects["Deployment"]["spec"]["template"]["spec"]["containers"][0]["args"]
 
 
-@pytest.mark.pulsar
+@pytest.mark.no_broker
 def test_the_chart_mounts_an_authority_and_refuses_a_wrong_value(tmp_path):
     pod = rendered(tmp_path, {"pulsar": {"caSecret": "authority"}})["Deployment"]["spec"]["template"]["spec"]
     (container,) = pod["containers"]
@@ -122,7 +122,7 @@ def test_the_compose_files_start_the_processor(launch, tmp_path):
     assert 'chunking_mode="hybrid"' in processor.get("/metrics").text and "pol,eng" in processor.log()
 
 
-@pytest.mark.pulsar
+@pytest.mark.no_broker
 def test_the_chart_and_compose_start_the_server(tmp_path):
     objects = rendered(tmp_path, {"command": "serve", "serviceMonitor": {"enabled": True}})
     (container,) = objects["Deployment"]["spec"]["template"]["spec"]["containers"]

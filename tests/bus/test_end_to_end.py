@@ -40,9 +40,16 @@ def check_pages(workspace, flow, document, children):
     for page in check_envelopes(flow.read_pages(), document, pages):
         assert page.text == workspace.content(page.document_id)
     assert not of_type(children, "chunk")
-    graph = Graph(flow.read_triples())
-    chunkers = [chunk for chunk in flow.read_chunks() if chunk.metadata.root == document]
-    assert {tuple(graph.ancestors(chunk.document_id)) for chunk in chunkers} == {(page, document) for page in pages}
+
+    def chunked_pages():
+        # The chunker sends a chunk's triples before the chunk.
+        chunks = [chunk for chunk in flow.read_chunks() if chunk.metadata.root == document]
+        graph = Graph(flow.read_triples())
+        return {tuple(graph.ancestors(chunk.document_id)) for chunk in chunks}
+
+    # On Kafka, the chunker commits the pages that it has fetched, whether or not it has finished them.
+    eventually(lambda: len(chunked_pages()) >= len(pages), "the chunker to reach each page")
+    assert chunked_pages() == {(page, document) for page in pages}
 
 
 def check_chunks(workspace, flow, document, children):
@@ -94,9 +101,13 @@ def test_documents_become_citable(workspace, decoder, mode):
 
     assert deliver() == saved
     # TrustGraph's chunker invents new ids each time, so its chunks are set aside.
-    graph = Graph(flow.read_triples())
-    chunkers = {chunk.document_id for chunk in flow.read_chunks()} if mode == "page" else set()
-    assert graph.entities() - chunkers == ours
+    entities = Graph(flow.read_triples()).entities()
+
+    def chunkers():
+        return {chunk.document_id for chunk in flow.read_chunks()} if mode == "page" else set()
+
+    eventually(lambda: entities - ours <= chunkers(), "each other entity to be a chunk of the chunker's")
+    assert entities - chunkers() == ours
     assert workspace.failure_records() == []
 
     for document in saved:

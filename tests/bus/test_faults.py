@@ -7,7 +7,6 @@ import contextlib
 import os
 import random
 import signal
-import time
 
 import pytest
 
@@ -18,6 +17,8 @@ from workspace import Workspace, by_reference, inline
 
 COUNT, ROUNDS = (1000, 3) if IS_SOAK else (60, 1)
 FLAGS = ("--chunking-mode", "hybrid", "--librarian-timeout", 10, "--workers", 1)
+# The processor's ping notices a freeze in 15 seconds. A longer wait would let a client's own timeout pass the test.
+FREEZE_SECONDS = 40
 
 
 def document(n):
@@ -71,21 +72,7 @@ def results(flow):
     }
 
 
-def test_a_frozen_broker_makes_the_processor_unready(launch, tmp_path):
-    processor = launch("--store", tmp_path / "store", "--id", "watcher", "--input-topic=flow:tg:watched", *SERVING)
-    eventually(lambda: processor.get("/readyz").ok, "readiness")
-    pid = int((STACK_HOME / BACKEND / "pid").read_text())
-
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        eventually(lambda: processor.get("/readyz").status_code == 503, "the freeze to show", seconds=40)
-        assert processor.get("/healthz").ok
-    finally:
-        os.kill(pid, signal.SIGCONT)
-
-    eventually(lambda: processor.get("/readyz").ok, "readiness again")
-
-
+@pytest.mark.disruptive
 def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
     calm = loaded_flow(broker, decoder)
     undisturbed = decoder(calm, *FLAGS)
@@ -109,12 +96,11 @@ def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
 
     def restart(*services):
         stack("down", *services)
-        time.sleep(1)
         stack("up", *services)
 
     def restart_broker():
         # TrustGraph's own services do not all find their way back to RabbitMQ.
-        restart(BACKEND, *(["trustgraph", "librarian"] if BACKEND == "rabbitmq" else []))
+        restart(BACKEND, *(["config", "flows", "librarian"] if BACKEND == "rabbitmq" else []))
 
     faults = [
         kill_workers,
@@ -135,6 +121,22 @@ def test_a_storm_ends_as_a_calm_run_does(broker, decoder, launch):
     found = results(flow)
     for kind, calmly in expected.items():
         assert found[kind] == calmly, kind
+
+
+@pytest.mark.disruptive
+def test_a_frozen_broker_makes_the_processor_unready(launch, tmp_path):
+    processor = launch("--store", tmp_path / "store", "--id", "watcher", "--input-topic=flow:tg:watched", *SERVING)
+    eventually(lambda: processor.get("/readyz").ok, "readiness")
+    pid = int((STACK_HOME / BACKEND / "pid").read_text())
+
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        eventually(lambda: processor.get("/readyz").status_code == 503, "the freeze to show", FREEZE_SECONDS)
+        assert processor.get("/healthz").ok
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+    eventually(lambda: processor.get("/readyz").ok, "readiness again")
 
 
 @pytest.mark.skipif(not IS_SOAK, reason="part of `make soak`")

@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from trustgraph import schema
 
 from broker import BACKEND
@@ -81,6 +82,7 @@ def test_a_flow_follows_its_config(broker, workspace, decoder):
     assert flow.backlog() is None
 
 
+@pytest.mark.any_broker
 def test_hybrid_mode_waits_for_somewhere_to_send_chunks(workspace, launch):
     flow = workspace.start_flow(chunker=False)
     processor = launch("--id", workspace.processor, "--chunking-mode", "hybrid")

@@ -2,11 +2,14 @@
 
 import hashlib
 
+import pytest
+
 from binary import SAMPLES, quire
 from graph import TG, TYPE, Graph
 from workspace import inline
 
 
+@pytest.mark.any_broker
 def test_an_inline_document_is_stored_and_announced(workspace, decoder):
     flow = workspace.start_flow()
     decoder(flow, "--concurrency", 1)

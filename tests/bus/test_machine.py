@@ -13,7 +13,7 @@ from broker import TESTS
 from pdfs import long_pdf
 from workspace import inline
 
-pytestmark = pytest.mark.pulsar
+pytestmark = pytest.mark.any_broker
 
 
 def test_a_document_that_keeps_killing_the_processor_is_set_aside_and_its_neighbour_is_not(workspace, decoder):

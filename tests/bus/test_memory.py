@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from binary import IS_SOAK, SAMPLES, quire
-from broker import BACKEND, await_settled
+from broker import await_settled
 from ceiling import ceiling
 from pdfs import large_pdf
 from waiting import eventually
@@ -51,7 +51,7 @@ def check_endings(names, statuses, records):
     assert {names[record["document_id"]]: record["cause"] for record in records} == failed
 
 
-@pytest.mark.skipif(BACKEND != "pulsar" and not IS_SOAK, reason="the large files pass by no broker")
+@pytest.mark.any_broker
 def test_large_logs_and_pdfs_each_end_with_a_status_within_a_container_s_memory(broker, launch, tmp_path):
     prefix = f"persistent://public/default/{uuid.uuid4()}"
     topics = {role: f"{prefix}-{role}" for role in ("input", "output", "triples", "failures", "status")}
@@ -106,6 +106,7 @@ def test_documents_of_the_librarian_wait_for_room_and_one_that_cannot_fit_is_ref
     assert "--memory-budget-mb" in record["message"]
 
 
+@pytest.mark.any_broker
 def test_an_inline_document_is_charged_too_and_its_refusal_is_kept_in_the_store(broker, launch, tmp_path):
     prefix = f"persistent://public/default/{uuid.uuid4()}"
     file = tmp_path / "survey.pdf"

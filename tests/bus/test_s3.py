@@ -13,7 +13,7 @@ from s3_proxy import proxied
 from stores import Bucket
 from waiting import DEADLINE_SECONDS
 
-pytestmark = pytest.mark.pulsar
+pytestmark = pytest.mark.no_broker
 HYBRID = ("--chunking-mode", "hybrid", "--ocr", "off")
 
 

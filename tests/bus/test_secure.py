@@ -7,7 +7,7 @@ from binary import quire
 from broker import STACK_HOME, stack
 from waiting import DEADLINE_SECONDS, eventually
 
-pytestmark = pytest.mark.pulsar
+pytestmark = [pytest.mark.pulsar, pytest.mark.no_broker]
 DATA = STACK_HOME / "secure/data"
 
 

@@ -1,4 +1,4 @@
-"""Plain Pulsar with no TrustGraph, and our own librarian on a folder or on S3."""
+"""A plain broker with no TrustGraph, and our own librarian on a folder or on S3."""
 
 import json
 import random
@@ -13,9 +13,10 @@ from graph import TG, TYPE, Graph
 from stores import Bucket, Folder
 
 SUBSCRIPTION = "document-decoder--input"
+STORES = [Folder, pytest.param(Bucket, marks=pytest.mark.any_broker)]
 
 
-@pytest.mark.parametrize("kind", [Folder, Bucket])
+@pytest.mark.parametrize("kind", STORES)
 def test_submitted_files_become_chunks(broker, launch, tmp_path, kind):
     store, prefix = kind(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
     topics = {role: f"{prefix}-{role}" for role in ("input", "chunks", "triples", "failures")}
@@ -59,7 +60,7 @@ def test_the_default_topics_meet(broker, launch, tmp_path):
     assert (page.metadata.root, page.metadata.collection) == (sent.stdout.split()[0], "minutes")
 
 
-@pytest.mark.parametrize("kind", [Folder, Bucket])
+@pytest.mark.parametrize("kind", STORES)
 def test_a_folder_is_kept_in_step_by_replicas(broker, launch, tmp_path, kind):
     store, topic = kind(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
     (files := tmp_path / "files").mkdir()
@@ -92,6 +93,7 @@ def test_a_folder_is_kept_in_step_by_replicas(broker, launch, tmp_path, kind):
     assert submit() == 0 and b"Note 0." not in store.objects().values()
 
 
+@pytest.mark.any_broker
 def test_every_rejected_message_shows_in_the_store(broker, launch, tmp_path):
     store, topic = Folder(tmp_path), f"persistent://public/default/{uuid.uuid4()}"
     launch("--store", store.location, "--input-topic", topic).await_log("standalone flow started")

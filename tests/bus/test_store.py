@@ -1,5 +1,6 @@
 """The store on S3 as on a folder, and its exports in an outside RDF store."""
 
+import itertools
 import json
 import re
 import subprocess
@@ -11,7 +12,7 @@ from binary import QUIRE, SAMPLES, environment, quire
 from stores import Bucket, Folder
 from waiting import eventually
 
-pytestmark = pytest.mark.pulsar
+pytestmark = pytest.mark.no_broker
 CITATIONS = """
 PREFIX prov: <http://www.w3.org/ns/prov#> PREFIX tg: <https://trustgraph.ai/ns/>
 PREFIX dc: <http://purl.org/dc/elements/1.1/>
@@ -33,10 +34,17 @@ def test_s3_ends_as_a_folder_does_after_kills_and_a_second_writer(tmp_path):
     def claims():
         return list(bucket.client.list_objects(bucket.name, "shelf/writing/"))
 
-    while not claims():
-        killed = start(bucket, "48")
-        eventually(lambda killed=killed: len(claims()) > 1 or killed.poll() is not None, "a write")
+    budgets = itertools.cycle(["48", "56"])
+
+    def kill_a_writer():
+        # A writer that was missed has finished, so the next needs another budget to have work.
+        killed = start(bucket, next(budgets))
+        eventually(lambda: len(claims()) > 1 or killed.poll() is not None, "a write")
         killed.kill()
+        killed.wait()
+        return claims()
+
+    eventually(kill_a_writer, "a killed writer's claim")
     assert [writer.wait() for writer in [start(bucket, "48"), start(bucket, "96")]] == [0, 0]
     (files / "0.md").unlink()
     (files / "1.md").rename(files / "renamed.md")

@@ -11,7 +11,7 @@ from broker import await_settled, backlog
 from waiting import eventually
 from workspace import by_reference
 
-pytestmark = pytest.mark.pulsar
+pytestmark = pytest.mark.any_broker
 WRITER = (sys.executable, "-c", "from trustgraph.storage.triples.cassandra import run; run()")
 
 
@@ -21,7 +21,7 @@ def test_long_values_are_cut_to_what_cassandra_takes(workspace, decoder, launch)
         type=f"processor:{writer}", key=flow.name, value=json.dumps({"topics": {"input": flow.triples}})
     )
     workspace.config.ask(schema.ConfigRequest(operation="put", workspace=workspace.name, values=[entry]))
-    launch("--id", writer, "--no-metrics", "--no-loki-enabled", "--config-timeout", 3, command=WRITER)
+    launch("--id", writer, "--no-metrics", "--no-loki-enabled", "--config-timeout", 30, command=WRITER)
     subscription = f"{writer}--{workspace.name}--{flow.name}--input"
     eventually(lambda: backlog(flow.triples, subscription) == 0, "the triple store")
     decoder(flow)

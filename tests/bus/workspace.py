@@ -4,15 +4,17 @@ import base64
 import hashlib
 import io
 import json
+import time
 import uuid
 
 from trustgraph import schema
 
-from broker import await_settled, backlog, decode, encode
+from broker import await_settled, backlog, decode, encode, keeps_requests
 from stores import s3_client
 from waiting import DEADLINE_SECONDS, eventually
 
-PROBE_SECONDS = 2  # A request sent before its service listens is lost, so a probe is repeated.
+FIRST_REPEAT_SECONDS = 0.25  # A request that is sent before its service listens is lost, so a probe is repeated.
+LONGEST_REPEAT_SECONDS = 4
 COLLECTION = "shelf"
 MESSAGE_CONTENT_BYTES = 3_500_000  # As base64, this fits one message.
 
@@ -24,32 +26,58 @@ class ServiceError(Exception):
 class Service:
     def __init__(self, broker, name, reply_kind):
         self.broker, self.reply_kind = broker, reply_kind
+        self.queue = f"request:tg:{name}"
         self.replies = broker.listen(f"response:tg:{name}")
-        self.requests = broker.producer(f"request:tg:{name}")
+        self.requests = broker.producer(self.queue)
 
-    def ask(self, request, seconds=DEADLINE_SECONDS):
+    def ask(self, request):
         request_id = str(uuid.uuid4())
+        self.send(request, request_id)
+        reply = self.reply_to(request_id, DEADLINE_SECONDS)
+        if reply is None:
+            raise TimeoutError(request.operation)
+        return reply
+
+    def await_answer(self, request, pause=FIRST_REPEAT_SECONDS, remind=lambda: None):
+        """Repeats a request that does no harm twice. The repeats share an id, so a slow answer counts too.
+
+        `remind` is called whenever the service has been silent for the longest pause.
+        """
+        request_id = str(uuid.uuid4())
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        self.send(request, request_id)
+        while self.reply_to(request_id, pause) is None:
+            assert time.monotonic() < deadline, f"gave up waiting for an answer to {request.operation}"
+            if pause == LONGEST_REPEAT_SECONDS:
+                remind()
+            self.requests.send(encode(request), properties={"id": request_id})
+            pause = min(pause * 2, LONGEST_REPEAT_SECONDS)
+
+    def await_ready(self, probe, subscription, remind):
+        """An answer alone is not enough: on Kafka, the commit that follows it fails if the group is rebalancing."""
+
+        def is_ready():
+            self.await_answer(probe, remind=remind)
+            return keeps_requests(self.queue, subscription)
+
+        eventually(is_ready, f"{subscription} to commit a request")
+
+    def send(self, request, request_id):
         # The queue is a broadcast, and a full receiver would make the broker drop our reply.
         while self.broker.receive(self.replies, 0.001):
             pass
         self.requests.send(encode(request), properties={"id": request_id})
-        while message := self.broker.receive(self.replies, seconds):
+
+    def reply_to(self, request_id, seconds):
+        deadline = time.monotonic() + seconds
+        while message := self.broker.receive(self.replies, max(deadline - time.monotonic(), 0.001)):
             body, properties = message
             if properties.get("id") == request_id:
                 reply = decode(body, self.reply_kind)
                 if reply.error:
                     raise ServiceError(reply.error.message)
                 return reply
-        raise TimeoutError(request.operation)
-
-    def await_answer(self, request):
-        def answers():
-            try:
-                return self.ask(request, PROBE_SECONDS)
-            except TimeoutError:
-                return None
-
-        eventually(answers, f"an answer to {request.operation}")
+        return None
 
 
 class Flow:
@@ -83,10 +111,19 @@ class Flow:
 
     def process(self, document):
         """Has the librarian send a document that it holds."""
-        entry = schema.ProcessingMetadata(
-            id=str(uuid.uuid4()), document_id=document, flow=self.name, collection=COLLECTION
-        )
-        self.workspace.library("add-processing", processing_metadata=entry)
+
+        def is_accepted():
+            entry = schema.ProcessingMetadata(
+                id=str(uuid.uuid4()), document_id=document, flow=self.name, collection=COLLECTION
+            )
+            try:
+                return self.workspace.library("add-processing", processing_metadata=entry)
+            except ServiceError as error:
+                if "Invalid flow ID" not in str(error):
+                    raise
+                return None
+
+        eventually(is_accepted, "the librarian to learn of the flow")
 
     def read_pages(self):
         return self.workspace.broker.read(self.pages, schema.TextDocument)
@@ -110,9 +147,14 @@ class Workspace:
         broker.keep(self.status)
         broker.workspaces.append(self)
         self.connect()
-        entry = schema.ConfigValue(type="workspace", key=self.name, value="{}")
-        self.config.await_answer(schema.ConfigRequest(operation="put", workspace="__workspaces__", values=[entry]))
+        self.announce()
         self.await_librarian()
+
+    def announce(self):
+        """A service that is still reconnecting misses this, so it is repeated while one stays silent."""
+        entry = schema.ConfigValue(type="workspace", key=self.name, value="{}")
+        request = schema.ConfigRequest(operation="put", workspace="__workspaces__", values=[entry])
+        self.config.await_answer(request, pause=LONGEST_REPEAT_SECONDS)
 
     def connect(self):
         self.config = Service(self.broker, "config", schema.ConfigResponse)
@@ -122,10 +164,11 @@ class Workspace:
     def remove(self):
         """TrustGraph's services start more slowly with each workspace that is left."""
         entry = schema.ConfigKey(type="workspace", key=self.name)
-        self.config.await_answer(schema.ConfigRequest(operation="delete", workspace="__workspaces__", keys=[entry]))
+        request = schema.ConfigRequest(operation="delete", workspace="__workspaces__", keys=[entry])
+        self.config.await_answer(request, pause=LONGEST_REPEAT_SECONDS)
 
     def await_librarian(self):
-        self.librarian.await_answer(schema.LibrarianRequest(operation="list-documents"))
+        self.librarian.await_ready(schema.LibrarianRequest(operation="list-documents"), "librarian", self.announce)
 
     def start_flow(self, name="main", chunker=False):
         """Starts a flow through the flow service. As in every stock blueprint, there is no `chunks` topic."""
@@ -139,10 +182,10 @@ class Workspace:
             "flow": processors,
             "interfaces": {role: {"flow": queue} for role, queue in interfaces.items()},
         }
-        self.flows.await_answer(
-            schema.FlowRequest(
-                operation="put-blueprint", blueprint_name=name, blueprint_definition=json.dumps(blueprint)
-            )
+        self.flows.await_ready(schema.FlowRequest(operation="list-flows"), "flow-svc", self.announce)
+        definition = json.dumps(blueprint)
+        self.flows.ask(
+            schema.FlowRequest(operation="put-blueprint", blueprint_name=name, blueprint_definition=definition)
         )
         self.flows.ask(schema.FlowRequest(operation="start-flow", blueprint_name=name, flow_id=name, description=name))
         flow = Flow(self, name)
@@ -167,23 +210,11 @@ class Workspace:
     def library(self, operation, **fields):
         return self.librarian.ask(schema.LibrarianRequest(operation=operation, **fields))
 
-    def add_document(self, entry, content):
-        """On Kafka, a librarian that has just started can leave a request unanswered."""
-        fields = {"document_metadata": entry, "content": base64.b64encode(content)}
-        try:
-            self.library("add-document", **fields)
-        except TimeoutError:
-            try:
-                self.library("add-document", **fields)
-            except ServiceError as error:
-                # Only the reply was lost.
-                assert "already exists" in str(error)
-
     def upload(self, name, content, kind="application/octet-stream", document=None, tags=()):
         document = document or f"https://example.org/{self.name}/{name}"
         entry = schema.DocumentMetadata(id=document, kind=kind, title=name, time=1_700_000_000, tags=list(tags))
         sent = content if len(content) <= MESSAGE_CONTENT_BYTES else uuid.uuid4().bytes
-        self.add_document(entry, sent)
+        self.library("add-document", document_metadata=entry, content=base64.b64encode(sent))
         if sent is not content:
             replace_in_library(sent, content)
         return document

@@ -1,0 +1,2 @@
+processors:
+  - {class: trustgraph.config.service.Processor, params: {id: config-svc}}
