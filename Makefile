@@ -3,7 +3,7 @@ STORE ?= quire-store
 TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 
-BUILD_PACKAGES := build-essential ca-certificates libssl-dev pkg-config protobuf-compiler python3-pip zlib1g-dev \
+BUILD_PACKAGES := build-essential ca-certificates libssl-dev pkg-config protobuf-compiler zlib1g-dev \
 	tesseract-ocr tesseract-ocr-pol hunspell-pl hunspell-en-us
 TEST_PACKAGES := chromium curl erlang-nox maven openjdk-17-jre-headless openssl procps python3-venv \
 	fonts-liberation libreoffice-calc libreoffice-impress libreoffice-math libreoffice-writer poppler-utils
@@ -21,34 +21,42 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench dist example soak test test-build test-dist test-rust test-http test-bus lint
+.PHONY: run build bench dist example soak test test-build test-compile test-peers test-dist test-rust test-judges test-http test-bus lint
 
-# 256 tokens are all that the default tokenizer's model reads.
 run: build
-	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --chunk-max-tokens 256 --languages pol,eng --show-chunk
+	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
 
 build:
 	$(call install,$(BUILD_PACKAGES))
-	cargo build --locked --release -p quire $(FEATURES)
+	cargo build --locked --release -p quire
 	"$(TARGET)/release/quire" setup
 
-# The bus tests mostly wait for services, so they run beside the rest.
+# The bus tests mostly wait, so they run beside the rest. The longest jobs come first.
 test: test-build
-	$(MAKE) --no-print-directory --jobs=2 --output-sync=line --assume-old=test-build test-bus test-rust lint test-http
+	$(MAKE) --no-print-directory --jobs=3 --output-sync=line --assume-old=test-build test-bus test-rust lint test-http test-judges
 
-# The services are fetched while the compiler works.
+# The services and clients are fetched while the compiler works.
 test-build:
-	$(call install,$(BUILD_PACKAGES) $(TEST_PACKAGES))
-	tests/stack/stack install pulsar rabbitmq kafka cassandra s3 tools & fetching=$$!; \
-		cargo test --locked --workspace --no-run; built=$$?; wait $$fetching && exit $$built
+	$(call install,$(BUILD_PACKAGES))
+	$(MAKE) --no-print-directory --jobs=2 test-compile test-peers
 	"$(TARGET)/debug/quire" setup --table-model auto
+
+test-compile:
+	cargo test --locked --workspace --no-run
+
+test-peers:
+	$(call install,$(TEST_PACKAGES))
+	tests/stack/stack install pulsar rabbitmq kafka cassandra s3 tools
+	tests/http/run --install
 
 lint:
 	$(call install,$(BUILD_PACKAGES) python3-venv)
 	@cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 tests/fuzz/harness.rs tests/fuzz/targets/*.rs
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	@# Clippy has no deadlines, so under `make test` it gives way to the tests.
+	nice cargo clippy --locked --workspace --all-targets -- -D warnings
+	python3 tests/judges/imports.py $(filter-out crates/quire-layout,$(wildcard crates/*))
 	tests/stack/stack install tools
 	$(CACHE)/quire-test/tools/env/bin/cargo-deny --locked check licenses
 	$(CACHE)/quire-test/python/bin/ruff check .
@@ -58,6 +66,8 @@ lint:
 
 test-rust: test-build
 	cargo test --locked --workspace
+
+test-judges: test-build
 	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
 	python3 tests/judges/boxes.py "$(TARGET)/debug/quire" tests/cases tests/samples
 
@@ -65,9 +75,7 @@ test-http: test-build
 	QUIRE="$(TARGET)/debug/quire" tests/http/run
 
 test-bus: test-build
-	QUIRE="$(TARGET)/debug/quire" tests/bus/run
-	QUIRE="$(TARGET)/debug/quire" PUBSUB_BACKEND=rabbitmq tests/bus/run
-	QUIRE="$(TARGET)/debug/quire" PUBSUB_BACKEND=kafka tests/bus/run
+	QUIRE="$(TARGET)/debug/quire" tests/bus/run --all
 
 soak: build
 	$(call install,$(TEST_PACKAGES))
@@ -87,10 +95,11 @@ else
 	tests/bench/run "$(TARGET)/release/quire" "$(CORPUS)" $(PARTS)
 endif
 
-dist: FEATURES := --features vendored-openssl
-dist: build
-	$(call install,python3-venv python3-wheel)
-	deploy/dist/build "$(TARGET)/release/quire" dist
+# Only this build has link-time optimisation, which takes minutes.
+dist:
+	$(call install,$(BUILD_PACKAGES) python3-venv python3-wheel)
+	cargo build --locked --profile dist -p quire --features vendored-openssl
+	deploy/dist/build "$(TARGET)/dist/quire" dist
 
 test-dist: dist
 	tests/dist/run dist
