@@ -15,6 +15,8 @@ from workspace import by_reference, inline
 CEILING_MEGABYTES = 1400  # What TrustGraph gives its decoder.
 CONTAINER_FLAGS = ("--workers", 2, "--worker-memory-mb", 560, "--memory-budget-mb", 280)  # The defaults in that much.
 LARGE_DEADLINE_SECONDS = 900
+# On a busy machine a log can take longer than the default to reach its memory limit.
+NO_STALL = ("--stall-seconds", LARGE_DEADLINE_SECONDS)
 LOGS = ["east.log", "west.log"]
 PDFS = [f"survey-{n}.pdf" for n in range(6)]
 SMALL_FILES = ["notatka.md", "harbour-report.pdf", "umowa-najmu.docx", "minutes.txt"]
@@ -68,7 +70,8 @@ def test_large_logs_and_pdfs_each_end_with_a_status_within_a_container_s_memory(
         file.unlink()
 
     # All of it is waiting, so the processor takes as much at once as it ever will.
-    processor = launch("--store", store, *CONTAINER_FLAGS, *(f"--{role}-topic={it}" for role, it in topics.items()))
+    flags = [f"--{role}-topic={topic}" for role, topic in topics.items()]
+    processor = launch("--store", store, *CONTAINER_FLAGS, *NO_STALL, *flags)
     await_backlog_under_ceiling(processor)
     await_settled(topics["input"], "document-decoder--input")
 
@@ -81,7 +84,7 @@ def test_large_logs_and_pdfs_each_end_with_a_status_within_a_container_s_memory(
 def test_so_they_do_when_trustgraph_s_librarian_streams_them(workspace, decoder):
     flow = workspace.start_flow()
     names = {workspace.upload(name, content_of(name)): name for name in BACKLOG}
-    processor = decoder(flow, *CONTAINER_FLAGS)
+    processor = decoder(flow, *CONTAINER_FLAGS, *NO_STALL)
 
     flow.send(*map(by_reference, names))
     await_backlog_under_ceiling(processor)
