@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use quire_document::{AttachmentIndex, Content, Document, Rendered};
+use quire_document::{AttachmentIndex, Document, Rendered, Text};
 
 use crate::boxes::{PageBox, PlacedWords};
-use crate::clauses::Clauses;
-use crate::sections::path_step;
+
+/// A longer "heading" is a mis-styled paragraph, and every chunk under it would carry it whole.
+const LONGEST_PATH_STEP_BYTES: usize = 1000;
 
 #[derive(Debug, Default)]
 pub struct Address {
-    /// These three are those of the first word.
+    /// The headings, the clause and the attachment are those of the first word.
     pub heading_path: Vec<String>,
     pub clause: Vec<String>,
     pub attachment: Option<AttachmentIndex>,
@@ -25,33 +26,35 @@ pub fn addresses(
     places: &[Range<usize>],
 ) -> Vec<Address> {
     let block = |span: usize| &document.blocks[rendered.spans[span].block];
-    let clauses = Clauses::of((0..rendered.spans.len()).map(block));
     let words = PlacedWords::of(document, rendered, 0..rendered.spans.len());
-    let mut above: Vec<(u8, String)> = Vec::new();
-    let mut passed = 0;
     let address = |bytes: &Range<usize>| {
         let spans = spans_within(rendered, bytes);
         if spans.is_empty() {
             return Address::default();
         }
-        for span in passed..=spans.start {
-            if let Content::Heading { level, text } = &block(span).content {
-                above.retain(|(outer, _)| outer < level);
-                above.push((*level, path_step(text)));
-            }
-        }
-        passed = spans.start + 1;
+        let first = rendered.spans[spans.start].block;
         let mut pages: Vec<u32> = spans.clone().filter_map(|span| block(span).page).collect();
         pages.dedup();
         Address {
-            heading_path: above.iter().map(|(_, step)| step.clone()).collect(),
-            clause: clauses.at(spans.start),
+            heading_path: heading_path(document, document.section_of(first)),
+            clause: document.clause_at(first),
             attachment: block(spans.start).attachment,
             pages,
             boxes: words.lines(bytes),
         }
     };
     places.iter().map(address).collect()
+}
+
+/// The headings of a section and of those around it, outermost first.
+pub(crate) fn heading_path(document: &Document, section: Option<usize>) -> Vec<String> {
+    let step = |heading: usize| {
+        let text = document.blocks[heading].content.text();
+        let mut step = text.map(Text::to_label).unwrap_or_default();
+        step.truncate(step.floor_char_boundary(LONGEST_PATH_STEP_BYTES));
+        step
+    };
+    document.headings_of(section).into_iter().map(step).collect()
 }
 
 /// The indices of the spans that `bytes` reaches into.

@@ -1,4 +1,4 @@
-//! Splits a section into the largest pieces that each fit a chunk: whole lists, tables and
+//! Splits a segment into the largest pieces that each fit a chunk: whole lists, tables and
 //! paragraphs if they can, else items and rows, else cells, sentences, words, and at last letters.
 
 use std::ops::Range;
@@ -48,10 +48,12 @@ impl<'a> Splitter<'a> {
         let mut groups = units.chunk_by(|a, b| is_item(a) && is_item(b)).peekable();
         while let Some(group) = groups.next() {
             let span = &group[0][0];
-            let before_table = groups.peek().is_some_and(|next| next[0][0].table.is_some());
+            let anchor = self.document.blocks[span.block].anchor;
+            let precedes_anchor =
+                groups.peek().is_some_and(|next| Some(next[0][0].block) == anchor);
             let role = match content(span) {
                 Content::Heading { .. } => Role::Lead,
-                Content::Caption(_) if before_table => Role::Lead,
+                Content::Caption(_) if precedes_anchor => Role::Lead,
                 Content::Code { .. } | Content::Formula(_) | Content::Table(_) => Role::Other,
                 _ => Role::Sentences,
             };
@@ -76,8 +78,8 @@ impl<'a> Splitter<'a> {
         let head = &self.text[parts.head.clone()];
         let context =
             Context::of_table(self.path, self.path_size, head, self.context_room, self.counter);
-        let section_room = out.room;
-        out.room = section_room - closing;
+        let segment_room = out.room;
+        out.room = segment_room - closing;
         let widest = context.size.max(self.path_size);
         let cut = CutTable { body: parts.rows[0].start..end, context, closing: parts.closing };
         out.table = Some(out.packer.add_table(cut));
@@ -101,7 +103,7 @@ impl<'a> Splitter<'a> {
                 out.push_rows(row.clone(), is_html, Role::Other);
             }
         }
-        out.room = section_room;
+        out.room = segment_room;
         out.table = None;
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use quire_document::{Document, PrintedWords, Rect, Rendered, Span, unraised};
+use quire_document::{Document, PrintedWord, PrintedWords, Rect, Rendered, Span, levelled};
 use serde::{Deserialize, Serialize};
 
 use crate::prose::signs;
+use crate::quality::{Recognised, RecognisedWord};
 
 /// How far ahead a word is looked for when the text has letters that are not printed here, as
 /// those of a header that is repeated from the page before.
@@ -25,6 +26,7 @@ struct Placed {
     bytes: Range<usize>,
     block: usize,
     at: PageBox,
+    recognised: Option<Recognised>,
 }
 
 pub(crate) struct PlacedWords(Vec<Placed>);
@@ -37,26 +39,37 @@ impl PlacedWords {
             let Some(page) = block.page else { continue };
             let words = match &block.words {
                 Some(words) if !words.is_empty() => align(words, &rendered.text, span),
-                _ => Vec::from_iter(block.bounds.map(|bounds| (span.range.clone(), bounds))),
+                _ => Vec::from_iter(block.bounds.map(|bounds| {
+                    (span.range.clone(), PrintedWord { spelling: "", bounds, confidence: None })
+                })),
             };
-            placed.extend(words.into_iter().map(|(bytes, bounds)| Placed {
+            placed.extend(words.into_iter().map(|(bytes, word)| Placed {
                 bytes,
                 block: span.block,
-                at: PageBox { page, bounds },
+                at: PageBox { page, bounds: word.bounds },
+                recognised: Recognised::of(&word),
             }));
         }
         Self(placed)
     }
 
     pub fn lines(&self, bytes: &Range<usize>) -> Vec<PageBox> {
-        let first = self.0.partition_point(|word| word.bytes.end <= bytes.start);
-        let end = self.0.partition_point(|word| word.bytes.start < bytes.end);
-        let lines = self.0[first..end].chunk_by(share_a_line);
+        let lines = self.within(bytes).chunk_by(share_a_line);
         let around = |line: &[Placed]| PageBox {
             page: line[0].at.page,
             bounds: Rect::around(line.iter().map(|word| word.at.bounds)),
         };
         lines.map(around).collect()
+    }
+
+    pub fn recognised(&self, bytes: &Range<usize>) -> impl Iterator<Item = RecognisedWord> {
+        self.within(bytes).iter().filter_map(|word| Some((word.block, word.recognised?)))
+    }
+
+    fn within(&self, bytes: &Range<usize>) -> &[Placed] {
+        let first = self.0.partition_point(|word| word.bytes.end <= bytes.start);
+        let end = self.0.partition_point(|word| word.bytes.start < bytes.end);
+        &self.0[first..end]
     }
 }
 
@@ -70,35 +83,39 @@ fn share_a_line(word: &Placed, next: &Placed) -> bool {
 
 /// Finds each word in its block's Markdown by its letters and digits alone, since the text has
 /// lost hyphens and gained markup.
-fn align(words: &PrintedWords, text: &str, span: &Span) -> Vec<(Range<usize>, Rect)> {
+fn align<'a>(
+    words: &'a PrintedWords,
+    text: &str,
+    span: &Span,
+) -> Vec<(Range<usize>, PrintedWord<'a>)> {
     let markdown = &text[span.range.clone()];
     let written = signs(markdown).filter(|sign| sign.letter.is_alphanumeric());
     let (letters, places): (Vec<char>, Vec<Range<usize>>) =
-        written.map(|sign| (unraised(sign.letter), sign.bytes)).unzip();
+        written.map(|sign| (levelled(sign.letter), sign.bytes)).unzip();
     let mut aligned = Vec::new();
     let mut next_letter = 0;
     let mut last = 0..1;
     let mut words = words.iter().peekable();
-    while let Some((word, bounds)) = words.next() {
-        let own = letters_of(word);
-        let following = words.peek().map_or("", |(word, _)| *word);
+    while let Some(word) = words.next() {
+        let own = letters_of(word.spelling);
+        let following = words.peek().map_or("", |word| word.spelling);
         if own.is_empty() {
             let from = if aligned.is_empty() { 0 } else { last.end };
             let until = places.get(next_letter).map_or(markdown.len(), |place| place.start);
-            last = find_sign(word, markdown, from..until).unwrap_or(last);
+            last = find_sign(word.spelling, markdown, from..until).unwrap_or(last);
         } else if let Some(skipped) = find_letters(&own, following, &letters[next_letter..]) {
             let first = next_letter + skipped;
             next_letter = first + own.len();
             last = places[first].start..places[next_letter - 1].end;
         }
         // A word that was not found goes with the one before it.
-        aligned.push((span.range.start + last.start..span.range.start + last.end, bounds));
+        aligned.push((span.range.start + last.start..span.range.start + last.end, word));
     }
     aligned
 }
 
 fn letters_of(word: &str) -> Vec<char> {
-    word.chars().filter(|letter| letter.is_alphanumeric()).map(unraised).collect()
+    word.chars().filter(|letter| letter.is_alphanumeric()).map(levelled).collect()
 }
 
 /// Further on, a short word would match by chance, so the following one must match too.

@@ -1,50 +1,24 @@
-//! Cuts each section into chunks, and gives each chunk its address.
+//! Cuts each segment into chunks, and gives each chunk its address.
 
 use std::ops::Range;
 
 use quire_document::{AttachmentIndex, Document, Rendered};
 use serde::{Deserialize, Serialize};
 
-use crate::address::spans_within;
+use crate::address::{heading_path, spans_within};
 use crate::atoms::Splitter;
 use crate::boxes::{PageBox, PlacedWords};
-use crate::clauses::Clauses;
+use crate::budget::Budget;
 use crate::context::{Context, titled_path};
 use crate::counter::{Counter, Size};
 use crate::origin::ChunkOrigin;
 use crate::packer::{Packer, Piece};
-use crate::sections::{Section, Sections};
+use crate::quality::Calibration;
+use crate::segments::{Segment, Segments};
 use crate::slice::{Slice, Slicer};
 
 /// Raised whenever the same text and budget would be cut differently.
 pub const CHUNKING_VERSION: u32 = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Budget {
-    /// For `embed_text`, special tokens included.
-    pub max_tokens: usize,
-    /// The most tokens that a chunk repeats from the one before it.
-    pub overlap_tokens: usize,
-}
-
-impl Budget {
-    /// Below this, context and markup leave no room for text.
-    pub const MIN_TOKENS: usize = 16;
-    /// A chunk of this budget still fits one bus message.
-    pub const MAX_TOKENS: usize = 32_768;
-    const DEFAULT_OVERLAP_PERCENT: usize = 15;
-
-    pub fn new(max_tokens: usize) -> Self {
-        Self { max_tokens, overlap_tokens: max_tokens * Self::DEFAULT_OVERLAP_PERCENT / 100 }
-    }
-
-    /// The tokens that a number such as `40`, or a share such as `10%`, stands for.
-    pub fn overlap_of(self, written: &str) -> Option<usize> {
-        let number = written.trim_end_matches('%').trim().parse::<u32>().ok()? as usize;
-        let share = self.max_tokens.saturating_mul(number) / 100;
-        Some(if written.ends_with('%') { share } else { number })
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
@@ -60,10 +34,12 @@ pub struct Chunk {
     pub attachment: Option<AttachmentIndex>,
     pub pages: Vec<u32>,
     pub boxes: Vec<PageBox>,
+    /// From 0 to 1: how far its own words can be trusted.
+    pub quality: f32,
     pub origin: Option<Box<ChunkOrigin>>,
 }
 
-/// Sibling sections of fewer than `min_tokens` are merged; 0 merges none.
+/// `document` has its tree of sections. Sibling sections of fewer than `min_tokens` are merged; 0 merges none.
 pub fn cut_chunks(
     document: &Document,
     rendered: &Rendered,
@@ -78,12 +54,12 @@ pub fn cut_chunks(
         title,
         budget,
         counter,
-        sections: Sections { document, rendered, counter },
-        clauses: Clauses::of(rendered.spans.iter().map(|span| &document.blocks[span.block])),
+        segments: Segments { document, rendered, counter },
+        calibration: Calibration::of(document),
     };
     let mut slicer = Slicer::new(&rendered.text);
-    let sections = cutter.sections(min_tokens);
-    sections.iter().flat_map(|section| cutter.chunks(section, &mut slicer)).collect()
+    let segments = cutter.segments(min_tokens);
+    segments.iter().flat_map(|segment| cutter.chunks(segment, &mut slicer)).collect()
 }
 
 struct Cutter<'a> {
@@ -92,8 +68,8 @@ struct Cutter<'a> {
     title: &'a str,
     budget: Budget,
     counter: &'a Counter,
-    sections: Sections<'a>,
-    clauses: Clauses,
+    segments: Segments<'a>,
+    calibration: Calibration,
 }
 
 impl Cutter<'_> {
@@ -107,19 +83,19 @@ impl Cutter<'_> {
         Size::of_budget(self.budget.max_tokens).quarter()
     }
 
-    fn sections(&self, min_tokens: usize) -> Vec<Section> {
+    fn segments(&self, min_tokens: usize) -> Vec<Segment> {
         let text_room = self.room() - self.path_room();
-        let sections = self.sections.split(text_room - text_room.quarter());
-        self.sections.merge_short(sections, min_tokens, |headings| {
-            let heading_path = self.sections.heading_path(headings);
+        let segments = self.segments.split(text_room - text_room.quarter());
+        self.segments.merge_short(segments, min_tokens, |section| {
+            let heading_path = heading_path(self.document, section);
             let path = titled_path(self.title, &heading_path);
             self.room() - Context::of_path(&path, self.path_room(), self.counter).size
         })
     }
 
-    fn chunks(&self, section: &Section, slicer: &mut Slicer) -> Vec<Chunk> {
-        let heading_path = self.sections.heading_path(&section.headings);
-        let words = PlacedWords::of(self.document, self.rendered, section.spans.clone());
+    fn chunks(&self, segment: &Segment, slicer: &mut Slicer) -> Vec<Chunk> {
+        let heading_path = heading_path(self.document, segment.section);
+        let words = PlacedWords::of(self.document, self.rendered, segment.spans.clone());
         let chunk = |Piece { range, before, after, tokens }| {
             let all = &self.rendered.spans;
             let spans = spans_within(self.rendered, &range);
@@ -127,7 +103,13 @@ impl Cutter<'_> {
             let mut pages: Vec<u32> = blocks.filter_map(|block| block.page).collect();
             pages.dedup();
             let boxes = words.lines(&range);
+            let quality = self.calibration.quality(
+                self.document,
+                &all[spans.clone()],
+                words.recognised(&range),
+            );
             Chunk {
+                quality,
                 origin: ChunkOrigin::of(&range, &all[spans.clone()], self.document),
                 slice: slicer.slice(range),
                 before,
@@ -135,21 +117,21 @@ impl Cutter<'_> {
                 tokens,
                 heading_path: heading_path.clone(),
                 // A clause says nothing without its own heading, which a merged path lacks.
-                clause: if section.is_merged { Vec::new() } else { self.clause(spans) },
-                attachment: section.attachment,
+                clause: if segment.is_merged { Vec::new() } else { self.clause(spans) },
+                attachment: segment.attachment,
                 pages,
                 boxes,
             }
         };
-        self.pieces(section, &titled_path(self.title, &heading_path))
+        self.pieces(segment, &titled_path(self.title, &heading_path))
             .into_iter()
             .map(chunk)
             .collect()
     }
 
-    fn pieces(&self, section: &Section, path: &[&str]) -> Vec<Piece> {
+    fn pieces(&self, segment: &Segment, path: &[&str]) -> Vec<Piece> {
         let Self { document, rendered, budget, counter, .. } = *self;
-        let spans = &rendered.spans[section.spans.clone()];
+        let spans = &rendered.spans[segment.spans.clone()];
         let closings = spans.iter().filter_map(|span| Some(span.table.as_ref()?.closing));
         let closing = counter.size(closings.max().unwrap_or_default());
         let context_room = Size::of_budget(budget.max_tokens).half() - counter.special() - closing;
@@ -171,11 +153,12 @@ impl Cutter<'_> {
     /// A chunk that opens with its heading is cited by that heading alone, unless all of its text
     /// lies in one clause.
     fn clause(&self, spans: Range<usize>) -> Vec<String> {
-        if self.sections.level(spans.start).is_none() {
-            return self.clauses.at(spans.start);
+        let clause_at = |span: usize| self.document.clause_at(self.rendered.spans[span].block);
+        if !self.segments.is_heading(spans.start) {
+            return clause_at(spans.start);
         }
-        let body = spans.filter(|span| self.sections.level(*span).is_none());
-        let shared = body.map(|span| self.clauses.at(span)).reduce(|mut shared, labels| {
+        let body = spans.filter(|span| !self.segments.is_heading(*span));
+        let shared = body.map(clause_at).reduce(|mut shared, labels| {
             shared.truncate(shared.iter().zip(&labels).take_while(|(a, b)| a == b).count());
             shared
         });

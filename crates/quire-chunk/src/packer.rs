@@ -1,4 +1,4 @@
-//! Packs a section's atoms into pieces that keep the token budget. It packs them as they come, since
+//! Packs a segment's atoms into pieces that keep the token budget. It packs them as they come, since
 //! a long text without sentences has an atom for every word.
 
 use std::ops::Range;
@@ -94,7 +94,7 @@ impl<'a> Packer<'a> {
         self.pieces
     }
 
-    /// Until the section is complete, the atoms that do not fill a piece wait for more.
+    /// Until the segment is complete, the atoms that do not fill a piece wait for more.
     fn pack(&mut self, is_complete: bool) {
         while self.unpacked < self.atoms.len() {
             let first = self.unpacked;

@@ -19,7 +19,7 @@ pub struct PageCut {
 
 /// The places to cut a page that is too long, from the worst to the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Seam {
+enum Boundary {
     RunOn,
     Row,
     Block,
@@ -43,13 +43,13 @@ pub fn cut_pages(document: &Document, rendered: &Rendered, max_bytes: usize) -> 
         let page_end = pages.peek().map_or(text.len(), |next| next[0].range.start);
         let attachment = block(&spans[0]).attachment;
         let number = spans.iter().find_map(|span| block(span).page);
-        let seams = seams(document, spans);
+        let boundaries = boundaries(document, spans);
         let mut start = spans[0].range.start;
         while start < page_end {
             let end = if page_end - start <= max_bytes {
                 page_end
             } else {
-                best_cut(text, &seams, start, max_bytes)
+                best_cut(text, &boundaries, start, max_bytes)
             };
             cuts.push(PageCut { slice: slicer.slice(start..end), attachment, number });
             start = end;
@@ -59,29 +59,29 @@ pub fn cut_pages(document: &Document, rendered: &Rendered, max_bytes: usize) -> 
 }
 
 /// Each with the byte that it lies before, in order.
-fn seams(document: &Document, spans: &[Span]) -> Vec<(usize, Seam)> {
-    let mut seams = Vec::new();
+fn boundaries(document: &Document, spans: &[Span]) -> Vec<(usize, Boundary)> {
+    let mut boundaries = Vec::new();
     for span in spans {
-        let seam = match document.blocks[span.block].content {
-            Content::Heading { .. } => Seam::Heading,
-            Content::RunOn(_) => Seam::RunOn,
-            _ => Seam::Block,
+        let boundary = match document.blocks[span.block].content {
+            Content::Heading { .. } => Boundary::Heading,
+            Content::RunOn(_) => Boundary::RunOn,
+            _ => Boundary::Block,
         };
-        seams.push((span.range.start, seam));
+        boundaries.push((span.range.start, boundary));
         if let Some(table) = &span.table {
-            seams.extend(table.rows.iter().skip(1).map(|row| (row.start, Seam::Row)));
+            boundaries.extend(table.rows.iter().skip(1).map(|row| (row.start, Boundary::Row)));
         }
     }
-    seams
+    boundaries
 }
 
-/// The best seam in the second half of what fits, else the last space there, else the last letter.
-fn best_cut(text: &str, seams: &[(usize, Seam)], start: usize, max_bytes: usize) -> usize {
+/// The best boundary in the second half of what fits, else the last space there, else the last letter.
+fn best_cut(text: &str, boundaries: &[(usize, Boundary)], start: usize, max_bytes: usize) -> usize {
     let earliest = text.ceil_char_boundary(start + max_bytes / 2);
     let latest = text.floor_char_boundary(start + max_bytes);
-    let first = seams.partition_point(|(at, _)| *at < earliest);
-    let end = seams.partition_point(|(at, _)| *at <= latest);
-    if let Some((at, _)) = seams[first..end].iter().max_by_key(|(_, seam)| *seam) {
+    let first = boundaries.partition_point(|(at, _)| *at < earliest);
+    let end = boundaries.partition_point(|(at, _)| *at <= latest);
+    if let Some((at, _)) = boundaries[first..end].iter().max_by_key(|(_, boundary)| *boundary) {
         return *at;
     }
     text[earliest..latest].rfind([' ', '\n']).map_or(latest, |space| earliest + space + 1)

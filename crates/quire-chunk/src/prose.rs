@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-/// Each parts two words.
+use quire_document::Shift;
+
+/// Each of these tags separates two words.
 const TABLE_TAGS: [&str; 4] = ["table", "tr", "th", "td"];
 const INLINE_TAGS: [&str; 3] = ["del", "code", "a"];
 const ENTITIES: [(&str, char); 3] = [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
@@ -15,19 +17,35 @@ pub(crate) struct Sign {
     pub bytes: Range<usize>,
     /// A space for white space, and for markup that parts words.
     pub letter: char,
-    /// Whether it is of a footnote's label.
+    /// Whether it is part of a footnote's label.
     pub is_note_mark: bool,
+    /// Set within `^{…}` and `_{…}`.
+    pub shift: Option<Shift>,
 }
 
 pub(crate) fn signs(markdown: &str) -> impl Iterator<Item = Sign> {
     let mut at = 0;
     let mut note_end = 0;
+    // The height of the open braces, and where they close.
+    let mut braces: Option<(Shift, usize)> = None;
     std::iter::from_fn(move || {
         loop {
             let rest = &markdown[at..];
             let first = rest.chars().next()?;
             if let Some(length) = note_mark(rest) {
                 note_end = at + length;
+            }
+            if braces.take_if(|(_, closing)| *closing <= at).is_some() && first == '}' {
+                at += 1;
+                continue;
+            }
+            if matches!(first, '^' | '_' | '\\')
+                && braces.is_none()
+                && let Some((shift, inside)) = shifted(rest)
+            {
+                braces = Some((shift, at + inside.end));
+                at += inside.start;
+                continue;
             }
             let stands_first =
                 || markdown[..at].chars().next_back().is_none_or(char::is_whitespace);
@@ -38,7 +56,8 @@ pub(crate) fn signs(markdown: &str) -> impl Iterator<Item = Sign> {
             let bytes = at..at + length;
             at = bytes.end;
             if let Some(letter) = letter {
-                return Some(Sign { is_note_mark: bytes.start < note_end, bytes, letter });
+                let shift = braces.map(|(shift, _)| shift);
+                return Some(Sign { is_note_mark: bytes.start < note_end, bytes, letter, shift });
             }
         }
     })
@@ -81,6 +100,17 @@ fn inline(rest: &str, first: char) -> Read {
         _ if first.is_whitespace() => (first.len_utf8(), Some(' ')),
         _ => itself,
     }
+}
+
+/// The height of the `^{…}` or `_{…}` that `rest` starts with, and the bytes within its braces.
+fn shifted(rest: &str) -> Option<(Shift, Range<usize>)> {
+    let unescaped = rest.strip_prefix('\\').unwrap_or(rest);
+    [Shift::Raised, Shift::Lowered].into_iter().find_map(|shift| {
+        let inside = unescaped.strip_prefix(shift.sign())?.strip_prefix('{')?;
+        let start = rest.len() - inside.len();
+        let length = closed_by(inside, '}')? - 1;
+        (!inside[..length].contains('\n')).then_some((shift, start..start + length))
+    })
 }
 
 /// The length of `[^1]`.

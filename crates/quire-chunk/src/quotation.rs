@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use quire_document::Text;
+use quire_document::{Shift, Text};
 
-use crate::prose::signs;
+use crate::prose::{Sign, signs};
 
 const QUOTATION_MARKS: &str = "\"'„“”‟‚‘’‛«»‹›";
 const DASHES: &str = "‐‑‒–—―−";
@@ -70,7 +70,7 @@ fn fold(markdown: &str, mut keep: impl FnMut(char, &Range<usize>)) {
     let mut last_two = [' '; 2];
     let mut follows_gap = false;
     for sign in signs(markdown) {
-        let letter = sign.letter;
+        let letter = at_its_height(&sign);
         if sign.is_note_mark
             || (!letter.is_ascii_alphanumeric() && QUOTATION_MARKS.contains(letter))
         {
@@ -91,6 +91,19 @@ fn fold(markdown: &str, mut keep: impl FnMut(char, &Range<usize>)) {
             _ if DASHES.contains(letter) => keep('-', &sign.bytes),
             _ => letter.to_lowercase().for_each(|lower| keep(lower, &sign.bytes)),
         }
+    }
+}
+
+/// A raised digit stays raised, since `18³` is not `183`. All else that is raised or lowered is put
+/// on the line, where people type it: `CO2`, `vmax`.
+fn at_its_height(sign: &Sign) -> char {
+    let unicode = Shift::of(sign.letter);
+    let (shift, level) =
+        unicode.map_or((sign.shift, sign.letter), |(shift, level)| (Some(shift), level));
+    if shift == Some(Shift::Raised) && level.is_ascii_digit() {
+        Shift::Raised.apply_to_figure(level)
+    } else {
+        level
     }
 }
 
@@ -131,6 +144,11 @@ mod tests {
             ("2024\\. a", "2024\\. a"),
             ("§5 ust.2", "§ 5 ust. 2"),
             ("1990-1995", "1990–1995"),
+            ("CO2 and CO₂", "CO₂ and CO₂"),
+            ("vmax or v_{max} is", "v_{max} or v_{max} is"),
+            ("(a)b of AT is", "(a)\\_{b} of A^{T} is"),
+            ("art. 18³a", "art. 18³ᵃ"),
+            ("art. 18³Q of", "art. 18^{3Q} of"),
             ("see the terms now", "see [the terms](https://example.org/a)[^3] now"),
             ("Rent one two", "Rent\n\n- one\n- two"),
             ("Rent ## Terms - one", "Rent\n\n## Terms\n\n- one"),
@@ -152,6 +170,7 @@ mod tests {
             ("12", "| 1 | 2 |"),
             ("art. 183", "art. 18³"),
             ("art. 18", "art. 18³"),
+            ("art. 183Q", "art. 18^{3Q}"),
             ("art. 181", "art. 18[^1]"),
             ("legal", "illegal"),
             ("is 5", "is -5"),

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use quire_document::Lexicon;
+use quire_outline::{IDEOGRAPHIC_STOPS, is_sentence_break};
 
 /// A number this early in a sentence is its label, as in "## § 4. Czynsz".
 const LABEL_WORDS: usize = 3;
-const CLOSERS: [char; 8] = ['"', '\'', '”', '’', '»', '«', ')', ']'];
-/// Chinese and Japanese put no space after these.
-const WIDE_STOPS: [char; 3] = ['。', '！', '？'];
 
 /// The sentences of `text[range]`, without the white space between them. A line end ends one too.
 pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
@@ -19,7 +16,7 @@ pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     while let Some(word) = words.next() {
         words_before = if open_start.is_some() { words_before + 1 } else { 0 };
         let mut start = open_start.unwrap_or(word.start);
-        for (at, stop) in text[word.clone()].match_indices(WIDE_STOPS) {
+        for (at, stop) in text[word.clone()].match_indices(IDEOGRAPHIC_STOPS) {
             let end = word.start + at + stop.len();
             if end < word.end {
                 found.push(start..end);
@@ -28,8 +25,8 @@ pub(crate) fn sentences(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
         }
         let ends = words.peek().is_none_or(|next| {
             text[word.end..next.start].contains('\n')
-                || ends_sentence(
-                    &text[word.clone()],
+                || is_sentence_break(
+                    without_note_reference(&text[word.clone()]),
                     &text[next.clone()],
                     words_before < LABEL_WORDS,
                 )
@@ -52,32 +49,9 @@ pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Ran
     spaced.filter(|word| !word.is_empty())
 }
 
-pub(crate) fn is_abbreviation(stem: &str) -> bool {
-    Lexicon::has(|lexicon| lexicon.abbreviations, &stem.to_lowercase())
-}
-
-fn ends_sentence(word: &str, next: &str, opens_sentence: bool) -> bool {
-    let word = word
-        .rsplit_once("[^")
-        .filter(|(_, label)| label.ends_with(']'))
-        .map_or(word, |(word, _)| word);
-    let word = word.trim_end_matches(CLOSERS);
-    if next.chars().find(|letter| letter.is_alphanumeric()).is_some_and(char::is_lowercase) {
-        return false;
-    }
-    let Some(stem) = word.strip_suffix('.') else {
-        return word.ends_with(['!', '?', '…']) || word.ends_with(WIDE_STOPS);
-    };
-    let stem = stem.trim_start_matches(|letter: char| !letter.is_alphanumeric());
-    let is_number = stem.chars().all(|letter| letter.is_ascii_digit() || "IVX.\\".contains(letter));
-    if is_number {
-        return !opens_sentence;
-    }
-    // "2024 r." closes many a Polish sentence; other lone letters are initials, as in "e.g." or "Dz.U."
-    let last_part = stem.rsplit('.').next().unwrap_or(stem);
-    let is_initial =
-        last_part.chars().count() == 1 && (stem != "r" || !next.starts_with(char::is_uppercase));
-    !is_initial && stem != "m.in" && !is_abbreviation(stem)
+fn without_note_reference(word: &str) -> &str {
+    let parts = word.rsplit_once("[^").filter(|(_, label)| label.ends_with(']'));
+    parts.map_or(word, |(word, _)| word)
 }
 
 #[cfg(test)]

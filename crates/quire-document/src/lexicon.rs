@@ -42,6 +42,10 @@ pub struct Lexicon {
     pub continued: &'static [&'static str],
     pub bylines: &'static [&'static str],
     pub captions: &'static [&'static str],
+    /// The words among `captions` that name a table.
+    pub table_captions: &'static [&'static str],
+    /// Raised only by custom, as in "1st". They are written on the line, where a search finds them.
+    pub raised_endings: &'static [&'static str],
     /// Stand around a page's number: "Strona 7 z 20".
     pub page_words: &'static [&'static str],
     /// Follow a suspended hyphen: "pre- and post-war".
@@ -93,6 +97,8 @@ impl Lexicon {
         continued: &[],
         bylines: &[],
         captions: &[],
+        table_captions: &[],
+        raised_endings: &[],
         page_words: &[],
         conjunctions: &[],
         compound_starts: &[],
@@ -143,6 +149,8 @@ impl Lexicon {
             "rysunek", "rys", "rycina", "ryc", "tabela", "tablica", "tab", "wykres", "fot",
             "schemat",
         ],
+        table_captions: &["tabela", "tablica", "tab"],
+        raised_endings: &["go"],
         page_words: &["strona", "str", "s", "z"],
         conjunctions: &["i", "lub", "oraz"],
         compound_starts: &[],
@@ -199,6 +207,8 @@ impl Lexicon {
             "figure", "fig", "table", "tab", "chart", "diagram", "graph", "exhibit", "map", "photo",
             "illustration", "plate", "listing",
         ],
+        table_captions: &["table", "tab"],
+        raised_endings: &["st", "nd", "rd", "th", "tm", "sm"],
         page_words: &["page", "p", "of"],
         conjunctions: &["and", "or"],
         compound_starts: &[
@@ -227,6 +237,8 @@ impl Lexicon {
         spelt_numbers: &[("premier", 1)],
         contents_titles: &["table des matières", "sommaire"],
         captions: &["tableau"],
+        table_captions: &["tableau"],
+        raised_endings: &["er", "re", "ère", "ème", "eme", "nde"],
         ..Self::EMPTY
     };
 
@@ -239,6 +251,7 @@ impl Lexicon {
         ],
         contents_titles: &["inhalt", "inhaltsverzeichnis"],
         captions: &["abbildung", "tabelle"],
+        table_captions: &["tabelle"],
         ..Self::EMPTY
     };
 }

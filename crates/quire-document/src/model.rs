@@ -1,10 +1,10 @@
-//! A document as a flat list of blocks in reading order.
+//! A document as a flat list of blocks in reading order, with a tree of sections over them.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attachment, AttachmentIndex, Format, Origin, PageNumber, PrintedWords, Rect, Table, Text,
-    Warning,
+    Attachment, AttachmentIndex, Cues, Format, HeadingSearch, Origin, Page, PageNumber,
+    PrintedWords, Rect, Section, Table, Text, Warning,
 };
 
 /// The label of every unnumbered list item, whatever symbol its author chose.
@@ -20,6 +20,12 @@ pub struct Document {
     pub pages: Vec<Page>,
     /// In reading order, so their pages never go backwards within one attachment, or outside them.
     pub blocks: Vec<Block>,
+    /// The root first, and each section before those that it holds. Empty until the outline has run.
+    #[serde(skip)]
+    pub sections: Vec<Section>,
+    /// What the reader leaves to the outline.
+    #[serde(skip)]
+    pub heading_search: HeadingSearch,
     pub warnings: Vec<Warning>,
 }
 
@@ -31,6 +37,8 @@ impl Document {
             metadata: Metadata::default(),
             pages: Vec::new(),
             blocks: Vec::new(),
+            sections: Vec::new(),
+            heading_search: HeadingSearch::None,
             warnings: Vec::new(),
         }
     }
@@ -48,7 +56,7 @@ impl Document {
     }
 
     /// Adds another document's blocks and warnings, with its headings this many levels deeper.
-    /// Its pages are not this document's, so its blocks lose their places.
+    /// Its pages are not this document's, so its blocks lose their places. Neither has been outlined yet.
     pub fn absorb(&mut self, other: Self, levels: u8) {
         let ocr_qualities: Vec<_> = other
             .blocks
@@ -59,8 +67,10 @@ impl Document {
             })
             .collect();
         for (block, ocr_quality) in other.blocks.into_iter().zip(ocr_qualities) {
-            self.blocks.push(Block { ocr_quality, ..block.content.deeper(levels).into() });
+            let content = block.content.deeper(levels);
+            self.blocks.push(Block { ocr_quality, cues: block.cues, ..content.into() });
         }
+        self.heading_search = self.heading_search.max(other.heading_search);
         for warning in other.warnings {
             self.warn_once(Warning { page: None, ..warning });
         }
@@ -90,27 +100,6 @@ pub struct Metadata {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Page {
-    pub number: u32,
-    pub width: f32,
-    pub height: f32,
-    pub ocr: bool,
-    /// From 0 to 1: how far the text can be trusted.
-    pub quality: f32,
-    /// Set when this page was not read as the rest of the document.
-    pub parser: Option<String>,
-}
-
-impl Page {
-    /// Below this a page has a wrong letter in most lines.
-    pub const POOR_QUALITY: f32 = 0.8;
-
-    pub fn new(number: u32, width: f32, height: f32) -> Self {
-        Self { number, width, height, ocr: false, quality: 1.0, parser: None }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     /// The attachment that it comes from, whose page `page` then is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -129,6 +118,23 @@ pub struct Block {
     pub words: Option<Box<PrintedWords>>,
     #[serde(skip)]
     pub origin: Option<Box<Origin>>,
+    /// The block that it belongs to: a note's is the one with its mark, a caption's its table or picture.
+    #[serde(skip)]
+    pub anchor: Option<usize>,
+    /// What its reader tells the outline, which takes it away. `None` says as little as the default.
+    #[serde(skip)]
+    pub cues: Option<Box<Cues>>,
+}
+
+impl Block {
+    pub fn cued(content: Content, cues: Cues) -> Self {
+        let cues = (cues != Cues::default()).then(|| Box::new(cues));
+        Self { cues, ..content.into() }
+    }
+
+    pub fn cues(&self) -> Cues {
+        self.cues.as_deref().copied().unwrap_or_default()
+    }
 }
 
 impl From<Content> for Block {
@@ -142,6 +148,8 @@ impl From<Content> for Block {
             reason: None,
             words: None,
             origin: None,
+            anchor: None,
+            cues: None,
         }
     }
 }
@@ -178,7 +186,7 @@ pub enum Content {
     /// A table as JSON, which is saved beside the text and is not in it.
     Data(String),
     Caption(Text),
-    /// The label is empty when the text carries its own mark, as on a printed page.
+    /// The label is empty when the text carries its own mark, or goes on from the note before.
     Footnote {
         label: String,
         text: Text,
@@ -195,6 +203,29 @@ impl Content {
                 Self::Heading { level: level.saturating_add(levels), text }
             }
             other => other,
+        }
+    }
+
+    /// Its one text, or that of each of its cells.
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        let rows = if let Self::Table(table) = self { table.rows() } else { &[] };
+        self.text().into_iter().chain(rows.iter().flatten().map(|cell| &cell.text))
+    }
+
+    /// The same texts as [`texts`](Self::texts).
+    pub fn texts_mut(&mut self) -> Vec<&mut Text> {
+        match self {
+            Self::Heading { text, .. }
+            | Self::ListItem { text, .. }
+            | Self::Footnote { text, .. }
+            | Self::Paragraph(text)
+            | Self::RunOn(text)
+            | Self::Quote(text)
+            | Self::Caption(text)
+            | Self::PictureText(text)
+            | Self::Furniture(text) => vec![text],
+            Self::Table(table) => table.texts_mut().collect(),
+            Self::Code { .. } | Self::Formula(_) | Self::Picture(_) | Self::Data(_) => Vec::new(),
         }
     }
 

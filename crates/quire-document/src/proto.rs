@@ -5,9 +5,9 @@ use serde::de::DeserializeOwned;
 use serde::de::value::{self, StrDeserializer};
 
 use crate::{
-    Attachment, AttachmentIndex, Block, Cell, Content, Document, Error, Format, Mark, MarkKind,
-    Metadata, Origin, Page, Picture, PrintedWords, Rect, Severity, SheetCells, Table, Text,
-    Warning,
+    Attachment, AttachmentIndex, Block, Cell, Confidence, Content, Document, Error, Format, Mark,
+    MarkKind, Metadata, Origin, Page, Picture, PrintedWords, Rect, Section, SectionKind, Severity,
+    SheetCells, Table, Text, Warning,
 };
 
 mod wire {
@@ -45,14 +45,17 @@ impl Document {
             append(&mut out, EncodedBlock { block: encode_block(block) });
         }
         let warnings = self.warnings.into_iter().map(write_warning).collect();
-        append(&mut out, wire::Document { warnings, ..Default::default() });
+        let sections = self.sections.into_iter().map(write_section).collect();
+        append(&mut out, wire::Document { warnings, sections, ..Default::default() });
         out
     }
 
+    /// An earlier release stored no sections. `quire_outline::add_missing_tree` adds them.
     pub fn from_protobuf(bytes: &[u8]) -> Result<Self, Error> {
         let document = wire::Document::decode(bytes).map_err(Error::corrupt)?;
         read_document(document)
             .filter(Self::lists_its_attachments)
+            .filter(Self::has_sound_tree)
             .ok_or_else(|| Error::corrupt("its parsed form is not one that this version knows"))
     }
 }
@@ -70,6 +73,8 @@ fn read_document(document: wire::Document) -> Option<Document> {
         metadata: read_metadata(metadata),
         pages: document.pages.into_iter().map(read_page).collect(),
         blocks: document.blocks.into_iter().map(read_block).collect::<Option<_>>()?,
+        sections: document.sections.into_iter().map(read_section).collect(),
+        heading_search: Default::default(),
         warnings: document.warnings.into_iter().map(read_warning).collect::<Option<_>>()?,
     })
 }
@@ -140,16 +145,36 @@ fn read_page(wire::Page { number, width, height, ocr, quality, parser }: wire::P
 }
 
 fn encode_block(block: Block) -> Vec<u8> {
-    let Block { attachment, page, bounds, content, ocr_quality, reason, words, origin } = block;
+    let Block {
+        attachment,
+        page,
+        bounds,
+        content,
+        ocr_quality,
+        reason,
+        words,
+        origin,
+        anchor,
+        cues: _,
+    } = block;
     let place = wire::Block { page, bounds: bounds.map(write_rect), ..Default::default() };
     let mut out = place.encode_to_vec();
     append_content(&mut out, content);
     let attachment = attachment.map(|index| index.0);
+    let anchor = anchor.map(|index| index as u64);
     let words = words.map(|words| write_words(*words));
     let origin = origin.map(|origin| write_origin(*origin));
     append(
         &mut out,
-        wire::Block { attachment, ocr_quality, reason, words, origin, ..Default::default() },
+        wire::Block {
+            attachment,
+            ocr_quality,
+            reason,
+            words,
+            origin,
+            anchor,
+            ..Default::default()
+        },
     );
     out
 }
@@ -225,7 +250,31 @@ fn read_block(block: wire::Block) -> Option<Block> {
         reason: block.reason,
         words,
         origin: block.origin.map(|origin| Box::new(read_origin(origin))),
+        anchor: block.anchor.map(|index| index as usize),
+        cues: None,
     })
+}
+
+fn write_section(Section { kind, blocks, parent }: Section) -> wire::Section {
+    wire::Section {
+        start: blocks.start as u64,
+        end: blocks.end as u64,
+        parent: parent.map(|index| index as u64),
+        clause: if let SectionKind::Clause(label) = kind { Some(label) } else { None },
+    }
+}
+
+fn read_section(wire::Section { start, end, parent, clause }: wire::Section) -> Section {
+    let kind = match (clause, parent) {
+        (Some(label), _) => SectionKind::Clause(label),
+        (None, Some(_)) => SectionKind::Heading,
+        (None, None) => SectionKind::Root,
+    };
+    Section {
+        kind,
+        blocks: start as usize..end as usize,
+        parent: parent.map(|index| index as usize),
+    }
 }
 
 fn write_origin(origin: Origin) -> wire::Origin {
@@ -261,15 +310,21 @@ fn read_origin(origin: wire::Origin) -> Origin {
 }
 
 fn write_words(words: PrintedWords) -> wire::PrintedWords {
-    let (spellings, boxes) = words.into_parts();
+    let PrintedWords { spellings, boxes, confidences } = words;
     let edges = |Rect { left, top, right, bottom }| [left, top, right, bottom];
-    wire::PrintedWords { spellings, edges: boxes.into_iter().flat_map(edges).collect() }
+    wire::PrintedWords {
+        spellings,
+        edges: boxes.into_iter().flat_map(edges).collect(),
+        confidences: confidences.into_iter().map(Confidence::to_byte).collect(),
+    }
 }
 
 fn read_words(words: wire::PrintedWords) -> Option<PrintedWords> {
     let (edges, _) = words.edges.as_chunks();
     let boxes = edges.iter().map(|&[left, top, right, bottom]| Rect { left, top, right, bottom });
-    PrintedWords::from_parts(words.spellings, boxes.collect())
+    let confidences = words.confidences.into_iter().map(Confidence::from_byte).collect();
+    let words = PrintedWords { spellings: words.spellings, boxes: boxes.collect(), confidences };
+    words.is_consistent().then_some(words)
 }
 
 fn encode_table(table: Table) -> Vec<u8> {
@@ -314,6 +369,8 @@ fn write_text(text: Text) -> wire::Text {
             MarkKind::Struck => (Kind::Struck, ""),
             MarkKind::Leader => (Kind::Leader, ""),
             MarkKind::Code => (Kind::Code, ""),
+            MarkKind::Raised => (Kind::Raised, ""),
+            MarkKind::Lowered => (Kind::Lowered, ""),
             MarkKind::Formula => (Kind::Formula, ""),
             MarkKind::NoteReference => (Kind::NoteReference, ""),
             MarkKind::Link(target) => (Kind::Link, target.as_str()),
@@ -335,6 +392,8 @@ fn read_text(text: wire::Text) -> Option<Text> {
             Kind::Struck => MarkKind::Struck,
             Kind::Leader => MarkKind::Leader,
             Kind::Code => MarkKind::Code,
+            Kind::Raised => MarkKind::Raised,
+            Kind::Lowered => MarkKind::Lowered,
             Kind::Formula => MarkKind::Formula,
             Kind::NoteReference => MarkKind::NoteReference,
             Kind::Link => MarkKind::Link(mark.target),
@@ -363,9 +422,16 @@ mod tests {
         let table = Block::from(Content::Table(Table::new(rows, 1)));
         document.blocks.push(Block { page: Some(1), ocr_quality: Some(0.5), ..table });
         let mut words = PrintedWords::default();
-        words.push("c", Rect::new(1.0, 2.0, 3.0, 4.0));
-        let paragraph = Block::from(Content::Paragraph("c".into()));
-        document.blocks.push(Block { words: Some(Box::new(words)), ..paragraph });
+        let bounds = Rect::new(1.0, 2.0, 3.0, 4.0);
+        for confidence in [None, Some(Confidence::new(0.42)), None] {
+            words.push(crate::PrintedWord { spelling: "c", bounds, confidence });
+        }
+        let caption = Block::from(Content::Caption("c c c".into()));
+        document.blocks.push(Block { words: Some(Box::new(words)), anchor: Some(0), ..caption });
+        document.sections = vec![
+            Section { kind: SectionKind::Root, blocks: 0..2, parent: None },
+            Section { kind: SectionKind::Clause("§ 1".into()), blocks: 1..2, parent: Some(0) },
+        ];
         let error = crate::Limits::DEFAULT.enforce(crate::Limit::Pages, u64::MAX).unwrap_err();
         document.warnings.push(Warning::lost("torn").because(&error).in_attachment("a.pdf"));
         let bytes = document.clone().into_protobuf();

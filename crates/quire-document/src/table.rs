@@ -96,6 +96,10 @@ impl Table {
         self.rows.iter().flatten()
     }
 
+    pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut Text> {
+        self.rows.iter_mut().flatten().map(|cell| &mut cell.text)
+    }
+
     pub fn has_merged_cells(&self) -> bool {
         self.cells().any(|cell| cell.row_span > 1 || cell.column_span > 1)
     }

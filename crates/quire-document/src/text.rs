@@ -1,10 +1,15 @@
 //! A run of words with the few marks that change its meaning. Bold and italic are not among them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+use crate::mark::{Nest, are_well_nested};
+use crate::shift::Spelling;
+use crate::{Mark, MarkKind, Piece, Shift, levelled};
 
 /// Text in NFC, without control characters, trimmed, with one space or line break between words.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,33 +19,13 @@ pub struct Text {
     marks: Box<[Mark]>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
-    /// In bytes. Never empty, never across a line break, and with no white space at its ends.
-    pub range: Range<usize>,
-    pub kind: MarkKind,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MarkKind {
-    Struck,
-    Code,
-    /// The text is TeX.
-    Formula,
-    /// The text is a footnote's label.
-    NoteReference,
-    Link(String),
-    /// The dots that lead to a page number. They are furniture, and one ellipsis stands for them.
-    Leader,
-}
-
 impl Text {
+    /// The bare characters, in which `18³` is `183`. To show them, use [`spelt`](Self::spelt).
     pub fn as_str(&self) -> &str {
         &self.plain
     }
 
-    /// In order, never overlapping.
+    /// In order, each before those that it holds.
     pub fn marks(&self) -> &[Mark] {
         &self.marks
     }
@@ -54,30 +39,32 @@ impl Text {
         words.chars().all(|letter| letter.is_whitespace() || is_invisible(letter))
     }
 
-    /// The whole text in order, a marked or an unmarked piece at a time.
-    pub fn pieces(&self) -> impl Iterator<Item = (Range<usize>, Option<&MarkKind>)> {
-        let mut done = 0;
-        let marked = self.marks.iter().flat_map(move |mark| {
-            let before = done..mark.range.start;
-            done = mark.range.end;
-            [(before, None), (mark.range.clone(), Some(&mark.kind))]
-        });
-        let rest = self.marks.last().map_or(0, |mark| mark.range.end)..self.plain.len();
-        marked.chain([(rest, None)]).filter(|(range, _)| !range.is_empty())
+    /// The whole text in order, divided by its outermost marks.
+    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
+        self.whole().pieces()
     }
 
-    /// The whole text in order, less its footnote labels.
-    pub fn pieces_without_notes(&self) -> impl Iterator<Item = &str> {
-        let pieces = self.pieces().filter(|(_, kind)| *kind != Some(&MarkKind::NoteReference));
-        pieces.map(|(range, _)| &self.plain[range])
+    /// The words with no markup, but with what is raised or lowered written so: `18³`, `T_{eff}`.
+    pub fn spelt(&self) -> Cow<'_, str> {
+        self.spelt_without(None)
+    }
+
+    /// As [`spelt`](Self::spelt), without footnote labels.
+    pub fn spelt_without_notes(&self) -> Cow<'_, str> {
+        self.spelt_without(Some(&MarkKind::NoteReference))
+    }
+
+    /// One of its pieces, as [`spelt`](Self::spelt) writes it.
+    pub fn spell(&self, piece: &Piece) -> String {
+        let mut out = String::new();
+        piece.visit_runs(Nest::default(), &mut |range, nest| self.spell_run(range, nest, &mut out));
+        out
     }
 
     /// The words on one line and without footnote labels, as a title or heading path shows them.
     pub fn to_label(&self) -> String {
         let mut label = TextBuilder::default();
-        for words in self.pieces_without_notes() {
-            label.push(words);
-        }
+        label.push(&self.spelt_without_notes());
         label.plain
     }
 
@@ -121,22 +108,62 @@ impl Text {
         self.plain.split('\n').map(line).collect()
     }
 
-    fn part(&self, bytes: Range<usize>) -> Self {
+    pub fn part(&self, bytes: Range<usize>) -> Self {
         let mut part = TextBuilder::default();
-        for (range, kind) in self.pieces() {
-            let shared = range.start.max(bytes.start)..range.end.min(bytes.end);
-            match (self.plain.get(shared), kind) {
-                (Some(words), Some(kind)) => part.push_marked(words, kind.clone()),
-                (Some(words), None) => part.push_lines(words),
-                (None, _) => {}
-            }
-        }
+        part.append_part(self, bytes);
         part.finish()
+    }
+
+    /// The same text, in which a raised or lowered run keeps its mark only if it needs braces. The
+    /// others are plain words in Unicode's characters.
+    pub(crate) fn with_unicode_shifts(&self) -> Cow<'_, Self> {
+        if self.marks.iter().all(|mark| mark.kind.shift().is_none()) {
+            return Cow::Borrowed(self);
+        }
+        let mut text = TextBuilder::with_capacity(self.plain.len());
+        self.whole().visit_runs(Nest::default(), &mut |range, nest| {
+            let words = &self.plain[range];
+            let [struck, link, innermost] = nest;
+            match innermost.and_then(MarkKind::shift).map(|shift| shift.spelling(words)) {
+                Some(Spelling::Level) => text.push_run(words, [struck, link, None]),
+                Some(Spelling::Unicode(spelt)) => text.push_run(&spelt, [struck, link, None]),
+                Some(Spelling::Braces) | None => text.push_run(words, nest),
+            }
+        });
+        Cow::Owned(text.finish())
+    }
+
+    fn whole(&self) -> Piece<'_> {
+        Piece { range: 0..self.plain.len(), kind: None, inner: &self.marks }
+    }
+
+    fn spelt_without(&self, left_out: Option<&MarkKind>) -> Cow<'_, str> {
+        let alters = |mark: &Mark| mark.kind.shift().is_some() || Some(&mark.kind) == left_out;
+        if !self.marks.iter().any(alters) {
+            return self.as_str().into();
+        }
+        let mut out = String::with_capacity(self.plain.len());
+        self.whole().visit_runs(Nest::default(), &mut |range, nest| {
+            if left_out.is_none() || !nest.contains(&left_out) {
+                self.spell_run(range, nest, &mut out);
+            }
+        });
+        out.into()
+    }
+
+    fn spell_run(&self, range: Range<usize>, [.., innermost]: Nest, out: &mut String) {
+        let words = &self.plain[range];
+        let Some(shift) = innermost.and_then(MarkKind::shift) else { return out.push_str(words) };
+        match shift.spelling(words) {
+            Spelling::Level => out.push_str(words),
+            Spelling::Unicode(spelt) => out.push_str(&spelt),
+            Spelling::Braces => out.push_str(&format!("{}{{{words}}}", shift.sign())),
+        }
     }
 
     /// `None` when the marks do not fit the text.
     pub(crate) fn from_parts(plain: String, marks: Vec<Mark>) -> Option<Self> {
-        let ordered = marks.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start);
+        let ordered = are_well_nested(&marks);
         let inside = marks
             .iter()
             .all(|mark| plain.get(mark.range.clone()).is_some_and(|text| !text.is_empty()));
@@ -161,12 +188,14 @@ impl From<&str> for Text {
 pub struct TextBuilder {
     plain: String,
     marks: Vec<Mark>,
+    /// The marks around the last marked words, by depth, as indices into `marks`.
+    last_nest: [Option<usize>; 3],
     /// White space waits here, so that none is written at either end.
     separator: Option<char>,
 }
 
 impl TextBuilder {
-    /// With room for so many bytes, so that a long text is not copied as it grows.
+    /// With capacity for so many bytes, so that a long text is not copied as it grows.
     pub fn with_capacity(bytes: usize) -> Self {
         Self { plain: String::with_capacity(bytes), ..Self::default() }
     }
@@ -182,41 +211,70 @@ impl TextBuilder {
             return;
         }
         // Word processors split runs anywhere, also between a letter and its accent.
-        let unmarked = self.marks.last().is_none_or(|mark| mark.range.end < self.plain.len());
+        let mut last_marks = self.last_nest.iter().flatten().map(|index| &self.marks[*index]);
+        let unmarked = last_marks.all(|mark| mark.range.end < self.plain.len());
         let rejoins = unmarked && self.separator.is_none() && words.starts_with(is_combining_mark);
         let base = if rejoins { self.plain.pop() } else { None };
         self.push_chars(base.into_iter().chain(words.chars()).nfc());
     }
 
     pub fn push_marked(&mut self, words: &str, kind: MarkKind) {
+        self.push_within(words, [&kind]);
+    }
+
+    /// Adds words that lie within any number of marks, which are nested as [`MarkKind`] says.
+    pub fn push_within<'a>(&mut self, words: &str, kinds: impl IntoIterator<Item = &'a MarkKind>) {
+        let nest = MarkKind::nest(kinds);
+        let [_, link, innermost] = nest;
+        if nest == Nest::default() {
+            return self.push(words);
+        }
         let end_before = self.plain.len();
-        if matches!(kind, MarkKind::NoteReference | MarkKind::Link(_)) {
+        if link.is_some() || innermost == Some(&MarkKind::NoteReference) {
             self.separate_from_note();
         }
-        self.push_chars(words.nfc());
-        let Self { plain, marks, .. } = self;
-        let range = plain.len() - plain[end_before..].trim_start().len()..plain.len();
-        if range.is_empty() {
-            return;
+        match innermost.and_then(MarkKind::shift) {
+            Some(_) => self.push_chars(words.chars().map(levelled).nfc()),
+            None => self.push_chars(words.nfc()),
         }
-        let joins = |last: &Mark| match (&kind, &plain[last.range.end..range.start]) {
-            (MarkKind::NoteReference, _) => false,
-            (MarkKind::Code | MarkKind::Formula, between) => between.is_empty(),
-            (_, between) => between.is_empty() || between == " ",
-        };
-        match marks.last_mut() {
-            Some(last) if last.kind == kind && joins(last) => last.range.end = range.end,
-            _ => marks.push(Mark { range, kind }),
+        let added = self.plain[end_before..].trim_start();
+        if !added.is_empty() {
+            self.mark(self.plain.len() - added.len()..self.plain.len(), nest);
+        }
+    }
+
+    /// As [`push_within`](Self::push_within), with a mark for each run of Unicode's raised or
+    /// lowered figures. It serves a source that can show a figure's height in no other way.
+    pub fn push_marking_shifts(&mut self, mut words: &str, outer: &[MarkKind]) {
+        let shift_of = |letter: char| Shift::of(letter).map(|(shift, _)| shift);
+        while let Some(first) = words.chars().next() {
+            let shift = shift_of(first);
+            let end = words.find(|letter| shift_of(letter) != shift).unwrap_or(words.len());
+            self.push_within(&words[..end], outer.iter().chain(&shift.map(MarkKind::from)));
+            words = &words[end..];
         }
     }
 
     /// Adds a text with its marks and line breaks.
     pub fn append(&mut self, text: &Text) {
-        for (range, kind) in text.pieces() {
-            match kind {
-                Some(kind) => self.push_marked(&text.plain[range], kind.clone()),
-                None => self.push_lines(&text.plain[range]),
+        self.append_part(text, 0..text.plain.len());
+    }
+
+    pub fn append_part(&mut self, text: &Text, bytes: Range<usize>) {
+        text.whole().visit_runs(Nest::default(), &mut |range, nest| {
+            let shared = range.start.max(bytes.start)..range.end.min(bytes.end);
+            if let Some(words) = text.plain.get(shared).filter(|words| !words.is_empty()) {
+                self.push_run(words, nest);
             }
+        });
+    }
+
+    /// Only words without a mark can hold a line break.
+    fn push_run(&mut self, words: &str, nest: Nest) {
+        if nest == Nest::default() {
+            self.push_lines(words);
+        } else {
+            self.push_within(words, nest.into_iter().flatten());
         }
     }
 
@@ -236,6 +294,36 @@ impl TextBuilder {
 
     pub fn finish(self) -> Text {
         Text { plain: self.plain.into(), marks: self.marks.into() }
+    }
+
+    /// Extends the marks of the words before `range` that are the same as its own, and adds the rest.
+    fn mark(&mut self, range: Range<usize>, nest: Nest) {
+        let mut outer_marks_go_on = true;
+        for (last, kind) in self.last_nest.iter_mut().zip(nest) {
+            let Some(kind) = kind else {
+                outer_marks_go_on &= last.take().is_none();
+                continue;
+            };
+            let goes_on = |index: &usize| {
+                let mark = &self.marks[*index];
+                let between = &self.plain[mark.range.end..range.start];
+                let is_near = match kind {
+                    MarkKind::NoteReference => false,
+                    MarkKind::Struck | MarkKind::Link(_) | MarkKind::Leader => {
+                        matches!(between, "" | " ")
+                    }
+                    _ => between.is_empty(),
+                };
+                outer_marks_go_on && is_near && mark.kind == *kind
+            };
+            if let Some(index) = last.filter(goes_on) {
+                self.marks[index].range.end = range.end;
+            } else {
+                outer_marks_go_on = false;
+                *last = Some(self.marks.len());
+                self.marks.push(Mark { range: range.clone(), kind: kind.clone() });
+            }
+        }
     }
 
     /// Markdown reads a footnote reference and a bracket that touches it as one link.
@@ -301,5 +389,44 @@ mod tests {
         let text = text.finish();
         assert_eq!(text.as_str(), "was four hundred five");
         assert_eq!(text.marks(), [Mark { range: 4..16, kind: MarkKind::Struck }]);
+    }
+
+    fn struck_link_with_an_exponent() -> Text {
+        let link = MarkKind::Link("https://example.org".into());
+        let mut text = TextBuilder::default();
+        text.push_marked("was ", MarkKind::Struck);
+        text.push_within("40 m", [&link, &MarkKind::Struck]);
+        text.push_within("²", [&MarkKind::Raised, &link, &MarkKind::Struck]);
+        text.push(" in all");
+        text.finish()
+    }
+
+    #[test]
+    fn marks_nest_in_one_order_and_hold_ordinary_characters() {
+        let text = struck_link_with_an_exponent();
+        assert_eq!((text.as_str(), &*text.spelt()), ("was 40 m2 in all", "was 40 m² in all"));
+        let ranges: Vec<_> = text.marks().iter().map(|mark| mark.range.clone()).collect();
+        assert_eq!(ranges, [0..9, 4..9, 8..9]);
+    }
+
+    #[test]
+    fn nested_marks_survive_cutting_and_joining() {
+        let text = struck_link_with_an_exponent();
+        let (opening, rest) = text.split_after_words(2);
+        assert_eq!((&*opening.spelt(), &*rest.spelt()), ("was 40", "m² in all"));
+        assert_eq!(opening.joined(" ", &rest), text);
+    }
+
+    #[test]
+    fn stored_marks_that_cross_are_refused() {
+        let read = |outer: Range<usize>, inner: Range<usize>| {
+            let outer = Mark { range: outer, kind: MarkKind::Struck };
+            Text::from_parts(
+                "abcd".into(),
+                vec![outer, Mark { range: inner, kind: MarkKind::Raised }],
+            )
+        };
+        assert!(read(0..3, 1..3).is_some());
+        assert!(read(0..3, 2..4).is_none() && read(2..3, 0..1).is_none());
     }
 }

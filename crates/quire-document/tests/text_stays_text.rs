@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use quire_document::{
-    Cell, Content, Document, Format, Furniture, MarkKind, Table, Text, TextBuilder, render,
+    Cell, Content, Document, Format, Furniture, MarkKind, Piece, Table, Text, TextBuilder, render,
 };
 
 const FRAGMENTS: &[&str] = &[
@@ -63,18 +63,23 @@ fn words() -> impl Strategy<Value = String> {
 }
 
 fn text() -> impl Strategy<Value = Text> {
-    prop::collection::vec((words(), 0..12), 1..4).prop_map(|pieces| {
+    let inner = prop::sample::select(vec![MarkKind::Code, MarkKind::Raised, MarkKind::Lowered]);
+    let marks = (0..12, 0..8, prop::option::weighted(0.3, inner));
+    prop::collection::vec((words(), marks), 1..4).prop_map(|pieces| {
         let mut text = TextBuilder::default();
-        for (words, kind) in pieces {
-            match kind {
-                0 => text.push_marked(&words, MarkKind::Struck),
-                1 => text.push_marked(&words.replace('\\', "/"), MarkKind::Code),
-                2 => {
-                    text.push_marked(&words, MarkKind::Link(format!("https://example.org/{words}")))
-                }
+        for (mut words, (placing, outer, inner)) in pieces {
+            let mut kinds = Vec::new();
+            kinds.extend(matches!(outer, 0 | 2).then_some(MarkKind::Struck));
+            let link = MarkKind::Link(format!("https://example.org/{words}"));
+            kinds.extend(matches!(outer, 1 | 2).then_some(link));
+            if inner == Some(MarkKind::Code) {
+                words = words.replace('\\', "/");
+            }
+            kinds.extend(inner);
+            match placing {
                 3 => text.push_marked("1", MarkKind::NoteReference),
                 4 | 5 => text.push_lines(&format!("\n{words}")),
-                _ => text.push(&words),
+                _ => text.push_within(&words, &kinds),
             }
         }
         if text.is_empty() { "word".into() } else { text.finish() }
@@ -110,17 +115,24 @@ fn document(contents: Vec<Content>) -> Document {
     document
 }
 
-/// The words, with each mark in braces, which no generated text holds.
+/// The words, with each mark's name in braces around them.
 fn outline_text(text: &Text) -> String {
-    let piece = |(range, kind): (_, Option<&MarkKind>)| {
-        let words: &str = &text.as_str()[range];
-        match kind {
-            None => words.to_owned(),
-            Some(MarkKind::Link(_)) => format!("{{link {words}}}"),
-            Some(kind) => format!("{{{kind:?} {words}}}"),
-        }
+    let pieces = text.pieces().map(|piece| outline_piece(text, &piece, false));
+    pieces.collect::<String>().replace('\n', " ")
+}
+
+fn outline_piece(text: &Text, piece: &Piece, in_link: bool) -> String {
+    let words = text.spell(piece);
+    let inner = |in_link| -> String {
+        piece.pieces().map(|inner| outline_piece(text, &inner, in_link)).collect()
     };
-    text.pieces().map(piece).collect::<String>().replace('\n', " ")
+    match piece.kind {
+        None | Some(MarkKind::Raised | MarkKind::Lowered) => words,
+        Some(MarkKind::Code) if in_link && words.contains(['[', ']']) => words,
+        Some(MarkKind::Link(_)) => format!("{{link {}}}", inner(true)),
+        Some(MarkKind::Struck) => format!("{{Struck {}}}", inner(false)),
+        Some(kind) => format!("{{{kind:?} {words}}}"),
+    }
 }
 
 fn outline_of_model(document: &Document) -> String {
@@ -226,4 +238,43 @@ fn a_link_that_could_run_code_is_only_its_words() {
     let mut document = Document::new(Format::Text, "test");
     document.push(Content::Paragraph(text.finish()));
     assert_eq!(render(&document, Furniture::Drop).text, "click\n");
+}
+
+#[test]
+fn raised_and_lowered_text_is_unicode_where_it_can_be_and_in_braces_elsewhere() {
+    use MarkKind::{Lowered, Raised};
+    for (base, kind, words, expected) in [
+        ("Art. 18", Raised, "3a", "Art. 18³ᵃ"),
+        ("2", Raised, "n+1", "2ⁿ⁺¹"),
+        ("10", Raised, "–3", "10⁻³"),
+        ("as shown", Raised, "1,2", "as shown¹,²"),
+        ("CO", Lowered, "2", "CO₂"),
+        ("1", Raised, "st", "1st"),
+        ("r", Raised, "*", "r*"),
+        ("a[i]", Raised, "2", "a[i]²"),
+        ("Quire", Raised, "®", "Quire®"),
+        ("A", Raised, "T", "A^{T}"),
+        ("2", Raised, "1/2", "2^{1/2}"),
+        ("v", Lowered, "max", "v_{max}"),
+        ("PM", Lowered, "2.5", "PM_{2.5}"),
+        ("(a)", Lowered, "b", "(a)\\_{b}"),
+    ] {
+        let mut text = TextBuilder::default();
+        text.push(base);
+        text.push_marked(words, kind);
+        let mut document = Document::new(Format::Text, "test");
+        document.push(Content::Paragraph(text.finish()));
+        assert_eq!(render(&document, Furniture::Drop).text.trim_end(), expected);
+    }
+}
+
+#[test]
+fn an_escaped_fence_closes_nothing_that_an_earlier_line_opened() {
+    for sign in ["~", "*", "_"] {
+        let mut text = TextBuilder::default();
+        text.push_lines(&format!("{}a\n{}", sign.repeat(2), sign.repeat(3)));
+        let document = document(vec![Content::Paragraph(text.finish())]);
+        let markdown = render(&document, Furniture::Drop).text;
+        assert_eq!(outline_of_markdown(&markdown), outline_of_model(&document));
+    }
 }

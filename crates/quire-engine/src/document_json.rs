@@ -19,6 +19,8 @@ pub struct DocumentJson {
     /// Every page, with text or without. Empty for a format without pages.
     pages: Vec<Page>,
     blocks: Vec<Block>,
+    /// The tree: the whole document first, and each section before those that it holds.
+    sections: Vec<Section>,
     warnings: Vec<WarningRecord>,
 }
 
@@ -75,6 +77,23 @@ struct Block {
     /// From 0 to 1, for a block that was recognised from pixels although its page was not.
     #[serde(skip_serializing_if = "Option::is_none")]
     ocr_quality: Option<f32>,
+    /// The place in `blocks`, from 0, of the block with a note's mark, or of a caption's table or picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    anchor: Option<usize>,
+}
+
+/// The whole document if it has no parent, else a clause, else a section whose first block is its heading.
+#[derive(Debug, Serialize, JsonSchema)]
+struct Section {
+    /// The place in `blocks`, from 0, of its first block.
+    start: usize,
+    /// The place of the first block after it, which need not be a heading.
+    end: usize,
+    /// The place in `sections`, from 0, of the section that holds it.
+    parent: Option<usize>,
+    /// A clause's label, as in a chunk's `clause`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clause: Option<String>,
 }
 
 /// In points, from the top left corner of the page as a viewer shows it.
@@ -121,7 +140,7 @@ enum Content {
     /// A table as JSON, which is saved beside the text and is not in it.
     Data(String),
     Caption(Text),
-    /// The label is empty when the text carries its own mark, as on a printed page.
+    /// The label is empty when the text carries its own mark, or goes on from the note before.
     Footnote {
         label: String,
         text: Text,
@@ -132,8 +151,9 @@ enum Content {
 
 #[derive(Debug, Serialize, JsonSchema)]
 struct Text {
+    /// What is raised or lowered is written as in the Markdown: `18³`, `v_{max}`.
     plain: String,
-    /// In order, never overlapping.
+    /// In order, never overlapping. Of marks that lie within each other, only the outermost is listed.
     marks: Vec<Mark>,
 }
 
@@ -192,6 +212,7 @@ impl DocumentJson {
             metadata: metadata(document.metadata),
             pages: document.pages.into_iter().map(page).collect(),
             blocks: document.blocks.into_iter().map(block).collect(),
+            sections: document.sections.into_iter().map(section).collect(),
             warnings: warnings.iter().map(WarningRecord::from).collect(),
         }
     }
@@ -223,7 +244,13 @@ fn block(block: model::Block) -> Block {
         bounds: block.bounds.map(rect),
         content: content(block.content),
         ocr_quality: block.ocr_quality,
+        anchor: block.anchor,
     }
+}
+
+fn section(model::Section { kind, blocks, parent }: model::Section) -> Section {
+    let clause = if let model::SectionKind::Clause(label) = kind { Some(label) } else { None };
+    Section { start: blocks.start, end: blocks.end, parent, clause }
 }
 
 fn rect(model::Rect { left, top, right, bottom }: model::Rect) -> Rect {
@@ -256,20 +283,28 @@ fn content(content: model::Content) -> Content {
 
 impl From<model::Text> for Text {
     fn from(text: model::Text) -> Self {
-        Self { plain: text.as_str().to_owned(), marks: text.marks().iter().map(mark).collect() }
+        let mut plain = String::with_capacity(text.as_str().len());
+        let mut marks = Vec::new();
+        for piece in text.pieces() {
+            let start = plain.len();
+            plain.push_str(&text.spell(&piece));
+            let range = ByteRange { start, end: plain.len() };
+            marks.extend(piece.kind.and_then(mark_kind).map(|kind| Mark { range, kind }));
+        }
+        Self { plain, marks }
     }
 }
 
-fn mark(mark: &model::Mark) -> Mark {
-    let kind = match &mark.kind {
+fn mark_kind(kind: &model::MarkKind) -> Option<MarkKind> {
+    Some(match kind {
         model::MarkKind::Struck => MarkKind::Struck,
         model::MarkKind::Code => MarkKind::Code,
         model::MarkKind::Formula => MarkKind::Formula,
         model::MarkKind::NoteReference => MarkKind::NoteReference,
         model::MarkKind::Link(target) => MarkKind::Link(target.clone()),
         model::MarkKind::Leader => MarkKind::Leader,
-    };
-    Mark { range: ByteRange { start: mark.range.start, end: mark.range.end }, kind }
+        model::MarkKind::Raised | model::MarkKind::Lowered => return None,
+    })
 }
 
 fn table(table: model::Table) -> Table {

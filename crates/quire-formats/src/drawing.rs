@@ -5,7 +5,7 @@ use quire_document::{BULLET, Cell, Content, Error, MarkKind, SymbolFont, Warning
 use crate::flow::{Flow, ordinal};
 use crate::grid::{FilledCells, compact};
 use crate::package::{Package, Relationships};
-use crate::setting::{Setting, Shift};
+use crate::setting::{Font, Setting, Shift};
 use crate::xml::Element;
 use crate::{chart, left_out, math};
 
@@ -84,17 +84,16 @@ impl<'a> Drawings<'a> {
             }
             let properties = run.at(&["rPr"]);
             let typed: String = run.descendants("t").map(Element::text).collect();
-            let words =
-                properties.map_or_else(|| typed.clone(), |properties| shown(&typed, properties));
             let link = run
                 .at(&["rPr", "hlinkClick"])
                 .and_then(|link| self.links.get(link.prefixed_attribute("id")?))
                 .filter(|link| link.is_external);
-            match (properties.and_then(|properties| properties.attribute("strike")), link) {
-                (Some("sngStrike" | "dblStrike"), _) => flow.marked_words(&words, MarkKind::Struck),
-                (_, Some(link)) => flow.marked_words(&words, MarkKind::Link(link.target.clone())),
-                _ => flow.words(&words),
+            flow.marks = Vec::from_iter(link.map(|link| MarkKind::Link(link.target.clone())));
+            match properties {
+                Some(properties) => write_run(&typed, properties, flow),
+                None => flow.words(&typed),
             }
+            flow.marks.clear();
         }
     }
 
@@ -177,7 +176,7 @@ impl<'a> Drawings<'a> {
     }
 }
 
-fn shown(typed: &str, properties: Element) -> String {
+fn write_run(typed: &str, properties: Element, flow: &mut Flow) {
     let font = |script| SymbolFont::named(properties.at(&[script])?.attribute("typeface")?);
     // In thousandths of a per cent, or in the strict form as `30%`.
     let shift = match properties
@@ -194,12 +193,13 @@ fn shown(typed: &str, properties: Element) -> String {
             .filter(|_| ('\u{f000}'..='\u{f0ff}').contains(&code))
             .and_then(|font| font.sign(code))
     };
-    match font("latin") {
-        None => Setting { shift, symbols: None }
-            .shown(&typed.chars().map(|code| sign(code).unwrap_or(code)).collect::<String>())
-            .into_owned(),
-        symbols => Setting { shift, symbols }.shown(typed).into_owned(),
-    }
+    let setting = Setting { shift, symbols: font("latin") };
+    let typed: String = match setting.symbols {
+        Some(_) => typed.to_owned(),
+        None => typed.chars().map(|code| sign(code).unwrap_or(code)).collect(),
+    };
+    let is_struck = matches!(properties.attribute("strike"), Some("sngStrike" | "dblStrike"));
+    flow.set_words(&typed, Font { setting, is_struck });
 }
 
 pub(crate) fn is_hidden(shape: Element) -> bool {

@@ -3,10 +3,10 @@
 
 use std::collections::HashMap;
 
-use quire_document::{BULLET, Block, Content, MarkKind, Text, TextBuilder, flatten};
+use quire_document::{BULLET, Block, CaptionOf, Content, MarkKind, Text, TextBuilder, flatten};
 use quire_outline::Cues;
 
-use crate::setting::Setting;
+use crate::setting::{Font, Setting};
 use crate::tally::Tally;
 
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Flow {
     /// The label of the item or footnote whose first paragraph is still to come.
     pub item_label: Option<String>,
     pub note_label: Option<String>,
+    /// Whether a footnote is open, whose further paragraphs are then notes without a label.
+    pub is_in_note: bool,
     /// Met inside the open paragraph, and written after it.
     pub floats: Vec<Content>,
     pub setting: Setting,
@@ -30,15 +32,19 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    /// Words take one mark: struck-out before all, since it changes their meaning; then a link.
     pub fn words(&mut self, words: &str) {
-        let words = &self.setting.shown(words);
-        let weight =
-            |mark: &&MarkKind| (**mark == MarkKind::Struck, matches!(mark, MarkKind::Link(_)));
-        match self.marks.iter().max_by_key(weight) {
-            Some(mark) => self.text.push_marked(words, mark.clone()),
-            None => self.text.push(words),
-        }
+        let shift = self.setting.shift.mark();
+        self.text.push_within(&self.setting.shown(words), shift.iter().chain(&self.marks));
+    }
+
+    /// Words in their own setting, whatever that of the words around them is.
+    pub fn set_words(&mut self, typed: &str, font: Font) {
+        let outer = std::mem::replace(&mut self.setting, font.setting);
+        let outer_marks = self.marks.len();
+        self.marks.extend(font.is_struck.then_some(MarkKind::Struck));
+        self.words(typed);
+        self.marks.truncate(outer_marks);
+        self.setting = outer;
     }
 
     pub fn marked_words(&mut self, words: &str, mark: MarkKind) {
@@ -59,6 +65,7 @@ impl Flow {
             self.contents.push(match (self.note_label.take(), self.list_depth) {
                 (Some(label), _) => Content::Footnote { label, text },
                 (None, 0) if self.quote_depth > 0 => Content::Quote(text),
+                (None, 0) if self.is_in_note => Content::Footnote { label: String::new(), text },
                 (None, 0) => Content::Paragraph(text),
                 (None, lists) => {
                     let depth = u8::try_from(lists - 1).unwrap_or(u8::MAX);
@@ -98,6 +105,41 @@ impl Flow {
         }
     }
 
+    pub fn push_caption(&mut self, text: Text, caption_of: CaptionOf) {
+        if !text.is_empty() {
+            self.push(Content::Caption(text));
+            self.cues.entry(self.contents.len() - 1).or_default().caption_of = caption_of;
+        }
+    }
+
+    /// Makes the blocks from `first` on a figure, whose captions belong to nothing outside it.
+    pub fn end_figure(&mut self, first: usize) {
+        let is_float =
+            |content: &Content| matches!(content, Content::Picture(_) | Content::Table(_));
+        for index in first..self.contents.len() {
+            if !matches!(self.contents[index], Content::Caption(_)) {
+                continue;
+            }
+            let cues = self.cues.entry(index).or_default();
+            cues.caption_of = if cues.caption_of != CaptionOf::Unknown {
+                cues.caption_of
+            } else if self.contents[first..index].last().is_some_and(is_float) {
+                CaptionOf::BlockBefore
+            } else if self.contents.get(index + 1).is_some_and(is_float) {
+                CaptionOf::BlockAfter
+            } else {
+                CaptionOf::Nothing
+            };
+        }
+    }
+
+    /// Makes the blocks from `first` on a sidebar. Any sidebar within it becomes a part of it.
+    pub fn end_sidebar(&mut self, first: usize) {
+        for index in first..self.contents.len() {
+            self.cues.entry(index).or_default().sidebar = Some(first as u32);
+        }
+    }
+
     pub fn extend(&mut self, contents: impl IntoIterator<Item = Content>) {
         for content in contents {
             self.push(content);
@@ -120,12 +162,13 @@ impl Flow {
         self.contents
     }
 
-    pub fn finish_with_headings(mut self) -> Vec<Block> {
+    /// The blocks, with their cues for the outline.
+    pub fn into_blocks(mut self) -> Vec<Block> {
         self.end_paragraph();
         let cued = |(index, content): (usize, Content)| {
-            (content.into(), self.cues.remove(&index).unwrap_or_default())
+            Block::cued(content, self.cues.remove(&index).unwrap_or_default())
         };
-        quire_outline::with_headings(self.contents.into_iter().enumerate().map(cued))
+        self.contents.into_iter().enumerate().map(cued).collect()
     }
 
     /// All the words as the one text of a cell, heading or note. Pictures go to `floats`.

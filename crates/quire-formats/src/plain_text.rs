@@ -1,7 +1,7 @@
 //! Plain text: paragraphs between blank lines. Nothing in it is markup.
 
-use quire_document::{Content, Document, Format, Text, TextBuilder};
-use quire_outline::Cues;
+use quire_document::{Content, Document, Format, HeadingSearch, Text, TextBuilder};
+use quire_outline::is_roman;
 
 /// Editors wrap at 60 columns or more; a paragraph of shorter lines was broken by its author.
 const NARROWEST_WRAP_CHARS: usize = 45;
@@ -12,8 +12,8 @@ const LINE_ENDS: [char; 2] = ['\n', '\x0c'];
 /// A paragraph is a slice of the text and its lines are never listed, since a log is one paragraph
 /// of millions of lines.
 pub(crate) fn read(text: &str) -> Document {
-    let blocks = paragraphs(text).map(|paragraph| (content(paragraph).into(), Cues::default()));
-    Document { blocks: quire_outline::with_headings(blocks), ..Document::new(Format::Text, "text") }
+    let blocks = paragraphs(text).map(|paragraph| content(paragraph).into()).collect();
+    Document { blocks, heading_search: HeadingSearch::All, ..Document::new(Format::Text, "text") }
 }
 
 /// The runs of lines that are not blank, each without its last line end.
@@ -53,8 +53,8 @@ fn opens_with_division(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let name = words.next().unwrap_or_default();
     let number = words.next().unwrap_or_default().trim_end_matches(['.', ':', ')']);
-    let is_roman = !number.is_empty() && number.chars().all(|letter| "IVXLC".contains(letter));
-    let is_number = is_roman || number.starts_with(|letter: char| letter.is_ascii_digit());
+    let is_numeral = is_roman(number) && number.starts_with(char::is_uppercase);
+    let is_number = is_numeral || number.starts_with(|letter: char| letter.is_ascii_digit());
     is_number && (name == "§" || name.starts_with(char::is_uppercase))
 }
 

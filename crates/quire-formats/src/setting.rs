@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use quire_document::{
-    MarkKind, SymbolFont, Text, TextBuilder, Warning, WarningKind, lowered, raised,
-};
+use quire_document::{MarkKind, SymbolFont, Text, TextBuilder, Warning, WarningKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Shift {
@@ -14,6 +12,16 @@ pub(crate) enum Shift {
     Lowered,
 }
 
+impl Shift {
+    pub fn mark(self) -> Option<MarkKind> {
+        match self {
+            Self::Level => None,
+            Self::Raised => Some(MarkKind::Raised),
+            Self::Lowered => Some(MarkKind::Lowered),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Setting {
     pub shift: Shift,
@@ -21,18 +29,14 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
+    /// The signs that the font shows for what was typed.
     pub fn shown(self, typed: &str) -> Cow<'_, str> {
-        let signs: Cow<str> = match self.symbols {
+        match self.symbols {
             Some(font) => typed
                 .chars()
                 .map(|code| font.sign(code).unwrap_or(char::REPLACEMENT_CHARACTER))
                 .collect(),
             None => typed.into(),
-        };
-        match self.shift {
-            Shift::Level => signs,
-            Shift::Raised => raised(&signs).into(),
-            Shift::Lowered => signs.chars().map(lowered).collect(),
         }
     }
 
@@ -55,8 +59,8 @@ pub(crate) struct Font {
 
 impl Font {
     pub fn write(self, typed: &str, out: &mut TextBuilder) {
-        let shown = self.setting.shown(typed);
-        if self.is_struck { out.push_marked(&shown, MarkKind::Struck) } else { out.push(&shown) }
+        let marks = [self.is_struck.then_some(MarkKind::Struck), self.setting.shift.mark()];
+        out.push_within(&self.setting.shown(typed), marks.iter().flatten());
     }
 
     pub fn text(self, typed: &str) -> Text {

@@ -11,7 +11,8 @@ fn markdown_with(name: &str, bytes: &[u8], limits: Limits) -> Result<String, Err
         &hints,
         &ReadOptions { limits, ..ReadOptions::default() },
     )?;
-    Ok(render(&parsed.document, Furniture::Drop).text)
+    let document = quire_outline::outline(quire_outline::CuedBlocks::from(parsed.document));
+    Ok(render(&document, Furniture::Drop).text)
 }
 
 #[track_caller]
@@ -196,5 +197,20 @@ fn each_limit_is_named_in_the_hint() {
     assert_eq!(
         refusal("a.pptx", &case("pptx-speaker-notes.pptx"), |limits| limits.pages = 1),
         Limit::Pages
+    );
+}
+
+#[test]
+fn raised_and_lowered_words_are_marked_in_every_markup_and_nest_in_links() {
+    let expected = "CO₂, v_{max} and A^{T}";
+    let tagged = "CO<sub>2</sub>, v<sub>max</sub> and A<sup>T</sup>";
+    check("a.html", format!("<p>{tagged}"), expected);
+    check("a.md", tagged, expected);
+    check("a.rst", r"CO\ :sub:`2`, v\ :sub:`max` and A\ :sup:`T`", expected);
+    check("a.rtf", r"{\rtf1 CO{\sub 2}, v{\sub max} and A{\super T}}", expected);
+    check(
+        "a.html",
+        "<p><del>was <a href='https://example.org'>40 m<sup>2</sup></a></del>",
+        "~~was [40 m²](https://example.org)~~",
     );
 }

@@ -130,8 +130,9 @@ async fn places(
 ) -> Result<Vec<Located>, LibrarianError> {
     let Version { manifest, edition, source_file } = version;
     let parts = store.edition_parts(&manifest.id, edition, &[Part::Text, Part::ParsedForm]).await?;
-    let document = Document::from_protobuf(&parts[1])
+    let mut document = Document::from_protobuf(&parts[1])
         .map_err(|error| LibrarianError::Refused(error.to_string()))?;
+    quire_outline::add_missing_tree(&mut document);
     let text = String::from_utf8_lossy(&parts[0]);
     let mut found =
         Located::all_in(quotation, &text, &document, (&manifest.id, &manifest.source.name));

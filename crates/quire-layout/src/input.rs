@@ -1,6 +1,6 @@
 //! What a page shows, as a text layer or a recogniser reports it.
 
-use quire_document::{Page, PageNumber, Rect};
+use quire_document::{Confidence, Page, PageNumber, Rect};
 use serde::{Deserialize, Serialize};
 
 use crate::{Shape, Style};
@@ -37,6 +37,8 @@ pub struct Glyph {
     pub tag: Tag,
     /// Found by the layout, from the page's shapes and links.
     pub marking: Marking,
+    /// How sure the recogniser is of its word. `None` in a text layer.
+    pub confidence: Option<Confidence>,
 }
 
 impl Glyph {

@@ -1,7 +1,7 @@
 //! Positioned glyphs and shapes in; blocks in reading order out.
 //!
-//! [`read_page`] does all that one page can tell, on any worker. [`finish`] then settles what needs
-//! the whole document. Both are plain functions over plain data, and drop no word.
+//! [`read_page`] does all that one page can tell, on any worker. [`LaidOut`] then settles what needs
+//! the whole document. Both work on plain data, and drop no word.
 //! Coordinates are in points. A threshold is in [`Points`], or in [`Ems`]: multiples of the type size.
 
 mod draft;
@@ -19,8 +19,9 @@ pub use input::{
     Glyph, Lattice, Link, Marking, OutlineEntry, PageInput, Region, RegionKind, Space, Tag,
 };
 pub use page::{read_guided, read_page, read_plain};
+pub use quire_outline::{Headings, Input, Source};
 pub use script::is_right_to_left;
 pub use shape::{PathPoint, Shape, ShapeKind, Step};
 pub use style::Style;
 pub use units::{Ems, Points};
-pub use whole::{finish, picture_blocks};
+pub use whole::{LaidOut, picture_blocks};

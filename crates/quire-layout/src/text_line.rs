@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use quire_document::{Mark, MarkKind, Rect, Text, TextBuilder};
+use quire_document::{Confidence, Mark, MarkKind, PrintedWord, Rect, Text, TextBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::script::needs_space;
@@ -10,8 +10,10 @@ use crate::script::needs_space;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct TextLine {
     text: String,
-    /// Both are in order, and count bytes of `text`.
+    /// Links and struck words. These, the shifts and the words are in order, and count bytes of `text`.
     marks: Vec<Mark>,
+    /// Raised and lowered text, which may lie within or across the other marks.
+    shifts: Vec<Mark>,
     words: Vec<PlacedWord>,
 }
 
@@ -19,6 +21,7 @@ pub(crate) struct TextLine {
 struct PlacedWord {
     range: Range<usize>,
     bounds: Rect,
+    confidence: Option<Confidence>,
 }
 
 impl Deref for TextLine {
@@ -36,11 +39,11 @@ impl From<String> for TextLine {
 }
 
 impl TextLine {
-    pub fn with_room(bytes: usize, words: usize) -> Self {
+    pub fn with_capacity(bytes: usize, words: usize) -> Self {
         Self {
             text: String::with_capacity(bytes),
             words: Vec::with_capacity(words),
-            marks: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -48,17 +51,15 @@ impl TextLine {
         self.text.extend(std::iter::repeat_n(' ', count));
     }
 
-    /// `marks` count bytes of `word`.
-    pub fn push_word(&mut self, word: &str, marks: &[Mark], bounds: Rect) {
+    /// `marks` and `shifts` count bytes of the word.
+    pub fn push_word(&mut self, word: PrintedWord, marks: &[Mark], shifts: &[Mark]) {
+        let PrintedWord { spelling, bounds, confidence } = word;
         let start = self.text.len();
-        self.text.push_str(word);
-        self.words.push(PlacedWord { range: start..self.text.len(), bounds });
-        for mark in marks {
-            let end = word.floor_char_boundary(mark.range.end);
-            self.push_mark(
-                start + word.floor_char_boundary(mark.range.start)..start + end,
-                &mark.kind,
-            );
+        self.text.push_str(spelling);
+        self.words.push(PlacedWord { range: start..self.text.len(), bounds, confidence });
+        let in_line = |at: usize| start + spelling.floor_char_boundary(at);
+        for mark in marks.iter().chain(shifts) {
+            self.push_mark(in_line(mark.range.start)..in_line(mark.range.end), &mark.kind);
         }
     }
 
@@ -91,15 +92,21 @@ impl TextLine {
         let end = self.text.len();
         let last_word = self.words.last_mut().map(|word| &mut word.range);
         let last_mark = self.marks.last_mut().map(|mark| &mut mark.range);
-        for range in last_word.into_iter().chain(last_mark) {
+        let last_shift = self.shifts.last_mut().map(|mark| &mut mark.range);
+        for range in last_word.into_iter().chain(last_mark).chain(last_shift) {
             range.end = range.end.min(end);
         }
         self.words.pop_if(|word| word.range.is_empty());
         self.marks.pop_if(|mark| mark.range.is_empty());
+        self.shifts.pop_if(|mark| mark.range.is_empty());
     }
 
-    pub fn words(&self) -> impl Iterator<Item = (&str, Rect)> + Clone {
-        self.words.iter().map(|word| (&self.text[word.range.clone()], word.bounds))
+    pub fn words(&self) -> impl Iterator<Item = PrintedWord<'_>> + Clone {
+        self.words.iter().map(|word| PrintedWord {
+            spelling: &self.text[word.range.clone()],
+            bounds: word.bounds,
+            confidence: word.confidence,
+        })
     }
 
     pub fn move_words(&mut self, moved: impl Fn(Rect) -> Rect) {
@@ -125,13 +132,26 @@ impl TextLine {
 
     pub fn to_text(&self) -> Text {
         let mut text = TextBuilder::with_capacity(self.len());
+        let mut lists = [&self.marks[..], &self.shifts[..]];
         let mut done = 0;
-        for Mark { range, kind } in &self.marks {
-            text.push(&self.text[done..range.start]);
-            text.push_marked(&self.text[range.clone()], kind.clone());
-            done = range.end;
+        while done < self.len() {
+            // The next stretch ends where any mark starts or ends.
+            let mut end = self.len();
+            let mut kinds = [None; 2];
+            for (marks, kind) in lists.iter_mut().zip(&mut kinds) {
+                *marks = &marks[marks.iter().take_while(|mark| mark.range.end <= done).count()..];
+                match marks.first() {
+                    Some(mark) if mark.range.start <= done => {
+                        *kind = Some(&mark.kind);
+                        end = end.min(mark.range.end);
+                    }
+                    Some(mark) => end = end.min(mark.range.start),
+                    None => {}
+                }
+            }
+            text.push_within(&self.text[done..end], kinds.into_iter().flatten());
+            done = end;
         }
-        text.push(&self.text[done..]);
         text.finish()
     }
 
@@ -150,7 +170,7 @@ impl TextLine {
         for word in &other.words {
             self.words.extend(moved(&word.range).map(|range| PlacedWord { range, ..*word }));
         }
-        for mark in &other.marks {
+        for mark in other.marks.iter().chain(&other.shifts) {
             if let Some(range) = moved(&mark.range) {
                 self.push_mark(range, &mark.kind);
             }
@@ -158,15 +178,16 @@ impl TextLine {
     }
 
     fn push_mark(&mut self, range: Range<usize>, kind: &MarkKind) {
-        match self.marks.last_mut() {
+        let is_shift = kind.shift().is_some();
+        let marks = if is_shift { &mut self.shifts } else { &mut self.marks };
+        let goes_on = |last: &Mark| {
+            let between = &self.text[last.range.end..range.start];
+            last.kind == *kind && if is_shift { between } else { between.trim() }.is_empty()
+        };
+        match marks.last_mut() {
             _ if range.is_empty() => {}
-            Some(last)
-                if last.kind == *kind
-                    && self.text[last.range.end..range.start].trim().is_empty() =>
-            {
-                last.range.end = range.end;
-            }
-            _ => self.marks.push(Mark { range, kind: kind.clone() }),
+            Some(last) if goes_on(last) => last.range.end = range.end,
+            _ => marks.push(Mark { range, kind: kind.clone() }),
         }
     }
 }

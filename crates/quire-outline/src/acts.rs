@@ -2,9 +2,9 @@
 
 use quire_document::Lexicon;
 
-use crate::draft::{Draft, Extent, Reason, Standing};
+use crate::draft::{Draft, Extent, Placement, Reason};
+use crate::labels::ends_sentence;
 use crate::look::is_capitals;
-use crate::marks::ends_sentence;
 use crate::{Passage, Stated};
 
 /// The act's kind, its maker and its date come within this many passages.
@@ -17,7 +17,7 @@ const LONGEST_YEAR_WORD: usize = 6;
 pub(crate) fn find(draft: &mut Draft) {
     for index in 0..draft.passages.len() {
         if let Some(count) = length(draft, index) {
-            draft.add(index, Extent::Passages(count), Reason::Act).standing = Standing::Top;
+            draft.add(index, Extent::Passages(count), Reason::Act).placement = Placement::Top;
         }
     }
 }

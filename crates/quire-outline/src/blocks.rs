@@ -2,29 +2,67 @@
 
 use std::borrow::Cow;
 
-use quire_document::{BULLET, Block, Content, Text, TextBuilder};
+use quire_document::{BULLET, Block, Content, Document, HeadingSearch, Text, TextBuilder};
 
-use crate::{Cues, Extent, Kind, Label, Manuscript, Outline, Passage, Stated, Typeface, outline};
+use crate::{Cues, Extent, Headings, Input, Kind, Label, Passage, Source, Stated, Typeface};
 
 /// Bounds the work on a document in which every paragraph has a type of its own.
 const MOST_TYPEFACES: usize = 64;
 
-/// Makes headings of the paragraphs and list items that are headings. No word is dropped.
-pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Block> {
-    let pieces: Vec<Piece> = blocks.into_iter().flat_map(split_at_labels).collect();
-    let mut outline = outline_of(&pieces);
+/// A document as its reader left it, with cues on its blocks.
+pub struct CuedBlocks {
+    document: Document,
+    /// The blocks, moved out of the document if headings are sought among them.
+    pieces: Vec<Piece>,
+}
+
+impl From<Document> for CuedBlocks {
+    fn from(mut document: Document) -> Self {
+        let mut pieces = Vec::new();
+        if document.heading_search != HeadingSearch::None {
+            pieces
+                .extend(std::mem::take(&mut document.blocks).into_iter().flat_map(split_at_labels));
+        }
+        Self { document, pieces }
+    }
+}
+
+impl Source for CuedBlocks {
+    fn input(&self) -> Input<'_> {
+        let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
+        let mut passages = Vec::with_capacity(self.pieces.len());
+        passages.extend(self.pieces.iter().filter(is_shown).map(passage));
+        let body = body_typeface(&passages);
+        Input { passages, body, search: self.document.heading_search, ..Input::default() }
+    }
+
+    fn into_document(mut self, headings: Headings) -> Document {
+        if !self.pieces.is_empty() {
+            self.document.blocks = with_headings(self.pieces, headings);
+        }
+        self.document
+    }
+}
+
+/// Makes headings of the paragraphs and list items that were found to be headings.
+fn with_headings(pieces: Vec<Piece>, mut headings: Headings) -> Vec<Block> {
     let mut out: Vec<Block> = Vec::with_capacity(pieces.len());
+    // What is found lies under the last heading that the reader made.
+    let mut stated_level: u8 = 0;
     let mut index = 0;
     // The passages that the last heading has yet to take in.
     let mut passages_left = 0;
     let mut pieces = pieces.into_iter().peekable();
-    while let Some(Piece { mut block, is_further_line, .. }) = pieces.next() {
+    while let Some(Piece { mut block, is_further_line }) = pieces.next() {
         if matches!(block.content, Content::Furniture(_)) {
             out.push(block);
             continue;
         }
+        if let (Content::Heading { level, .. }, None) = (&block.content, block.cues().sidebar) {
+            stated_level = *level;
+        }
         let last = out.last_mut().map(|last| &mut last.content);
-        match (outline.headings.remove(&index), last) {
+        match (headings.found.remove(&index), last) {
             (_, Some(Content::Heading { text, .. })) if passages_left > 0 => {
                 *text = text.joined(" ", &words(&block.content));
                 passages_left -= 1;
@@ -37,7 +75,8 @@ pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Blo
                     Extent::Words(count) => (text, rest) = text.split_after_words(count),
                     Extent::Cell(_) => {}
                 }
-                let content = Content::Heading { level: heading.level, text };
+                let level = stated_level.saturating_add(heading.level);
+                let content = Content::Heading { level, text };
                 out.push(Block {
                     content,
                     reason: Some(heading.reason.to_string()),
@@ -55,7 +94,7 @@ pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Blo
                 whole.append(text);
                 whole.break_line();
                 whole.append(&words(&block.content));
-                while !outline.headings.contains_key(&(index + 1))
+                while !headings.found.contains_key(&(index + 1))
                     && let Some(line) = pieces.next_if(|piece| piece.is_further_line)
                 {
                     whole.break_line();
@@ -65,7 +104,7 @@ pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Blo
                 *text = whole.finish();
             }
             (None, _) => {
-                block.reason = outline.refused.get(&index).map(ToString::to_string);
+                block.reason = headings.refused.get(&index).map(ToString::to_string);
                 out.push(block);
             }
         }
@@ -74,31 +113,17 @@ pub fn with_headings(blocks: impl IntoIterator<Item = (Block, Cues)>) -> Vec<Blo
     out
 }
 
-fn outline_of(pieces: &[Piece]) -> Outline {
-    let is_shown = |piece: &&Piece| !matches!(piece.block.content, Content::Furniture(_));
-    let mut passages = Vec::with_capacity(pieces.len());
-    passages.extend(pieces.iter().filter(is_shown).map(passage));
-    let body = body_typeface(&passages);
-    outline(&Manuscript {
-        passages: &passages,
-        body,
-        bookmarks: &[],
-        is_landscape: false,
-        title: None,
-    })
-}
-
 /// A block, or some lines of one.
 struct Piece {
     block: Block,
-    cues: Cues,
     /// Whether it was cut from the piece before it.
     is_further_line: bool,
 }
 
 /// A division's label may start any line of a paragraph, and its title the line after it.
-fn split_at_labels((block, cues): (Block, Cues)) -> Vec<Piece> {
-    let whole = |block| vec![Piece { block, cues, is_further_line: false }];
+fn split_at_labels(block: Block) -> Vec<Piece> {
+    let cues = block.cues();
+    let whole = |block| vec![Piece { block, is_further_line: false }];
     let Content::Paragraph(text) = &block.content else { return whole(block) };
     let is_label =
         |line: &str| Label::of(line).is_some_and(|label| label.division_kind().is_some());
@@ -119,29 +144,32 @@ fn split_at_labels((block, cues): (Block, Cues)) -> Vec<Piece> {
         let block = Block {
             page: block.page,
             origin: block.origin.clone(),
-            ..Content::Paragraph(line).into()
+            ..Block::cued(Content::Paragraph(line), cues)
         };
-        Piece { block, cues, is_further_line: index > 0 }
+        Piece { block, is_further_line: index > 0 }
     };
     text.lines().into_iter().enumerate().map(piece).collect()
 }
 
 fn passage(piece: &Piece) -> Passage<'_> {
+    let cues = piece.block.cues();
     let (kind, text) = match &piece.block.content {
-        Content::Paragraph(text) => (Kind::Prose, Cow::from(text.as_str())),
+        _ if cues.sidebar.is_some() => (Kind::Aside, Cow::default()),
+        Content::Heading { text, .. } => (Kind::Heading, text.spelt()),
+        Content::Paragraph(text) => (Kind::Prose, text.spelt()),
         Content::ListItem { label, text, .. }
-            if label == BULLET && piece.cues.stated != Stated::Nothing =>
+            if label == BULLET && cues.stated != Stated::Nothing =>
         {
-            (Kind::Prose, Cow::from(text.as_str()))
+            (Kind::Prose, text.spelt())
         }
         Content::ListItem { label, text, .. } => {
-            (Kind::Prose, format!("{label} {}", text.as_str()).trim().to_owned().into())
+            (Kind::Prose, format!("{label} {}", text.spelt()).trim().to_owned().into())
         }
         Content::Table(_) => (Kind::Table, Cow::default()),
         _ => (Kind::Aside, Cow::default()),
     };
     let kind = if kind == Kind::Prose && text.is_empty() { Kind::Aside } else { kind };
-    Passage { text, kind, page: None, cues: piece.cues }
+    Passage { text, kind, page: None, cues }
 }
 
 /// The type of most of the text.

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use quire_document::PageNumber;
 
 use crate::draft::Draft;
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Number, Scheme};
 use crate::look::Look;
-use crate::number::Number;
 use crate::pointers::{Name, Pointer, names_in};
 use crate::{Kind, Passage, Stated};
 

@@ -6,10 +6,9 @@ use std::fmt;
 use quire_document::{Lexicon, PageNumber};
 
 use crate::features::Features;
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Number, Scheme};
 use crate::look::Look;
-use crate::number::Number;
-use crate::{Manuscript, Passage, Stated, Typeface};
+use crate::{Input, Passage, Stated, Typeface};
 
 /// The words that make a heading.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +38,7 @@ pub enum Reason {
     Clause,
     FrontMatter,
     RunningHead,
+    NotStated,
 }
 
 impl fmt::Display for Reason {
@@ -56,6 +56,7 @@ impl fmt::Display for Reason {
             Self::Clause => "no heading: it is a clause of its article",
             Self::Listed => "no heading: it is one of a list of headings",
             Self::FrontMatter => "no heading: it belongs to a cover, a masthead or the authors",
+            Self::NotStated => "no heading: the file marks its own headings, and not this",
             Self::RunningHead => "no heading: it is repeated at the top of pages",
             Self::Evidence(features) => {
                 let signs: Vec<_> = features.signs().map(|(name, _)| name).collect();
@@ -67,7 +68,7 @@ impl fmt::Display for Reason {
 
 /// What a heading is to the tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum Placement {
     /// Only its type says where it belongs.
     Loose,
     /// Its label says where it belongs.
@@ -88,7 +89,7 @@ pub(crate) struct Found {
     pub scheme: Option<Scheme>,
     pub number: Option<Number>,
     pub look: Look,
-    pub standing: Standing,
+    pub placement: Placement,
     /// The level that a style, a bookmark or the contents dictate.
     pub dictated: Option<u8>,
     pub reason: Reason,
@@ -115,9 +116,13 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(manuscript: &Manuscript<'a>) -> Self {
-        let Manuscript { passages, body, .. } = *manuscript;
-        Self { passages, body, found: BTreeMap::new(), refused: BTreeMap::new() }
+    pub fn new(input: &'a Input<'a>) -> Self {
+        Self {
+            passages: &input.passages,
+            body: input.body,
+            found: BTreeMap::new(),
+            refused: BTreeMap::new(),
+        }
     }
 
     /// The first passage of the heading that this passage is part of.
@@ -155,7 +160,7 @@ impl<'a> Draft<'a> {
             scheme: label.map(|label| label.scheme),
             number: label.and_then(|label| label.number),
             look,
-            standing: Standing::Loose,
+            placement: Placement::Loose,
             dictated: if let Stated::Style(level) = opening.cues.stated {
                 Some(level)
             } else {

@@ -2,9 +2,8 @@
 
 use quire_document::Lexicon;
 
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Scheme, ends_sentence, starts_caption};
 use crate::look::is_capitals;
-use crate::marks::{ends_sentence, starts_caption};
 use crate::{Kind, Passage, Stated, Typeface};
 
 pub(crate) const MOST_LINES: usize = 3;
@@ -178,7 +177,7 @@ impl Features {
     }
 }
 
-/// As in "La Jolla, CA 92037".
+/// Whether a line ends as an American address does: a comma, and then a ZIP code.
 fn ends_in_postcode(text: &str) -> bool {
     let last = text.rsplit([' ', '\n']).next().unwrap_or_default();
     last.len() == 5 && last.bytes().all(|byte| byte.is_ascii_digit()) && text.contains(',')

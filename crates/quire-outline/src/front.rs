@@ -3,8 +3,8 @@
 
 use quire_document::{Division, Lexicon, unraised};
 
-use crate::draft::{Draft, Found, Reason, Standing, letters};
-use crate::label::Scheme;
+use crate::draft::{Draft, Found, Placement, Reason, letters};
+use crate::labels::Scheme;
 use crate::look::is_capitals;
 use crate::{Passage, Stated};
 
@@ -61,7 +61,7 @@ pub(crate) fn settle(draft: &mut Draft, stated_title: Option<&str>) -> Option<St
     let by_prominence =
         |a: &&usize, b: &&usize| draft.found[*a].look.by_prominence(&draft.found[*b].look);
     let largest = front.headings.iter().rev().max_by(by_prominence);
-    let has_styled_title = draft.found.values().any(|found| found.standing == Standing::Title);
+    let has_styled_title = draft.found.values().any(|found| found.placement == Placement::Title);
     let title = named.or(largest).copied().filter(|_| !has_styled_title);
     front.set_aside_all_but(draft, title);
 
@@ -69,17 +69,17 @@ pub(crate) fn settle(draft: &mut Draft, stated_title: Option<&str>) -> Option<St
     let is_clear = named.is_some() || front.leaves_no_doubt_of(draft, title);
     let found = draft.found.get_mut(&title)?;
     if !is_clear {
-        found.standing = Standing::Leaf;
+        found.placement = Placement::Leaf;
         return None;
     }
-    found.standing = Standing::Title;
+    found.placement = Placement::Title;
     found.reason = Reason::Title;
     Some(found.text.clone())
 }
 
 fn numbered_start(draft: &Draft) -> usize {
     let is_numbered = |found: &Found| {
-        found.standing == Standing::Numbered
+        found.placement == Placement::Numbered
             && found.scheme != Some(Scheme::Division(Division::Annex))
     };
     let first = draft.found.iter().find(|(_, found)| is_numbered(found));
@@ -88,7 +88,7 @@ fn numbered_start(draft: &Draft) -> usize {
 
 /// Whether nothing but its type speaks for it.
 fn is_free(found: &Found) -> bool {
-    found.standing == Standing::Loose && found.dictated.is_none() && !found.is_usual()
+    found.placement == Placement::Loose && found.dictated.is_none() && !found.is_usual()
 }
 
 impl Front {
@@ -129,7 +129,7 @@ impl Front {
             if is_on_cover || is_under_title && is_credit(&draft.found[&first].text) {
                 draft.refuse(first, Reason::FrontMatter);
             } else if let Some(found) = draft.found.get_mut(&first) {
-                found.standing = Standing::Leaf;
+                found.placement = Placement::Leaf;
             }
         }
     }
@@ -146,7 +146,7 @@ impl Front {
                 && other.cues.typeface.is_larger_than(&look.typeface)
         });
         let is_outdone = draft.found.range(title + 1..).any(|(_, later)| {
-            later.standing != Standing::Numbered && later.look.by_prominence(&look).is_ge()
+            later.placement != Placement::Numbered && later.look.by_prominence(&look).is_ge()
         });
         self.headings.first() == Some(&title)
             && !has_rival
@@ -192,7 +192,7 @@ fn close_contents(draft: &mut Draft) {
         if draft.found[&first].reason != Reason::Styled && listed.any(Passage::is_running_text) {
             draft.refuse(first, Reason::FrontMatter);
         } else if let Some(found) = draft.found.get_mut(&first) {
-            found.standing = Standing::Leaf;
+            found.placement = Placement::Leaf;
         }
     }
 }

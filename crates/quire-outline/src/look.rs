@@ -4,47 +4,8 @@ use std::cmp::Ordering;
 
 use crate::Typeface;
 
-/// Two sizes within this ratio are one size, rounded differently.
-const SAME_SIZE_RATIO: f32 = 1.06;
-/// Colours whose channels differ by less look alike.
-const SAME_COLOR_STEP: u8 = 48;
 /// Fewer capitals than this may be an abbreviation.
 const FEWEST_CAPITALS: usize = 4;
-
-impl Typeface {
-    pub(crate) fn same_size(&self, other: &Self) -> bool {
-        self.size.max(other.size) <= self.size.min(other.size) * SAME_SIZE_RATIO
-    }
-
-    pub(crate) fn same_color(&self, other: &Self) -> bool {
-        self.color.iter().zip(other.color).all(|(own, other)| own.abs_diff(other) < SAME_COLOR_STEP)
-    }
-
-    pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        self.same_size(other)
-            && self.same_color(other)
-            && self.bold == other.bold
-            && self.italic == other.italic
-            && self.underlined == other.underlined
-    }
-
-    /// Its size as a multiple of the body's; 1 if either is unknown.
-    pub(crate) fn ratio_to(&self, body: &Self) -> f32 {
-        if self.size > 0.0 && body.size > 0.0 { self.size / body.size } else { 1.0 }
-    }
-
-    pub(crate) fn is_larger_than(&self, other: &Self) -> bool {
-        self.size > other.size && !self.same_size(other)
-    }
-
-    /// Whether it stands out of the running text.
-    pub(crate) fn stands_out_of(&self, body: &Self) -> bool {
-        self.is_larger_than(body)
-            || (self.bold && !body.bold)
-            || (self.underlined && !body.underlined)
-            || !self.same_color(body)
-    }
-}
 
 pub(crate) fn is_capitals(text: &str) -> bool {
     let capitals = text.chars().filter(|letter| letter.is_uppercase()).count();

@@ -3,7 +3,7 @@
 
 use quire_document::Division;
 
-use crate::draft::{Draft, Reason, Standing};
+use crate::draft::{Draft, Placement, Reason};
 use crate::ranks::{self, Class, Node, Ranks};
 
 /// Markdown shows no deeper heading.
@@ -16,14 +16,14 @@ pub(crate) fn levels(draft: &mut Draft) -> Vec<u8> {
         .found
         .values()
         .zip(&levels)
-        .any(|(found, level)| *level > DEEPEST_SHOWN && found.standing == Standing::Numbered);
+        .any(|(found, level)| *level > DEEPEST_SHOWN && found.placement == Placement::Numbered);
     if !is_too_deep {
         return levels;
     }
     // The title gives up its level, so that an article does not look like its section's sibling.
     for found in draft.found.values_mut() {
-        if matches!(found.standing, Standing::Title | Standing::Top) {
-            found.standing = Standing::Leaf;
+        if matches!(found.placement, Placement::Title | Placement::Top) {
+            found.placement = Placement::Leaf;
         }
     }
     nest(draft)
@@ -51,7 +51,7 @@ fn nest(draft: &Draft) -> Vec<u8> {
         };
         open.truncate(floor + kept);
         levels.push(u8::try_from(open.len() + 1).unwrap_or(u8::MAX));
-        if node.found.standing != Standing::Leaf {
+        if node.found.placement != Placement::Leaf {
             open.push(index);
         }
     }
@@ -66,7 +66,7 @@ fn holders_of_loose(
     ranks: &Ranks,
 ) -> usize {
     let look = &node.found.look;
-    let is_leaf = node.found.standing == Standing::Leaf;
+    let is_leaf = node.found.placement == Placement::Leaf;
     // Between two numbers that follow each other stands only what the first holds, or its peer.
     let goes_on = |outer: &&Node| {
         let next = next_placed.filter(|next| !ranks.leads(node, next));
@@ -92,7 +92,7 @@ fn holders_of_loose(
 
 fn is_placed(node: &Node) -> bool {
     node.found.dictated.is_some()
-        || matches!(node.found.standing, Standing::Numbered | Standing::Top | Standing::Title)
+        || matches!(node.found.placement, Placement::Numbered | Placement::Top | Placement::Title)
 }
 
 /// For each placed heading, the placed heading that holds it.
@@ -112,7 +112,7 @@ fn frame(nodes: &[Node], ranks: &Ranks) -> Vec<Option<usize>> {
         let may_hold = |outer: &Node| {
             let is_unnamed = outer.found.dictated.is_none() && node.found.dictated.is_some();
             let is_wide = match outer.class {
-                Class::Look(..) => outer.found.standing == Standing::Title,
+                Class::Look(..) => outer.found.placement == Placement::Title,
                 Class::Division(_) => {
                     node.found.dictated != Some(1) || node.found.reason != Reason::Bookmarked
                 }
@@ -124,7 +124,7 @@ fn frame(nodes: &[Node], ranks: &Ranks) -> Vec<Option<usize>> {
             open.pop();
         }
         holders[index] = open.last().copied();
-        if node.found.standing != Standing::Leaf {
+        if node.found.placement != Placement::Leaf {
             open.push(index);
         }
     }

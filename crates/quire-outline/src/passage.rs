@@ -3,7 +3,7 @@
 use quire_document::PageNumber;
 
 use crate::features::MOST_LINES;
-use crate::marks::{ends_sentence, is_bullet, starts_caption};
+use crate::labels::{ends_sentence, is_bullet, starts_caption};
 use crate::{Kind, Passage, Stated, Typeface};
 
 const MOST_CHARS: usize = 200;

@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use quire_document::PageNumber;
 
-use crate::draft::{Draft, Extent, Found, Reason, Standing, letters};
+use crate::draft::{Draft, Extent, Found, Placement, Reason, letters};
 use crate::features::{Features, MOST_LINES};
-use crate::label::{Label, Scheme};
-use crate::marks::starts_caption;
+use crate::labels::{Label, Scheme, is_roman, starts_caption};
 use crate::{Kind, Passage, Stated};
 
 /// Titles that share this much of their letters are one title.
@@ -46,7 +45,7 @@ impl Name {
         let label = Label::of(title).filter(|label| !matches!(label.scheme, Scheme::Named(_)));
         // A bookmark may have the letter or numeral of "Appendix B" or "Part II" without a stop.
         let lone = title.split_once(' ').filter(|(first, _)| {
-            first.len() == 1 && first.starts_with(char::is_uppercase) || crate::is_roman(first)
+            first.len() == 1 && first.starts_with(char::is_uppercase) || is_roman(first)
         });
         let rest = label.map(|label| label.rest).or(lone.map(|(_, rest)| rest));
         let whole = letters(title);
@@ -134,7 +133,7 @@ pub(crate) fn follow(draft: &mut Draft, pointers: &[Pointer], reason: Reason) ->
         if draft.found.get(&first).is_none_or(is_other) {
             let found = draft.add(first, extent, reason);
             if matches!(found.scheme, Some(Scheme::Decimal | Scheme::Division(_))) {
-                found.standing = Standing::Numbered;
+                found.placement = Placement::Numbered;
             }
         }
         if let Some(found) = draft.found.get_mut(&first) {

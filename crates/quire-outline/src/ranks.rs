@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 
 use quire_document::Division;
 
-use crate::divisions::is_provision;
-use crate::draft::{Draft, Extent, Found, Reason, Standing};
-use crate::label::Scheme;
+use crate::draft::{Draft, Extent, Found, Placement, Reason};
+use crate::labels::{Scheme, is_provision};
 use crate::look::Looks;
 
 /// This many cases make a habit.
@@ -75,9 +74,9 @@ pub(crate) fn nodes<'a>(draft: &'a Draft) -> Vec<Node<'a>> {
         if scheme == Some(Scheme::Capital) {
             last_letter = found.text.bytes().next();
         }
-        let class = match (found.standing, scheme, found.number) {
-            (Standing::Numbered, Some(Scheme::Division(division)), _) => Class::Division(division),
-            (Standing::Numbered, _, Some(number)) => Class::Decimal(number.depth()),
+        let class = match (found.placement, scheme, found.number) {
+            (Placement::Numbered, Some(Scheme::Division(division)), _) => Class::Division(division),
+            (Placement::Numbered, _, Some(number)) => Class::Decimal(number.depth()),
             _ => {
                 let series = scheme.filter(|scheme| is_letter || in_series[scheme] >= HABIT);
                 Class::Look(looks.id(&found.look), series)
@@ -121,12 +120,12 @@ impl Ranks {
     /// Whether a heading may lie under one that is open above it.
     pub fn holds(&self, outer: &Node, inner: &Node) -> bool {
         let dictated = outer.found.dictated.zip(inner.found.dictated);
-        match (outer.found.standing, inner.found.standing, dictated) {
-            (Standing::Leaf, ..) | (_, Standing::Title, _) => false,
-            (Standing::Title, ..) => true,
+        match (outer.found.placement, inner.found.placement, dictated) {
+            (Placement::Leaf, ..) | (_, Placement::Title, _) => false,
+            (Placement::Title, ..) => true,
             (.., Some((above, below))) => self.holds_as_dictated(outer, inner, above.cmp(&below)),
-            (_, Standing::Top, _) => outer.is_annex(),
-            (Standing::Top, ..) => !inner.is_annex(),
+            (_, Placement::Top, _) => outer.is_annex(),
+            (Placement::Top, ..) => !inner.is_annex(),
             _ => self.holds_by_class(outer, inner),
         }
     }

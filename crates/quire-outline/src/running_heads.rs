@@ -7,9 +7,8 @@ use quire_document::Division;
 
 use crate::draft::{Draft, Reason, letters};
 use crate::features::MUCH_LARGER;
-use crate::label::Scheme;
+use crate::labels::{Number, Scheme};
 use crate::look::Looks;
-use crate::number::Number;
 
 /// A heading that opens this many pages in the same words and type is a running head.
 const FEWEST_PAGES: usize = 3;

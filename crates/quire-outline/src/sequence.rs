@@ -1,6 +1,6 @@
 //! Which of the labels of one kind make the document's own sequence. The others are cited or quoted.
 
-use crate::number::Number;
+use crate::labels::Number;
 
 /// What a step costs, in the worth of one plain label. Repealed articles and lost pages make gaps;
 /// an article may be printed in two wordings; a chapter or an annex starts its count again.

@@ -1,6 +1,6 @@
 //! In a deck of slides, the heading that opens each page stands at the top, whatever its size.
 
-use crate::draft::{Draft, Found, Reason, Standing};
+use crate::draft::{Draft, Found, Placement, Reason};
 use crate::features::LARGER;
 
 const FEWEST_SLIDES: usize = 3;
@@ -25,10 +25,10 @@ pub(crate) fn find(draft: &mut Draft) {
     }
     for (first, found) in &mut draft.found {
         if is_title(*first, found) {
-            found.standing = Standing::Top;
+            found.placement = Placement::Top;
             found.reason = Reason::SlideTitle;
         } else {
-            found.standing = Standing::Loose;
+            found.placement = Placement::Loose;
         }
     }
 }

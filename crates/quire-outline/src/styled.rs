@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::draft::{Draft, Extent, Found, Reason, Standing};
+use crate::draft::{Draft, Extent, Found, Placement, Reason};
 use crate::features::{ENOUGH, Features, LARGER, MUCH_LARGER};
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Number, Scheme, ends_sentence, is_provision};
 use crate::look::{Look, Looks};
-use crate::marks::ends_sentence;
-use crate::number::Number;
-use crate::{Kind, Passage, Stated, divisions};
+use crate::{Kind, Passage, Stated};
 
 /// With this many headings in styles, their author has marked all that are meant as headings.
 const FEWEST_STYLED: usize = 3;
@@ -47,7 +45,7 @@ pub(crate) fn find_stated(draft: &mut Draft) {
                 draft.add(index, Extent::Passages(1), Reason::Styled);
             }
             (Stated::Title, _) => {
-                draft.add(index, Extent::Passages(1), Reason::Styled).standing = Standing::Title;
+                draft.add(index, Extent::Passages(1), Reason::Styled).placement = Placement::Title;
             }
             _ => {}
         }
@@ -199,7 +197,7 @@ fn joined<'a>(mut upper: Passage<'a>, lower: &Passage) -> Passage<'a> {
 
 /// In a law, a numbered sentence is a clause, and a few words between two articles are a heading.
 fn mark_provisions(draft: &Draft, candidates: &mut [Candidate]) {
-    let is_provision = |found: &Found| matches!(found.scheme, Some(Scheme::Division(division)) if divisions::is_provision(division));
+    let heads_provision = |found: &Found| matches!(found.scheme, Some(Scheme::Division(division)) if is_provision(division));
     for Candidate { first, label, features, .. } in candidates {
         let passage = &draft.passages[*first];
         let is_sentence = passage.is_punctuated();
@@ -207,7 +205,7 @@ fn mark_provisions(draft: &Draft, candidates: &mut [Candidate]) {
         let is_item =
             label.is_some_and(|(scheme, _)| matches!(scheme, Scheme::Decimal | Scheme::Bracketed));
         features.clause =
-            is_item && is_sentence && above.is_some_and(|(_, found)| is_provision(found));
+            is_item && is_sentence && above.is_some_and(|(_, found)| heads_provision(found));
         let follows_sentence = draft.before(*first).is_some_and(|before| {
             before.text.ends_with('.') || draft.heading_at(*first - 1).is_some()
         });
@@ -215,7 +213,7 @@ fn mark_provisions(draft: &Draft, candidates: &mut [Candidate]) {
             && !is_sentence
             && follows_sentence
             && (features.centered || features.italic || features.bold)
-            && draft.found.get(&(*first + 1)).is_some_and(is_provision);
+            && draft.found.get(&(*first + 1)).is_some_and(heads_provision);
     }
 }
 
@@ -388,7 +386,7 @@ fn mark_numbered(draft: &mut Draft) {
             look.by_size(&found.look).is_eq() && look.typeface.bold == found.look.typeface.bold
         });
         if is_top || !has_depth(found, 1) {
-            found.standing = Standing::Numbered;
+            found.placement = Placement::Numbered;
         }
     }
 }

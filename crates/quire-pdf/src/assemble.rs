@@ -1,23 +1,40 @@
 //! Joins the pages that were read apart into one document.
 
 use quire_document::{Block, Content, Document, Format};
-use quire_layout::PageDraft;
+use quire_layout::{Headings, Input, LaidOut, PageDraft, Source};
 
 use crate::Facts;
 
-/// Joins the pages, all of them and in order, into a document.
-pub fn assemble(format: Format, facts: Facts, pages: Vec<PageDraft>) -> Document {
+/// A file's pages, ready for the outline.
+pub struct Assembled {
+    pages: LaidOut,
+    /// The paragraphs of its dynamic form.
+    form: Vec<String>,
+}
+
+/// Joins the pages, all of them and in order.
+pub fn assemble(format: Format, facts: Facts, pages: Vec<PageDraft>) -> Assembled {
     let parser = if format == Format::Pdf { "pdfium+layout" } else { "image" };
-    let mut document = Document {
+    let document = Document {
         metadata: facts.metadata,
         warnings: facts.warnings,
         ..Document::new(format, parser)
     };
-    quire_layout::finish(pages, &facts.outline, &mut document);
-    if !facts.form.is_empty() {
-        put_form_in_place(&facts.form, &mut document);
+    Assembled { pages: LaidOut::new(pages, facts.outline, document), form: facts.form }
+}
+
+impl Source for Assembled {
+    fn input(&self) -> Input<'_> {
+        self.pages.input()
     }
-    document
+
+    fn into_document(self, headings: Headings) -> Document {
+        let mut document = self.pages.into_document(headings);
+        if !self.form.is_empty() {
+            put_form_in_place(&self.form, &mut document);
+        }
+        document
+    }
 }
 
 /// A dynamic form's one page only asks for another viewer. If it has more, they may be the form as

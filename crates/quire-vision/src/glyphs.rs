@@ -1,13 +1,14 @@
 //! Recognised words as the glyphs of a text layer, with the size and weight of their type.
 
 use image::GrayImage;
+use quire_document::Confidence;
 use quire_layout::{Ems, Glyph, Space, Style};
 
 use crate::sheet::rows_in;
 use crate::tesseract::{TextLine, Word, confidence};
 use crate::units::{Pixels, PointsPerPixel};
 
-/// How far capitals and small letters rise, and tails fall, in a usual face.
+/// How far capitals and small letters rise, and tails fall, in a usual typeface.
 const CAPITAL: Ems = Ems(0.70);
 const SMALL_LETTER: Ems = Ems(0.48);
 const ACCENTED_CAPITAL: Ems = Ems(0.89);
@@ -113,6 +114,7 @@ impl<'a> Typography<'a> {
                         angle,
                         space_before,
                         style,
+                        confidence: Some(Confidence::new(word.confidence)),
                         ..Glyph::default()
                     }
                 }));

@@ -1,11 +1,12 @@
 //! Makes one document of the pages and attachments that were read apart.
 
-use quire_document::{Cause, Content, Document, Error, Format, PageIndex, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, PageIndex, Warning, WarningKind};
 use quire_pdf::{Effort, PageDraft};
 
 use crate::options::PageRange;
 use crate::packing::unpack;
 use crate::protocol::{PageOutcome, ReadAttachment, ReadFile};
+use crate::reading::read_pages;
 
 pub(crate) fn assemble(read: ReadFile) -> Result<Document, Error> {
     match read {
@@ -25,10 +26,10 @@ pub(crate) fn assemble(read: ReadFile) -> Result<Document, Error> {
 
 fn attach(document: &mut Document, attachment: ReadAttachment, level: u8) {
     let name = if attachment.name.is_empty() { "Attachment" } else { &attachment.name };
-    document.push(Content::Heading { level, text: name.into() });
-    match attachment.outcome.and_then(|read| assemble(read)) {
+    match attachment.outcome.and_then(assemble) {
         Ok(attached) => document.attach(attached, name, level),
         Err(error) => {
+            document.attach_unread(name, level);
             let detail = format!("the attachment {name:?} was not read");
             let mut warning = Warning::new(WarningKind::SkippedContent, detail).because(&error);
             warning.attachment = Some(name.to_owned());
@@ -75,7 +76,7 @@ fn join_pages(
         }
         drafts.push(draft);
     }
-    Ok(quire_pdf::assemble(format, unpack(facts)?, drafts))
+    Ok(read_pages(format, unpack(facts)?, drafts))
 }
 
 /// Leaves out what is on other pages, and says so. An attachment goes with no page, and stays.
@@ -90,7 +91,7 @@ pub(crate) fn keep_pages(document: &mut Document, range: PageRange) -> Result<()
         return Err(Error::new(Cause::Empty, message));
     }
     let is_kept = |page: Option<u32>| page.is_none_or(|number| range.contains(number));
-    document.blocks.retain(|block| block.attachment.is_some() || is_kept(block.page));
+    document.retain_blocks(|block| block.attachment.is_some() || is_kept(block.page));
     document.warnings.retain(|warning| is_kept(warning.page));
     let detail = format!("as asked, only pages {range} of {count} were read");
     document.warnings.push(Warning::new(WarningKind::SkippedContent, detail));

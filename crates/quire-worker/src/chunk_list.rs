@@ -76,6 +76,7 @@ impl ChunkList {
             attachment: address.attachment,
             pages: address.pages.to_vec(),
             boxes: entry.boxes.to_vec(),
+            quality: address.trust.quality,
             origin: entry.origin.clone(),
         };
         ConvertedChunk { chunk, trust: address.trust.clone(), lang: words(&entry.lang) }

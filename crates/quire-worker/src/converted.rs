@@ -67,6 +67,7 @@ pub(crate) fn convert(
     counter: Option<&Counter>,
     progress: &mut dyn FnMut(),
 ) -> Result<Converted, Error> {
+    quire_outline::add_missing_tree(&mut document);
     document.metadata.modified = document.metadata.modified.as_deref().and_then(crate::dates::real);
     let rendered = render(&document, task.options.furniture);
     check_room(rendered.text.len(), task)?;
@@ -89,12 +90,11 @@ pub(crate) fn convert(
         warnings.push(Warning { page: cut.number, ..warning });
         unspelt.push(cut.slice.bytes.clone());
     }
-    let trust = |bytes: &_| Trust::of(bytes, &document, &rendered, &unspelt);
     if !task.options.wanted.pages && !task.options.wanted.chunks {
         cuts.clear();
     }
     let page = |cut: PageCut| ConvertedPage {
-        trust: trust(&cut.slice.bytes),
+        trust: Trust::of_page(&cut.slice.bytes, &document, &rendered, &unspelt),
         lang: lang(cut.slice.bytes.clone()),
         cut,
         tables: 0,
@@ -129,7 +129,7 @@ pub(crate) fn convert(
         }
         ConvertedChunk {
             lang: lang(chunk.slice.bytes.clone()),
-            trust: trust(&chunk.slice.bytes),
+            trust: Trust::new(chunk.quality, &chunk.slice.bytes, &document, &rendered, &unspelt),
             chunk,
         }
     };

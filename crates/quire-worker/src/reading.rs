@@ -1,12 +1,14 @@
-//! Reads a file that states its own structure, and the text in its pictures.
+//! Takes each file from its reader through the outline. Nothing else calls the outline.
 
-use quire_document::{Error, Format};
+use quire_document::{Document, Error, Format};
 use quire_formats::{Hints, ParsedFile, ReadOptions};
-use quire_pdf::Reader;
+use quire_outline::{CuedBlocks, outline};
+use quire_pdf::{Facts, PageDraft, Reader};
 
 use crate::task::Task;
 
-/// The bytes are freed before any picture is recognised.
+/// Reads a file that states its own structure, and the text in its pictures. The bytes are freed
+/// before any picture is recognised.
 pub(crate) fn read_file(
     bytes: bytes::Bytes,
     format: Format,
@@ -19,5 +21,10 @@ pub(crate) fn read_file(
     let mut parsed = quire_formats::read(&bytes, format, hints, &options)?;
     drop(bytes);
     picture_reader.read_pictures(&mut parsed.document, progress)?;
-    Ok(parsed)
+    Ok(ParsedFile { document: outline(CuedBlocks::from(parsed.document)), ..parsed })
+}
+
+/// Makes a document of the pages of a PDF or a scan.
+pub(crate) fn read_pages(format: Format, facts: Facts, pages: Vec<PageDraft>) -> Document {
+    outline(quire_pdf::assemble(format, facts, pages))
 }

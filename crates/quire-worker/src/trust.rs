@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use quire_document::{Document, Page, Rendered};
+use quire_chunk::block_quality;
+use quire_document::{Block, Document, Page, Rendered};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,25 +29,28 @@ impl Doubt {
 }
 
 impl Trust {
-    /// That of the least trusted block in `bytes`. `unspelt` are the pages that lack Polish letters.
-    pub(crate) fn of(
+    /// A page's quality is that of its least trusted block. `unspelt` are the pages that lack Polish letters.
+    pub(crate) fn of_page(
         bytes: &Range<usize>,
         document: &Document,
         rendered: &Rendered,
         unspelt: &[Range<usize>],
     ) -> Self {
-        let first = rendered.spans.partition_point(|span| span.range.end <= bytes.start);
-        let (mut ocr, mut quality) = (false, 1f32);
-        for span in rendered.spans[first..].iter().take_while(|span| span.range.start < bytes.end) {
-            let block = &document.blocks[span.block];
-            let page = document.page_of(block);
-            ocr |= block.ocr_quality.is_some() || page.is_some_and(|page| page.ocr);
-            quality = block
-                .ocr_quality
-                .into_iter()
-                .chain(page.map(|page| page.quality))
-                .fold(quality, f32::min);
-        }
+        let qualities =
+            blocks(bytes, document, rendered).map(|block| block_quality(document, block));
+        Self::new(qualities.fold(1.0, f32::min), bytes, document, rendered, unspelt)
+    }
+
+    pub(crate) fn new(
+        quality: f32,
+        bytes: &Range<usize>,
+        document: &Document,
+        rendered: &Rendered,
+        unspelt: &[Range<usize>],
+    ) -> Self {
+        let ocr = blocks(bytes, document, rendered).any(|block| {
+            block.ocr_quality.is_some() || document.page_of(block).is_some_and(|page| page.ocr)
+        });
         let next = unspelt.get(unspelt.partition_point(|page| page.end <= bytes.start));
         let doubts = [
             (quality < Page::POOR_QUALITY).then_some(Doubt::PoorQuality),
@@ -54,4 +58,15 @@ impl Trust {
         ];
         Self { ocr, quality, doubts: doubts.into_iter().flatten().collect() }
     }
+}
+
+/// The blocks that `bytes` reaches into.
+fn blocks<'a>(
+    bytes: &Range<usize>,
+    document: &'a Document,
+    rendered: &Rendered,
+) -> impl Iterator<Item = &'a Block> {
+    let first = rendered.spans.partition_point(|span| span.range.end <= bytes.start);
+    let spans = rendered.spans[first..].iter().take_while(|span| span.range.start < bytes.end);
+    spans.map(|span| &document.blocks[span.block])
 }

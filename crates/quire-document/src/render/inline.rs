@@ -4,7 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::escape::{Hazards, starts_entity};
-use crate::{Furniture, MarkKind, Text};
+use super::rendered::Furniture;
+use crate::{MarkKind, Piece, Shift, Text};
 
 /// A link with any other scheme could run code or read a file where the text is shown.
 const LINK_SCHEMES: [&str; 5] = ["http", "https", "ftp", "mailto", "tel"];
@@ -23,6 +24,7 @@ pub(super) struct Placement {
 }
 
 pub(super) fn write(out: &mut String, text: &Text, placement: Placement) {
+    let text = text.with_unicode_shifts();
     let plain = text.as_str();
     let plain = if placement.line_breaks || !plain.contains('\n') {
         plain
@@ -35,33 +37,7 @@ pub(super) fn write(out: &mut String, text: &Text, placement: Placement) {
         placement,
         hazards: if alone { Hazards::of(plain) } else { Hazards::all() },
     };
-    let mut previous = None;
-    for (range, kind) in text.pieces() {
-        let piece = &plain[range.clone()];
-        match kind {
-            Some(MarkKind::Leader) if placement.furniture == Furniture::Drop => out.push('…'),
-            Some(MarkKind::Code) => write_code(out, piece, placement),
-            Some(MarkKind::Formula) if placement.pipe_cell => {
-                out.push_str(&format!("${}$", inert_tex(piece).replace('|', "\\|")))
-            }
-            Some(MarkKind::Formula) => out.push_str(&format!("${}$", inert_tex(piece))),
-            Some(MarkKind::NoteReference) => out.push_str(&format!("[^{}]", note_label(piece))),
-            Some(MarkKind::Struck) => {
-                let (open, close) =
-                    if flanks(plain, &range) { ("~~", "~~") } else { ("<del>", "</del>") };
-                out.push_str(open);
-                words.write(out, range, previous, false);
-                out.push_str(close);
-            }
-            Some(MarkKind::Link(target)) if is_worth_linking(target, piece) => {
-                out.push('[');
-                words.write(out, range, previous, true);
-                out.push_str(&format!("]({})", destination(target)));
-            }
-            _ => words.write(out, range, previous, false),
-        }
-        previous = kind;
-    }
+    words.write_pieces(out, text.pieces(), false);
 }
 
 struct Words<'a> {
@@ -71,6 +47,75 @@ struct Words<'a> {
 }
 
 impl Words<'_> {
+    fn write_pieces<'a>(
+        &self,
+        out: &mut String,
+        pieces: impl Iterator<Item = Piece<'a>>,
+        in_link: bool,
+    ) {
+        let mut previous = None;
+        for piece in pieces {
+            self.write_piece(out, &piece, previous, in_link);
+            previous = piece.kind;
+        }
+    }
+
+    fn write_piece(
+        &self,
+        out: &mut String,
+        piece: &Piece,
+        after: Option<&MarkKind>,
+        in_link: bool,
+    ) {
+        let Self { plain, placement, .. } = *self;
+        let range = piece.range.clone();
+        let words = &plain[range.clone()];
+        // Code and TeX take no escapes, so a bracket in them could end the link around them.
+        let is_verbatim = !(in_link && words.contains(['[', ']']));
+        match piece.kind {
+            Some(MarkKind::Leader) if placement.furniture == Furniture::Drop => out.push('…'),
+            Some(MarkKind::Code) if is_verbatim => write_code(out, words, placement),
+            Some(MarkKind::Formula) if is_verbatim && placement.pipe_cell => {
+                out.push_str(&format!("${}$", inert_tex(words).replace('|', "\\|")))
+            }
+            Some(MarkKind::Formula) if is_verbatim => {
+                out.push_str(&format!("${}$", inert_tex(words)))
+            }
+            Some(MarkKind::NoteReference) => out.push_str(&format!("[^{}]", note_label(words))),
+            Some(MarkKind::Raised) => self.write_in_braces(out, range, Shift::Raised, in_link),
+            Some(MarkKind::Lowered) => self.write_in_braces(out, range, Shift::Lowered, in_link),
+            Some(MarkKind::Struck) => {
+                let mut struck = String::new();
+                self.write_pieces(&mut struck, piece.pieces(), false);
+                let next = plain[range.end..].chars().next();
+                let (open, close) =
+                    if flanks(out, &struck, next) { ("~~", "~~") } else { ("<del>", "</del>") };
+                out.extend([open, &struck, close]);
+            }
+            Some(MarkKind::Link(target)) if is_worth_linking(target, words) => {
+                out.push('[');
+                self.write_pieces(out, piece.pieces(), true);
+                out.push_str(&format!("]({})", destination(target)));
+            }
+            Some(MarkKind::Link(_)) => self.write_pieces(out, piece.pieces(), false),
+            _ => self.write(out, range, after, in_link),
+        }
+    }
+
+    fn write_in_braces(&self, out: &mut String, range: Range<usize>, shift: Shift, in_link: bool) {
+        // `[^` starts a footnote reference, and `_` opens emphasis unless it follows a word.
+        let is_markup = match shift {
+            Shift::Raised => out.ends_with('['),
+            Shift::Lowered => !out.ends_with(char::is_alphanumeric),
+        };
+        if is_markup {
+            out.push('\\');
+        }
+        out.extend([shift.sign(), '{']);
+        self.write(out, range, None, in_link);
+        out.push('}');
+    }
+
     fn write(
         &self,
         out: &mut String,
@@ -92,6 +137,14 @@ impl Words<'_> {
                     || self.clashes_with_our_markup(letter, at, &range, after, in_link))
             {
                 out.push('\\');
+                // What is left of `~~~` after one escape could close a `~~` of an earlier line.
+                if block_markup == Some(at)
+                    && matches!(letter, '~' | '*' | '_')
+                    && plain[at + 1..].starts_with(letter)
+                    && plain[..at].contains(letter)
+                {
+                    block_markup = Some(at + 1);
+                }
             }
             out.push(letter);
         }
@@ -134,13 +187,11 @@ fn ends_in_lone_hashes(text: &str) -> bool {
     text.trim_end_matches('#').chars().next_back().is_none_or(char::is_whitespace)
 }
 
-/// Whether `~~` would open and close around this range: not between a letter and punctuation.
-fn flanks(text: &str, range: &Range<usize>) -> bool {
-    let before = text[..range.start].chars().next_back();
-    let after = text[range.end..].chars().next();
-    let piece = &text[range.clone()];
-    let opens = piece.starts_with(char::is_alphanumeric) || before.is_none_or(char::is_whitespace);
-    let closes = piece.ends_with(char::is_alphanumeric) || after.is_none_or(char::is_whitespace);
+/// Whether `~~` would open and close around some Markdown: not between a letter and punctuation.
+fn flanks(before: &str, struck: &str, next: Option<char>) -> bool {
+    let opens = struck.starts_with(char::is_alphanumeric)
+        || before.chars().next_back().is_none_or(char::is_whitespace);
+    let closes = struck.ends_with(char::is_alphanumeric) || next.is_none_or(char::is_whitespace);
     opens && closes
 }
 
@@ -152,20 +203,32 @@ fn write_code(out: &mut String, code: &str, placement: Placement) {
 }
 
 pub(super) fn write_html(out: &mut String, text: &Text) {
-    for (range, kind) in text.pieces() {
-        let plain = &text.as_str()[range];
-        let piece = html_text(plain);
-        let _ = match kind {
-            Some(MarkKind::Struck) => write!(out, "<del>{piece}</del>"),
-            Some(MarkKind::Code) => write!(out, "<code>{piece}</code>"),
-            Some(MarkKind::Formula) => write!(out, "${piece}$"),
-            Some(MarkKind::NoteReference) => write!(out, "[^{}]", note_label(plain)),
-            Some(MarkKind::Link(target)) if is_worth_linking(target, plain) => {
-                write!(out, "<a href=\"{}\">{piece}</a>", destination(target))
-            }
-            _ => write!(out, "{piece}"),
-        };
+    for piece in text.pieces() {
+        write_html_piece(out, text, &piece);
     }
+}
+
+fn write_html_piece(out: &mut String, text: &Text, piece: &Piece) {
+    let plain = &text.as_str()[piece.range.clone()];
+    let inner = || {
+        let mut html = String::new();
+        piece.pieces().for_each(|inner| write_html_piece(&mut html, text, &inner));
+        html
+    };
+    let _ = match piece.kind {
+        Some(MarkKind::Struck) => write!(out, "<del>{}</del>", inner()),
+        Some(MarkKind::Code) => write!(out, "<code>{}</code>", html_text(plain)),
+        Some(MarkKind::Formula) => write!(out, "${}$", html_text(plain)),
+        Some(MarkKind::NoteReference) => write!(out, "[^{}]", note_label(plain)),
+        Some(MarkKind::Link(target)) if is_worth_linking(target, plain) => {
+            write!(out, "<a href=\"{}\">{}</a>", destination(target), inner())
+        }
+        Some(MarkKind::Link(_)) => write!(out, "{}", inner()),
+        Some(MarkKind::Raised | MarkKind::Lowered) => {
+            write!(out, "{}", html_text(&text.spell(piece)))
+        }
+        Some(MarkKind::Leader) | None => write!(out, "{}", html_text(plain)),
+    };
 }
 
 fn html_text(text: &str) -> String {

@@ -4,57 +4,20 @@
 mod escape;
 mod inline;
 mod list;
+mod rendered;
 mod table;
 
 use std::borrow::Cow;
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 
 use crate::{Content, Document, Text};
 use inline::{Placement, longest_run};
 use list::OpenLists;
+pub use rendered::{Furniture, Rendered, Span, TableSpans};
 
 /// Markdown has no deeper heading.
 const DEEPEST_HEADING: u8 = 6;
 /// The usual markup around a block or a cell, with the white space after it.
 const MARKUP_BYTES: usize = 4;
-
-/// Whether running headers, footers and page numbers enter the text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Furniture {
-    #[default]
-    Drop,
-    Keep,
-}
-
-#[derive(Debug, Default)]
-pub struct Rendered {
-    /// Empty, or ends with one line end.
-    pub text: String,
-    /// One for each block that left something in the text. Only white space lies between them.
-    pub spans: Vec<Span>,
-}
-
-#[derive(Debug)]
-pub struct Span {
-    /// An index into the document's blocks.
-    pub block: usize,
-    /// In bytes.
-    pub range: Range<usize>,
-    pub table: Option<TableSpans>,
-}
-
-/// Where a table can be cut, and what a piece of it needs to be whole markup again.
-#[derive(Debug)]
-pub struct TableSpans {
-    /// The opening markup and the header rows.
-    pub head: Range<usize>,
-    /// The rows after the head. The last one includes the closing markup.
-    pub rows: Vec<Range<usize>>,
-    /// What ends a piece that stops before the last row.
-    pub closing: &'static str,
-}
 
 pub fn render(document: &Document, furniture: Furniture) -> Rendered {
     let shown = document.blocks.iter().map(|block| &block.content).enumerate();
@@ -72,8 +35,8 @@ pub fn render(document: &Document, furniture: Furniture) -> Rendered {
     rendered
 }
 
-/// More than a block is likely to take, even with every sign escaped. Room that is never written
-/// costs no memory, while a text that outgrows its room is held twice as it moves.
+/// More than a block is likely to take, even with every sign escaped. Capacity that is never
+/// written costs no memory, while a text that outgrows its capacity is held twice as it moves.
 fn ample_bytes(content: &Content) -> usize {
     let ample = |words: &str| 2 * words.len() + MARKUP_BYTES;
     match content {
@@ -83,7 +46,8 @@ fn ample_bytes(content: &Content) -> usize {
     }
 }
 
-fn is_shown(content: &Content, furniture: Furniture) -> bool {
+/// Whether a block leaves anything in the text.
+pub fn is_shown(content: &Content, furniture: Furniture) -> bool {
     match content {
         Content::Picture(_) | Content::Data(_) => false,
         Content::Furniture(_) if furniture == Furniture::Drop => false,

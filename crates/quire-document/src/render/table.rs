@@ -1,7 +1,7 @@
 //! Writes a table one row a line: with pipes, or as HTML when cells are merged.
 
-use super::TableSpans;
 use super::inline::{self, Placement};
+use super::rendered::TableSpans;
 use crate::{Cell, Table};
 
 const HTML_CLOSING: &str = "\n</table>";

@@ -2,7 +2,8 @@
 
 use base64::Engine;
 use quire_document::{
-    BULLET, Content, Document, Error, Limit, Limits, MarkKind, Picture, Text, Warning,
+    BULLET, Content, Document, Error, HeadingSearch, Limit, Limits, MarkKind, Picture, Text,
+    Warning,
 };
 use scraper::{ElementRef, Html, Node};
 
@@ -50,9 +51,8 @@ impl<'a> Reader<'a> {
     pub fn read(mut self, root: ElementRef, mut document: Document) -> Result<Document, Error> {
         let mut flow = Flow::default();
         self.children(root, &mut flow)?;
-        for content in flow.finish() {
-            document.push(content);
-        }
+        document.blocks = flow.into_blocks();
+        document.heading_search = HeadingSearch::Divisions;
         document.warnings = self.warnings;
         document.warnings.extend(self.hidden.has_words.get().then(left_out::hidden_text));
         Ok(document)
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
             }
             "rt" => {
                 let guide = self.text_of(element, flow)?;
-                flow.words(&format!("({})", guide.as_str()));
+                flow.words(&format!("({})", guide.spelt()));
             }
             _ if name == "math" || name.ends_with(":math") => {
                 self.limits.enforce(Limit::Depth, self.depth + height(element))?;
@@ -194,8 +194,14 @@ impl<'a> Reader<'a> {
             }
             _ if BLOCKS.contains(&name) => {
                 flow.end_paragraph();
+                let first = flow.contents.len();
                 self.row(element, style.parts_children, flow)?;
                 flow.end_paragraph();
+                if name == "figure" {
+                    flow.end_figure(first);
+                } else if name == "aside" || element.attr("role") == Some("complementary") {
+                    flow.end_sidebar(first);
+                }
             }
             _ => self.row(element, style.parts_children, flow)?,
         }

@@ -1,6 +1,6 @@
 //! Tables of data, told from tables that only lay a page out.
 
-use quire_document::{Cell, Content, Error, Text};
+use quire_document::{CaptionOf, Cell, Content, Error, Text};
 use scraper::ElementRef;
 
 use super::elements::Reader;
@@ -30,7 +30,7 @@ impl Reader<'_> {
         flow.end_paragraph();
         for caption in parts.iter().filter(|part| named(part, &["caption"])) {
             let text = self.text_of(*caption, flow)?;
-            flow.push(Content::Caption(text));
+            flow.push_caption(text, CaptionOf::BlockAfter);
         }
         let mut filled = FilledCells::new(self.limits);
         let mut first_body_row = 0;

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use quire_document::{
-    BULLET, Cell, Content, Document, Error, Format, Limit, Limits, MarkKind, Table, Text, Warning,
-    WarningKind,
+    BULLET, Cell, Content, Document, Error, Format, HeadingSearch, Limit, Limits, MarkKind, Table,
+    Text, Warning, WarningKind,
 };
 
 use crate::flow::Flow;
@@ -21,9 +21,9 @@ const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_MATH)
     .union(Options::ENABLE_WIKILINKS);
 /// Tags that style words. Anything else in angle brackets, such as `<tenant's name>`, is the author's text.
-const INLINE_TAGS: [&str; 24] = [
-    "a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "mark", "small", "font", "kbd",
-    "code", "img", "ins", "abbr", "p", "div", "li", "ul", "ol", "center", "cite",
+const INLINE_TAGS: [&str; 22] = [
+    "a", "b", "i", "u", "em", "strong", "span", "mark", "small", "font", "kbd", "code", "img",
+    "ins", "abbr", "p", "div", "li", "ul", "ol", "center", "cite",
 ];
 
 pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Error> {
@@ -34,17 +34,10 @@ pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Error> {
         reader.event(event, &body[range])?;
     }
     let Reader { mut document, flow, .. } = reader;
-    for content in flow.finish() {
-        let cells = if let Content::Table(table) = &content { table.rows() } else { &[] };
-        document.metadata.tags.extend(
-            content
-                .text()
-                .into_iter()
-                .chain(cells.iter().flatten().map(|cell| &cell.text))
-                .flat_map(tags),
-        );
-        document.push(content);
-    }
+    document.blocks = flow.into_blocks();
+    document.heading_search = HeadingSearch::Divisions;
+    let texts = document.blocks.iter().flat_map(|block| block.content.texts());
+    document.metadata.tags.extend(texts.flat_map(tags));
     for names in [&mut document.metadata.tags, &mut document.metadata.links] {
         let mut seen = HashSet::new();
         names.retain(|name| !name.is_empty() && seen.insert(name.clone()));
@@ -55,8 +48,8 @@ pub(crate) fn read(note: &str, limits: &Limits) -> Result<Document, Error> {
 fn tags(text: &Text) -> impl Iterator<Item = String> {
     let words = text
         .pieces()
-        .filter(|(_, mark)| mark.is_none())
-        .flat_map(|(range, _)| text.as_str()[range].split_whitespace());
+        .filter(|piece| piece.kind.is_none())
+        .flat_map(|piece| text.as_str()[piece.range].split_whitespace());
     let names = words.filter_map(|word| {
         word.strip_prefix('#')?.split(|c: char| !c.is_alphanumeric() && !"-_/".contains(c)).next()
     });
@@ -161,7 +154,10 @@ impl Reader<'_> {
             }
             Tag::Item => self.flow.item_label = Some(self.label_of_item(source)),
             Tag::BlockQuote(_) => self.flow.quote_depth += 1,
-            Tag::FootnoteDefinition(label) => self.flow.note_label = Some(label.into_string()),
+            Tag::FootnoteDefinition(label) => {
+                self.flow.note_label = Some(label.into_string());
+                self.flow.is_in_note = true;
+            }
             Tag::CodeBlock(kind) => {
                 self.open.language = if let CodeBlockKind::Fenced(info) = kind {
                     info.into_string()
@@ -199,7 +195,10 @@ impl Reader<'_> {
                 flow.close_list();
             }
             TagEnd::BlockQuote(_) => flow.quote_depth -= 1,
-            TagEnd::FootnoteDefinition => flow.note_label = None,
+            TagEnd::FootnoteDefinition => {
+                flow.note_label = None;
+                flow.is_in_note = false;
+            }
             TagEnd::Heading(level) => {
                 let text = flow.take_text();
                 flow.push(Content::Heading { level: level as u8, text });
@@ -241,6 +240,14 @@ impl Reader<'_> {
     }
 }
 
+fn open_or_close(tag: &str, kind: MarkKind, flow: &mut Flow) {
+    if tag.starts_with("</") {
+        flow.marks.pop_if(|mark| *mark == kind);
+    } else {
+        flow.marks.push(kind);
+    }
+}
+
 fn inline_html(tag: &str, flow: &mut Flow) {
     let name = tag
         .trim_start_matches(['<', '/'])
@@ -250,10 +257,9 @@ fn inline_html(tag: &str, flow: &mut Flow) {
         .to_ascii_lowercase();
     match name.as_str() {
         "br" => flow.text.break_line(),
-        "del" | "s" | "strike" if tag.starts_with("</") => {
-            flow.marks.pop_if(|mark| *mark == MarkKind::Struck);
-        }
-        "del" | "s" | "strike" => flow.marks.push(MarkKind::Struck),
+        "del" | "s" | "strike" => open_or_close(tag, MarkKind::Struck, flow),
+        "sup" => open_or_close(tag, MarkKind::Raised, flow),
+        "sub" => open_or_close(tag, MarkKind::Lowered, flow),
         _ if INLINE_TAGS.contains(&name.as_str()) || tag.starts_with("<!--") => {}
         _ => flow.words(tag),
     }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 
 use anydoc::model::{self as source, CellSlot, ImageSource, Inline, LinkTarget, TableKind};
 use quire_document::{
-    BULLET, Block, Cell, Content, Document, Format, MarkKind, Picture, Table, Text, TextBuilder,
-    Warning, WarningKind, flatten,
+    BULLET, Block, Cell, Content, Document, Format, HeadingSearch, MarkKind, Picture, Table, Text,
+    TextBuilder, Warning, WarningKind, flatten,
 };
 use quire_outline::{Cues, Stated, Typeface};
 
@@ -32,21 +32,21 @@ pub(super) fn convert(source: &source::Document, document: &mut Document) {
         converter.write_due_notes();
     }
     let blocks = converter.blocks.into_iter();
-    document.blocks = match document.format {
-        Format::Doc | Format::Odt | Format::Rtf => {
-            quire_outline::with_headings(blocks.map(undecided))
-        }
-        _ => blocks.map(|(content, _)| content.into()).collect(),
-    };
+    if document.format == Format::Doc {
+        document.blocks = blocks.map(undecided).collect();
+        document.heading_search = HeadingSearch::All;
+    } else {
+        document.blocks = blocks.map(|(content, _)| content.into()).collect();
+    }
 }
 
 /// A heading as a paragraph that states its level.
-fn undecided((content, cues): (Content, Cues)) -> (Block, Cues) {
+fn undecided((content, cues): (Content, Cues)) -> Block {
     match content {
         Content::Heading { level, text } => {
-            (Content::Paragraph(text).into(), Cues { stated: Stated::Style(level), ..cues })
+            Block::cued(Content::Paragraph(text), Cues { stated: Stated::Style(level), ..cues })
         }
-        content => (content.into(), cues),
+        content => Block::cued(content, cues),
     }
 }
 
@@ -219,12 +219,15 @@ impl Converter<'_> {
     fn inlines(&mut self, inlines: &[Inline], link: Option<&str>, out: &mut TextBuilder) {
         for inline in inlines {
             match inline {
-                Inline::Text { text, style } => match link {
-                    _ if style.strike => out.push_marked(text, MarkKind::Struck),
-                    Some(target) => out.push_marked(text, MarkKind::Link(target.to_owned())),
-                    None if style.code => out.push_marked(text, MarkKind::Code),
-                    None => out.push(text),
-                },
+                Inline::Text { text, style } => {
+                    let marks = [
+                        style.strike.then_some(MarkKind::Struck),
+                        link.map(|target| MarkKind::Link(target.to_owned())),
+                        style.code.then_some(MarkKind::Code),
+                    ];
+                    // `anydoc` sees no heights, so it was given raised and lowered figures in Unicode.
+                    out.push_marking_shifts(text, &Vec::from_iter(marks.into_iter().flatten()));
+                }
                 Inline::Link { content, target: LinkTarget::External(target) } => {
                     self.inlines(content, Some(target), out)
                 }

@@ -4,7 +4,7 @@
 use std::io::{Cursor, Read, Write};
 use std::ops::Range;
 
-use quire_document::{Content, SymbolFont, Text, Warning, WarningKind, lowered, superscript};
+use quire_document::{Content, SymbolFont, Text, Warning, WarningKind};
 
 use crate::left_out;
 use crate::setting::Shift;
@@ -66,8 +66,8 @@ impl Look {
             _ if self.is_deleted || self.is_hidden => OPTIONAL_HYPHEN,
             _ if typed == NON_BREAKING_HYPHEN => '-',
             Shift::Level => sign,
-            Shift::Raised => superscript(sign),
-            Shift::Lowered => lowered(sign),
+            Shift::Raised => quire_document::Shift::Raised.apply_to_figure(sign),
+            Shift::Lowered => quire_document::Shift::Lowered.apply_to_figure(sign),
         }
     }
 }

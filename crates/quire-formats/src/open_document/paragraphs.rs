@@ -7,6 +7,7 @@ use super::styles::{Look, OUTLINE};
 use super::{Reader, SHAPES};
 use crate::flow::Flow;
 use crate::left_out;
+use crate::setting::Font;
 use crate::xml::Element;
 
 /// OpenDocument has ten levels of heading.
@@ -106,12 +107,7 @@ impl Reader<'_> {
             self.warn(warning);
         }
         flow.tally.add(typed, look.typeface);
-        let shown = look.setting.shown(typed);
-        if look.is_struck {
-            flow.marked_words(&shown, MarkKind::Struck)
-        } else {
-            flow.words(&shown)
-        }
+        flow.set_words(typed, Font { setting: look.setting, is_struck: look.is_struck });
     }
 
     fn note(&mut self, note: Element, flow: &mut Flow) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use quire_document::{Content, Document, Error, Format, Limits};
+use quire_document::{Content, Document, Error, Format, HeadingSearch, Limits};
 
 use super::Reader;
 use crate::flow::Flow;
@@ -30,7 +30,8 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
             &mut flow,
         )
     })??;
-    document.blocks.extend(flow.finish_with_headings());
+    document.blocks.extend(flow.into_blocks());
+    document.heading_search = HeadingSearch::All;
     document.warnings = reader.warnings;
     Ok(document)
 }

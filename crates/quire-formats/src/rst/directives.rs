@@ -1,6 +1,6 @@
 //! What starts with `..`: footnotes, directives, targets and comments.
 
-use quire_document::{Cell, Content, Error, Warning, WarningKind, flatten};
+use quire_document::{CaptionOf, Cell, Content, Error, Warning, WarningKind, flatten};
 
 use super::{Reader, body_after, list_marker};
 use crate::flow::Flow;
@@ -87,11 +87,11 @@ impl Reader<'_> {
                     if name == "figure" { self.contents(content)? } else { Vec::new() },
                     &mut flow.floats,
                 );
-                flow.push(Content::Caption(caption));
+                flow.push_caption(caption, CaptionOf::Nothing);
             }
             "table" | "list-table" | "csv-table" => {
                 let caption = self.text(argument);
-                flow.push(Content::Caption(caption));
+                flow.push_caption(caption, CaptionOf::BlockAfter);
                 let rows = match name.as_str() {
                     "table" => return self.blocks(content, flow),
                     "list-table" => items(content)

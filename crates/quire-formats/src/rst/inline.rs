@@ -1,6 +1,6 @@
 //! Inline markup: emphasis is dropped; literals, links, formulas and footnote references are kept.
 
-use quire_document::{MarkKind, superscript};
+use quire_document::MarkKind;
 
 use super::Reader;
 use super::definitions::LONGEST_MARKUP;
@@ -81,7 +81,8 @@ impl Reader<'_> {
         Some(match role {
             Some("math") => (inner.to_owned(), Some(MarkKind::Formula), end),
             Some("code" | "literal") => (inner.to_owned(), Some(MarkKind::Code), end),
-            Some("sup" | "superscript") => (inner.chars().map(superscript).collect(), None, end),
+            Some("sup" | "superscript") => (inner.to_owned(), Some(MarkKind::Raised), end),
+            Some("sub" | "subscript") => (inner.to_owned(), Some(MarkKind::Lowered), end),
             _ => {
                 let link = target
                     .map(str::to_owned)

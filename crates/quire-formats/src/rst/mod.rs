@@ -26,10 +26,8 @@ pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     };
     let mut flow = Flow::default();
     reader.blocks(&lines, &mut flow)?;
-    for content in flow.finish() {
-        reader.document.push(content);
-    }
-    Ok(reader.document)
+    let heading_search = quire_document::HeadingSearch::Divisions;
+    Ok(Document { blocks: flow.into_blocks(), heading_search, ..reader.document })
 }
 
 fn expand_tabs(line: &str) -> String {
@@ -86,10 +84,8 @@ fn list_marker(line: &str) -> Option<(&str, &str)> {
         .or(marker.strip_suffix('.'))
         .filter(|counter| !counter.is_empty());
     let counts = |counter: &str| {
-        let all = |letters: &str| counter.chars().all(|letter| letters.contains(letter));
-        all("0123456789")
-            || all("ivxlcdm") && counter.len() < 5
-            || all("IVXLCDM") && counter.len() < 5
+        counter.bytes().all(|byte| byte.is_ascii_digit())
+            || quire_outline::is_roman(counter)
             || counter.len() == 1
                 && counter.starts_with(|letter: char| letter.is_alphabetic() || letter == '#')
     };

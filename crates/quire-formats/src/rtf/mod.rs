@@ -15,8 +15,8 @@ use std::collections::BTreeSet;
 use definitions::Definitions;
 use group::{Destination, Field, Group, Sink};
 use quire_document::{
-    Content, Document, Error, Format, Limit, Limits, MarkKind, Picture, SymbolFont, Text, Warning,
-    WarningKind,
+    Content, Document, Error, Format, HeadingSearch, Limit, Limits, MarkKind, Picture, SymbolFont,
+    Text, Warning, WarningKind,
 };
 use story::Story;
 use tokens::{Token, Tokens};
@@ -306,7 +306,8 @@ impl<'a> Reader<'a> {
             document.push(Content::Furniture(margin.as_str().into()));
         }
         document.blocks.extend(letterhead.map(|text| Content::Paragraph(text).into()));
-        document.blocks.extend(body.finish(limits)?.finish_with_headings());
+        document.blocks.extend(body.finish(limits)?.into_blocks());
+        document.heading_search = HeadingSearch::All;
         Ok(document)
     }
 }

@@ -1,5 +1,7 @@
 //! Spreadsheets as prose: a table leaves the text as data, and only its header and commentary stay.
 
+use std::borrow::Cow;
+
 use quire_document::{Cell, Content, Placer, Table, Text, TextBuilder};
 use serde_json::Value;
 
@@ -55,15 +57,15 @@ fn joined<'a>(cells: impl Iterator<Item = &'a Cell>, separator: &str) -> Text {
 }
 
 /// Every row at full width, with a merged cell's text in each place that it covers.
-fn values(table: &Table) -> impl Iterator<Item = Vec<&str>> {
+fn values(table: &Table) -> impl Iterator<Item = Vec<Cow<'_, str>>> {
     let mut placer = Placer::default();
     // A column keeps its text for as long as a merged cell covers it.
-    let mut texts = vec![""; table.columns()];
+    let mut texts = vec![Cow::from(""); table.columns()];
     table.rows().iter().map(move |row| {
         for cell in row {
             placer.skip_covered();
             let width = cell.column_span as usize;
-            texts[placer.column()..][..width].fill(cell.text.as_str());
+            texts[placer.column()..][..width].fill(cell.text.spelt());
             placer.place(cell.row_span as usize, width);
         }
         placer.end_row();

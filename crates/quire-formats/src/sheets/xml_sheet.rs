@@ -154,7 +154,7 @@ impl Reader {
         };
         let (row, column) = (self.row.saturating_sub(1), self.column.saturating_sub(1));
         if self.in_comment {
-            self.sheet.extras.push(note(&address(row, column), text.as_str()));
+            self.sheet.extras.push(note(&address(row, column), &text.spelt()));
         } else if !text.is_empty() {
             self.sheet.cells.push(Placed {
                 row,

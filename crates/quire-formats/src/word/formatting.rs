@@ -5,6 +5,7 @@ use quire_document::SymbolFont;
 use quire_outline::{Stated, Typeface};
 
 use super::markup::{is_on, number};
+use crate::setting::Shift;
 use crate::xml::Element;
 
 /// What Word sets text in when nothing names a size. In points.
@@ -38,13 +39,6 @@ impl Font {
 pub(super) struct Theme {
     pub major: Font,
     pub minor: Font,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shift {
-    Level,
-    Raised,
-    Lowered,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -18,12 +18,13 @@ impl Reader<'_> {
             self.warn(Warning::new(WarningKind::DoubtfulText, detail));
         }
         for block in document.blocks {
+            let cues = block.cues();
             match block.content {
                 Content::Heading { level, text } => {
-                    let cues = Cues { stated: Stated::Style(level), ..Cues::default() };
+                    let cues = Cues { stated: Stated::Style(level), ..cues };
                     story.push(Content::Paragraph(text), cues);
                 }
-                content => story.push(content, Cues::default()),
+                content => story.push(content, cues),
             }
         }
         for warning in document.warnings {

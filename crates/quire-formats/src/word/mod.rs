@@ -25,7 +25,9 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use quire_document::{Block, Content, Document, Error, Format, Limits, Origin, Warning};
+use quire_document::{
+    Block, Content, Document, Error, Format, HeadingSearch, Limits, Origin, Warning,
+};
 use quire_outline::Cues;
 
 use crate::drawing::Drawings;
@@ -46,7 +48,11 @@ fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, 
     let package = Package::open(bytes, limits)?;
     let (blocks, warnings) = cued_blocks(&package, nesting)?;
     Ok(Document {
-        blocks: quire_outline::with_headings(blocks),
+        blocks: blocks
+            .into_iter()
+            .map(|(block, cues)| Block { origin: block.origin, ..Block::cued(block.content, cues) })
+            .collect(),
+        heading_search: HeadingSearch::All,
         warnings,
         metadata: crate::office::metadata(&package),
         ..Document::new(Format::Docx, "word")

@@ -1,11 +1,9 @@
 //! A paragraph while its runs are being read.
 
-use std::borrow::Cow;
-
-use quire_document::{TextBuilder, lowered, push_raised};
+use quire_document::{MarkKind, TextBuilder};
 
 use super::cued::Cued;
-use super::formatting::{RunFormat, Shift};
+use super::formatting::RunFormat;
 use crate::tally::Tally;
 
 /// Figures set this much above the words before them are raised, as by Word's own default. In points.
@@ -27,8 +25,6 @@ pub(super) struct Paragraph {
     pub link: Option<String>,
     /// How far above the line the last words were, in points.
     rise: f32,
-    /// The raised characters that the text ends with.
-    raised: String,
 }
 
 impl Paragraph {
@@ -40,32 +36,22 @@ impl Paragraph {
     pub fn break_line(&mut self) {
         self.text.break_line();
         self.tally.end_word();
-        self.raised.clear();
         if self.keeps_spaces {
             self.verbatim.push('\n');
         }
     }
 
-    pub fn shifted<'a>(&mut self, words: &'a str, format: &RunFormat) -> Cow<'a, str> {
+    /// The mark of words that are set above or below the line.
+    pub fn shift(&mut self, words: &str, format: &RunFormat) -> Option<MarkKind> {
         let rise = format.rise.unwrap_or(0.0);
         let is_lifted = rise > 0.0
             && rise - self.rise >= LEAST_RISE
             && !self.text.is_empty()
             && words.trim().bytes().all(|byte| byte.is_ascii_digit());
-        if !is_lifted {
-            self.rise = rise;
+        if is_lifted {
+            return Some(MarkKind::Raised);
         }
-        if format.shift == Some(Shift::Raised) || is_lifted {
-            let start = self.raised.len();
-            for letter in words.chars() {
-                push_raised(&mut self.raised, letter);
-            }
-            return self.raised[start..].to_owned().into();
-        }
-        self.raised.clear();
-        match format.shift {
-            Some(Shift::Lowered) => words.chars().map(lowered).collect(),
-            _ => words.into(),
-        }
+        self.rise = rise;
+        format.shift?.mark()
     }
 }

@@ -135,18 +135,22 @@ impl Reader<'_> {
             }
             return;
         }
-        let words = out.shifted(words, format);
-        out.tally.add(&words, format.typeface());
+        let shift = out.shift(words, format);
+        out.tally.add(words, format.typeface());
         out.is_in_contents |= self.fields.is_in_contents();
         out.ends_page &= words.trim().is_empty();
         if out.keeps_spaces {
-            out.verbatim.push_str(&words);
+            let height = shift.as_ref().and_then(MarkKind::shift);
+            let shown = |letter| height.map_or(letter, |height| height.apply_to_figure(letter));
+            out.verbatim.extend(words.chars().map(shown));
         }
-        match out.link.as_deref().or(self.fields.link()) {
-            _ if format.is_struck() => out.text.push_marked(&words, MarkKind::Struck),
-            Some(target) => out.text.push_marked(&words, MarkKind::Link(target.to_owned())),
-            None => out.text.push(&words),
-        }
+        let link = out.link.as_deref().or(self.fields.link());
+        let marks = [
+            format.is_struck().then_some(MarkKind::Struck),
+            link.map(|target| MarkKind::Link(target.to_owned())),
+            shift,
+        ];
+        out.text.push_within(words, marks.iter().flatten());
     }
 
     pub(super) fn skipped_hidden(&mut self) {
@@ -173,7 +177,7 @@ impl Reader<'_> {
             }
         }
         if !guide.text.is_empty() {
-            self.words(&format!("({})", guide.text.finish().as_str()), format, out);
+            self.words(&format!("({})", guide.text.finish().spelt()), format, out);
         }
         Ok(())
     }

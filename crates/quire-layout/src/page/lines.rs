@@ -3,11 +3,11 @@
 
 use std::borrow::Cow;
 
-use quire_document::{Mark, Rect, push_raised};
+use quire_document::{Mark, PrintedWord, Rect, Shift, push_raised};
 use quire_outline::{Label, is_bullet, is_enumerator};
 
 use super::rules::Rules;
-use super::words::{Word, is_raised};
+use super::words::{Word, is_raised, shift_from};
 use crate::script::{is_right_to_left, mostly_right_to_left, needs_space, to_logical_order};
 use crate::text_line::TextLine;
 use crate::{Ems, Points};
@@ -24,6 +24,8 @@ const TICK_GAP: Ems = Ems(2.0);
 const TOUCHING: Ems = Ems(0.12);
 /// A raised mark this close belongs to the word before it.
 const RAISED_GAP: Ems = Ems(0.2);
+/// A small word off the line that has more letters than this, and a space before it, is text of its own.
+const MOST_LOOSE_MARK_LETTERS: usize = 1;
 /// How far above and below a gap to look for its gutter.
 const GUTTER_REACH: Ems = Ems(6.0);
 /// Lines that start within this of each other are aligned.
@@ -97,19 +99,32 @@ impl Line {
     /// The text with its marks and boxes, and with the wide spaces of code.
     pub fn spelt(&self) -> TextLine {
         let bytes = self.words.iter().map(|word| word.text.len() + 1).sum();
-        let mut line = TextLine::with_room(bytes, self.words.len());
+        let mut line = TextLine::with_capacity(bytes, self.words.len());
         self.spell(|spaces, letters, word| {
+            let is_attached = spaces == 0 && !line.is_empty();
             line.push_spaces(spaces);
-            // Raised letters have other lengths.
-            match word.marks.first().filter(|_| letters != word.text) {
-                Some(mark) => {
-                    let whole = Mark { range: 0..letters.len(), kind: mark.kind.clone() };
-                    line.push_word(letters, &[whole], word.bounds);
-                }
-                None => line.push_word(letters, &word.marks, word.bounds),
-            }
+            let whole = |kind| Mark { range: 0..letters.len(), kind };
+            // Raised letters have other lengths, so a raised word's marks cover all of it.
+            let is_respelt = letters != word.text;
+            let respelt =
+                word.marks.first().filter(|_| is_respelt).map(|mark| whole(mark.kind.clone()));
+            let marks = if is_respelt { respelt.as_slice() } else { &word.marks };
+            let shifted = self.shift_of(word, is_attached).map(|shift| whole(shift.into()));
+            let shifts =
+                if is_respelt || shifted.is_some() { shifted.as_slice() } else { &word.shifts };
+            let printed =
+                PrintedWord { spelling: letters, bounds: word.bounds, confidence: word.confidence };
+            line.push_word(printed, marks, shifts);
         });
         line
+    }
+
+    /// The height of a whole word that is a superscript or a subscript of the line.
+    fn shift_of(&self, word: &Word, is_attached: bool) -> Option<Shift> {
+        let shift = shift_from(word.baseline, word.style.size, self.baseline, self.style.size)?;
+        let letters = word.text.chars().filter(|letter| letter.is_alphabetic()).count();
+        let is_note_mark = shift == Shift::Raised && letters <= MOST_LOOSE_MARK_LETTERS;
+        (is_attached || is_note_mark).then_some(shift)
     }
 
     /// Gives each word in reading order, with the count of spaces before it and its letters.
@@ -391,6 +406,7 @@ fn attach_drop_caps(phrases: &mut Vec<Line>) {
             whole.push(rest);
             rest.text = whole.text;
             rest.marks = whole.marks;
+            rest.shifts = whole.shifts;
             rest.bounds.left = left;
             phrases[first].bounds.left = left;
             phrases.remove(index);

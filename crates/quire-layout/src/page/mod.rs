@@ -46,7 +46,7 @@ pub fn read_guided(
     settle_strips(&mut shapes);
     let upright_page = Page::new(page.number, frame.width, frame.height);
     let sideways = sideways::take(&upright_page, &mut glyphs, &mut shapes, &links);
-    words::mend_sizes(&mut glyphs);
+    words::correct_sizes(&mut glyphs);
     ocr_layer::even_out(&mut glyphs);
     markings::mark(&mut glyphs, &mut shapes, &links);
     guidance::tag(&mut glyphs, regions);
@@ -104,7 +104,7 @@ pub fn read_guided(
 /// The words in drawing order, as one block, with no analysis that could fail.
 pub fn read_plain(page: Page, mut glyphs: Vec<Glyph>) -> PageDraft {
     let rules = Rules::new(&[]);
-    words::mend_sizes(&mut glyphs);
+    words::correct_sizes(&mut glyphs);
     let lines = lines::phrases(words::from_glyphs(&mut glyphs, &rules, &[]), &rules);
     let prose = Prose {
         lines: lines.iter().map(Line::spelt).collect(),

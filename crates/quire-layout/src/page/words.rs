@@ -1,8 +1,9 @@
-//! Words from glyphs: spaces, ligatures, overprinted bold, superscripts.
+//! Words from glyphs: spaces, ligatures, overprinted bold, superscripts and subscripts.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use quire_document::{Mark, MarkKind, Page, Rect, push_raised};
+use quire_document::{Confidence, Mark, MarkKind, Page, Rect, Shift, push_raised};
 use unicode_normalization::UnicodeNormalization;
 
 use super::median;
@@ -23,11 +24,18 @@ const RUN_GAP: Ems = Ems(1.0);
 const MOST_SHIFT: Ems = Ems(0.6);
 /// A smaller glyph this far above the baseline is a superscript.
 const RAISED: Ems = Ems(0.2);
+/// A raised capital that rises less only reaches the top of the others, as the A of LaTeX's logo does.
+const RAISED_CAPITAL: Ems = Ems(0.27);
+/// A smaller glyph this far below the baseline is a subscript.
+const LOWERED: Ems = Ems(0.08);
+/// A superscript or a subscript is smaller than this share of its line's size.
 const SCRIPT_SIZE_RATIO: f32 = 0.88;
+/// Text below this share of its neighbour's size stands beside an initial or a large sign.
+const LEAST_SCRIPT_SIZE_RATIO: f32 = 0.45;
 /// Text that leans less is upright, on a page scanned askew. In degrees.
 const MOST_SKEW: i16 = 6;
 /// Real fonts average 0.4 to 1 em a glyph. Outside this range the stated size is in other units.
-const PLAUSIBLE_ADVANCE: std::ops::Range<Ems> = Ems(0.15)..Ems(1.8);
+const PLAUSIBLE_ADVANCE: Range<Ems> = Ems(0.15)..Ems(1.8);
 /// A tab after a bullet is wider than this, and a space is not.
 const BULLET_GAP: Ems = Ems(0.4);
 /// A watermark is at least this many times the size of the text under it.
@@ -35,9 +43,14 @@ const WATERMARK_RATIO: f32 = 2.5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Word {
+    /// Raised figures are in Unicode's raised characters, so that no rule takes `18³` for `183`.
     pub text: String,
-    /// In bytes of `text`.
+    /// Links and struck letters, in bytes of `text`.
     pub marks: Vec<Mark>,
+    /// Raised and lowered letters, in bytes of `text`.
+    pub shifts: Vec<Mark>,
+    /// That of its least sure glyph.
+    pub confidence: Option<Confidence>,
     pub bounds: Rect,
     pub baseline: f32,
     pub style: Style,
@@ -53,10 +66,13 @@ impl Word {
     pub fn push(&mut self, next: &Self) {
         let start = self.text.len();
         self.text.push_str(&next.text);
-        self.marks.extend(next.marks.iter().map(|Mark { range, kind }| Mark {
+        let moved = |Mark { range, kind }: &Mark| Mark {
             range: start + range.start..start + range.end,
             kind: kind.clone(),
-        }));
+        };
+        self.marks.extend(next.marks.iter().map(moved));
+        self.shifts.extend(next.shifts.iter().map(moved));
+        self.confidence = self.confidence.into_iter().chain(next.confidence).min();
     }
 }
 
@@ -111,7 +127,7 @@ pub(super) fn from_glyphs(glyphs: &mut Vec<Glyph>, rules: &Rules, links: &[Link]
     drop_overprinted(&mut words);
     lift_watermarks(&mut words);
     drop_filled_blanks(&mut words);
-    mend_ring_bullets(&mut words);
+    restore_ring_bullets(&mut words);
     words
 }
 
@@ -146,7 +162,7 @@ fn letter_spacing(run: &[Glyph]) -> Ems {
 }
 
 /// Bitmap fonts state their size in units of their own, which shows in their glyphs' widths.
-pub(super) fn mend_sizes(glyphs: &mut [Glyph]) {
+pub(super) fn correct_sizes(glyphs: &mut [Glyph]) {
     let key = |glyph: &Glyph| (glyph.style.font, glyph.style.size.to_bits());
     let mut widths: HashMap<_, (f32, usize)> = HashMap::new();
     for run in glyphs.chunk_by(|a, b| key(a) == key(b)) {
@@ -191,6 +207,7 @@ fn word(glyphs: &mut [Glyph], order: u32, links: &[Link]) -> Word {
         if glyph.style.size > largest.style.size { glyph } else { largest }
     });
     let mut marks: Vec<Mark> = Vec::new();
+    let mut shifts: Vec<Mark> = Vec::new();
     for glyph in glyphs.iter() {
         let start = text.len();
         match glyph.letter {
@@ -207,17 +224,15 @@ fn word(glyphs: &mut [Glyph], order: u32, links: &[Link]) -> Word {
             letter if letter.is_control() => {}
             letter => text.push(letter),
         }
+        if let Some(shift) = shift_of(glyph, largest) {
+            extend_marks(&mut shifts, start..text.len(), shift.into());
+        }
         let kind = match glyph.marking {
             Marking::None => continue,
             Marking::Struck => MarkKind::Struck,
             Marking::Link(index) => MarkKind::Link(links[usize::from(index)].address.clone()),
         };
-        match marks.last_mut() {
-            Some(last) if last.kind == kind && last.range.end == start => {
-                last.range.end = text.len()
-            }
-            _ => marks.push(Mark { range: start..text.len(), kind }),
-        }
+        extend_marks(&mut marks, start..text.len(), kind);
     }
     let (sin, cos) = f32::from(main.angle).to_radians().sin_cos();
     let up = ASCENT.at(largest.style.size);
@@ -235,12 +250,51 @@ fn word(glyphs: &mut [Glyph], order: u32, links: &[Link]) -> Word {
     Word {
         text,
         marks,
+        shifts,
+        confidence: glyphs.iter().filter_map(|glyph| glyph.confidence).min(),
         bounds: Rect::around(glyphs.iter().map(cell)),
         baseline: largest.y,
         style,
         tag: main.tag,
         order,
         turned: main.angle != 0,
+    }
+}
+
+fn extend_marks(marks: &mut Vec<Mark>, range: Range<usize>, kind: MarkKind) {
+    match marks.last_mut() {
+        Some(last) if last.kind == kind && last.range.end == range.start => {
+            last.range.end = range.end
+        }
+        _ => marks.push(Mark { range, kind }),
+    }
+}
+
+/// A glyph's height in a word whose largest glyph is `base`.
+fn shift_of(glyph: &Glyph, base: &Glyph) -> Option<Shift> {
+    // A recogniser gives a raised figure as Unicode's character, and so do some fonts.
+    let own = Shift::of(glyph.letter).filter(|(_, level)| level.is_ascii_digit());
+    own.map(|(shift, _)| shift).or_else(|| {
+        let is_flush = || base.y - glyph.y < RAISED_CAPITAL.at(base.style.size);
+        shift_from(glyph.y, glyph.style.size, base.y, base.style.size)
+            .filter(|_| base.angle == 0)
+            .filter(|shift| !(*shift == Shift::Raised && glyph.letter.is_uppercase() && is_flush()))
+    })
+}
+
+/// Whether text is a superscript or a subscript of a line.
+pub(super) fn shift_from(
+    baseline: f32,
+    size: f32,
+    line_baseline: f32,
+    line_size: f32,
+) -> Option<Shift> {
+    if !(LEAST_SCRIPT_SIZE_RATIO * line_size..SCRIPT_SIZE_RATIO * line_size).contains(&size) {
+        None
+    } else if is_raised(baseline, size, line_baseline, line_size) {
+        Some(Shift::Raised)
+    } else {
+        (baseline - line_baseline > LOWERED.at(line_size)).then_some(Shift::Lowered)
     }
 }
 
@@ -306,7 +360,7 @@ fn drop_filled_blanks(words: &mut Vec<Word>) {
 }
 
 /// Word's second bullet is the letter "o" of a typewriter font, before text in another.
-fn mend_ring_bullets(words: &mut [Word]) {
+fn restore_ring_bullets(words: &mut [Word]) {
     for index in 0..words.len().saturating_sub(1) {
         let (ring, next) = (&words[index], &words[index + 1]);
         let is_level = |other: &Word| other.bounds.overlap_y(&ring.bounds) > ring.style.size / 2.0;

@@ -1,7 +1,8 @@
 //! Entries as the blocks of a document, with their marks and the boxes of their words.
 
 use quire_document::{
-    BULLET, Block, Cell, Content, MarkKind, Picture, PrintedWords, Table, Text, TextBuilder,
+    BULLET, Block, Cell, Content, MarkKind, Picture, PrintedWord, PrintedWords, Table, Text,
+    TextBuilder,
 };
 use quire_outline::{is_bullet, split_list_label};
 
@@ -40,8 +41,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn place(&mut self, line: &TextLine) {
-        for (word, bounds) in line.words() {
-            self.words.push(word, self.frame.box_on_page(bounds));
+        for word in line.words() {
+            self.words.push(PrintedWord { bounds: self.frame.box_on_page(word.bounds), ..word });
         }
     }
 

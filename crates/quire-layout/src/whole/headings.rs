@@ -1,13 +1,13 @@
-//! Gives the pages' blocks to `quire-outline`, and makes headings of those that it names.
+//! The pages' blocks as passages for `quire-outline`, and headings made of those that it names.
 
 use quire_document::Rect;
-use quire_outline::{Bookmark, Cues, Extent, Kind, Lead, Manuscript, Passage, Stated, outline};
+use quire_outline::{Cues, Extent, Headings, Kind, Lead, Passage, Stated};
 
 use super::{Entry, Role};
 use crate::Ems;
-use crate::draft::{Frame, Grid, ItemContent, Placement, Prose};
+use crate::Tag;
+use crate::draft::{Grid, ItemContent, Placement, Prose};
 use crate::text_line::{TextLine, plain};
-use crate::{OutlineEntry, Style, Tag};
 
 /// Text that is this much in one style is wholly in it.
 const PURE: f32 = 0.8;
@@ -16,30 +16,7 @@ const NAMING_ROWS: usize = 4;
 /// A table's header may start this far above its first rule.
 const HEADER_REACH: Ems = Ems(4.0);
 
-/// Gives the title that the text states, if that is clear.
-pub(super) fn mark(
-    entries: &mut Vec<Entry>,
-    bookmarks: &[OutlineEntry],
-    title: Option<&str>,
-    frames: &[Frame],
-    body: &Style,
-) -> Option<String> {
-    let passages = passages(entries);
-    let bookmarks: Vec<Bookmark> = bookmarks
-        .iter()
-        .map(|mark| Bookmark { page: Some(mark.page), level: mark.level, title: &mark.title })
-        .collect();
-    let body = body.typeface();
-    let is_landscape =
-        frames.iter().filter(|frame| frame.width > frame.height).count() * 2 > frames.len();
-    let mut outline = outline(&Manuscript {
-        passages: &passages,
-        body,
-        bookmarks: &bookmarks,
-        is_landscape,
-        title,
-    });
-
+pub(super) fn mark(entries: &mut Vec<Entry>, mut headings: Headings) {
     let mut index = 0;
     // Where the last heading is in `entries`.
     let mut heading_at = 0;
@@ -53,7 +30,7 @@ pub(super) fn mark(
         if owed > 0 {
             append(&mut entries[heading_at], entry);
             owed -= 1;
-        } else if let Some(heading) = outline.headings.remove(&index) {
+        } else if let Some(heading) = headings.found.remove(&index) {
             heading_at = entries.len();
             let (words, rest) = match heading.extent {
                 Extent::Passages(count) => {
@@ -70,15 +47,14 @@ pub(super) fn mark(
             });
             entries.extend(rest);
         } else {
-            entry.reason = outline.refused.get(&index).map(ToString::to_string).or(entry.reason);
+            entry.reason = headings.refused.get(&index).map(ToString::to_string).or(entry.reason);
             entries.push(entry);
         }
         index += 1;
     }
-    outline.title
 }
 
-fn passages(entries: &[Entry]) -> Vec<Passage<'static>> {
+pub(super) fn passages(entries: &[Entry]) -> Vec<Passage<'static>> {
     let mut passages = Vec::with_capacity(entries.len());
     for page in entries.chunk_by(|a, b| a.page == b.page) {
         // Page numbers are set flush right, which gives an edge that left and right pages share.

@@ -10,7 +10,8 @@ mod roles;
 mod run_on;
 mod tables;
 
-use quire_document::{Block, Content, Document, Format, PageIndex, Rect};
+use quire_document::{Block, Content, Document, Format, HeadingSearch, PageIndex, Rect};
+use quire_outline::{Bookmark, Headings, Input, Source};
 
 use crate::draft::{Frame, ItemContent, PageDraft, Prose};
 use crate::text_line::TextLine;
@@ -71,19 +72,59 @@ impl Entry {
     }
 }
 
-/// Adds the pages, with their blocks and warnings, to `document`.
-pub fn finish(drafts: Vec<PageDraft>, outline: &[OutlineEntry], document: &mut Document) {
-    let body = body_style(&drafts);
-    let frames: Vec<Frame> = drafts.iter().map(|draft| draft.frame).collect();
-    let mut entries = entries(drafts, document);
-    furniture::mark(&mut entries, &frames, &body);
-    roles::mark(&mut entries, &frames, &body);
-    let stated_title = document.metadata.title.take();
-    let own_title = headings::mark(&mut entries, outline, stated_title.as_deref(), &frames, &body);
-    document.metadata.title = stated_title.or(own_title);
-    lists::mark(&mut entries);
-    tables::repeat_headers(&mut entries, &frames);
-    document.blocks.extend(into_blocks(entries, &frames));
+/// A document's pages with their furniture, notes and captions settled. The outline finds its
+/// headings, on which its lists and run-on paragraphs then depend.
+pub struct LaidOut {
+    document: Document,
+    entries: Vec<Entry>,
+    frames: Vec<Frame>,
+    body: Style,
+    bookmarks: Vec<OutlineEntry>,
+}
+
+impl LaidOut {
+    /// Adds the pages and their warnings to `document`.
+    pub fn new(
+        drafts: Vec<PageDraft>,
+        bookmarks: Vec<OutlineEntry>,
+        mut document: Document,
+    ) -> Self {
+        let body = body_style(&drafts);
+        let frames: Vec<Frame> = drafts.iter().map(|draft| draft.frame).collect();
+        let mut entries = entries(drafts, &mut document);
+        furniture::mark(&mut entries, &frames, &body);
+        roles::mark(&mut entries, &frames, &body);
+        Self { document, entries, frames, body, bookmarks }
+    }
+}
+
+impl Source for LaidOut {
+    fn input(&self) -> Input<'_> {
+        let bookmarks = self.bookmarks.iter().map(|mark| Bookmark {
+            page: Some(mark.page),
+            level: mark.level,
+            title: &mark.title,
+        });
+        let wide_pages = self.frames.iter().filter(|frame| frame.width > frame.height);
+        Input {
+            passages: headings::passages(&self.entries),
+            body: self.body.typeface(),
+            bookmarks: bookmarks.collect(),
+            is_landscape: wide_pages.count() * 2 > self.frames.len(),
+            title: self.document.metadata.title.as_deref(),
+            search: HeadingSearch::All,
+        }
+    }
+
+    fn into_document(self, mut headings: Headings) -> Document {
+        let Self { mut document, mut entries, frames, .. } = self;
+        document.metadata.title = document.metadata.title.or(headings.title.take());
+        headings::mark(&mut entries, headings);
+        lists::mark(&mut entries);
+        tables::repeat_headers(&mut entries, &frames);
+        document.blocks.extend(into_blocks(entries, &frames));
+        document
+    }
 }
 
 /// The blocks of a picture that was laid out as a page. None of them is furniture, and none is a

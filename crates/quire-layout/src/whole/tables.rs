@@ -11,18 +11,21 @@ const SAME_COLUMN: Points = Points(14.0);
 const DEEPEST_MARGIN_SHARE: f32 = 0.22;
 
 /// What tells the rest of a table, at the top of a page, from another table.
-struct Sequel {
+struct Continuation {
     has_same_columns: bool,
     /// The first row of the later table would not have fitted under the earlier one.
-    ran_out_of_room: bool,
+    ran_out_of_space: bool,
     /// No column changes from figures to words, or back.
     has_same_kinds: bool,
     has_own_header: bool,
 }
 
-impl Sequel {
+impl Continuation {
     fn lacks_header(&self) -> bool {
-        self.has_same_columns && self.ran_out_of_room && self.has_same_kinds && !self.has_own_header
+        self.has_same_columns
+            && self.ran_out_of_space
+            && self.has_same_kinds
+            && !self.has_own_header
     }
 }
 
@@ -35,8 +38,8 @@ pub(super) fn repeat_headers(entries: &mut [Entry], frames: &[Frame]) {
     let contents: Vec<usize> = (0..entries.len()).filter(is_content).collect();
     for pair in contents.windows(2) {
         let [earlier, between @ .., later] = &mut entries[pair[0]..=pair[1]] else { continue };
-        let sequel = measure(earlier, between, later, &frames[earlier.page.position()]);
-        if sequel.is_some_and(|sequel| sequel.lacks_header())
+        let continuation = measure(earlier, between, later, &frames[earlier.page.position()]);
+        if continuation.is_some_and(|continuation| continuation.lacks_header())
             && let (ItemContent::Table(before), ItemContent::Table(after)) =
                 (&earlier.content, &mut later.content)
         {
@@ -49,7 +52,12 @@ pub(super) fn repeat_headers(entries: &mut [Entry], frames: &[Frame]) {
     }
 }
 
-fn measure(earlier: &Entry, between: &[Entry], later: &Entry, frame: &Frame) -> Option<Sequel> {
+fn measure(
+    earlier: &Entry,
+    between: &[Entry],
+    later: &Entry,
+    frame: &Frame,
+) -> Option<Continuation> {
     let (ItemContent::Table(before), ItemContent::Table(after)) =
         (&earlier.content, &later.content)
     else {
@@ -66,15 +74,15 @@ fn measure(earlier: &Entry, between: &[Entry], later: &Entry, frame: &Frame) -> 
     let floor = under.map(|entry| entry.bounds.top).fold(frame.height, f32::min);
     let first_row =
         after.cell_boxes.iter().map(|cell| cell.bottom).fold(f32::MAX, f32::min) - later.bounds.top;
-    let room = floor - earlier.bounds.bottom - DEEPEST_MARGIN_SHARE * frame.height;
+    let space = floor - earlier.bounds.bottom - DEEPEST_MARGIN_SHARE * frame.height;
     let (header, last, first) = (before.rows.first()?, before.rows.last()?, after.rows.first()?);
     let changes = last.iter().zip(first).filter(|(a, b)| {
         !a.lines.is_empty() && !b.lines.is_empty() && starts_with_digit(a) != starts_with_digit(b)
     });
-    Some(Sequel {
+    Some(Continuation {
         has_same_columns: before.dividers.len() == after.dividers.len()
             && before.dividers.iter().zip(&after.dividers).all(is_same_edge),
-        ran_out_of_room: room < first_row,
+        ran_out_of_space: space < first_row,
         has_same_kinds: changes.count() * 2 <= before.dividers.len(),
         has_own_header: is_header(first, header, last),
     })

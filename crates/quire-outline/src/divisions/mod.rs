@@ -1,5 +1,6 @@
 //! Books, chapters, articles and annexes: headings by their label and its sequence, whatever their type.
 
+mod candidate;
 mod opening;
 mod place;
 mod title;
@@ -8,39 +9,16 @@ use std::collections::BTreeMap;
 
 use quire_document::Division;
 
-use crate::draft::{Draft, Reason, Standing};
-use crate::label::Label;
-use crate::{Stated, quotations};
+use crate::draft::{Draft, Placement, Reason};
+use crate::labels::quoted;
+use crate::{Passage, Stated};
+use candidate::{Candidate, Form};
 
-/// The longest title of a chapter. In bytes.
-const LONGEST_TITLE: usize = 400;
-/// The longest that is known for a title by its shape alone. In bytes.
-const LONGEST_PLAIN_TITLE: usize = 120;
 /// This many labels of one kind with nothing between them are a list of them.
 const FEWEST_LISTED: usize = 3;
 
-/// How a label stands to the words after it.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// Nothing follows it in its passage.
-    Bare,
-    /// Its title does.
-    Titled,
-    /// Its text does, after this many words.
-    RunIn(usize),
-}
-
-struct Candidate<'a> {
-    index: usize,
-    label: Label<'a>,
-    division: Division,
-    form: Form,
-    /// Whether the label's type or place sets it apart from the text.
-    is_displayed: bool,
-}
-
 pub(crate) fn find(draft: &mut Draft) {
-    let quoted = quotations::quoted(draft.passages);
+    let quoted = quoted(draft.passages, |passage| &passage.text, Passage::is_prose);
     let mut kinds: BTreeMap<Division, Vec<Candidate>> = BTreeMap::new();
     for (index, is_quoted) in quoted.into_iter().enumerate() {
         match opening::candidate(draft, index) {
@@ -71,14 +49,9 @@ pub(crate) fn find(draft: &mut Draft) {
     for candidate in accepted.values() {
         if draft.heading_at(candidate.index).is_none() {
             let extent = title::extent(draft, candidate);
-            draft.add(candidate.index, extent, Reason::Division).standing = Standing::Numbered;
+            draft.add(candidate.index, extent, Reason::Division).placement = Placement::Numbered;
         }
     }
-}
-
-/// The divisions that hold text, rather than other divisions.
-pub(crate) fn is_provision(division: Division) -> bool {
-    matches!(division, Division::Article | Division::Paragraph)
 }
 
 /// Where most articles run into their text, a short line is text too, cut off by the end of a page.

@@ -2,12 +2,11 @@
 
 use quire_document::Division;
 
-use super::{Candidate, Form, LONGEST_PLAIN_TITLE, LONGEST_TITLE, is_provision};
+use super::candidate::{Candidate, Form, LONGEST_PLAIN_TITLE, LONGEST_TITLE};
 use crate::draft::Draft;
 use crate::features::is_continuation;
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Scheme, ends_sentence, is_provision};
 use crate::look::is_capitals;
-use crate::marks::ends_sentence;
 use crate::{Passage, Typeface};
 
 pub(super) fn candidate<'a>(draft: &Draft<'a>, index: usize) -> Option<Candidate<'a>> {

@@ -2,8 +2,9 @@
 
 use quire_document::Division;
 
-use super::{Candidate, Form, is_provision};
+use super::candidate::{Candidate, Form};
 use crate::draft::{Draft, letters};
+use crate::labels::is_provision;
 use crate::sequence::{self, Step};
 
 /// The worth of a label that stands out; a plain one has 1.
@@ -45,7 +46,7 @@ struct Place {
     has_neighbour: bool,
     /// It has the number of the last one that was accepted.
     has_last_number: bool,
-    /// And its words too.
+    /// It has the number and the words of the last one that was accepted.
     repeats_last: bool,
     is_set_like_last: bool,
     /// It is an insertion that lost its height: `181` after `18`.

@@ -1,11 +1,10 @@
 //! A label and its title are one heading, on one line or several.
 
-use super::{Candidate, Form, LONGEST_PLAIN_TITLE, LONGEST_TITLE, is_provision};
+use super::candidate::{Candidate, Form, LONGEST_PLAIN_TITLE, LONGEST_TITLE};
 use crate::draft::{Draft, Extent};
 use crate::features::MOST_LINES;
-use crate::label::{Label, Scheme};
+use crate::labels::{Label, Scheme, ends_sentence, is_bullet, is_provision, starts_caption};
 use crate::look::is_capitals;
-use crate::marks::{ends_sentence, is_bullet, starts_caption};
 use crate::{Passage, Stated};
 
 pub(super) fn extent(draft: &Draft, candidate: &Candidate) -> Extent {

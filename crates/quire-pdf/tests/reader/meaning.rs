@@ -159,6 +159,7 @@ fn every_word_of_a_paragraph_has_its_own_box() {
     let page = line(200.0, "Alpha").text(100.0, 200.0, 'R', 10.0, "beta");
     let document = document(&[page]);
     let words = document.blocks[0].words.as_ref().unwrap();
-    let lefts: Vec<_> = words.iter().map(|(word, bounds)| (word, bounds.left.round())).collect();
+    let lefts: Vec<_> =
+        words.iter().map(|word| (word.spelling, word.bounds.left.round())).collect();
     assert_eq!(lefts, [("Alpha", 70.0), ("beta", 100.0)]);
 }

@@ -64,7 +64,7 @@ pub fn read_file(bytes: &[u8], ocr: Ocr, languages: &'static str) -> Document {
             .map(|index| reader.read_page(&mut file, PageIndex(index), Effort::Full, &mut || ()))
             .collect::<Result<_, _>>()
             .unwrap();
-        quire_pdf::assemble(format, file.facts(), drafts)
+        quire_outline::outline(quire_pdf::assemble(format, file.facts(), drafts))
     })
 }
 

@@ -1,4 +1,4 @@
-//! Our flat blocks as a DoclingDocument's tree.
+//! Our blocks and sections as a DoclingDocument's tree, in which a heading holds its section's items.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -51,6 +51,8 @@ struct Builder<'a> {
     pictures: Pictures,
     /// Whether the first heading is the only one of level 1.
     has_title: bool,
+    /// The heading of the section that the current block lies in, or else the body.
+    parent: Ref,
     /// Outermost first.
     open_lists: Vec<OpenList>,
     /// The text that a run-on block would carry on.
@@ -70,6 +72,11 @@ impl<'a> DoclingDocument<'a> {
         furniture: Furniture,
         pictures: Pictures,
     ) -> Self {
+        let unnamed = Self::unnamed(document, furniture, pictures);
+        Self { name: stem(&conversion.source.name), origin: origin(conversion), ..unnamed }
+    }
+
+    fn unnamed(document: &'a Document, furniture: Furniture, pictures: Pictures) -> Self {
         let pages = document.pages.iter().map(|page| {
             let size = json!({"width": page.width, "height": page.height});
             (page.number, json!({"page_no": page.number, "size": size}))
@@ -77,8 +84,8 @@ impl<'a> DoclingDocument<'a> {
         let tree = Self {
             schema_name: "DoclingDocument",
             version: VERSION,
-            name: stem(&conversion.source.name),
-            origin: origin(conversion),
+            name: "",
+            origin: Value::Null,
             body: Group { node: Node::new(Ref::Body, None, "unspecified"), name: "_root_" },
             groups: Vec::new(),
             texts: Vec::new(),
@@ -94,20 +101,24 @@ impl<'a> DoclingDocument<'a> {
             document,
             furniture,
             pictures,
-            has_title: has_title(document),
+            has_title: document.title_section().is_some(),
+            parent: Ref::Body,
             open_lists: Vec::new(),
             open_text: None,
         };
         let captions = captions(&document.blocks);
         for (index, block) in document.blocks.iter().enumerate() {
-            let neighbours = [index.wrapping_sub(1), index + 1];
-            if neighbours.iter().any(|float| captions.get(float) == Some(&index)) {
+            if matches!(block.content, Content::Caption(_)) && block.anchor.is_some() {
                 continue;
             }
-            let item = builder.add(block);
-            builder.tree.items[index] = item;
-            if let Some((float, caption)) = item.zip(captions.get(&index)) {
-                builder.tree.items[*caption] = builder.caption(float, &document.blocks[*caption]);
+            builder.enter_section_of(index);
+            let Some(item) = builder.add(block) else { continue };
+            builder.tree.items[index] = Some(item);
+            if let (Content::Footnote { .. }, Some(mark)) = (&block.content, block.anchor) {
+                builder.move_after_mark(item, mark);
+            }
+            for caption in captions.get(&index).into_iter().flatten() {
+                builder.tree.items[*caption] = builder.caption(item, &document.blocks[*caption]);
             }
         }
         builder.tree
@@ -130,6 +141,34 @@ impl<'a> DoclingDocument<'a> {
 }
 
 impl<'a> Builder<'a> {
+    fn enter_section_of(&mut self, block: usize) {
+        let document = self.document;
+        let heading_of = |section: usize| document.sections[section].blocks.start;
+        let section = match document.section_of(block) {
+            Some(own) if heading_of(own) == block => document.section_above(own),
+            section => section,
+        };
+        let heading = section.and_then(|section| self.tree.items[heading_of(section)]);
+        let parent = heading.unwrap_or(Ref::Body);
+        if std::mem::replace(&mut self.parent, parent) != parent {
+            self.open_lists.clear();
+        }
+    }
+
+    /// Docling cites an item under the last heading before it, so a note from the foot of a page
+    /// goes before any subsection that follows its mark.
+    fn move_after_mark(&mut self, note: Ref, mark: usize) {
+        let items = &self.tree.items;
+        let is_heading =
+            |block: &usize| matches!(self.document.blocks[*block].content, Content::Heading { .. });
+        let next_heading = (mark + 1..items.len()).find(is_heading).and_then(|block| items[block]);
+        let siblings = &mut self.tree.node(self.parent).children;
+        if let Some(place) = siblings.iter().rposition(|sibling| Some(*sibling) == next_heading) {
+            siblings.pop();
+            siblings.insert(place, note);
+        }
+    }
+
     fn add(&mut self, block: &'a Block) -> Option<Ref> {
         let (label, text) = match &block.content {
             Content::Data(_) => return None,
@@ -157,7 +196,7 @@ impl<'a> Builder<'a> {
             | Content::Furniture(text) => ("text", words(text)),
         };
         self.open_lists.clear();
-        let index = self.text(block, Ref::Body, label, text);
+        let index = self.text(block, self.parent, label, text);
         self.open_text = matches!(label, "text" | "footnote" | "caption").then_some(index);
         if let (Content::Heading { level, .. }, "section_header") = (&block.content, label) {
             self.tree.texts[index].level = Some(level.saturating_sub(self.has_title.into()).max(1));
@@ -195,14 +234,14 @@ impl<'a> Builder<'a> {
         let placed = block.bounds.zip(self.document.page_of(block));
         let is_low = placed.is_some_and(|(bounds, page)| bounds.center_y() > page.height / 2.0);
         let label = if is_low { "page_footer" } else { "page_header" };
-        let index = self.text(block, Ref::Body, label, text);
+        let index = self.text(block, self.parent, label, text);
         self.tree.texts[index].node.content_layer = "furniture";
         Ref::Text(index)
     }
 
     fn list_item(&mut self, block: &Block, depth: u8, marker: &'a str, text: Cow<'a, str>) -> Ref {
         self.open_lists.retain(|list| list.depth <= depth);
-        let above = self.open_lists.last().map_or(Ref::Body, |list| list.last_item);
+        let above = self.open_lists.last().map_or(self.parent, |list| list.last_item);
         if marker.is_empty() {
             // As an item, Docling would give this further paragraph a number of its own.
             let index = self.text(block, above, "text", text);
@@ -232,7 +271,7 @@ impl<'a> Builder<'a> {
             Content::Table(_) => (Ref::Table(self.tree.tables.len()), "table"),
             _ => (Ref::Picture(self.tree.pictures.len()), "picture"),
         };
-        let node = self.tree.child(item, Ref::Body, label);
+        let node = self.tree.child(item, self.parent, label);
         let mut float = Float { node, prov, captions: vec![], data: None, image: None, meta: None };
         if let Content::Table(table) = &block.content {
             self.open_text = None;
@@ -277,33 +316,15 @@ pub(super) fn own_page(block: &Block) -> Option<u32> {
     block.page.filter(|_| block.attachment.is_none())
 }
 
-/// The caption of each table and picture that has one, both as indices of blocks.
-fn captions(blocks: &[Block]) -> HashMap<usize, usize> {
-    let mut captions = HashMap::new();
-    let is_caption = |(_, block): &(usize, &Block)| matches!(block.content, Content::Caption(_));
-    for (index, caption) in blocks.iter().enumerate().filter(is_caption) {
-        let free = |at: usize| {
-            let block = blocks.get(at).filter(|block| block.page == caption.page)?;
-            (!captions.contains_key(&at)).then_some(&block.content)
-        };
-        let is_picture = |at: &usize| matches!(free(*at), Some(Content::Picture(_)));
-        let is_table = |at: &usize| matches!(free(*at), Some(Content::Table(it)) if !it.is_blank());
-        let [before, after] = [Some(index.wrapping_sub(1)), Some(index + 1)];
-        // A caption usually stands below its picture, and above its table.
-        let usual = before.filter(is_picture).or(after.filter(is_table));
-        if let Some(float) = usual.or(before.filter(is_table)).or(after.filter(is_picture)) {
-            captions.insert(float, index);
+/// The captions of each table and picture that has any, all as indices of blocks.
+fn captions(blocks: &[Block]) -> HashMap<usize, Vec<usize>> {
+    let mut captions: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (index, block) in blocks.iter().enumerate() {
+        if let (Content::Caption(_), Some(float)) = (&block.content, block.anchor) {
+            captions.entry(float).or_default().push(index);
         }
     }
     captions
-}
-
-fn has_title(document: &Document) -> bool {
-    let mut levels = document.blocks.iter().filter_map(|block| match block.content {
-        Content::Heading { level, .. } => Some(level),
-        _ => None,
-    });
-    levels.next() == Some(1) && levels.all(|level| level > 1)
 }
 
 pub(super) fn origin(conversion: &Conversion) -> Value {
@@ -333,4 +354,43 @@ pub(super) fn check_version(accepted: &str) -> Result<(), Refusal> {
     Err(Refusal::unprocessable(format!(
         "Quire writes DoclingDocument {VERSION}, which a reader of {accepted} cannot open"
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use quire_document::{Picture, Section, SectionKind, Table};
+
+    use super::*;
+
+    #[test]
+    fn items_lie_under_their_sections_headings_and_captions_and_notes_follow_their_anchors() {
+        let heading = |level, words: &str| Content::Heading { level, text: words.into() };
+        let mut document = Document::new(Format::Html, "test");
+        for content in [
+            heading(1, "Rent"),
+            Content::Paragraph("Monthly".into()),
+            heading(2, "Sidebar"),
+            Content::Footnote { label: "1".into(), text: "Or weekly".into() },
+            Content::Picture(Picture::default()),
+            Content::Caption("Rents".into()),
+            Content::Table(Table::new(vec![vec!["a".into()]], 1)),
+        ] {
+            document.push(content);
+        }
+        document.blocks[3].anchor = Some(1);
+        document.blocks[5].anchor = Some(6);
+        document.sections = vec![
+            Section { kind: SectionKind::Root, blocks: 0..7, parent: None },
+            Section { kind: SectionKind::Heading, blocks: 0..7, parent: Some(0) },
+            Section { kind: SectionKind::Heading, blocks: 2..4, parent: Some(1) },
+        ];
+
+        let tree = DoclingDocument::unnamed(&document, Furniture::Drop, Pictures::Placeholder);
+        let names = |items: &[Ref]| items.iter().map(Ref::to_string).collect::<Vec<_>>();
+        assert_eq!(names(&tree.body.node.children), ["#/texts/0"]);
+        let under_title = ["#/texts/1", "#/texts/3", "#/texts/2", "#/pictures/0", "#/tables/0"];
+        assert_eq!(names(&tree.texts[0].node.children), under_title);
+        assert_eq!(names(&tree.tables[0].captions), ["#/texts/4"]);
+        assert!(tree.pictures[0].captions.is_empty());
+    }
 }

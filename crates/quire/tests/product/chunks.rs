@@ -1,4 +1,4 @@
-//! A chunk's address and context, and the merging of short sections.
+//! A chunk's address as the commands give it. Cutting itself is tested in `quire-chunk`.
 
 use serde_json::{Value, json};
 
@@ -23,23 +23,6 @@ fn chunks(markdown: &str, flags: &[&str]) -> Vec<Value> {
 
 fn holding<'a>(chunks: &'a [Value], words: &str) -> &'a Value {
     chunks.iter().find(|chunk| chunk["text"].as_str().unwrap().contains(words)).unwrap()
-}
-
-fn context(chunk: &Value) -> &str {
-    chunk["embed_text"].as_str().unwrap().split_once("\n\n").unwrap().0
-}
-
-#[test]
-fn each_article_has_its_own_path_even_with_no_text() {
-    let chunks = chunks(CODE, &[]);
-    assert_eq!(chunks.len(), 6);
-    for (chunk, number) in chunks.iter().zip(26..) {
-        assert!(chunk["heading_path"][2].as_str().unwrap().starts_with(&format!("Art. {number}.")));
-        assert_eq!(chunk["text"].as_str().unwrap().matches("Art.").count(), 1);
-    }
-    let whole_article = holding(&chunks, "§ 2.");
-    assert_eq!(context(whole_article), "KODEKS > Dział I > Art. 29.");
-    assert_eq!(whole_article["clause"], json!([]));
 }
 
 #[test]
@@ -87,38 +70,22 @@ fn short_siblings_merge_under_their_common_path() {
 }
 
 #[test]
-fn the_nearest_headings_are_the_last_to_leave_the_context() {
-    let code = "---\ntitle: Labour Code\n---\n\n# Part One General rules for all kinds of work\n\n\
-        ## Chapter II The making and the ending of a contract\n\n### Art. 29.\n\nIt is in writing.\n";
-    for (budget, expected) in [
-        (
-            "96",
-            "Labour Code > Part One… > Chapter II The making and the ending of a contract > Art. 29.",
-        ),
-        ("56", "Labour Code > … > Chapter II The… > Art. 29."),
-        ("36", "Labour Code > … > Art. 29."),
-        ("16", "Art. 29."),
-    ] {
-        let chunks = chunks(code, &["--chunk-max-tokens", budget]);
-        assert_eq!(context(holding(&chunks, "writing")), expected);
-    }
-}
+fn an_html_aside_ends_its_section_and_a_figure_keeps_its_caption() {
+    let page = "<!doctype html><h1>Rent</h1><aside><h1>Tip</h1><p>Pay early.</p></aside><p>It is due monthly.</p>\
+        <figure><img src=a.png><figcaption>The house</figcaption></figure>\
+        <table><tr><th>Room<th>Rent<tr><td>Studio<td>3100</table>\
+        <table><caption>Fees</caption><tr><th>Fee<th>Sum<tr><td>Key<td>20</table>";
+    let chunks = records(&convert(page.as_bytes(), &["--to", "chunks"]));
+    assert_eq!(holding(&chunks, "early")["heading_path"], json!(["Rent", "Tip"]));
+    assert_eq!(holding(&chunks, "monthly")["heading_path"], json!(["Rent"]));
 
-#[test]
-fn a_row_that_is_too_long_is_cut_between_cells_and_never_in_a_tag_or_a_figure() {
-    let cells: String = (0..40).map(|n| format!("<td>{n} 407.{n}5</td>")).collect();
-    for first in ["<td colspan=2>Sum</td>", "<td>Sum</td><td>All</td>"] {
-        let head: String = (0..42).map(|n| format!("<th>C{n}</th>")).collect();
-        let page = format!("<!doctype html><table><tr>{head}</tr><tr>{first}{cells}</tr></table>");
-        let flags = ["--to", "chunks", "--chunk-max-tokens", "64"];
-        let chunks = records(&convert(page.as_bytes(), &flags));
-        let texts: Vec<&str> = chunks.iter().map(|chunk| chunk["text"].as_str().unwrap()).collect();
-        assert!(texts.len() > 4);
-        for text in &texts {
-            assert_eq!(text.matches('<').count(), text.matches('>').count(), "{text}");
-        }
-        for figure in (0..40).map(|n| format!("{n} 407.{n}5")) {
-            assert!(texts.iter().any(|text| text.contains(&figure)), "{figure}: {texts:#?}");
-        }
-    }
+    let document: Value =
+        serde_json::from_str(&convert(page.as_bytes(), &["--to", "json"])).unwrap();
+    assert_eq!(document["sections"][2], json!({"start": 1, "end": 3, "parent": 1}));
+    let blocks = document["blocks"].as_array().unwrap();
+    let captions = blocks.iter().filter(|block| block["content"].get("caption").is_some());
+    assert_eq!(
+        json!(captions.map(|caption| &caption["anchor"]).collect::<Vec<_>>()),
+        json!([null, 7])
+    );
 }

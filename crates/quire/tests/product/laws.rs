@@ -54,18 +54,17 @@ fn document() -> impl Strategy<Value = Document> {
             page += u32::from(turns);
             Block { page: Some(page), ..content.into() }
         };
-        Document {
-            blocks: contents.into_iter().map(block).collect(),
-            ..Document::new(Format::Pdf, "test")
-        }
+        outlined(Format::Pdf, contents.into_iter().map(block).collect())
     })
 }
 
 fn of_contents(contents: impl IntoIterator<Item = Content>) -> Document {
-    Document {
-        blocks: contents.into_iter().map(Block::from).collect(),
-        ..Document::new(Format::Text, "test")
-    }
+    outlined(Format::Text, contents.into_iter().map(Block::from).collect())
+}
+
+fn outlined(format: Format, blocks: Vec<Block>) -> Document {
+    let document = Document { blocks, ..Document::new(format, "test") };
+    quire_outline::outline(quire_outline::CuedBlocks::from(document))
 }
 
 /// Law 8: a chunk's path is that of all its text. Only its opening headings may stand higher, and
@@ -173,7 +172,7 @@ proptest! {
         mail.attach(reply, "reply.eml", 2);
         for attached in outer {
             mail.attach(attached, "lease.pdf", 2);
-            mail.push(Content::Heading { level: 2, text: "unread.zip".into() });
+            mail.attach_unread("unread.zip", 2);
         }
         let min_tokens = max_tokens * percent / 100;
         lawful_merged_chunks(&mail, "Rent", max_tokens, min_tokens);

@@ -1,4 +1,4 @@
-//! Headings and their levels in whole documents, one kind to a test.
+//! Headings that need a reader and the outline together. The outline alone is tested in its crate.
 
 use crate::pdf_builder::{Page, pdf, pdf_with_bookmarks};
 use crate::support::{convert, quire_with, records};
@@ -23,41 +23,6 @@ fn page(blocks: &str) -> Page {
     page
 }
 
-const STATUTE: &str = "USTAWA\n\nz dnia 3 marca 2021 r.\n\no pasiekach\n\n\
-    DZIAŁ PIERWSZY\nPrzepisy ogólne\n\nRozdział I\nUle\n\n\
-    Art. 1. § 1. Ul stawia się z dala od drogi.\n§ 2. Odległość określa gmina.\n\
-    Art. 2. (uchylony)\n\
-    Art. 2¹ᵃ. W ustawie o sadach art. 7 otrzymuje brzmienie:\n\
-    „Art. 7. Sad grodzi się siatką.\nArt. 8. Siatka ma dwa metry.”.\n\n\
-    Rozdział II\nKary\n\n\
-    Art. 3. Kto niszczy ul, płaci za szkodę.\n\n\
-    Art. 415 kodeksu cywilnego stosuje się odpowiednio.\n\n\
-    DZIAŁ DRUGI\nPrzepisy końcowe\n\nArt. 4. Ustawa wchodzi w życie po roku.\n";
-
-#[test]
-fn a_statute_in_plain_text_nests_by_its_ladder_and_quoted_or_cited_articles_stay_text() {
-    let expected = [
-        "# USTAWA z dnia 3 marca 2021 r. o pasiekach",
-        "## DZIAŁ PIERWSZY Przepisy ogólne",
-        "### Rozdział I Ule",
-        "#### Art. 1.",
-        "#### Art. 2.",
-        "#### Art. 2¹ᵃ.",
-        "### Rozdział II Kary",
-        "#### Art. 3.",
-        "## DZIAŁ DRUGI Przepisy końcowe",
-        "### Art. 4.",
-    ];
-    assert_eq!(headings(STATUTE.as_bytes()), expected);
-    let words = |text: &str| -> Vec<String> {
-        text.split_whitespace()
-            .filter(|word| !word.starts_with('#'))
-            .map(|word| word.replace('\\', ""))
-            .collect()
-    };
-    assert_eq!(words(&convert(STATUTE.as_bytes(), &[])), words(STATUTE));
-}
-
 #[test]
 fn an_article_that_runs_into_its_text_keeps_its_raised_number() {
     let article = |page: Page, y: u16, raised: &str| {
@@ -69,45 +34,6 @@ fn an_article_that_runs_into_its_text_keeps_its_raised_number() {
         convert(&pdf(&[page]), &[]),
         format!("# Art. 18³.\n\n{clause}\n\n# Art. 18³ᵃ.\n\n{clause}\n")
     );
-}
-
-#[test]
-fn divisions_nest_whatever_their_type_and_an_annex_starts_afresh() {
-    let body = page(
-        "B10 CHAPTER I\nB10 General rules\nB14 Article 1\nB14 Scope\n~\nB14 Article 2\nB14 Terms\n~",
-    );
-    let annex = page("R9 Annex 1 to the lease\nB14 Article 1\n~");
-    let expected = [
-        "# CHAPTER I General rules",
-        "## Article 1 Scope",
-        "## Article 2 Terms",
-        "# Annex 1 to the lease",
-        "## Article 1",
-    ];
-    assert_eq!(headings(&pdf(&[body, annex])), expected);
-}
-
-#[test]
-fn a_contract_whose_sections_restart_in_each_article_turns_the_ladder() {
-    let text = "ARTICLE I\nRENT\n\nSection 1.01. Rent is due monthly.\n\nSection 1.02. It is paid by transfer.\n\n\
-        ARTICLE II\nNOTICE\n\nSection 2.01. Notice is given in writing.\n";
-    let expected = [
-        "# ARTICLE I RENT",
-        "## Section 1.01.",
-        "## Section 1.02.",
-        "# ARTICLE II NOTICE",
-        "## Section 2.01.",
-    ];
-    assert_eq!(headings(text.as_bytes()), expected);
-}
-
-#[test]
-fn a_false_heading_in_large_type_does_not_carry_off_the_sections_after_it() {
-    let page = page(
-        "B14 1 Rent\n~\nB12 1.1 Amount\n~\nB20 Pay on time\n~\nB12 1.2 Arrears\n~\nB14 2 Notice\n~",
-    );
-    let expected = ["# 1 Rent", "## 1.1 Amount", "### Pay on time", "## 1.2 Arrears", "# 2 Notice"];
-    assert_eq!(headings(&pdf(&[page])), expected);
 }
 
 #[test]
@@ -155,24 +81,6 @@ fn a_contents_page_dictates_levels_and_neither_it_nor_the_cover_holds_the_body()
 }
 
 #[test]
-fn a_masthead_and_authors_are_not_above_the_body() {
-    let first =
-        page("B26 Official Journal\nB18 Damp in old houses\nB13 By First Author\nB12 Causes\n~");
-    let expected = ["# Damp in old houses", "## Causes", "## Cures"];
-    assert_eq!(headings(&pdf(&[first, page("B12 Cures\n~")])), expected);
-}
-
-#[test]
-fn slide_titles_are_siblings_whatever_their_size() {
-    let titles = ["B30 Rents", "B22 Repairs and upkeep", "B26 Vacancies", "B30 Plans"];
-    let slides = titles.map(|title| page(&format!("{title}\n~")).slide());
-    assert_eq!(
-        headings(&pdf(&slides)),
-        ["# Rents", "# Repairs and upkeep", "# Vacancies", "# Plans"]
-    );
-}
-
-#[test]
 fn notes_captions_form_labels_and_running_heads_are_no_headings() {
     let first = page("B14 1 Rent\n~\nB10 NOTE\n~\nB10 Table 1. Rents by floor\n~\nR10 PESEL\n~");
     let second = page("B14 1 Rent\n~\nB14 2 Notice\n~");
@@ -203,6 +111,13 @@ fn the_path_keeps_levels_past_six_and_inspect_gives_the_reason() {
     assert_eq!(headings(text.as_bytes())[5..], ["###### Oddział 1", "###### Art. 1."]);
     let chunks = records(&convert(text.as_bytes(), &["--to", "chunks"]));
     assert_eq!(chunks.last().unwrap()["heading_path"], serde_json::json!(ladder));
-    let report = quire_with(&["inspect", "-"], STATUTE.as_bytes()).out;
+    let report = quire_with(&["inspect", "-"], text.as_bytes()).out;
     assert!(report.contains("a division whose number is in sequence"), "{report}");
+}
+
+#[test]
+fn wide_pages_are_slides_whose_titles_are_siblings() {
+    let slides =
+        ["B30 Rents", "B22 Repairs", "B26 Plans"].map(|title| page(&format!("{title}\n~")).slide());
+    assert_eq!(headings(&pdf(&slides)), ["# Rents", "# Repairs", "# Plans"]);
 }

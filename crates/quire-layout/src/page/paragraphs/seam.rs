@@ -13,7 +13,7 @@ use crate::{Ems, Tag};
 const PURE: f32 = 0.9;
 /// Sizes further apart are not the same paragraph's, unless a sentence runs from one to the other.
 const SIZE_JUMP_RATIO: f32 = 1.09;
-/// Nor are these, even then.
+/// Sizes this far apart are not the same paragraph's, even if a sentence runs from one to the other.
 const SIZE_LEAP_RATIO: f32 = 1.3;
 /// The last line of a centred paragraph is this much shorter than the next one's first.
 const CENTERED_SHORTFALL: Ems = Ems(3.0);

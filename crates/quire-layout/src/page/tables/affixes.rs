@@ -72,8 +72,13 @@ fn take_prefix(phrase: &mut Line) -> Option<Word> {
     }
     let text = word.text.split_off(stem.len());
     let left = word.bounds.right - word.style.size / 2.0;
-    let sign =
-        Word { text, marks: Vec::new(), bounds: Rect { left, ..word.bounds }, ..word.clone() };
+    let sign = Word {
+        text,
+        marks: Vec::new(),
+        shifts: Vec::new(),
+        bounds: Rect { left, ..word.bounds },
+        ..word.clone()
+    };
     word.bounds.right = left.max(word.bounds.left);
     Some(sign)
 }

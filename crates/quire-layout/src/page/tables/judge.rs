@@ -162,12 +162,13 @@ fn measure(
 
 /// A sign or a bullet may well stand apart in its cell, and so may the words of a justified line.
 fn is_crowded(line: &TextLine, em: f32) -> bool {
-    let words = line
-        .words()
-        .filter(|(word, _)| word.contains(char::is_alphanumeric) && !is_enumerator(word));
+    let words = line.words().filter(|word| {
+        word.spelling.contains(char::is_alphanumeric) && !is_enumerator(word.spelling)
+    });
     let mut neighbours = words.clone().zip(words.skip(1));
-    neighbours.any(|((_, left), (word, right))| {
-        right.left - left.right > CELL_GAP.at(em) && !word.starts_with(char::is_lowercase)
+    neighbours.any(|(left, right)| {
+        right.bounds.left - left.bounds.right > CELL_GAP.at(em)
+            && !right.spelling.starts_with(char::is_lowercase)
     })
 }
 

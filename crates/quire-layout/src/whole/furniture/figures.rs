@@ -37,7 +37,8 @@ pub(super) enum Likeness {
 impl Pattern {
     pub fn of(prose: &Prose, page: PageIndex) -> Self {
         let page = i64::from(page.number().get());
-        let words: Vec<_> = prose.lines.iter().flat_map(|line| line.words()).collect();
+        let words = prose.lines.iter().flat_map(|line| line.words());
+        let words: Vec<_> = words.map(|word| (word.spelling, word.bounds)).collect();
         let mut pattern = Self { template: String::new(), figures: Vec::new(), page };
         for (index, (word, bounds)) in words.iter().enumerate() {
             let is_at_end = index == 0 || index + 1 == words.len();

@@ -276,7 +276,7 @@ impl Report<'_> {
             (content, None) => write!(
                 self.html,
                 "<div>{}</div>",
-                Escaped(content.text().map_or("", |text| text.as_str()))
+                Escaped(&content.text().map(|text| text.spelt()).unwrap_or_default())
             )?,
         }
         self.html.write_str("</li>")
@@ -295,7 +295,7 @@ impl Report<'_> {
                     "<{tag} rowspan={} colspan={}>{}</{tag}>",
                     cell.row_span,
                     cell.column_span,
-                    Escaped(cell.text.as_str())
+                    Escaped(&cell.text.spelt())
                 )?;
             }
             let body_row = index.checked_sub(head_rows).map(|row| &parts.rows[row]);

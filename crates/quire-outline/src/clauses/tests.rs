@@ -1,6 +1,4 @@
-use quire_document::{Block, Content};
-
-use super::Clauses;
+use quire_document::{Block, Content, Document, Format};
 
 /// Each line is a block, `=>`, and its clause. `2|a)|words` is a list item at depth 2, `#` starts a
 /// heading, `+` a run-on and `^` a footnote.
@@ -25,11 +23,12 @@ fn check(page: Option<u32>, script: &str) {
         };
         Block { page, ..content.into() }
     };
-    let blocks: Vec<_> = lines.iter().map(|(source, _)| block(source)).collect();
-    let clauses = Clauses::of(blocks.iter());
+    let blocks = lines.iter().map(|(source, _)| block(source)).collect();
+    let mut document = Document { blocks, ..Document::new(Format::Text, "test") };
+    document.sections = crate::tree::build(&document.blocks);
     assert_eq!(lines.len(), script.lines().count());
     for (position, (source, expected)) in lines.iter().enumerate() {
-        assert_eq!(clauses.at(position).join(" "), expected.trim(), "at {source:?}");
+        assert_eq!(document.clause_at(position).join(" "), expected.trim(), "at {source:?}");
     }
 }
 

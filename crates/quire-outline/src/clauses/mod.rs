@@ -1,77 +1,82 @@
-//! Finds the numbered clauses that each block lies in.
+//! Finds the numbered clauses of a section, and the blocks that each one holds.
 //!
 //! Labels nest by their kind and sequence, since indentation misleads. A false clause is worse than
 //! none, so a clause is sure only as far as something shows that it goes on: all that stands between
 //! `1.` and `2.` is in `1.`, but a plain paragraph after the last item may be anything.
 
 mod entry;
-mod label;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-use quire_document::{BULLET, Block, Content, PageNumber};
+use quire_document::{BULLET, Block, Content, Furniture, PageNumber, is_shown};
 
-use crate::sentences::is_abbreviation;
-use entry::{Entry, quoted};
-use label::{Label, Numbering, starts_in_lower_case};
+use crate::labels::{ClauseLabel, Numbering, is_abbreviation, quoted, starts_in_lower_case};
+use entry::Entry;
 
 const TO_ITS_END: usize = usize::MAX;
 
-/// Blocks are known by their position in the list that was read.
+/// A clause, as far as it is sure.
+pub(crate) struct FoundClause {
+    /// As printed, without a final full stop.
+    pub label: String,
+    /// Indices into the blocks that were read.
+    pub blocks: Range<usize>,
+}
+
+/// The clauses of some blocks that no heading divides, each before those that it holds.
+pub(crate) fn find(blocks: &[Block]) -> Vec<FoundClause> {
+    let is_in_flow = |index: &usize| {
+        let content = &blocks[*index].content;
+        is_shown(content, Furniture::Drop) && !matches!(content, Content::Footnote { .. })
+    };
+    let flow: Vec<usize> = (0..blocks.len()).filter(is_in_flow).collect();
+    let entry = |(position, index): (usize, &usize)| Entry::new(position, &blocks[*index]);
+    let entries: Vec<Entry> = flow.iter().enumerate().map(entry).collect();
+    let mut tracker = Tracker::default();
+    tracker.read(&entries);
+
+    let mut ends: Vec<usize> = Vec::with_capacity(tracker.all.len());
+    let mut found = Vec::new();
+    for clause in tracker.all {
+        let parent_end = clause.parent.map_or(TO_ITS_END, |parent| ends[parent]);
+        let end = clause.open_until.min(clause.sure_until).min(parent_end);
+        ends.push(end);
+        if clause.start < end {
+            let blocks = flow[clause.start]..flow[end - 1] + 1;
+            found.push(FoundClause { label: clause.label.cited, blocks });
+        }
+    }
+    found
+}
+
+/// Follows the open lists through a section. It knows blocks by their entries' positions.
 #[derive(Default)]
-pub(crate) struct Clauses {
+struct Tracker {
     all: Vec<Clause>,
-    /// For each block, an index into `all`.
-    innermost: Vec<Option<usize>>,
     /// Indices into `all`, outermost first.
     open: Vec<usize>,
 }
 
 struct Clause {
-    label: Label,
+    label: ClauseLabel,
     parent: Option<usize>,
     start: usize,
-    /// Of a list item.
+    /// Its depth, if it is a list item.
     depth: Option<u8>,
     page: Option<PageNumber>,
     /// The first block that may lie outside the clause.
     sure_until: usize,
+    /// The first block that lies outside the clause for certain.
+    open_until: usize,
     /// Another clause seems to start within it, so the next label proves nothing.
     hides_a_label: bool,
 }
 
-impl Clauses {
-    pub fn of<'a>(blocks: impl ExactSizeIterator<Item = &'a Block>) -> Self {
-        let mut clauses = Self { innermost: vec![None; blocks.len()], ..Self::default() };
-        let mut section = Vec::new();
-        for (position, block) in blocks.enumerate() {
-            match block.content {
-                Content::Heading { .. } => {
-                    clauses.read(&section);
-                    section.clear();
-                }
-                Content::Footnote { .. } | Content::Furniture(_) => {}
-                _ => section.push(Entry::new(position, block)),
-            }
-        }
-        clauses.read(&section);
-        clauses
-    }
-
-    /// The labels that are surely in force at a block, outermost first.
-    pub fn at(&self, position: usize) -> Vec<String> {
-        let outwards =
-            std::iter::successors(self.innermost[position], |index| self.all[*index].parent);
-        let chain: Vec<&Clause> = outwards.map(|index| &self.all[index]).collect();
-        let sure = chain.into_iter().rev().take_while(|clause| position < clause.sure_until);
-        sure.map(|clause| clause.label.cited.clone()).collect()
-    }
-
+impl Tracker {
     fn read(&mut self, section: &[Entry]) {
-        self.open.clear();
-        let quoted = quoted(section);
+        let quoted = quoted(section, |entry| &entry.words, |entry| !entry.words.is_empty());
         let mut in_bullets = false;
         for (index, entry) in section.iter().enumerate() {
             let introduced = index > 0 && section[index - 1].words.ends_with(':');
@@ -87,7 +92,9 @@ impl Clauses {
                 self.doubt_at_hidden_labels(entry);
             }
             in_bullets = is_bullet || in_bullets && is_run_on;
-            self.innermost[entry.position] = self.open.last().copied();
+            for index in &self.open {
+                self.all[*index].open_until = entry.position + 1;
+            }
         }
     }
 
@@ -117,14 +124,15 @@ impl Clauses {
             depth: entry.item().map(|(depth, _)| depth),
             page: entry.page(),
             sure_until: if is_sure { TO_ITS_END } else { entry.position },
+            open_until: entry.position,
             hides_a_label: false,
         });
         self.open.push(self.all.len() - 1);
     }
 
     /// `(i)` after `(h)` is a letter, unless `(ii)` comes next.
-    fn likeliest<'a>(&self, entry: &'a Entry, next: Option<&Entry>) -> &'a Label {
-        let evidence = |label: &&Label| {
+    fn likeliest<'a>(&self, entry: &'a Entry, next: Option<&Entry>) -> &'a ClauseLabel {
+        let evidence = |label: &&ClauseLabel| {
             let is_followed =
                 next.is_some_and(|next| next.labels.iter().any(|next| next.follows(label)));
             let level = self.level_continued(label, entry);
@@ -138,14 +146,14 @@ impl Clauses {
     }
 
     /// The open list in which `label` comes next. Between lists of one kind, depth decides.
-    fn level_continued(&self, label: &Label, entry: &Entry) -> Option<usize> {
+    fn level_continued(&self, label: &ClauseLabel, entry: &Entry) -> Option<usize> {
         let depth = entry.item().map(|(depth, _)| depth);
         let continued = self.levels().filter(|(_, clause)| label.follows(&clause.label));
         continued.max_by_key(|(_, clause)| clause.depth == depth).map(|(level, _)| level)
     }
 
     /// The open list of the same kind, unless `label` starts another within it.
-    fn level_interrupted(&self, label: &Label, entry: &Entry) -> Option<usize> {
+    fn level_interrupted(&self, label: &ClauseLabel, entry: &Entry) -> Option<usize> {
         let mut alike = self.levels().rev().filter(|(_, clause)| label.is_like(&clause.label));
         if !label.is_first() {
             return alike.next().map(|(level, _)| level);
@@ -155,13 +163,13 @@ impl Clauses {
     }
 
     /// How many of the open clauses hold a list of a new kind.
-    fn levels_around(&self, label: &Label, entry: &Entry, introduced: bool) -> usize {
+    fn levels_around(&self, label: &ClauseLabel, entry: &Entry, introduced: bool) -> usize {
         let innermost = self.open.len().saturating_sub(1);
         let holds = |(level, clause): &(usize, &Clause)| {
             if label.kind.numbering == Numbering::SectionSign {
                 return false;
             }
-            if !label.outer_numbers.is_empty() {
+            if label.has_outer_parts() {
                 return label.extends(&clause.label)
                     || clause.label.kind.numbering < label.kind.numbering;
             }
@@ -206,7 +214,7 @@ impl Clauses {
         });
         let own_start = entry.labels.is_empty().then_some(0);
         for start in own_start.into_iter().chain(breaks.map(|(at, _)| at + 1)) {
-            for label in Label::candidates(&words[start..]) {
+            for label in ClauseLabel::readings(&words[start..]) {
                 if let Some(level) = self.level_continued(&label, entry) {
                     self.hide_label(level, entry.position);
                 }

@@ -1,8 +1,9 @@
 //! The label that opens a heading: `Rozdział II`, `Art. 18³ᵃ.`, `2.3.1`, `IV.`, `Item 7.`
 
-use quire_document::{Division, Lexicon, unraised};
+use quire_document::{Division, Lexicon, is_raised};
 
-use crate::number::Number;
+use super::enumerator::{Enumerator, Punctuation, without_note_mark};
+use super::number::Number;
 
 /// How headings are numbered. Those of one scheme make a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,7 +69,7 @@ impl<'a> Label<'a> {
         if let Some(number) = Number::legal(without_stop(word)) {
             return Some(Self { scheme, number: Some(number), words, rest: after });
         }
-        // A dash may join the title to the number: "PART 39—AIRWORTHINESS".
+        // A dash or a colon may join the title to the number, as in "PART 2—FEES".
         if let Some((number, title)) = word.split_once(['—', '–', ':']) {
             let rest = &rest[rest.len() - after.len()..];
             let number = Number::legal(without_stop(number)).filter(|_| !title.is_empty())?;
@@ -84,17 +85,22 @@ impl<'a> Label<'a> {
     }
 
     fn bare(first: &'a str, rest: &'a str) -> Option<Self> {
-        let (scheme, number) = if let Some(inner) = first.strip_suffix(')') {
-            let inner = inner.trim_start_matches('(');
-            (Scheme::Bracketed, Number::letter(inner).or_else(|| Number::decimal(inner))?)
-        } else if let Some(number) = Number::decimal(first.trim_end_matches('.')) {
-            (Scheme::Decimal, number)
-        } else {
-            let inner = first.strip_suffix('.')?;
-            let roman = Number::roman(inner).map(|number| (Scheme::Roman, number));
-            let is_capital = inner.starts_with(char::is_uppercase);
-            roman
-                .or(Number::letter(inner).filter(|_| is_capital).map(|at| (Scheme::Capital, at)))?
+        let enumerator = Enumerator::of(first);
+        let decimal = enumerator.decimal().filter(|(_, insertion)| insertion.is_empty());
+        let decimal = decimal.map(|(number, _)| number);
+        let letter = || Number::letter(enumerator.body);
+        let (scheme, number) = match (enumerator.punctuation, decimal) {
+            (Some(Punctuation::Bracket | Punctuation::Brackets), _) => {
+                (Scheme::Bracketed, decimal.or_else(letter)?)
+            }
+            (Some(Punctuation::Stop) | None, Some(number)) => (Scheme::Decimal, number),
+            (Some(Punctuation::Stop), None) if enumerator.is_in_capitals() => {
+                match enumerator.roman() {
+                    Some(value) => (Scheme::Roman, Number::of(value)),
+                    None => (Scheme::Capital, letter()?),
+                }
+            }
+            _ => return None,
         };
         Some(Self { scheme, number: Some(number), words: 1, rest })
     }
@@ -122,6 +128,11 @@ impl<'a> Label<'a> {
     }
 }
 
+/// Whether a division holds text, rather than other divisions.
+pub(crate) fn is_provision(division: Division) -> bool {
+    matches!(division, Division::Article | Division::Paragraph)
+}
+
 /// The first word, and what follows its space.
 fn split_word(text: &str) -> (&str, &str) {
     let text = text.trim_start();
@@ -131,11 +142,7 @@ fn split_word(text: &str) -> (&str, &str) {
 
 /// Without a closing stop, or the footnote mark after it: `23¹.³)` gives `23¹`.
 fn without_stop(word: &str) -> &str {
-    let is_raised = |letter: char| unraised(letter) != letter;
-    let is_in_mark = |letter: char| is_raised(letter) || matches!(letter, ')' | ',' | 'I' | 'V');
-    let unmarked = word.trim_end_matches(is_in_mark);
-    let has_mark = unmarked.ends_with('.') && word.ends_with([')', '⁾']);
-    let word = if has_mark { unmarked } else { word };
+    let word = without_note_mark(word);
     let word = word
         .strip_suffix([')', '⁾'])
         .filter(|word| word.ends_with(is_raised))

@@ -1,6 +1,9 @@
-//! The marks that open list items and captions, and that end sentences.
+//! The labels that open list items and captions.
 
 use quire_document::Lexicon;
+
+use super::enumerator::Enumerator;
+use super::roman::is_roman;
 
 /// Private-use characters are Symbol's and Wingdings' bullets.
 const BULLETS: &str = "•●○◦▪▫■□◆◇❖❑❒⬧⧫⬥♦►▶▸➢➤➲→⇨✓✔·∙‣⁃–—-*";
@@ -13,25 +16,16 @@ pub fn is_bullet(word: &str) -> bool {
         && letters.next().is_none()
 }
 
-pub fn is_roman(word: &str) -> bool {
-    (1..=6).contains(&word.len())
-        && (word.bytes().all(|byte| b"ivxl".contains(&byte))
-            || word.bytes().all(|byte| b"IVXL".contains(&byte)))
-}
-
-fn is_small_number(word: &str) -> bool {
-    (1..=3).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 /// As in `3.`, `b)`, `(iv)`, `[12]` and `2.1.`
 pub fn is_enumerator(word: &str) -> bool {
-    let inner = match word.as_bytes() {
-        [b'(', .., b')'] | [b'[', .., b']'] => &word[1..word.len() - 1],
-        [.., b')' | b'.'] => &word[..word.len() - 1],
-        _ => return false,
+    let enumerator = Enumerator::of(word);
+    let body = enumerator.body;
+    let is_letter = || body.starts_with(char::is_alphabetic) && body.chars().count() == 1;
+    let is_number = || {
+        enumerator.is_in_figures()
+            && enumerator.decimal().is_some_and(|(_, insertion)| insertion.is_empty())
     };
-    let is_letter = inner.chars().count() == 1 && inner.starts_with(char::is_alphabetic);
-    is_letter || is_roman(inner) || inner.split('.').all(is_small_number)
+    enumerator.punctuation.is_some() && (is_letter() || is_roman(body) || is_number())
 }
 
 /// A list item's label and the rest of its line.
@@ -57,15 +51,25 @@ pub fn starts_caption(line: &str) -> bool {
         && Lexicon::has(|lexicon| lexicon.captions, &line[..name_end].to_lowercase())
 }
 
-pub fn ends_sentence(text: &str) -> bool {
-    let is_trailing =
-        |letter: char| "\"'”’»)]⁾".contains(letter) || (letter.is_numeric() && !letter.is_ascii());
-    text.trim_end_matches(is_trailing).ends_with(['.', '!', '?', ':', '…', '。', '！', '？'])
+/// Whether a caption calls its subject a table.
+pub(crate) fn names_table(caption: &str) -> bool {
+    let name = caption.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+    Lexicon::has(|lexicon| lexicon.table_captions, &name.to_lowercase())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_enumerator_counts_and_has_punctuation() {
+        for word in ["3.", "b)", "ż)", "(iv)", "[12]", "2.1."] {
+            assert!(is_enumerator(word), "{word}");
+        }
+        for word in ["3", "2024.", "ill.", "(see)", "()", "."] {
+            assert!(!is_enumerator(word), "{word}");
+        }
+    }
 
     #[test]
     fn a_sentence_about_a_table_is_no_caption() {

@@ -1,6 +1,8 @@
-//! The number of a heading, and whether one comes right after another.
+//! The number of a heading or a clause, and whether one comes right after another.
 
 use quire_document::{Lexicon, unraised};
+
+use super::roman::{capital_roman, is_roman_digit};
 
 /// Letters count from here, so that `A.1` is not `1.1`.
 const FIRST_LETTER: u16 = 10_001;
@@ -28,8 +30,17 @@ impl Number {
         self
     }
 
-    fn parts(&self) -> &[u16] {
+    pub fn parts(&self) -> &[u16] {
         &self.parts[..self.depth.into()]
+    }
+
+    /// The 2 and 3 of `2.3.1`.
+    pub fn outer_parts(&self) -> &[u16] {
+        &self.parts[..self.depth.saturating_sub(1).into()]
+    }
+
+    pub fn last_part(&self) -> u16 {
+        self.parts().last().copied().unwrap_or_default()
     }
 
     pub fn depth(&self) -> u8 {
@@ -43,7 +54,7 @@ impl Number {
             let is_numeric = (1..=3).contains(&part.len()) && is_digits(part);
             number = match capital(part) {
                 _ if number.depth == 0 && word.contains('.') && part.len() > 1 && !is_numeric => {
-                    number.with_part(roman(part)?)
+                    number.with_part(capital_roman(part)?)
                 }
                 Some(letter) if number.depth == 0 && word.len() > 1 => number.with_part(letter),
                 _ if is_numeric => number.with_part(part.parse().ok()?),
@@ -54,7 +65,7 @@ impl Number {
     }
 
     pub fn roman(word: &str) -> Option<Self> {
-        roman(word).map(Self::of)
+        capital_roman(word).map(Self::of)
     }
 
     pub fn letter(word: &str) -> Option<Self> {
@@ -64,9 +75,8 @@ impl Number {
     /// As laws write them: `29`, `18³ᵃ`, `12a`, `1.01`, `IIa`, `B`, `pierwszy`.
     pub fn legal(word: &str) -> Option<Self> {
         let is_digit = |letter: char| letter.is_ascii_digit();
-        let is_roman = |letter: char| "IVXL".contains(letter);
         let digits = word.len() - word.trim_start_matches(is_digit).len();
-        let numerals = word.len() - word.trim_start_matches(is_roman).len();
+        let numerals = word.len() - word.trim_start_matches(is_roman_digit).len();
         let inserted = match (digits, numerals) {
             (1..=4, _) => Self::of(word[..digits].parse().ok()?).with_insertions(&word[digits..]),
             (0, 1..) => Self::roman(&word[..numerals])
@@ -82,7 +92,7 @@ impl Number {
         let mut letters = 0;
         for piece in pieces {
             match piece[0] {
-                '.' | '-' | '(' | ')' | '[' | ']' | '^' => {}
+                '.' | '-' | '(' | ')' | '[' | ']' | '^' | '{' | '}' | '⁽' | '⁾' => {}
                 '0'..='9' => self = self.with_part(String::from_iter(piece).parse().ok()?),
                 letter if letter.is_ascii_alphabetic() || letter == 'ł' => {
                     letters += 1;
@@ -116,7 +126,7 @@ impl Number {
         // The I of `I.2` may be a letter or a numeral.
         let as_numeral = |part: &u16| {
             let letter = part.checked_sub(FIRST_LETTER).map(|at| char::from(b'A' + at as u8));
-            letter.and_then(|letter| roman(&letter.to_string())).unwrap_or(*part)
+            letter.and_then(|letter| capital_roman(&letter.to_string())).unwrap_or(*part)
         };
         let are_same = |(outer, inner): (&u16, &u16)| outer == inner || *outer == as_numeral(inner);
         self.depth < inner.depth && self.parts().iter().zip(inner.parts()).all(are_same)
@@ -142,16 +152,6 @@ fn capital(word: &str) -> Option<u16> {
         [letter @ b'A'..=b'Z'] => Some(FIRST_LETTER + u16::from(letter - b'A')),
         _ => None,
     }
-}
-
-fn roman(word: &str) -> Option<u16> {
-    const UNITS: [&str; 10] = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];
-    const TENS: [&str; 9] = ["", "X", "XX", "XXX", "XL", "L", "LX", "LXX", "LXXX"];
-    let value = |(tens, numeral): (usize, &&str)| {
-        let rest = word.strip_prefix(*numeral)?;
-        Some(10 * tens + UNITS.iter().position(|units| *units == rest)?)
-    };
-    TENS.iter().enumerate().find_map(value).filter(|value| *value > 0).map(|value| value as u16)
 }
 
 fn spelt(word: &str) -> Option<Number> {

@@ -1,0 +1,214 @@
+//! Ties the notes at the foot of a page to the raised marks above them. A raised figure may also be
+//! an exponent or part of an article's number, so a note whose mark is in doubt is left as printed.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use quire_document::{Block, Content, Document, MarkKind, Text, TextBuilder};
+
+use crate::draft::letters;
+
+/// A longer number is a year or an amount.
+const MOST_LABEL_DIGITS: usize = 3;
+/// A shorter word before a raised figure is a unit or a variable, as in `km²`.
+const SHORTEST_MARKED_WORD: usize = 3;
+const NOTE_SIGNS: [char; 4] = ['*', '∗', '†', '‡'];
+
+/// A note with the marks that refer to it.
+struct Link {
+    note: usize,
+    /// As printed, with its brackets if it has any.
+    label: String,
+    /// Where the note's words start, in bytes.
+    words_start: usize,
+    /// In reading order, and never empty.
+    marks: Vec<RaisedRun>,
+}
+
+#[derive(Clone)]
+struct RaisedRun {
+    block: usize,
+    /// Which of the block's texts it is in.
+    text: usize,
+    bytes: Range<usize>,
+    likelihood: Likelihood,
+}
+
+/// How surely a raised run is a note's mark, going by what stands before it.
+#[derive(Clone, Copy, PartialEq)]
+enum Likelihood {
+    Unlikely,
+    Possible,
+    Sure,
+}
+
+pub(crate) fn link_printed_notes(document: &mut Document) {
+    let mut links = Vec::new();
+    let mut first = 0;
+    for page in document.blocks.chunk_by(|a, b| a.page == b.page) {
+        if page[0].page.is_some() {
+            links.extend(links_on_page(page, first));
+        }
+        first += page.len();
+    }
+    for link in &links {
+        anchor(&mut document.blocks, link);
+    }
+    // Markdown has one note for each label, so notes that are numbered afresh on each page stay as printed.
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for link in &links {
+        *uses.entry(link.bare_label().to_owned()).or_default() += 1;
+    }
+    links.retain(|link| uses[link.bare_label()] == 1 && !link.label.contains(NOTE_SIGNS));
+    relabel(document, &links);
+}
+
+impl Link {
+    fn bare_label(&self) -> &str {
+        self.label.trim_matches(['(', ')'])
+    }
+}
+
+/// `first` is the index of the page's first block.
+fn links_on_page(page: &[Block], first: usize) -> Vec<Link> {
+    let note = |(note, block): (usize, &Block)| match &block.content {
+        Content::Footnote { label, text } if label.is_empty() => {
+            let (label, words_start) = printed_label(text)?;
+            Some(Link { note, label: label.to_owned(), words_start, marks: Vec::new() })
+        }
+        _ => None,
+    };
+    let mut links: Vec<Link> = (first..).zip(page).filter_map(note).collect();
+    if links.is_empty() {
+        return links;
+    }
+    let mut runs = raised_runs(page, first);
+    for link in &mut links {
+        let candidates = runs.remove(link.label.as_str()).unwrap_or_default();
+        let with = |likelihood| -> Vec<RaisedRun> {
+            candidates.iter().filter(|run| run.likelihood == likelihood).cloned().collect()
+        };
+        let sure = with(Likelihood::Sure);
+        let possible = with(Likelihood::Possible);
+        link.marks = if sure.is_empty() && possible.len() == 1 { possible } else { sure };
+    }
+    links.retain(|link| !link.marks.is_empty());
+    links
+}
+
+/// The label that a note starts with, raised or not, and where its words start.
+fn printed_label(note: &Text) -> Option<(&str, usize)> {
+    let plain = note.as_str();
+    let raised = note.marks().iter().find(|mark| mark.kind == MarkKind::Raised);
+    let end = match raised.filter(|mark| mark.range.start == 0) {
+        Some(mark) => mark.range.end,
+        None => {
+            let is_in_label =
+                |letter: char| letter.is_ascii_digit() || NOTE_SIGNS.contains(&letter);
+            let after_label = plain.trim_start_matches(is_in_label);
+            let words = after_label.strip_prefix([')', '.']).unwrap_or(after_label);
+            // "1.5 million" starts with no label.
+            if words.starts_with(|letter: char| letter.is_ascii_digit() || letter == ',') {
+                return None;
+            }
+            plain.len() - words.len()
+        }
+    };
+    let label = plain[..end].trim_end_matches('.');
+    let count = label.trim_matches(['(', ')']);
+    let is_label = (1..=MOST_LABEL_DIGITS).contains(&count.chars().count())
+        && count.chars().all(|letter| letter.is_alphanumeric() || NOTE_SIGNS.contains(&letter));
+    (is_label && end < plain.len()).then_some((label, end))
+}
+
+/// The raised runs of a page's body, by their characters.
+fn raised_runs(page: &[Block], first: usize) -> HashMap<&str, Vec<RaisedRun>> {
+    let mut runs: HashMap<&str, Vec<RaisedRun>> = HashMap::new();
+    for (block, Block { content, .. }) in (first..).zip(page) {
+        if matches!(content, Content::Footnote { .. } | Content::Furniture(_)) {
+            continue;
+        }
+        for (index, text) in content.texts().enumerate() {
+            for mark in text.marks().iter().filter(|mark| mark.kind == MarkKind::Raised) {
+                let raised = &text.as_str()[mark.range.clone()];
+                let likelihood = likelihood(&text.as_str()[..mark.range.start], raised);
+                let run = RaisedRun { block, text: index, bytes: mark.range.clone(), likelihood };
+                runs.entry(raised).or_default().push(run);
+            }
+        }
+    }
+    runs
+}
+
+fn likelihood(before: &str, raised: &str) -> Likelihood {
+    let before = before.trim_end();
+    if raised.ends_with(')') || before.ends_with(['.', ',', ';', ':', '?', '!', '”', '"', '’', '»'])
+    {
+        return Likelihood::Sure;
+    }
+    let word = before.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+    let is_year = word.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+    let is_word =
+        word.chars().count() >= SHORTEST_MARKED_WORD && word.ends_with(char::is_alphabetic);
+    if is_word || is_year || before.ends_with([')', '%']) {
+        Likelihood::Possible
+    } else {
+        Likelihood::Unlikely
+    }
+}
+
+/// Anchors a note, and the paragraphs without a label that carry it on.
+fn anchor(blocks: &mut [Block], link: &Link) {
+    let mark = Some(link.marks[0].block);
+    let page = blocks[link.note].page;
+    blocks[link.note].anchor = mark;
+    for block in &mut blocks[link.note + 1..] {
+        match &block.content {
+            Content::Footnote { text, .. }
+                if block.page == page && printed_label(text).is_none() =>
+            {
+                block.anchor = mark;
+            }
+            _ => break,
+        }
+    }
+}
+
+/// Takes each label out of its note's text, and makes note references of its marks.
+fn relabel(document: &mut Document, links: &[Link]) {
+    let mut references: Vec<(&RaisedRun, &str)> = Vec::new();
+    for link in links {
+        if let Content::Footnote { label, text } = &mut document.blocks[link.note].content {
+            *label = link.bare_label().to_owned();
+            *text = text.part(link.words_start..text.as_str().len());
+        }
+        references.extend(link.marks.iter().map(|run| (run, link.bare_label())));
+    }
+    references.sort_by_key(|(run, _)| (run.block, run.text, run.bytes.start));
+    for in_text in references.chunk_by(|(a, _), (b, _)| (a.block, a.text) == (b.block, b.text)) {
+        let (first, _) = in_text[0];
+        let content = &mut document.blocks[first.block].content;
+        let is_heading = matches!(content, Content::Heading { .. });
+        let text = content.texts_mut().swap_remove(first.text);
+        let title = document.metadata.title.as_mut().filter(|_| is_heading);
+        let title = title.filter(|title| letters(title) == letters(text.as_str()));
+        *text = with_references(text, in_text);
+        // A title that was taken from this heading loses the mark too.
+        if let Some(title) = title {
+            *title = text.to_label();
+        }
+    }
+}
+
+/// `references` are in order.
+fn with_references(text: &Text, references: &[(&RaisedRun, &str)]) -> Text {
+    let mut marked = TextBuilder::default();
+    let mut done = 0;
+    for (run, label) in references {
+        marked.append_part(text, done..run.bytes.start);
+        marked.push_marked(label, MarkKind::NoteReference);
+        done = run.bytes.end;
+    }
+    marked.append_part(text, done..text.as_str().len());
+    marked.finish()
+}

@@ -1,0 +1,6 @@
+//! The outline, from blocks with their cues to headings, anchors and the tree of sections.
+
+mod anchors;
+mod headings;
+mod support;
+mod tree;
