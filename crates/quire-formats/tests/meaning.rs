@@ -329,3 +329,16 @@ fn mail_is_read_with_any_line_end() {
         assert_eq!(parsed.attachments.len(), 2, "{end:?}");
     }
 }
+
+#[test]
+fn a_mails_signature_is_a_note_and_no_attachment() {
+    for kind in ["pkcs7-signature", "X-PKCS7-Signature"] {
+        let mail = format!(
+            "From: a@example.org\nSubject: Rent\nContent-Type: multipart/signed; boundary=b\n\n--b\n\nPaid.\n\
+             --b\nContent-Type: application/{kind}; name=smime.p7s\n\nMIAGCSqG\n--b--\n"
+        );
+        check("a.eml", &mail, "# Rent\n\nFrom: a@example.org\n\nPaid.", &["digital signature"]);
+        let parsed = parse("a.eml", mail.as_bytes(), Limits::DEFAULT).unwrap();
+        assert!(parsed.attachments.is_empty() && !parsed.document.warnings[0].is_loss());
+    }
+}

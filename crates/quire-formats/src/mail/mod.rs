@@ -3,6 +3,7 @@
 mod mime;
 mod msg;
 mod outlook;
+mod signature;
 mod tnef;
 
 use std::borrow::Cow;
