@@ -2,7 +2,7 @@
 
 use image::imageops::{FilterType, replace, resize};
 use image::{GrayImage, Luma};
-use quire_document::{Error, push_raised};
+use quire_document::{Confidence, Error, push_raised};
 
 use crate::multilingual::MultilingualOcr;
 use crate::preprocess::{Deskewed, crop};
@@ -18,8 +18,6 @@ const TALLEST_STOP: f32 = 0.45;
 const DIGIT_WIDTH: f32 = 0.74;
 /// These signs have raised parts that are no superscripts.
 const RAISED_SIGNS: [char; 5] = ['%', '‰', '½', '¼', '¾'];
-/// A number read with less confidence is in doubt.
-const SURE_NUMBER: f32 = 0.7;
 /// A blob that stands this much above a plain digit, as a share of its height, may end in a raised one.
 const LEAST_OVERHANG: f32 = 0.12;
 /// The width of a plain digit's ink, and the height of a raised digit, as shares of a plain one's height.
@@ -65,13 +63,14 @@ pub(crate) fn correct(
 }
 
 pub(crate) fn count_doubted(lines: &[TextLine]) -> usize {
-    let is_doubted =
-        |word: &&Word| word.confidence < SURE_NUMBER && word.text.contains(char::is_numeric);
+    let is_doubted = |word: &&Word| {
+        word.confidence < Confidence::SURE_NUMBER && word.text.contains(char::is_numeric)
+    };
     lines.iter().flat_map(|line| &line.words).filter(is_doubted).count()
 }
 
 fn doubt(word: &mut Word) {
-    word.confidence = word.confidence.min(SURE_NUMBER / 2.0);
+    word.confidence = word.confidence.min(Confidence::SURE_NUMBER / 2.0);
 }
 
 /// Tesseract reads a lone 1 as a bar, or as `l`.

@@ -4,7 +4,7 @@ use image::GrayImage;
 use quire_document::Confidence;
 use quire_layout::{Ems, Glyph, Space, Style};
 
-use crate::sheet::rows_in;
+use crate::preprocess::rows_in;
 use crate::tesseract::{TextLine, Word, confidence};
 use crate::units::{Pixels, PointsPerPixel};
 
@@ -40,9 +40,9 @@ pub(crate) struct Typography<'a> {
 }
 
 impl<'a> Typography<'a> {
-    pub fn measure(lines: &'a [TextLine], sheet: &GrayImage, letter: Pixels) -> Self {
+    pub fn measure(lines: &'a [TextLine], image: &GrayImage, x_height: Pixels) -> Self {
         let together = |a: &Word, b: &Word| {
-            -a.bounds.overlap_x(&b.bounds) < a.bounds.height().max(letter) * PHRASE_GAP
+            -a.bounds.overlap_x(&b.bounds) < a.bounds.height().max(x_height) * PHRASE_GAP
         };
         let phrases = lines
             .iter()
@@ -55,14 +55,14 @@ impl<'a> Typography<'a> {
                     .iter()
                     .filter_map(|word| Some((size(word, line.is_turned)?, word.text.len()))),
             ),
-            stroke: median(words.iter().map(|word| (stroke(word, sheet), word.text.len())))
+            stroke: median(words.iter().map(|word| (stroke(word, image), word.text.len())))
                 .unwrap_or_default(),
         };
         let phrases: Vec<Phrase> = phrases.map(phrase).collect();
         let length = |phrase: &Phrase| phrase.words.iter().map(|word| word.text.len()).sum();
         let usual_size =
             median(phrases.iter().filter_map(|phrase| Some((phrase.size?, length(phrase)))))
-                .unwrap_or(letter / SMALL_LETTER.0);
+                .unwrap_or(x_height / SMALL_LETTER.0);
         let usual_stroke = median(phrases.iter().map(|phrase| (phrase.stroke, length(phrase))))
             .unwrap_or_default();
         Self { phrases, usual_size, usual_stroke }
@@ -147,8 +147,8 @@ fn size(word: &Word, is_turned: bool) -> Option<Pixels> {
 }
 
 /// The mean width of a word's strokes: their ink over half of their outline.
-fn stroke(word: &Word, sheet: &GrayImage) -> Pixels {
-    let rows = rows_in(sheet, word.bounds.grown(Pixels(2.0), Pixels(2.0)));
+fn stroke(word: &Word, image: &GrayImage) -> Pixels {
+    let rows = rows_in(image, word.bounds.grown(Pixels(2.0), Pixels(2.0)));
     let mut ink = 0;
     let mut outline = 1;
     for (row, below) in rows.clone().zip(rows.skip(1)) {

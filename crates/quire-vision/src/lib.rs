@@ -24,7 +24,6 @@ mod units;
 
 pub use cache::{Recognition, RecognitionCache};
 pub use models::{Models, View};
-use preprocess as sheet;
 pub use preprocess::{TextImage, estimate_letters};
 pub use recognised::RECOGNITION_VERSION;
 pub use recogniser::Recogniser;

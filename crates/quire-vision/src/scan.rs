@@ -1,6 +1,6 @@
 //! Turns recognised text into the layout's input, and scores it. This needs no Tesseract.
 
-use quire_document::Matrix;
+use quire_document::{Confidence, Matrix};
 use quire_layout::{Glyph, Points, Shape};
 
 use crate::glyphs::Typography;
@@ -10,10 +10,6 @@ use crate::tesseract::confidence;
 use crate::units::{PixelBox, PointsPerPixel};
 use crate::{View, digits};
 
-/// What each doubted number takes from a page's quality. No dictionary can vouch for a number, and a
-/// handful in doubt make the page poor.
-const DOUBTED_NUMBER_COST: f32 = 0.03;
-const MOST_COUNTED_NUMBERS: usize = 8;
 /// The type sizes of real pages, and the one that is assumed when a picture's scale gives another.
 const PLAUSIBLE_SIZES: std::ops::Range<Points> = Points(6.0)..Points(15.0);
 const ASSUMED_SIZE: Points = Points(11.0);
@@ -52,8 +48,8 @@ impl Scan {
         recogniser: String,
     ) -> Self {
         let legibility = legibility(text);
-        let doubted_numbers = digits::count_doubted(&text.lines).min(MOST_COUNTED_NUMBERS);
-        let quality = (legibility - DOUBTED_NUMBER_COST * doubted_numbers as f32).max(0.0);
+        let doubted_numbers = digits::count_doubted(&text.lines);
+        let quality = (legibility - Confidence::cost_of_doubted_numbers(doubted_numbers)).max(0.0);
 
         let typography = Typography::measure(&text.lines, &image.text, image.x_height);
         let bounds = PixelBox::of_image(&image.text);
