@@ -17,7 +17,10 @@ pub fn read(bytes: &[u8], format: Format) {
         if bytes.len().is_multiple_of(2) { Spreadsheets::Tables } else { Spreadsheets::Prose };
     let _ = quire_formats::detect(bytes, &Hints::default(), &options.limits);
     if let Ok(parsed) = quire_formats::read(bytes, format, &Hints::default(), &options) {
-        render(&parsed.document, Furniture::Keep);
+        render(
+            &quire_outline::outline(quire_outline::CuedBlocks::from(parsed.document)),
+            Furniture::Keep,
+        );
     }
 }
 
