@@ -20,7 +20,7 @@ pub enum Step {
     Sheets,
     /// Choosing which pages or slides to read.
     Paging,
-    /// Choosing which pages and pictures to recognise.
+    /// Choosing which pages and pictures to recognise, and finding whether they show text.
     Pictures,
     Recognition,
     /// Finding blocks among the words of a page or a picture.

@@ -22,7 +22,7 @@ impl RefusalLogger {
     fn explain(&self, cause: &str) -> String {
         if cause.contains("AuthenticationError") {
             format!("it refused the token, or wants one; {}", self.token_advice)
-        } else if cause.contains("InvalidCertificate") {
+        } else if cause.contains("certificate verify failed") {
             format!("its certificate is not trusted; {}: {cause}", self.certificate_advice)
         } else {
             cause.to_owned()
