@@ -15,16 +15,9 @@ impl Budget {
     pub const MIN_TOKENS: usize = 16;
     /// A chunk of this budget still fits one bus message.
     pub const MAX_TOKENS: usize = 32_768;
-    const DEFAULT_OVERLAP_PERCENT: usize = 15;
+    pub const DEFAULT_OVERLAP_PERCENT: usize = 15;
 
     pub fn new(max_tokens: usize) -> Self {
         Self { max_tokens, overlap_tokens: max_tokens * Self::DEFAULT_OVERLAP_PERCENT / 100 }
-    }
-
-    /// The tokens that a number such as `40`, or a share such as `10%`, stands for.
-    pub fn overlap_of(self, written: &str) -> Option<usize> {
-        let number = written.trim_end_matches('%').trim().parse::<u32>().ok()? as usize;
-        let share = self.max_tokens.saturating_mul(number) / 100;
-        Some(if written.ends_with('%') { share } else { number })
     }
 }

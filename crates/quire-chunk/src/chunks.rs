@@ -18,7 +18,7 @@ use crate::segments::{Segment, Segments};
 use crate::slice::{Slice, Slicer};
 
 /// Raised whenever the same text and budget would be cut differently.
-pub const CHUNKING_VERSION: u32 = 3;
+pub const CHUNKING_VERSION: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {

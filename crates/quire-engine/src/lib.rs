@@ -7,6 +7,22 @@
 //! ```no_run
 #![doc = include_str!("../examples/convert.rs")]
 //! ```
+//!
+//! Each document has its own options, and its own deadline:
+//!
+//! ```no_run
+//! # use std::time::{Duration, Instant};
+//! # use quire_engine::{ChunkingMode, Control, Engine, Options, Source};
+//! # fn print_chunks(engine: Engine, source: Source) -> Result<(), Box<dyn std::error::Error>> {
+//! let mut options = Options::new(ChunkingMode::Hybrid);
+//! options.pages = Some("3-7".parse()?);
+//! let control = Control::default().with_deadline(Instant::now() + Duration::from_secs(60));
+//! for chunk in engine.run(&source, &options, &control)?.chunks() {
+//!     println!("{}", chunk.embed_text);
+//! }
+//! # Ok(())
+//! # }
+//! ```
 
 pub mod assets;
 mod budget;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use quire_chunk::Budget;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +55,7 @@ impl Overlap {
 
 impl Default for Overlap {
     fn default() -> Self {
-        Self::Percent(15)
+        Self::Percent(Budget::DEFAULT_OVERLAP_PERCENT as u32)
     }
 }
 
