@@ -40,8 +40,14 @@ fn paragraph_end(blocks: &[Block], paragraph: usize) -> usize {
         Content::RunOn(_) | Content::Picture(_) | Content::Footnote { .. } => true,
         _ => block.ocr_quality.is_some(),
     };
-    let rest = &blocks[paragraph + 1..];
-    paragraph + 1 + rest.iter().take_while(|block| goes_on(block)).count()
+    // A paragraph that ends in a colon runs on into the code that it introduces.
+    let introduces_code = blocks[paragraph]
+        .content
+        .text()
+        .is_some_and(|text| text.as_str().ends_with(':'))
+        && matches!(blocks.get(paragraph + 1), Some(Block { content: Content::Code { .. }, .. }));
+    let next = paragraph + 1 + usize::from(introduces_code);
+    next + blocks[next..].iter().take_while(|block| goes_on(block)).count()
 }
 
 /// Pairs of a note and the block with its mark. Labels may start again, as in a mail of several parts.
