@@ -12,6 +12,9 @@ export ORT_DISABLE_TELEMETRY := 1
 # Cargo would take make's limit on jobs for its own.
 unexport MAKEFLAGS MFLAGS
 
+# Clippy is the compiler with more lints. Building the tests with it spares a second pass over every dependency.
+LINTING_CARGO := RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo
+
 # Installs those of some Debian packages that are missing.
 define install
 @missing=$$(for package in $(1); do dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || echo $$package; done); \
@@ -21,7 +24,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench dist example soak test test-build test-compile test-peers test-dist test-rust test-judges test-http test-bus lint
+.PHONY: run build bench dist example soak test test-build test-compile test-peers test-dist test-rust test-judges test-http test-bus lint lint-files lint-tools
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -33,7 +36,7 @@ build:
 
 # The bus tests mostly wait, so they run beside the rest. The longest jobs come first.
 test: test-build
-	$(MAKE) --no-print-directory --jobs=3 --output-sync=line --assume-old=test-build test-bus test-rust lint test-http test-judges
+	$(MAKE) --no-print-directory --jobs=3 --output-sync=line --assume-old=test-build test-bus test-rust test-http test-judges lint-files
 
 # The services and clients are fetched while the compiler works.
 test-build:
@@ -41,21 +44,24 @@ test-build:
 	$(MAKE) --no-print-directory --jobs=2 test-compile test-peers
 	"$(TARGET)/debug/quire" setup --table-model auto
 
-test-compile:
-	cargo test --locked --workspace --no-run
+test-compile: lint-tools
+	$(LINTING_CARGO) test --locked --workspace --no-run
 
 test-peers:
 	$(call install,$(TEST_PACKAGES))
 	tests/stack/stack install pulsar rabbitmq kafka cassandra s3 tools
 	tests/http/run --install
 
-lint:
-	$(call install,$(BUILD_PACKAGES) python3-venv)
+lint: lint-files
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+lint-tools:
 	@cargo fmt --version >/dev/null && cargo clippy --version >/dev/null || rustup component add rustfmt clippy
+
+lint-files: lint-tools
+	$(call install,$(BUILD_PACKAGES) python3-venv)
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 tests/fuzz/harness.rs tests/fuzz/targets/*.rs
-	@# Clippy has no deadlines, so under `make test` it gives way to the tests.
-	nice cargo clippy --locked --workspace --all-targets -- -D warnings
 	python3 tests/judges/imports.py $(filter-out crates/quire-layout,$(wildcard crates/*))
 	tests/stack/stack install tools
 	$(CACHE)/quire-test/tools/env/bin/cargo-deny --locked check licenses
@@ -65,7 +71,7 @@ lint:
 	find . \( -name '.?*' -o -name target -o -path ./tests/bus -o -path ./tests/http \) -prune -o -name '*.py' -print0 | xargs -0 $(CACHE)/quire-test/python/bin/mypy
 
 test-rust: test-build
-	cargo test --locked --workspace
+	$(LINTING_CARGO) test --locked --workspace
 
 test-judges: test-build
 	python3 tests/judges/judges.py "$(TARGET)/debug/quire" tests/cases
