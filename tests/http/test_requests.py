@@ -106,7 +106,8 @@ def test_force_ocr_is_obeyed_unless_the_operator_says_otherwise(server):
     assert forced(server)["chunks"][0]["metadata"]["ocr"]
     with Server("--ignore-force-ocr") as trusting:
         reply = forced(trusting)
-    assert not reply["chunks"][0]["metadata"]["ocr"] and "force_ocr" in messages(reply["documents"][0])
+    assert not reply["chunks"][0]["metadata"]["ocr"]
+    assert "force_ocr" in messages(reply["documents"][0], "quire_notes")
 
 
 def test_docling_serves_variables_set_the_key_and_the_limits():
