@@ -61,6 +61,10 @@ impl Input {
         Self { access: Access::Denied(why.to_string()), ..Self::file(path.to_owned()) }
     }
 
+    pub fn is_in_bucket(&self) -> bool {
+        matches!(self.access, Access::Bucket(_))
+    }
+
     pub(crate) fn is_reachable(&self) -> bool {
         !matches!(self.access, Access::Denied(_))
     }

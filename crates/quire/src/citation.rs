@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use quire_engine::PageBox;
 
+use crate::terminal::{escaped, line};
+
 pub struct Citation<'a> {
     pub text: &'a str,
     pub source: &'a str,
@@ -20,10 +22,10 @@ pub struct Citation<'a> {
 
 impl Citation<'_> {
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{}\n", self.text.trim_end())?;
-        write!(out, "  from   {}", self.source)?;
+        writeln!(out, "{}\n", escaped(self.text.trim_end()))?;
+        write!(out, "  from   {}", line(self.source))?;
         if let Some(attachment) = self.attachment {
-            write!(out, ", attachment {attachment}")?;
+            write!(out, ", attachment {}", line(attachment))?;
         }
         if let Some(page) = self.page {
             write!(out, ", page {page}")?;
@@ -33,14 +35,14 @@ impl Citation<'_> {
             writeln!(out, "  note   this is an earlier version")?;
         }
         if !self.heading_path.is_empty() {
-            writeln!(out, "  under  {}", self.heading_path.join(" > "))?;
+            writeln!(out, "  under  {}", line(self.heading_path.join(" > ")))?;
         }
         if !self.clause.is_empty() {
-            writeln!(out, "  clause {}", self.clause.join(" > "))?;
+            writeln!(out, "  clause {}", line(self.clause.join(" > ")))?;
         }
         for PageBox { page, left, top, right, bottom } in self.boxes {
             writeln!(out, "  box    page {page}: {left}, {top} to {right}, {bottom}")?;
         }
-        self.paths.iter().try_for_each(|path| writeln!(out, "  file   {path}"))
+        self.paths.iter().try_for_each(|path| writeln!(out, "  file   {}", line(path)))
     }
 }

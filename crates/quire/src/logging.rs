@@ -13,6 +13,7 @@ use tracing_subscriber::layer::{Context, SubscriberExt};
 use tracing_subscriber::registry::LookupSpan;
 
 use crate::loki::Loki;
+use crate::terminal;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 #[value(rename_all = "UPPER")]
@@ -102,9 +103,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Lines {
         let line = match self.format {
             Format::Plain => {
                 let time = time.format("%Y-%m-%d %H:%M:%S,%3f");
-                // A document's words must not pass for a log line of their own.
-                let text = text.replace(char::is_control, " ");
-                format!("{time} - {processor} - {level} - {text}")
+                terminal::line(format_args!("{time} - {processor} - {level} - {text}"))
             }
             Format::Json => {
                 let time = time.to_rfc3339();
@@ -117,7 +116,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Lines {
                         line[name] = value.clone();
                     }
                 }
-                line.to_string()
+                terminal::escaped(&line.to_string()).into_owned()
             }
         };
         let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());

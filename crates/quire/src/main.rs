@@ -1,5 +1,9 @@
 //! The `quire` command: settings and wiring, with one module for each subcommand.
 
+// It comes first, because its macro serves only the modules below.
+#[macro_use]
+mod terminal;
+
 mod broker;
 mod citation;
 mod commands;
@@ -16,7 +20,6 @@ mod progress;
 mod remembered;
 mod stop;
 mod store_options;
-
 mod wording;
 
 use std::ffi::OsString;
@@ -96,6 +99,14 @@ fn arguments() -> Vec<OsString> {
     arguments
 }
 
+fn parse(arguments: &[OsString]) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        // A refusal quotes its argument, which may be a file's name that the shell put there.
+        let shown = arguments.iter().map(|argument| terminal::line(argument.display()));
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
+}
+
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "quire", &mut script);
@@ -105,7 +116,7 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
 
 fn main() -> ExitCode {
     quire_engine::serve_if_worker();
-    let outcome = match Cli::parse_from(arguments()).command {
+    let outcome = match parse(&arguments()).command {
         Command::Run(args) => commands::run::run(*args),
         Command::Serve(args) => commands::serve::run(*args),
         Command::Submit(args) => commands::submit::run(args),

@@ -1,12 +1,13 @@
 //! What a long job says on standard error: a bar on a terminal, and warnings and failures anywhere.
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use quire_engine::{Control, Warning};
+
+use crate::terminal;
 
 /// The clock moves on even while one long scan is read.
 const TICK: Duration = Duration::from_millis(250);
@@ -51,8 +52,7 @@ impl Progress {
             return Control::default();
         }
         let bar = self.0.clone();
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let name = name.replace(char::is_control, " ");
+        let name = terminal::line(file.file_name().unwrap_or_default().display());
         Control::default().on_progress(move |progress| {
             let quire_engine::Progress { pages_read, pages, .. } = progress;
             if pages < LEAST_PAGES_SHOWN {
@@ -73,7 +73,6 @@ impl Progress {
     }
 
     pub fn say(&self, file: impl Display, what: impl Display) {
-        // Nobody reading is no reason to stop.
-        let _ = self.0.suspend(|| writeln!(std::io::stderr(), "quire: {file}: {what:#}"));
+        self.0.suspend(|| eprintln!("quire: {file}: {what:#}"));
     }
 }

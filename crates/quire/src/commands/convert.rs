@@ -15,6 +15,7 @@ use quire_ingest::{Spool, batch};
 use crate::input_options::InputOptions;
 use crate::options::EngineOptions;
 use crate::progress::Progress;
+use crate::terminal;
 
 const IMAGES_ENDING: &str = ".images";
 
@@ -140,7 +141,7 @@ impl Destination {
     }
 
     fn print(&mut self, content: &Spool) -> io::Result<()> {
-        let mut out = io::stdout().lock();
+        let mut out = terminal::stdout();
         if self.has_printed && self.form == Form::Markdown {
             writeln!(out)?;
         }
@@ -156,8 +157,11 @@ impl Destination {
         images.as_mut_os_string().push(IMAGES_ENDING);
         path.as_mut_os_string().push(self.form.ending());
         let owner = self.inputs_by_output.entry(path.clone()).or_insert_with(|| input.path.clone());
+        // The keys `a//b` and `a/b` of a bucket are equal as paths, and yet two files.
+        let is_own = *owner == input.path
+            && (!input.is_in_bucket() || owner.as_os_str() == input.path.as_os_str());
         ensure!(
-            *owner == input.path,
+            is_own,
             "{} already holds the output of {}; name their common folder instead",
             path.display(),
             owner.display()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::store_options::{StoreOption, WritersOption, report_damage};
+use crate::terminal::line;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  quire remove --store store/ archive/staff/contract.pdf")]
@@ -26,7 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     })?;
     let mut out = io::stdout().lock();
     for (id, name) in &removal.removed {
-        writeln!(out, "removed {id}  {name}")?;
+        writeln!(out, "removed {}  {}", line(id), line(name))?;
     }
     for file in &removal.remaining_files {
         eprintln!(

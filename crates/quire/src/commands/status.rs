@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use quire_ingest::{FILE_GONE, Finding, RecipeInWords, State, Status, Totals};
 
 use crate::store_options::StoreOption;
+use crate::terminal::{self, line};
 
 /// Stale documents come in thousands, and for one reason. `--json` lists them all.
 const MOST_STALE_SHOWN: usize = 20;
@@ -34,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             finding.message.push_str("; `quire ingest --verify` repairs it");
         }
     }
-    let mut out = io::stdout().lock();
+    let mut out = terminal::stdout();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&status)?)?;
     } else {
@@ -45,17 +46,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn write_status(out: &mut impl Write, status: &Status, store: &str) -> io::Result<()> {
     let Status { totals, stale, recipe, attention, .. } = status;
-    writeln!(out, "{} documents in {store}", totals.documents)?;
+    writeln!(out, "{} documents in {}", totals.documents, line(store))?;
     write_totals(out, totals)?;
     writeln!(out, ", stale: {stale}")?;
     if let Some(RecipeInWords { reading, cutting }) = recipe {
-        writeln!(out, "  read with: {reading}\n  cut with: {cutting}")?;
+        writeln!(out, "  read with: {}\n  cut with: {}", line(reading), line(cutting))?;
     }
     // The stale come last.
     let hidden = stale.saturating_sub(MOST_STALE_SHOWN);
     for Finding { state, source, cause, message, .. } in &attention[..attention.len() - hidden] {
-        let line = format!("{:<8} {source}: {message} [{cause}]", state.as_str());
-        writeln!(out, "{}", line.replace(char::is_control, " "))?;
+        let finding = format!("{:<8} {source}: {message} [{cause}]", state.as_str());
+        writeln!(out, "{}", line(finding))?;
     }
     if hidden > 0 {
         writeln!(out, "stale    and {hidden} more")?;

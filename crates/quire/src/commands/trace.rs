@@ -8,6 +8,7 @@ use quire_ingest::Trace;
 
 use crate::citation::Citation;
 use crate::store_options::StoreOption;
+use crate::terminal::{self, line};
 
 #[derive(clap::Args)]
 #[command(
@@ -25,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let trace = args.store.read(async |store| Ok(quire_ingest::trace(&store, &args.id).await?))?;
-    let mut out = io::stdout().lock();
+    let mut out = terminal::stdout();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&trace)?)?;
     } else {
@@ -50,7 +51,7 @@ pub fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
     };
     citation.write(out)?;
     if let Some(path) = &trace.stored_source {
-        writeln!(out, "  copy   {path}")?;
+        writeln!(out, "  copy   {}", line(path))?;
     }
-    writeln!(out, "  id     {id}")
+    writeln!(out, "  id     {}", line(id))
 }

@@ -34,5 +34,6 @@ mod schemas;
 mod snapshots;
 mod store;
 mod support;
+mod terminal;
 mod tokenizer;
 mod versions;

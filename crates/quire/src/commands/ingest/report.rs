@@ -10,6 +10,7 @@ use quire_ingest::{Event, IngestError, Stage, Summary, Totals, Watcher};
 use crate::commands::status::write_totals;
 use crate::progress::Progress;
 use crate::store_options::with_remedy;
+use crate::terminal::line;
 
 pub fn with_progress(
     doing: &'static str,
@@ -80,7 +81,7 @@ pub fn write_summary(
     let Summary { totals, read, recut, unchanged, removed, duplicates, unreadable, .. } = summary;
     let Totals { failed, without_text, doubtful, incomplete, damaged, .. } = totals;
     let seconds = time.as_secs_f32();
-    let heading = format!("{} documents in {store} ({seconds:.1} s)", totals.documents);
+    let heading = format!("{} documents in {} ({seconds:.1} s)", totals.documents, line(store));
     let work = format!(
         "read: {read}, cut again: {recut}, unchanged: {unchanged}, removed: {removed}, duplicates: {duplicates}"
     );

@@ -14,6 +14,7 @@ use quire_ingest::{Located, QueryError, Selection};
 use crate::citation::Citation;
 use crate::options::EngineOptions;
 use crate::store_options::{self, MachineOption, report_damage};
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "The exit status is 1 if the words are not there.
@@ -124,7 +125,7 @@ fn search_file(
 }
 
 fn write_places(found: &[Located], json: bool) -> io::Result<()> {
-    let mut out = io::stdout().lock();
+    let mut out = terminal::stdout();
     for (index, located) in found.iter().enumerate() {
         if json {
             writeln!(out, "{}", serde_json::to_string(located)?)?;
