@@ -18,6 +18,7 @@ from minio.signer import sign_v4_s3
 PASSED_ON = ("if-match", "if-none-match", "range", "content-type", "content-md5")
 INTERNAL_ERROR = b"<Error><Code>InternalError</Code><Message>Please try again.</Message></Error>"
 SLOW_DOWN = b"<Error><Code>SlowDown</Code><Message>Please send less.</Message></Error>"
+INCOMPLETE = b"<Error><Code>IncompleteBody</Code><Message>Fewer bytes came than were announced.</Message></Error>"
 
 
 class Fault(Enum):
@@ -29,11 +30,12 @@ class Fault(Enum):
     ERROR_AFTER = "500 after"
     SILENCE_BEFORE = "timeout before"
     SILENCE_AFTER = "timeout after"
-    CUT_SHORT = "reply cut short"
+    REQUEST_CUT = "request cut short"
+    REPLY_CUT = "reply cut short"
 
     @property
     def takes_effect(self):
-        return self not in (Fault.RESET_BEFORE, Fault.ERROR_BEFORE, Fault.SILENCE_BEFORE)
+        return self not in (Fault.RESET_BEFORE, Fault.ERROR_BEFORE, Fault.SILENCE_BEFORE, Fault.REQUEST_CUT)
 
 
 def signed(method, address, headers, body):
@@ -81,11 +83,16 @@ class Handler(BaseHTTPRequestHandler):
                 self.answer(503, {}, SLOW_DOWN)
             case Fault.ERROR_AFTER:
                 self.answer(500, {}, INTERNAL_ERROR)
+            case Fault.REQUEST_CUT if body:
+                self.answer(400, {}, INCOMPLETE)
+            case Fault.REQUEST_CUT:
+                # One that is cut in its headers gets no reply.
+                pass
             case Fault.SILENCE_BEFORE | Fault.SILENCE_AFTER:
                 # This returns when the client hangs up.
                 self.rfile.read()
             case _:
-                self.answer(*reply, is_cut=fault is Fault.CUT_SHORT)
+                self.answer(*reply, is_cut=fault is Fault.REPLY_CUT)
 
     do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = forward
 

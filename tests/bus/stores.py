@@ -1,5 +1,6 @@
 """The two places that a store can be."""
 
+import io
 import os
 import uuid
 
@@ -33,6 +34,10 @@ class Bucket:
             "AWS_SECRET_ACCESS_KEY": "testtest",
             "AWS_REGION": "us-east-1",
         }
+
+    def upload(self, key, content):
+        content = content.encode() if isinstance(content, str) else content
+        self.client.put_object(self.name, key, io.BytesIO(content), len(content))
 
     def objects(self):
         names = [entry.object_name for entry in self.client.list_objects(self.name, recursive=True)]

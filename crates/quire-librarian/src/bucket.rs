@@ -11,8 +11,8 @@ use object_store::path::Path;
 use object_store::{GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt};
 use tokio::runtime::Runtime;
 
-use crate::location;
-use crate::objects::REQUEST_BYTES;
+use crate::transport::REQUEST_BYTES;
+use crate::{keys, location};
 
 #[derive(Clone)]
 pub struct BucketFile {
@@ -32,18 +32,19 @@ struct Bucket {
 pub fn files_in_bucket(url: &str) -> io::Result<Vec<BucketFile>> {
     let (client, prefix) = location::bucket(url)?;
     let top = url[..url.len() - prefix.len()].trim_end_matches('/');
-    let prefix = Path::parse(prefix).map_err(io::Error::other)?;
+    let prefix = prefix.trim_end_matches('/');
     let bucket = Arc::new(Bucket { client, runtime: Runtime::new()? });
-    let mut objects = bucket.runtime.block_on(list(&bucket.client, &prefix))?;
-    objects.sort_by(|a, b| a.location.cmp(&b.location));
+    let objects = bucket.runtime.block_on(list(&bucket.client, &keys::to_path(prefix)))?;
     let file = |object: ObjectMeta| {
-        let path = &object.location;
-        let below = path.as_ref()[prefix.as_ref().len()..].trim_start_matches('/');
-        let relative = if below.is_empty() { path.filename().unwrap_or_default() } else { below };
-        let relative = relative.to_owned();
-        BucketFile { url: format!("{top}/{path}"), relative, object, bucket: bucket.clone() }
+        let key = keys::to_key(object.location.as_ref());
+        let below = key.strip_prefix(prefix).unwrap_or(&key).trim_start_matches('/');
+        let name = key.rsplit('/').next().unwrap_or_default();
+        let relative = if below.is_empty() { name } else { below }.to_owned();
+        BucketFile { url: format!("{top}/{key}"), relative, object, bucket: bucket.clone() }
     };
-    Ok(objects.into_iter().map(file).collect())
+    let mut files = Vec::from_iter(objects.into_iter().map(file));
+    files.sort_by(|a, b| a.url.cmp(&b.url));
+    Ok(files)
 }
 
 async fn list(client: &AmazonS3, prefix: &Path) -> object_store::Result<Vec<ObjectMeta>> {

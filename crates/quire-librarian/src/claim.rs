@@ -1,26 +1,22 @@
 //! The right to write one document. It is a file that exists until its holder has finished, so one
 //! that nobody holds marks a document to tidy.
 //!
-//! In a folder the kernel's lock on that file is the right. In a bucket it is a lease, taken by a
-//! conditional write and renewed while the work goes on.
+//! In a folder the kernel's lock on that file is the right. In a bucket it is a lease, which is
+//! renewed while the work goes on.
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use object_store::path::Path;
-use object_store::{Error, ObjectStoreExt, PutMode, UpdateVersion};
 use quire_engine::LibrarianError;
-use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
 use crate::layout::{CLAIMS, key};
-use crate::objects::{Objects, is_unmet_condition, unavailable};
+use crate::lease::{self, Lease, RENEWAL};
+use crate::objects::{Objects, unavailable};
 
-/// A lease that nobody renews for this long is taken over. It is watched, so clocks need not agree.
-const LEASE: Duration = Duration::from_secs(20);
-const RENEWAL: Duration = Duration::from_secs(4);
 const RETRY: Duration = Duration::from_millis(100);
 
 pub(crate) struct Claim {
@@ -31,7 +27,7 @@ pub(crate) struct Claim {
 
 enum Hold {
     Lock { _file: File },
-    Lease { lease: Arc<Lease>, renewals: JoinSet<()> },
+    Lease { lease: Arc<Lease>, _renewals: JoinSet<()> },
 }
 
 impl Claim {
@@ -42,7 +38,8 @@ impl Claim {
                 Hold::Lock { _file: lock(&root.join(CLAIMS), key).await.map_err(unavailable)? }
             }
             None => {
-                let lease = Arc::new(Lease::take(objects, key).await.map_err(unavailable)?);
+                let lease = Lease::take(objects.store.clone(), Path::from_iter([CLAIMS, key]));
+                let lease = Arc::new(lease.await.map_err(unavailable)?);
                 let renewed = lease.clone();
                 let mut renewals = JoinSet::new();
                 renewals.spawn(async move {
@@ -52,7 +49,7 @@ impl Claim {
                         let _ = renewed.renew().await;
                     }
                 });
-                Hold::Lease { lease, renewals }
+                Hold::Lease { lease, _renewals: renewals }
             }
         };
         Ok(Self { objects: objects.clone(), key: key.to_owned(), hold })
@@ -62,9 +59,9 @@ impl Claim {
     pub async fn confirm(&self) -> Result<(), LibrarianError> {
         match &self.hold {
             Hold::Lock { .. } => Ok(()),
-            Hold::Lease { lease, .. } => lease.renew().await.map_err(|error| {
-                if is_unmet_condition(&error) { taken_over() } else { unavailable(error) }
-            }),
+            Hold::Lease { lease, .. } => {
+                lease.renew().await.map_err(unavailable)?.then_some(()).ok_or_else(taken_over)
+            }
         }
     }
 
@@ -74,19 +71,15 @@ impl Claim {
     }
 
     /// A claim that is only dropped leaves its mark.
-    pub async fn release(mut self) -> Result<(), LibrarianError> {
+    pub async fn release(self) -> Result<(), LibrarianError> {
         if let Hold::Lease { lease, .. } = &self.hold
             && lease.may_have_lapsed()
         {
             self.confirm().await?;
         }
-        match &mut self.hold {
+        match &self.hold {
             Hold::Lock { .. } => self.objects.remove(&CLAIMS.into(), &self.key).await,
-            Hold::Lease { lease, renewals } => {
-                let _no_renewal_in_flight = lease.version.lock().await;
-                renewals.abort_all();
-                self.objects.store.delete(&lease.path).await.map_err(unavailable)
-            }
+            Hold::Lease { lease, .. } => lease.release().await.map_err(unavailable),
         }
     }
 }
@@ -102,21 +95,7 @@ pub(crate) async fn keeps_writers_apart(objects: &Objects) -> Result<bool, Libra
     }
     // It is named as a claim, so that one which is left behind is swept.
     let path = Path::from_iter([CLAIMS, &key(&uuid::Uuid::new_v4().to_string())]);
-    let probe = async {
-        let first = put(objects, &path, PutMode::Create).await?;
-        put(objects, &path, PutMode::Update(first.clone())).await?;
-        for mode in [PutMode::Create, PutMode::Update(first)] {
-            match put(objects, &path, mode).await {
-                Ok(_) => return Ok(false),
-                Err(error) if is_unmet_condition(&error) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(true)
-    };
-    let refuses = probe.await.map_err(unavailable)?;
-    objects.store.delete(&path).await.map_err(unavailable)?;
-    Ok(refuses)
+    lease::conditions_hold(objects.store.clone(), path).await.map_err(unavailable)
 }
 
 async fn lock(folder: &std::path::Path, key: &str) -> std::io::Result<File> {
@@ -133,70 +112,4 @@ async fn lock(folder: &std::path::Path, key: &str) -> std::io::Result<File> {
             Err(TryLockError::Error(error)) => return Err(error),
         }
     }
-}
-
-struct Lease {
-    objects: Objects,
-    path: Path,
-    version: Mutex<UpdateVersion>,
-    taken: Instant,
-    was_taken_over: bool,
-}
-
-impl Lease {
-    async fn take(objects: &Objects, key: &str) -> Result<Self, Error> {
-        let path = Path::from_iter([CLAIMS, key]);
-        let mut mode = PutMode::Create;
-        let mut watched_tag = None;
-        let mut watched_since = Instant::now();
-        loop {
-            let was_taken_over = matches!(mode, PutMode::Update(_));
-            let taken = Instant::now();
-            match put(objects, &path, mode).await {
-                Ok(version) => {
-                    let version = version.into();
-                    return Ok(Self {
-                        objects: objects.clone(),
-                        path,
-                        version,
-                        taken,
-                        was_taken_over,
-                    });
-                }
-                Err(error) if is_unmet_condition(&error) => {}
-                Err(error) => return Err(error),
-            }
-            tokio::time::sleep(RETRY * 5).await;
-            let e_tag = objects.store.head(&path).await.ok().and_then(|held| held.e_tag);
-            if e_tag != watched_tag {
-                watched_tag = e_tag.clone();
-                watched_since = Instant::now();
-            }
-            let is_abandoned = e_tag.is_some() && watched_since.elapsed() > LEASE;
-            mode = if is_abandoned {
-                PutMode::Update(UpdateVersion { e_tag, version: None })
-            } else {
-                PutMode::Create
-            };
-        }
-    }
-
-    fn may_have_lapsed(&self) -> bool {
-        self.taken.elapsed() > RENEWAL
-    }
-
-    async fn renew(&self) -> Result<(), Error> {
-        let mut version = self.version.lock().await;
-        *version = put(&self.objects, &self.path, PutMode::Update(version.clone())).await?;
-        Ok(())
-    }
-}
-
-/// The content is new each time, and so is the tag that the bucket derives from it.
-async fn put(objects: &Objects, path: &Path, mode: PutMode) -> Result<UpdateVersion, Error> {
-    Ok(objects
-        .store
-        .put_opts(path, uuid::Uuid::new_v4().to_string().into(), mode.into())
-        .await?
-        .into())
 }

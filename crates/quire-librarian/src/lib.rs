@@ -6,11 +6,15 @@
 
 mod bucket;
 mod claim;
+mod conditional;
 mod damage;
 mod edition;
+mod exact_keys;
 mod format1;
 mod id_index;
+mod keys;
 mod layout;
+mod lease;
 mod librarian;
 mod listing;
 mod location;
@@ -21,6 +25,7 @@ mod parse;
 mod part;
 mod signing;
 mod store;
+mod transport;
 mod turn;
 mod writing;
 

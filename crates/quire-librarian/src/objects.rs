@@ -8,16 +8,16 @@ use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::buffered::BufWriter;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
+use object_store::{Extensions, ObjectStore, ObjectStoreExt, UpdateVersion};
 use quire_engine::LibrarianError;
 use serde::Serialize;
 
 use tokio::io::AsyncWriteExt;
 
+use crate::conditional::{self, Outcome};
+use crate::keys;
 use crate::layout::SUFFIX_DIGITS;
-
-/// The least that S3 takes as a part of an upload. No request carries more, since each has 30 s.
-pub(crate) const REQUEST_BYTES: usize = 5 << 20;
+use crate::transport::REQUEST_BYTES;
 
 /// Hides S3's latency without flooding it.
 pub(crate) const REQUESTS_IN_FLIGHT: usize = 16;
@@ -47,15 +47,7 @@ impl Objects {
         &self,
         path: &Path,
     ) -> Result<Option<(Bytes, UpdateVersion)>, LibrarianError> {
-        let read = async {
-            let found = self.store.get(path).await?;
-            let version = UpdateVersion { e_tag: found.meta.e_tag.clone(), version: None };
-            Ok((found.bytes().await?, version))
-        };
-        match read.await {
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            found => found.map(Some).map_err(unavailable),
-        }
+        conditional::read(&*self.store, path, Extensions::new()).await.map_err(unavailable)
     }
 
     /// A file of `size` bytes, in as many requests as that takes.
@@ -91,11 +83,14 @@ impl Objects {
 
     /// Holds two parts of the file at most, however long it is. It appears whole or not at all.
     pub async fn write_blocks(&self, path: Path, blocks: Blocks<'_>) -> Result<(), LibrarianError> {
-        let mut writer = BufWriter::with_capacity(self.store.clone(), path, REQUEST_BYTES)
+        let mut writer = BufWriter::with_capacity(self.store.clone(), path.clone(), REQUEST_BYTES)
             .with_max_concurrency(1);
+        let mut size = 0;
         let filled = async {
             for block in blocks {
-                writer.put(block.map_err(unavailable)?).await.map_err(unavailable)?;
+                let block = block.map_err(unavailable)?;
+                size += block.len() as u64;
+                writer.put(block).await.map_err(unavailable)?;
             }
             Ok(())
         };
@@ -104,7 +99,11 @@ impl Objects {
             let _ = writer.abort().await;
             return Err(error);
         }
-        writer.shutdown().await.map_err(unavailable)
+        let Err(error) = writer.shutdown().await else { return Ok(()) };
+        // An upload whose last reply was lost is completed again, and is unknown by then.
+        let is_complete =
+            error.kind() == ErrorKind::NotFound && self.size(&path).await? == Some(size);
+        if is_complete { Ok(()) } else { Err(unavailable(error)) }
     }
 
     pub async fn write_json(
@@ -122,21 +121,26 @@ impl Objects {
         value: &impl Serialize,
         read: Option<UpdateVersion>,
     ) -> Result<Option<UpdateVersion>, LibrarianError> {
-        let mode = match self.folder {
+        let content = json(value)?;
+        if self.folder.is_some() {
             // There a lock is never lost.
-            Some(_) => PutMode::Overwrite,
-            None => read.map_or(PutMode::Create, PutMode::Update),
-        };
-        match self.store.put_opts(path, json(value)?.into(), mode.into()).await {
-            Err(error) if is_unmet_condition(&error) => Ok(None),
-            written => written.map(|result| Some(result.into())).map_err(unavailable),
+            let written = self.store.put(path, content.into()).await.map_err(unavailable)?;
+            return Ok(Some(written.into()));
+        }
+        let write =
+            conditional::write(&*self.store, path, content, read.as_ref(), Extensions::new());
+        match write.await.map_err(unavailable)? {
+            Outcome::Written(version) => Ok(Some(version)),
+            Outcome::Refused(_) => Ok(None),
         }
     }
 
     /// Every file under `parent`, however deep, with its size in bytes.
     pub async fn files_under(&self, parent: &Path) -> Result<Vec<(Path, u64)>, LibrarianError> {
         let files = self.store.list(Some(parent)).map_ok(|object| (object.location, object.size));
-        files.try_collect().await.map_err(unavailable)
+        let mut files: Vec<_> = files.try_collect().await.map_err(unavailable)?;
+        files.retain(|(path, _)| keys::is_plain(path.as_ref()));
+        Ok(files)
     }
 
     /// The files and folders right under `parent`.
@@ -163,8 +167,8 @@ impl Objects {
                 paths.filter_map(|path| path.filename().map(str::to_owned)).collect()
             }
         };
-        // What a file manager leaves behind is no part of the store.
-        names.retain(|name| !name.starts_with('.'));
+        // What a file manager leaves behind is no part of the store, nor is a key that no path holds.
+        names.retain(|name| !name.starts_with('.') && keys::is_plain(name));
         names.sort();
         Ok(names)
     }
@@ -203,11 +207,6 @@ impl Objects {
 
 fn json(value: &impl Serialize) -> Result<Bytes, LibrarianError> {
     Ok((serde_json::to_string_pretty(value).map_err(unavailable)? + "\n").into())
-}
-
-pub(crate) fn is_unmet_condition(error: &object_store::Error) -> bool {
-    use object_store::Error::{AlreadyExists, NotFound, Precondition};
-    matches!(error, AlreadyExists { .. } | Precondition { .. } | NotFound { .. })
 }
 
 pub(crate) fn unavailable(error: impl std::fmt::Display) -> LibrarianError {
