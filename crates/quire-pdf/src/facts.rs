@@ -4,6 +4,7 @@ use quire_document::{Lexicon, Metadata, Warning, WarningKind};
 use quire_layout::OutlineEntry;
 use serde::{Deserialize, Serialize};
 
+use crate::images::ImageFile;
 use crate::structure::Structure;
 use crate::{pdfium, xfa};
 
@@ -22,9 +23,7 @@ impl Facts {
         let modified =
             ["ModDate", "CreationDate"].into_iter().find_map(|key| rfc3339(&file.info(key)?));
         let damage = structure.file_damage(file.page_count());
-        let mut warnings = Vec::from_iter(damage.map(|fault| {
-            Warning::new(WarningKind::Damaged, format!("{fault}, so text may be missing"))
-        }));
+        let mut warnings = Vec::from_iter(damage.map(damage_warning));
         let form = match file.has_dynamic_form().then(|| xfa::paragraphs(&structure.form_xml())) {
             Some(Ok(paragraphs)) => paragraphs,
             Some(Err(error)) => {
@@ -40,6 +39,14 @@ impl Facts {
             form,
         }
     }
+
+    pub(crate) fn of_images(file: &ImageFile) -> Self {
+        Self { warnings: Vec::from_iter(file.damage().map(damage_warning)), ..Self::default() }
+    }
+}
+
+fn damage_warning(fault: &str) -> Warning {
+    Warning::new(WarningKind::Damaged, format!("{fault}, so text may be missing"))
 }
 
 /// Printer drivers fill the title with a file name or a placeholder.

@@ -2,6 +2,7 @@
 //! Tesseract says what is drawn where; `quire-layout` says what it means.
 
 mod assemble;
+mod codestream;
 mod facts;
 mod guide;
 mod images;
@@ -81,7 +82,7 @@ impl Paged {
     pub fn facts(&self) -> Facts {
         match &self.0 {
             OpenFile::Pdf { file, structure, .. } => Facts::of(file, structure),
-            OpenFile::Images(_) => Facts::default(),
+            OpenFile::Images(file) => Facts::of_images(file),
         }
     }
 

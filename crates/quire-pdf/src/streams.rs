@@ -7,6 +7,8 @@ use flate2::bufread::ZlibDecoder;
 use hayro_syntax::Filter;
 use hayro_syntax::object::Stream;
 
+use crate::codestream::JpegScans;
+
 /// More than any page draws. What unpacks to more is left to PDFium and the worker's memory limit.
 const MOST_UNPACKED_BYTES: u64 = 64_000_000;
 
@@ -28,6 +30,9 @@ pub(crate) fn unpack<'a>(stream: &Stream<'a>) -> Unpacked<'a> {
         [Filter::FlateDecode, ..] => inflate(&data),
         [Filter::Ascii85Decode, Filter::FlateDecode, ..] => {
             from_ascii85(&data).map_or(Unpacked::Broken, |data| inflate(&data))
+        }
+        [Filter::DctDecode] if JpegScans::of(&data).is_some_and(|scans| scans.has_hole()) => {
+            Unpacked::Broken
         }
         _ => Unpacked::Unknown,
     }

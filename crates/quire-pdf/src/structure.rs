@@ -90,8 +90,11 @@ impl Structure {
             let stream = id.and_then(|id| pdf.xref().get::<Stream>(id));
             stream.is_some_and(|stream| matches!(unpack(&stream), Unpacked::Broken))
         };
-        guarded(|| memmem::find_iter(&self.bytes, b"/ObjStm").any(is_broken))?
-            .then_some("some of the file's objects are damaged")
+        let is_damaged = || {
+            memmem::find_iter(&self.bytes, b"/ObjStm").any(is_broken)
+                || has_hole(&self.bytes[..end], is_broken)
+        };
+        guarded(is_damaged)?.then_some("some of the file's objects are damaged")
     }
 
     /// Pictures are large, so their checksums are checked only `with_pictures`.
@@ -105,6 +108,30 @@ impl Structure {
 /// A fault of this second parser must not cost a document that PDFium reads.
 fn guarded<T>(check: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(check)).ok()
+}
+
+/// Whether a zeroed run lies where no sound file has one. A stream may hold zeros, so `is_broken`
+/// judges the one whose data starts at an offset. So may a string, such as a palette.
+fn has_hole(file: &[u8], is_broken: impl Fn(usize) -> bool) -> bool {
+    let mut start = 0;
+    while let Some(length) = memmem::find(&file[start..], &HOLE) {
+        let before = &file[start..start + length];
+        let after = &file[start + length..];
+        let Some(object_end) = memmem::find(after, b"endobj") else { break };
+        let stream = memmem::rfind(before, b"stream").filter(|at| !before[..*at].ends_with(b"end"));
+        let is_damage = match stream {
+            Some(at) => {
+                is_broken(start + at)
+                    || !after[..object_end].trim_ascii_end().ends_with(b"endstream")
+            }
+            None => !before[memmem::rfind(before, b"endobj").unwrap_or(0)..].contains(&b'('),
+        };
+        if is_damage {
+            return true;
+        }
+        start += length + object_end;
+    }
+    false
 }
 
 /// The last `12 0 obj` in some bytes.
@@ -150,7 +177,8 @@ impl Checker<'_> {
                 Unpacked::Checked(data) if operators.is_empty() => operators = data,
                 Unpacked::Checked(data) => operators.extend(data),
                 Unpacked::Plain(data) => {
-                    has_checksums &= data.len() < LONGEST_OPERANDS;
+                    require(data.is_empty() || data.iter().any(|byte| *byte != 0), CONTENTS)?;
+                    has_checksums &= data.len() < LONGEST_OPERANDS && !data.contains(&0);
                     operators.extend(data.iter());
                 }
                 Unpacked::Unknown => return Ok(()),

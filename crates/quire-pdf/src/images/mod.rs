@@ -13,6 +13,7 @@ use quire_layout::{Shape, ShapeKind};
 use quire_vision::PixelsPerPoint;
 use tiff::Tiff;
 
+use crate::codestream::{JpegScans, is_jpeg_2000_cut_short};
 use crate::surface::{Surface, TextLayer, pixel_size};
 
 const OWN_RESOLUTION: PixelsPerPoint = PixelsPerPoint(1.0);
@@ -42,6 +43,25 @@ impl ImageFile {
         match self {
             Self::Single(bytes, _) => check(decoder(bytes)?.dimensions()),
             Self::Tiff(file) => file.pages.iter().try_for_each(|page| check(page.shown_size())),
+        }
+    }
+
+    /// What is wrong with a file whose decoder does not tell.
+    pub fn damage(&self) -> Option<&'static str> {
+        const CUT_SHORT: &str = "the file is cut short";
+        match self {
+            Self::Single(bytes, Format::Jpeg) => {
+                let scans = JpegScans::of(bytes)?;
+                let hole = scans.has_hole().then_some("a part of the picture is only zeros");
+                hole.or(scans.is_cut_short().then_some(CUT_SHORT))
+            }
+            Self::Single(bytes, Format::Jpeg2000) => {
+                is_jpeg_2000_cut_short(bytes).then_some(CUT_SHORT)
+            }
+            Self::Single(..) => None,
+            Self::Tiff(file) => {
+                file.lacks_pages.then_some("the file's list of pages is damaged or cut short")
+            }
         }
     }
 

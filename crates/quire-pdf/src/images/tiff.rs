@@ -34,6 +34,7 @@ struct Api {
     open: unsafe extern "C" fn(c_int, *const c_char, *const c_char) -> Handle,
     close: unsafe extern "C" fn(Handle),
     next_directory: unsafe extern "C" fn(Handle) -> c_int,
+    is_last_directory: unsafe extern "C" fn(Handle) -> c_int,
     directory_offset: unsafe extern "C" fn(Handle) -> u64,
     set_directory: unsafe extern "C" fn(Handle, u64) -> c_int,
     field: unsafe extern "C" fn(Handle, u32, ...) -> c_int,
@@ -48,6 +49,7 @@ fn load(name: &str) -> Result<Api, libloading::Error> {
             open: *library.get("TIFFFdOpen")?,
             close: *library.get("TIFFClose")?,
             next_directory: *library.get("TIFFReadDirectory")?,
+            is_last_directory: *library.get("TIFFLastDirectory")?,
             directory_offset: *library.get("TIFFCurrentDirOffset")?,
             set_directory: *library.get("TIFFSetSubDirectory")?,
             field: *library.get("TIFFGetField")?,
@@ -61,6 +63,8 @@ pub(crate) struct Tiff {
     api: &'static Api,
     handle: Handle,
     pub(super) pages: Vec<Directory>,
+    /// Whether the last page that was found points to another.
+    pub(super) lacks_pages: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -100,7 +104,7 @@ impl Tiff {
         }
         // libtiff closes it from now on.
         let _ = memory.into_raw_fd();
-        let mut file = Self { api, handle, pages: Vec::new() };
+        let mut file = Self { api, handle, pages: Vec::new(), lacks_pages: false };
         loop {
             if file.field(SUBFILE_TYPE, 0u32) & NO_PAGE == 0 || file.pages.is_empty() {
                 let stretch = file.field(X_RESOLUTION, 0f32) / file.field(Y_RESOLUTION, 0f32);
@@ -116,7 +120,9 @@ impl Tiff {
                     },
                 });
             }
+            let is_last = unsafe { (api.is_last_directory)(handle) } != 0;
             if unsafe { (api.next_directory)(handle) } != 1 {
+                file.lacks_pages = !is_last;
                 return Ok(file);
             }
         }

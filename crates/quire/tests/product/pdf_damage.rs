@@ -88,7 +88,10 @@ fn no_damaged_pdf_loses_ten_words_without_a_warning() {
         let outcome = TestRunner::new(config).run(&damage, |damage| {
             // A refusal is no silence.
             let Ok(read) = convert(damage.apply(bytes.clone())) else { return Ok(()) };
-            let warns = read.warnings.iter().any(|warning| !whole.warnings.contains(warning));
+            // A flipped bit may leave a sound file of other content, which gets at most a note.
+            let is_flip = matches!(damage, Damage::Flip(..));
+            let mut new = read.warnings.iter().filter(|warning| !whole.warnings.contains(warning));
+            let warns = new.any(|warning| warning.is_loss() || is_flip);
             let lost = lost_words(&whole.text, &read.text);
             let (Damage::Cut(at) | Damage::Flip(at, _) | Damage::Hole(at, _)) = damage;
             prop_assert!(
