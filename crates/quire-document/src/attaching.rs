@@ -81,9 +81,8 @@ impl Document {
                 parent: parent.map(|parent| root + parent),
             });
         }
-        for warning in attached.warnings {
-            self.warn_once(warning.in_attachment(name));
-        }
+        self.warnings
+            .extend(attached.warnings.into_iter().map(|warning| warning.in_attachment(name)));
     }
 
     /// Adds the heading of an attachment that could not be read.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Cause, Error, Hint, Limit};
 
 const MILLION: u64 = 1_000_000;
+/// About a block of a disk. With the default limit, one file may hold half a million others.
+const LEAST_UNPACKED_BYTES: u64 = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
@@ -32,6 +34,12 @@ impl Limits {
         pages: 20_000,
         megapixels: 150,
     };
+
+    /// What a member or an attachment of this size counts for against [`Limit::InflatedBytes`].
+    /// Even an empty one is work, so that limit bounds their number too.
+    pub fn unpacked_bytes(size: usize) -> u64 {
+        (size as u64).max(LEAST_UNPACKED_BYTES)
+    }
 
     /// The largest amount allowed.
     pub fn most(&self, limit: Limit) -> u64 {

@@ -1,6 +1,6 @@
 //! ZIP, tar and gzip. Their members are handed back unread, and a member's name is only ever a heading.
 
-use std::io::{Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 use quire_document::{Cause, Document, Error, Format, Limit, Limits, Warning, WarningKind};
@@ -37,7 +37,6 @@ impl<'a> Members<'a> {
         if LITTER.contains(&last_name) || last_name.starts_with("._") {
             return Ok(());
         }
-        self.limits.enforce(Limit::Pages, self.files.len() as u64 + 1)?;
         let (bytes, fault) = self.unpack(content)?;
         match fault {
             Some(fault) => {
@@ -50,13 +49,13 @@ impl<'a> Members<'a> {
     }
 
     /// What could be read, and the fault that stopped it.
-    fn unpack(&mut self, content: impl Read) -> Result<(Vec<u8>, Option<std::io::Error>), Error> {
+    fn unpack(&mut self, content: impl Read) -> Result<(Vec<u8>, Option<io::Error>), Error> {
         let room = self.limits.most(Limit::InflatedBytes).saturating_sub(self.unpacked);
         let mut bytes = Vec::new();
         let outcome = content
             .take(room.min(self.limits.most(Limit::FileBytes)).saturating_add(1))
             .read_to_end(&mut bytes);
-        self.unpacked += bytes.len() as u64;
+        self.unpacked += Limits::unpacked_bytes(bytes.len());
         self.limits.enforce(Limit::InflatedBytes, self.unpacked)?;
         self.limits.enforce(Limit::FileBytes, bytes.len() as u64)?;
         Ok((bytes, outcome.err()))
@@ -66,8 +65,12 @@ impl<'a> Members<'a> {
         self.document.warnings.push(Warning { attachment: Some(name), cause: Some(cause), ..loss });
     }
 
+    pub fn warn(&mut self, warning: Warning) {
+        self.document.warn_once(warning);
+    }
+
     fn damaged(&mut self, detail: &str) {
-        self.document.warnings.push(Warning::new(WarningKind::Damaged, detail));
+        self.warn(Warning::new(WarningKind::Damaged, detail));
     }
 
     pub fn finish(self) -> ParsedFile {
@@ -121,7 +124,7 @@ pub(crate) fn read_tar(content: impl Read, limits: &Limits) -> Result<ParsedFile
         }
     }
     // A compressed archive's checksum is at its very end.
-    let fault = fault.or(std::io::copy(&mut content, &mut std::io::sink()).err());
+    let fault = fault.or(check_tar_end(&mut content).err());
     if content.limit() == 0 {
         limits.enforce(Limit::InflatedBytes, u64::MAX)?;
     }
@@ -131,6 +134,20 @@ pub(crate) fn read_tar(content: impl Read, limits: &Limits) -> Result<ParsedFile
         ));
     }
     Ok(members.finish())
+}
+
+/// A tar file ends with two blocks of zeros. The library stops at the first such block, and also
+/// at the file's end, so it takes a zeroed header or a cut between two members for a proper end.
+fn check_tar_end(rest: impl Read) -> io::Result<()> {
+    let mut rest = BufReader::new(rest).bytes().peekable();
+    if rest.peek().is_none() {
+        return Err(io::Error::other("it lacks its end mark"));
+    }
+    let mut has_more = false;
+    for byte in rest {
+        has_more |= byte? != 0;
+    }
+    if has_more { Err(io::Error::other("it goes on after a block of zeros")) } else { Ok(()) }
 }
 
 pub(crate) fn read_gzip(bytes: &[u8], hints: &Hints, limits: &Limits) -> Result<ParsedFile, Error> {

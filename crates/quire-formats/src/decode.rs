@@ -6,6 +6,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use quire_document::{Document, Error, Warning, WarningKind};
 
+use crate::damage;
+
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
     /// Whether any bytes had no meaning in the encoding.
@@ -47,7 +49,8 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     str::from_utf8(bytes).is_ok() || valid().nth(2 * invalid()).is_some()
 }
 
-/// Runs a reader on the decoded text, with `\n` for every line end, and warns of bytes that could not be decoded.
+/// Runs a reader on the decoded text, with `\n` for every line end, and warns of
+/// bytes that are zeroed or could not be decoded.
 pub(crate) fn read_text(
     bytes: &[u8],
     declared: Option<&str>,
@@ -61,6 +64,9 @@ pub(crate) fn read_text(
         text = without_colour_codes(&text).into();
     }
     let mut document = reader(&text)?;
+    if damage::has_hole(text.as_bytes()) {
+        document.warn_once(damage::hole());
+    }
     if had_errors {
         let detail = "some bytes are not valid in the file's encoding, and stand as \u{fffd}";
         document.warnings.push(Warning::new(WarningKind::DoubtfulText, detail));

@@ -1,13 +1,15 @@
 //! Hands a file to the reader of its format.
 
-use quire_document::{Cause, Document, Error, Format};
+use quire_document::{Cause, Document, Error, Format, Warning};
 
+use crate::package::Package;
 use crate::{
-    Hints, ParsedFile, ReadOptions, archive, data, decode, epub, html, mail, markdown, office,
-    open_document, plain_text, rst, rtf, sheets, slides, word,
+    Hints, ParsedFile, ReadOptions, archive, damage, data, decode, epub, html, mail, markdown,
+    office, open_document, plain_text, rst, rtf, sheets, slides, word,
 };
 
 type TextReader<'a> = &'a dyn Fn(&str) -> Result<Document, Error>;
+type PackageReader<'a> = &'a dyn Fn(Package) -> Result<Document, Error>;
 
 pub fn read(
     bytes: &[u8],
@@ -24,31 +26,43 @@ pub fn read(
         let charset = html::declared_charset(bytes).or(hints.charset());
         alone(decode::read_text(bytes, charset, reader))
     };
+    let packaged = |reader: PackageReader| {
+        let package = Package::open(bytes, limits)?;
+        let mut document = reader(package.clone())?;
+        if !document.warnings.iter().any(Warning::is_loss) {
+            document.warnings.extend(package.damage());
+        }
+        alone(Ok(document))
+    };
     let mut parsed = match format {
-        Format::Docx => alone(word::read(bytes, limits)),
+        Format::Docx => packaged(&word::read),
         Format::Doc | Format::Ppt => alone(office::read(bytes, format, limits)),
-        Format::Odt => alone(open_document::read_text(bytes, limits)),
+        Format::Odt => packaged(&open_document::read_text),
         Format::Rtf => alone(rtf::read(bytes, limits)),
-        Format::Epub => alone(epub::read(bytes, limits)),
-        Format::Pptx => alone(slides::read_pptx(bytes, limits)),
-        Format::Odp => alone(slides::read_odp(bytes, limits)),
-        Format::Xlsx => alone(sheets::read_xlsx(bytes, options)),
+        Format::Epub => packaged(&epub::read),
+        Format::Pptx => packaged(&slides::read_pptx),
+        Format::Odp => packaged(&slides::read_odp),
+        Format::Xlsx => packaged(&|package| sheets::read_xlsx(package, options)),
         // Excel saved workbooks under this name in two ways: as a compound file, and as XML.
         Format::Xls if !bytes.starts_with(crate::detect::COMPOUND_FILE_SIGNATURE) => {
             data(&|text| sheets::read_xml_sheet(text, options))
         }
         Format::Xls | Format::Xlsb => alone(sheets::read_binary(bytes, format, options)),
-        Format::Ods => alone(sheets::read_ods(bytes, options)),
+        Format::Ods => packaged(&|package| sheets::read_ods(package, options)),
         Format::Csv | Format::Tsv => text(&|text| sheets::read_separated(text, format, options)),
         Format::Html => {
             let charset = hints.charset().or(html::declared_charset(bytes));
-            alone(decode::read_text(bytes, charset, |text| html::read(text, limits)))
+            alone(decode::read_text(bytes, charset, |text| {
+                let mut document = html::read(text, limits)?;
+                document.warnings.extend(html::is_cut_short(text).then(damage::cut_short));
+                Ok(document)
+            }))
         }
         Format::Markdown => text(&|text| markdown::read(text, limits)),
         Format::Rst => text(&|text| rst::read(text, limits)),
         Format::Text => text(&|text| Ok(plain_text::read(text))),
-        Format::Xml => data(&|text| data::or_as_text(data::read_xml(text, limits), text)),
-        Format::Json => data(&|text| data::or_as_text(data::read_json(text, limits), text)),
+        Format::Xml => data(&|text| data::read_xml(text, limits)),
+        Format::Json => data(&|text| data::read_json(text, limits)),
         Format::Eml => mail::read_eml(bytes, limits),
         Format::Msg => mail::read_msg(bytes, limits),
         Format::Tnef => mail::read_tnef(bytes, limits),

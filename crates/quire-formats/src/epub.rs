@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use quick_xml::events::Event;
-use quire_document::{Cause, Document, Error, Format, Limits, Warning, WarningKind};
+use quire_document::{Cause, Document, Error, Format, Warning, WarningKind};
 
 use crate::decode;
 use crate::html::{self, Resources};
 use crate::package::{Package, folder_of, resolve};
 use crate::xml::Element;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
-    let package = Package::open(bytes, limits)?;
+pub(crate) fn read(package: Package) -> Result<Document, Error> {
+    let limits = &package.limits;
     let contents = package.xml("META-INF/container.xml", |root| {
         Some(root.descendants("rootfile").next()?.attribute("full-path")?.to_owned())
     })?;

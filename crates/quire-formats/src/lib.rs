@@ -5,6 +5,7 @@
 
 mod archive;
 mod chart;
+mod damage;
 mod data;
 mod decode;
 mod detect;

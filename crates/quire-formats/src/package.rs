@@ -1,9 +1,11 @@
 //! The parts of a ZIP package, read in memory and within the limits.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::io::{BufReader, Cursor, Read};
+use std::rc::Rc;
 
-use quire_document::{Error, Limit, Limits, Picture};
+use quire_document::{Error, Limit, Limits, Picture, Warning, WarningKind};
 use zip::ZipArchive;
 
 use crate::xml::{self, Element};
@@ -18,6 +20,8 @@ const TRUSTED_SIZE_BYTES: u64 = 1 << 20;
 pub(crate) struct Package<'a> {
     pub archive: ZipArchive<Cursor<&'a [u8]>>,
     pub limits: Limits,
+    /// The first part that was asked for and could not be inflated. Clones share it.
+    damaged_part: Rc<OnceCell<String>>,
 }
 
 /// A link from one Office part to another.
@@ -36,6 +40,10 @@ impl<'a> Package<'a> {
     /// Refuses by the sizes that the directory states, before anything is inflated.
     pub fn open(bytes: &'a [u8], limits: &Limits) -> Result<Self, Error> {
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Error::corrupt)?;
+        // With its own directory gone, the library finds that of a ZIP file stored inside it.
+        if archive.offset() > 0 && bytes.starts_with(SIGNATURE) {
+            return Err(Error::corrupt("its list of parts is missing or misplaced"));
+        }
         let mut inflated = 0u64;
         for index in 0..archive.len() {
             let Ok(part) = archive.by_index_raw(index) else { continue };
@@ -45,7 +53,14 @@ impl<'a> Package<'a> {
             inflated = inflated.saturating_add(part.size());
         }
         limits.enforce(Limit::InflatedBytes, inflated)?;
-        Ok(Self { archive, limits: *limits })
+        Ok(Self { archive, limits: *limits, damaged_part: Rc::default() })
+    }
+
+    /// A reader goes on without a part such as the styles, which may yet change what the text says.
+    pub fn damage(&self) -> Option<Warning> {
+        let detail =
+            format!("its part {} is damaged, so text may be missing", self.damaged_part.get()?);
+        Some(Warning::new(WarningKind::Damaged, detail))
     }
 
     fn index_of(&self, name: &str) -> Option<usize> {
@@ -76,8 +91,16 @@ impl<'a> Package<'a> {
 
     /// `None` for a part that is missing or damaged. No part gives more than it stated.
     pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        let bytes = self.inflate(self.index_of(name)?);
+        if bytes.is_none() {
+            self.damaged_part.get_or_init(|| name.to_owned());
+        }
+        bytes
+    }
+
+    fn inflate(&self, index: usize) -> Option<Vec<u8>> {
         let mut archive = self.archive.clone();
-        let part = archive.by_index(self.index_of(name)?).ok()?;
+        let part = archive.by_index(index).ok()?;
         let size = part.size();
         let mut bytes = Vec::with_capacity(size.min(TRUSTED_SIZE_BYTES) as usize);
         part.take(size.saturating_add(1)).read_to_end(&mut bytes).ok()?;

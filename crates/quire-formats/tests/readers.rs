@@ -179,7 +179,7 @@ fn each_limit_is_named_in_the_hint() {
         std::fs::read(format!("{}/../../tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
     for (name, nested) in [
-        ("a.html", "<div>".repeat(200_000)),
+        ("a.html", (0..200_000).map(|number| format!("<x{number}>")).collect()),
         ("a.md", "> ".repeat(300) + "x"),
         ("a.rst", "- ".repeat(300) + "x"),
     ] {

@@ -202,7 +202,9 @@ fn fit_picture(
 
 /// The title in the metadata, else a top heading that opens the document and has no equal.
 fn own_title(document: &Document) -> Option<String> {
-    let mut body = document.blocks.iter().map(|block| &block.content);
+    // A member's name is no title, or an archive's would change when it is left with one member.
+    let own = document.blocks.iter().filter(|block| block.attachment.is_none());
+    let mut body = own.map(|block| &block.content);
     let first =
         body.find(|content| !matches!(content, Content::Furniture(_) | Content::Picture(_)));
     document.metadata.title.clone().or_else(|| {

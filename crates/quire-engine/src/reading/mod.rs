@@ -5,7 +5,7 @@ mod pages;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use quire_document::{Cause, Error, Hint, Limit};
+use quire_document::{Cause, Error, Hint, Limit, Limits};
 use quire_worker::protocol::{
     File, Job, ReadAttachment, ReadFile, RecognitionCounts, Reply, Task, Usage,
 };
@@ -25,7 +25,8 @@ pub(crate) struct DocumentReader<'a> {
     progress: Mutex<Progress>,
     /// For the drafts and attachments that are held until the last job.
     charges: Mutex<Vec<Charge>>,
-    unpacked: Mutex<Unpacked>,
+    /// All that the document's containers have held so far, however deep.
+    unpacked_bytes: Mutex<u64>,
     usage: Mutex<DocumentUsage>,
 }
 
@@ -46,13 +47,6 @@ struct OpenFile {
     depth: u64,
 }
 
-/// All that the document's containers have held so far, however deep.
-#[derive(Default)]
-struct Unpacked {
-    files: u64,
-    bytes: u64,
-}
-
 impl<'a> DocumentReader<'a> {
     pub fn new(pool: &'a Pool, account: &'a Account, control: &'a Control, task: &'a Task) -> Self {
         Self {
@@ -62,7 +56,7 @@ impl<'a> DocumentReader<'a> {
             task,
             progress: Mutex::default(),
             charges: Mutex::default(),
-            unpacked: Mutex::default(),
+            unpacked_bytes: Mutex::default(),
             usage: Mutex::default(),
         }
     }
@@ -151,11 +145,9 @@ impl<'a> DocumentReader<'a> {
     }
 
     fn count_unpacked(&self, files: &[File]) -> Result<(), Error> {
-        let mut unpacked = lock(&self.unpacked);
-        unpacked.files += files.len() as u64;
-        unpacked.bytes += files.iter().map(|file| file.bytes.len() as u64).sum::<u64>();
-        self.task.limits.enforce(Limit::Pages, unpacked.files)?;
-        self.task.limits.enforce(Limit::InflatedBytes, unpacked.bytes)
+        let mut unpacked = lock(&self.unpacked_bytes);
+        *unpacked += files.iter().map(|file| Limits::unpacked_bytes(file.bytes.len())).sum::<u64>();
+        self.task.limits.enforce(Limit::InflatedBytes, *unpacked)
     }
 
     /// Fails if what went wrong with one page or attachment ends the whole document.

@@ -2,15 +2,13 @@
 
 mod elements;
 mod hidden;
+mod parse;
 mod resources;
 mod styles;
 mod tables;
 
-use std::cell::RefCell;
-
-use html5ever::tendril::TendrilSink;
-use quire_document::{Document, Error, Format, Limit, Limits, Text};
-use scraper::{ElementRef, Html, HtmlTreeSink};
+use quire_document::{Document, Error, Format, Limits, Text};
+use scraper::ElementRef;
 
 use elements::Reader;
 pub(crate) use elements::embedded_picture;
@@ -18,8 +16,6 @@ pub(crate) use resources::Resources;
 
 /// The standard asks for the declaration within 1,024 bytes; real pages put it later.
 const DECLARATION_BYTES: usize = 8 * 1024;
-/// Depth is checked after each piece of this size: the parser's time grows with the square of it.
-const PIECE_BYTES: usize = 16 * 1024;
 
 pub(crate) fn read(text: &str, limits: &Limits) -> Result<Document, Error> {
     read_with(text, &Resources { css: "", picture: &|_, _| None }, limits)
@@ -30,7 +26,7 @@ pub(crate) fn read_with(
     resources: &Resources,
     limits: &Limits,
 ) -> Result<Document, Error> {
-    let page = parse(text, limits)?;
+    let page = parse::parse(text, limits)?;
     let mut document = Reader::new(&page, resources, limits)
         .read(page.root_element(), Document::new(Format::Html, "html"))?;
     let head = page.root_element().child_elements().find(|child| child.value().name() == "head");
@@ -50,23 +46,17 @@ pub(crate) fn read_with(
     Ok(document)
 }
 
-fn parse(mut text: &str, limits: &Limits) -> Result<Html, Error> {
-    let mut options = html5ever::ParseOpts::default();
-    // No script runs here, so what a page shows without one is its content.
-    options.tree_builder.scripting_enabled = false;
-    let mut parser =
-        html5ever::parse_document(HtmlTreeSink(RefCell::new(Html::new_document())), options);
-    while !text.is_empty() {
-        let (piece, rest) = text.split_at(text.ceil_char_boundary(PIECE_BYTES));
-        parser.process(piece.into());
-        let page = parser.tokenizer.sink.sink.0.borrow();
-        limits.enforce(
-            Limit::Depth,
-            page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count() as u64),
-        )?;
-        text = rest;
+/// Whether a page ends within a tag, or in mid text although its writer closes what needs no closing.
+pub(crate) fn is_cut_short(text: &str) -> bool {
+    let after_last_tag = text.rsplit('>').next().unwrap_or_default();
+    if after_last_tag.trim().is_empty() {
+        return false;
     }
-    Ok(parser.finish())
+    let has = |tag: &str| text.contains(tag) || text.contains(&tag.to_ascii_uppercase());
+    let opens_tag =
+        |rest: &str| rest.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/');
+    let is_unfinished = has("</head>") || after_last_tag.split('<').skip(1).any(opens_tag);
+    is_unfinished && !has("</body>") && !has("</html>")
 }
 
 /// The charset that a `meta` element or an XML declaration names.

@@ -5,7 +5,7 @@ use quire_document::{Content, Error, Format, Limits, Picture, Warning, WarningKi
 
 use super::signature;
 use super::{heading, person, plain_body, tnef, with_line_feeds};
-use crate::{AttachedFile, Hints, ParsedFile, decode, html};
+use crate::{AttachedFile, Hints, ParsedFile, damage, decode, html};
 
 pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
     let bytes = &*with_line_feeds(bytes);
@@ -95,7 +95,25 @@ pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<ParsedFile, Error> {
             "a part of the message is not encoded as it says",
         ));
     }
+    if has_hole(&message, bytes) {
+        document.warn_once(damage::hole());
+    }
     Ok(ParsedFile { document, attachments })
+}
+
+/// A file that is attached without an encoding may hold any bytes, and its own reader judges them.
+fn has_hole(message: &Message, bytes: &[u8]) -> bool {
+    let is_raw_file = |part: &&MessagePart| {
+        part.encoding == mail_parser::Encoding::None && !part.is_text() && !part.is_multipart()
+    };
+    let mut start = 0;
+    for file in message.parts.iter().filter(is_raw_file) {
+        if bytes.get(start..file.raw_body_offset() as usize).is_some_and(damage::has_hole) {
+            return true;
+        }
+        start = file.raw_end_offset() as usize;
+    }
+    bytes.get(start..).is_some_and(damage::has_hole)
 }
 
 /// Only a message of several parts says where it ends.

@@ -6,7 +6,7 @@ use quire_document::{Content, Document, Error, Limits, Picture, Warning, Warning
 
 use super::signature;
 use super::{heading, person, plain_body};
-use crate::{AttachedFile, Hints, ParsedFile, decode, html, left_out, rtf};
+use crate::{AttachedFile, Hints, ParsedFile, damage, decode, html, left_out, rtf};
 
 pub(super) const SUBJECT: u16 = 0x0037;
 const SENT: u16 = 0x0039;
@@ -122,6 +122,10 @@ impl Message {
             (None, Some(None), None) => document
                 .warn_once(Warning::new(WarningKind::Damaged, "the message's body is damaged")),
             (None, None, None) => {}
+        }
+        let mut bodies = [HTML_BODY, PLAIN_BODY].into_iter().filter_map(|id| self.own.bytes(id));
+        if bodies.any(damage::has_hole) {
+            document.warn_once(damage::hole());
         }
         let mut attachments = Vec::new();
         for attachment in &mut self.attachments {

@@ -6,14 +6,15 @@ use std::ops::Range;
 
 use quire_document::{Content, SymbolFont, Text, Warning, WarningKind};
 
-use crate::left_out;
 use crate::setting::Shift;
+use crate::{damage, left_out};
 
 const MAIN_STREAM: &str = "WordDocument";
 /// Places in the file information block.
 const FLAGS_AT: usize = 0x0a;
 const STORY_LENGTHS_AT: usize = 0x4c;
 const CHARACTER_PAGES_AT: usize = 0xfa;
+const PARAGRAPH_PAGES_AT: usize = 0x102;
 const FONT_TABLE_AT: usize = 0x112;
 const PIECE_TABLE_AT: usize = 0x1a2;
 const ENCRYPTED_FLAG: usize = 0x100;
@@ -110,9 +111,16 @@ pub(super) fn extras(bytes: &[u8]) -> Option<Extras> {
         .map(|story| number::<4>(&main, STORY_LENGTHS_AT + 4 * story))
         .collect::<Option<_>>()?;
 
+    let page_lists = [CHARACTER_PAGES_AT, PARAGRAPH_PAGES_AT].into_iter().filter_map(in_table);
+    // A page ends with its number of runs, which is never 0. Without it, deleted words come back.
+    let lacks_runs = |page: &[u8]| page[PAGE_BYTES - 1] == 0;
+    let is_damaged = has_hole(&main, &pieces)
+        || page_lists.flat_map(|list| property_pages(&main, list)).any(lacks_runs);
+
     let original = main.clone();
     let mut warnings = mend(&mut main, &pieces, &looks);
     warnings.extend((lengths[COMMENTS] > 0).then(left_out::comments));
+    warnings.extend(is_damaged.then(damage::hole));
     let story = |index: usize| {
         let start: usize = lengths[..index].iter().sum();
         paragraphs(&main, places(&pieces, start..start + lengths[index].min(main.len())))
@@ -128,6 +136,12 @@ pub(super) fn extras(bytes: &[u8]) -> Option<Extras> {
         Some(file.into_inner().into_inner())
     };
     Some(Extras { mended: (main != original).then(write).flatten(), contents, warnings })
+}
+
+fn has_hole(main: &[u8], pieces: &[Piece]) -> bool {
+    let characters =
+        places(pieces, 0..main.len()).filter_map(|(at, width)| main.get(at..at + width));
+    damage::has_hole(&characters.flatten().copied().collect::<Vec<_>>())
 }
 
 /// Replaces each character by what is shown for it, in its own place, so that no offset moves.
@@ -223,14 +237,18 @@ fn places(pieces: &[Piece], wanted: Range<usize>) -> impl Iterator<Item = (usize
     pieces.iter().flat_map(of_piece).take(most)
 }
 
+/// The pages that hold the properties of characters, or of paragraphs.
+fn property_pages<'a>(main: &'a [u8], page_list: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+    let count = page_list.len().saturating_sub(4) / 8;
+    (0..count).filter_map(move |index| {
+        main.get(number::<4>(page_list, 4 * (count + 1 + index))? * PAGE_BYTES..)?.get(..PAGE_BYTES)
+    })
+}
+
 /// The runs of the main stream that are not plain, in order.
 fn looks(main: &[u8], page_list: &[u8], fonts: &[Option<SymbolFont>]) -> Vec<(Range<usize>, Look)> {
-    let count = page_list.len().saturating_sub(4) / 8;
-    let pages = (0..count).filter_map(|index| {
-        main.get(number::<4>(page_list, 4 * (count + 1 + index))? * PAGE_BYTES..)?.get(..PAGE_BYTES)
-    });
     let mut looks = Vec::new();
-    for page in pages {
+    for page in property_pages(main, page_list) {
         let runs = usize::from(page[PAGE_BYTES - 1]);
         let run = |run: usize| {
             let at = 2 * number::<1>(page, 4 * (runs + 1) + run).filter(|at| *at > 0)?;

@@ -3,11 +3,13 @@
 mod blocks;
 mod doc;
 mod metadata;
+mod records;
 mod skipped;
 
 use anydoc::ConvertError;
 use quire_document::{Cause, Content, Document, Error, Format, Limit, Limits};
 
+use crate::damage;
 use crate::package::{self, Package};
 pub(crate) use metadata::{file_time, of_package as metadata, title};
 pub use skipped::WarningListener;
@@ -45,6 +47,9 @@ pub(crate) fn read(bytes: &[u8], format: Format, limits: &Limits) -> Result<Docu
             document.push(content);
         }
         document.warnings.extend(extras.warnings);
+    }
+    if records::has_hole(bytes, format) {
+        document.warn_once(damage::hole());
     }
     Ok(document)
 }

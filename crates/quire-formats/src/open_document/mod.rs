@@ -10,7 +10,7 @@ mod text;
 
 use std::collections::HashMap;
 
-use quire_document::{Cell, Content, Error, Limits, Text, Warning};
+use quire_document::{Cell, Content, Error, Text, Warning};
 pub(crate) use styles::{Look, Styles};
 pub(crate) use text::read as read_text;
 
@@ -49,13 +49,12 @@ const UNSHOWN: [&str; 7] = [
 ];
 
 /// An encrypted package is an ordinary ZIP whose manifest says so.
-pub(crate) fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Package<'a>, Error> {
-    let package = Package::open(bytes, limits)?;
+pub(crate) fn refuse_encrypted(package: &Package) -> Result<(), Error> {
     let manifest = package.bytes("META-INF/manifest.xml").unwrap_or_default();
     if String::from_utf8_lossy(&manifest).contains(":encryption-data") {
         Err(Error::encrypted())
     } else {
-        Ok(package)
+        Ok(())
     }
 }
 

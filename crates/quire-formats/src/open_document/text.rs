@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use quire_document::{Content, Document, Error, Format, HeadingSearch, Limits};
+use quire_document::{Content, Document, Error, Format, HeadingSearch};
 
 use super::Reader;
 use crate::flow::Flow;
+use crate::package::Package;
 use crate::xml::Element;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
-    let package = super::open(bytes, limits)?;
+pub(crate) fn read(package: Package) -> Result<Document, Error> {
+    super::refuse_encrypted(&package)?;
     let mut document = Document {
         metadata: crate::office::metadata(&package),
         ..Document::new(Format::Odt, "open-document")

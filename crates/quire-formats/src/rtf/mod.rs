@@ -22,7 +22,7 @@ use story::Story;
 use tokens::{Token, Tokens};
 
 use crate::setting::Setting;
-use crate::{decode, left_out};
+use crate::{damage, decode, left_out};
 
 const WESTERN_CODE_PAGE: u32 = 1252;
 
@@ -86,6 +86,9 @@ impl<'a> Reader<'a> {
         match token {
             Token::Open => self.open_group()?,
             Token::Close => self.close_group()?,
+            // Zeros after the last brace are padding.
+            Token::Hole if self.outer_groups.is_empty() => {}
+            Token::Hole => self.document.warn_once(damage::hole()),
             _ if self.group.sink == Sink::Skipped => {}
             Token::Text(digits) if self.group.sink == Sink::Picture => self.add_to_picture(digits),
             Token::Binary(bytes) if self.group.sink == Sink::Picture => {

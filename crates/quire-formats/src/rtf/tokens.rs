@@ -1,5 +1,7 @@
 //! RTF's bytes as braces, control words and text.
 
+use crate::damage;
+
 pub(super) enum Token<'a> {
     Open,
     Close,
@@ -10,6 +12,8 @@ pub(super) enum Token<'a> {
     Byte(u8),
     Text(&'a [u8]),
     Binary(&'a [u8]),
+    /// A zeroed run.
+    Hole,
 }
 
 pub(super) struct Tokens<'a>(pub &'a [u8]);
@@ -53,7 +57,9 @@ impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 
     fn next(&mut self) -> Option<Token<'a>> {
-        self.take_while(|byte| matches!(byte, b'\r' | b'\n' | 0));
+        if damage::has_hole(self.take_while(|byte| matches!(byte, b'\r' | b'\n' | 0))) {
+            return Some(Token::Hole);
+        }
         let text = self.take_while(|byte| !matches!(byte, b'\\' | b'{' | b'}' | b'\r' | b'\n' | 0));
         if !text.is_empty() {
             return Some(Token::Text(text));

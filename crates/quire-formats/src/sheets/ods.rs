@@ -10,12 +10,13 @@ use super::display::{Display, iso_moment};
 use super::{Sheet, add_sheet, address, hidden_sheet, note};
 use crate::grid::Placed;
 use crate::open_document::{self, Look};
+use crate::package::Package;
 use crate::setting::Font;
 use crate::xml_stream::Tag;
 use crate::{ReadOptions, left_out};
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Error> {
-    let package = open_document::open(bytes, &options.limits)?;
+pub(crate) fn read(package: Package, options: &ReadOptions) -> Result<Document, Error> {
+    open_document::refuse_encrypted(&package)?;
     let content = package
         .bytes("content.xml")
         .ok_or_else(|| Error::corrupt("its part content.xml is missing or unreadable"))?;

@@ -1,14 +1,16 @@
 //! OpenDocument presentations.
 
-use quire_document::{Document, Error, Format, Limit, Limits, Rect};
+use quire_document::{Document, Error, Format, Limit, Rect};
 
 use super::{Purpose, Shape, add_slide};
 use crate::left_out;
 use crate::open_document::{self, Look, Reader};
+use crate::package::Package;
 use crate::xml::Element;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
-    let package = open_document::open(bytes, limits)?;
+pub(crate) fn read(package: Package) -> Result<Document, Error> {
+    open_document::refuse_encrypted(&package)?;
+    let limits = &package.limits;
     let page_size = |root: Element| {
         let name = root.descendants("master-page").next()?.attribute("page-layout-name")?;
         let layout = root

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use quire_document::{Cause, Document, Error, Format, Limit, Limits, Rect, Warning};
+use quire_document::{Cause, Document, Error, Format, Limit, Rect, Warning};
 
 use super::{Purpose, Shape, add_slide};
 use crate::drawing::{self, Drawings};
@@ -12,8 +12,8 @@ use crate::xml::Element;
 
 const UNITS_PER_POINT: f32 = 12_700.0;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
-    let package = Package::open(bytes, limits)?;
+pub(crate) fn read(package: Package) -> Result<Document, Error> {
+    let limits = &package.limits;
     let main = package.main_part("ppt/presentation.xml");
     let links = package.relationships(&main);
     let (size, parts) = package.xml(&main, |root| {

@@ -5,6 +5,7 @@ use quire_outline::{Cues, Stated};
 
 use super::reader::Reader;
 use super::story::Story;
+use crate::package::Package;
 use crate::xml::Element;
 use crate::{Hints, decode, html, mail, plain_text, rtf};
 
@@ -44,7 +45,7 @@ impl Reader<'_> {
         match crate::detect(&bytes, &hints, &limits)? {
             Format::Docx => {
                 limits.enforce(Limit::AttachmentDepth, self.nesting + 1)?;
-                super::read_within(&bytes, &limits, self.nesting + 1)
+                super::read_within(Package::open(&bytes, &limits)?, self.nesting + 1)
             }
             Format::Html => {
                 let charset = html::declared_charset(&bytes);

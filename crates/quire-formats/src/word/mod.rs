@@ -25,9 +25,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use quire_document::{
-    Block, Content, Document, Error, Format, HeadingSearch, Limits, Origin, Warning,
-};
+use quire_document::{Block, Content, Document, Error, Format, HeadingSearch, Origin, Warning};
 use quire_outline::Cues;
 
 use crate::drawing::Drawings;
@@ -39,13 +37,12 @@ use pages::PageCounter;
 use reader::Reader;
 use story::Story;
 
-pub(crate) fn read(bytes: &[u8], limits: &Limits) -> Result<Document, Error> {
-    read_within(bytes, limits, 0)
+pub(crate) fn read(package: Package) -> Result<Document, Error> {
+    read_within(package, 0)
 }
 
 /// `nesting` counts the documents that this one was inserted into.
-fn read_within(bytes: &[u8], limits: &Limits, nesting: u64) -> Result<Document, Error> {
-    let package = Package::open(bytes, limits)?;
+fn read_within(package: Package, nesting: u64) -> Result<Document, Error> {
     let (blocks, warnings) = cued_blocks(&package, nesting)?;
     Ok(Document {
         blocks: blocks

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use quire_document::{Furniture, WarningKind, render};
+use quire_document::{Furniture, Limits, WarningKind, render};
 use quire_outline::{Cues, Stated};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;

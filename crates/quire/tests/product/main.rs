@@ -1,5 +1,6 @@
 //! The `quire` command as its users meet it, with the real PDFium and tokenizer.
 
+mod accidents;
 mod archive;
 mod attachments;
 mod cases;
@@ -11,6 +12,7 @@ mod formats;
 mod hosting;
 mod ingest;
 mod inspect;
+mod large_files;
 mod laws;
 mod layout;
 mod libraries;

@@ -31,8 +31,7 @@ struct Listed {
     is_hidden: bool,
 }
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Document, Error> {
-    let package = Package::open(bytes, &options.limits)?;
+pub(crate) fn read(package: Package, options: &ReadOptions) -> Result<Document, Error> {
     let main = package.main_part("xl/workbook.xml");
     let links = package.relationships(&main);
     let workbook = package.xml(&main, |root| workbook(root, &links))?;
