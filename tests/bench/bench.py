@@ -50,6 +50,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "pdf-table-model": scan_parts.digital_tables,
     "ingest-again": store_parts.again,
     "memory": memory_parts.memory,
+    "large-files": memory_parts.large_files,
     "serve-overhead": serve_parts.overhead,
     "serve-crowd": serve_parts.crowd,
     "bus": on_the_bus,

@@ -1,4 +1,7 @@
-"""What very large and unusual text costs in a small container. It makes its own files, and needs no peer."""
+"""What very large and unusual text costs, in a small container and under the default limits.
+
+It makes its own files, and needs no peer.
+"""
 
 import base64
 import json
@@ -19,6 +22,8 @@ MEGABYTE = 1_000_000
 SMALL_CONTAINER = ["--workers", "2", "--worker-memory-mb", "560", "--memory-budget-mb", "280"]
 SAMPLE_SECONDS = 0.01  # A process touches about 20 MB of new memory in this time.
 LINKS = 40_000
+JPK_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\r\n<tns:JPK xmlns:tns="urn:example:jpk"><tns:Ewidencja>\r\n'
+JPK_ENDING = "</tns:Ewidencja></tns:JPK>\r\n"
 SENTENCES = (
     "The tenant pays the rent in advance, by the tenth day of each month.",
     "Repairs that the landlord has not approved are made at the tenant's own cost.",
@@ -68,12 +73,80 @@ def prose() -> Iterator[str]:
         yield " ".join(chance.choices(SENTENCES, k=6)) + "\n\n"
 
 
+def mailbox() -> Iterator[str]:
+    chance = random.Random(0)
+    for n in count():
+        yield (
+            f"From office@example.org Mon Mar  3 10:00:00 2025\nFrom: office{n % 50}@example.org\n"
+            f"To: board@example.org\nSubject: Invoice {n}\n"
+            f"Date: {n // 1440 % 28 + 1} Mar 2025 {n // 60 % 24:02}:{n % 60:02}:00 +0100\n\n"
+            + "\n".join(chance.choices(SENTENCES, k=5))
+            + "\n\n"
+        )
+
+
+def unclosed_tags() -> Iterator[str]:
+    chance = random.Random(0)
+    while True:
+        yield f'<div><font color="#{chance.randrange(2**24):06x}">{chance.choice(SENTENCES)}\n'
+
+
+def sales() -> Iterator[dict[str, str]]:
+    """Rows of a VAT register, as JPK_V7 names their fields."""
+    chance = random.Random(0)
+    for n in count(1):
+        net = chance.randrange(10**7) / 100
+        columns, rate = chance.choice([(("K_19", "K_20"), 0.23)] * 4 + [(("K_17", "K_18"), 0.08)])
+        yield {
+            "LpSprzedazy": str(n),
+            "NrKontrahenta": str(chance.randrange(10**9, 10**10)),
+            "NazwaKontrahenta": f"Hurtownia {n % 9973} Sp. z o.o.",
+            "DowodSprzedazy": f"FV/{n}/03/2025",
+            "DataWystawienia": f"2025-03-{n % 28 + 1:02}",
+            columns[0]: f"{net:.2f}",
+            columns[1]: f"{net * rate:.2f}",
+        }
+
+
+def element(name: str, fields: dict[str, str]) -> str:
+    inner = "".join(f"  <tns:{field}>{value}</tns:{field}>\r\n" for field, value in fields.items())
+    return f"<tns:{name}>\r\n{inner}</tns:{name}>\r\n"
+
+
+def vat_register() -> Iterator[str]:
+    yield JPK_OPENING
+    for sale in sales():
+        yield element("SprzedazWiersz", sale)
+
+
+def ledger() -> Iterator[str]:
+    """Two kinds of record take turns, so that they make no table."""
+    yield JPK_OPENING
+    for sale in sales():
+        yield element("Dziennik", sale)
+        yield element("KontoZapis", {"NrZapisu": sale["LpSprzedazy"], "KodKontaWinien": "201", "KodKontaMa": "700"})
+
+
+def json_records() -> Iterator[str]:
+    yield "["
+    for sale in sales():
+        yield json.dumps(sale) + ","
+
+
+def json_points() -> Iterator[str]:
+    chance = random.Random(0)
+    yield '{"coordinates":['
+    while True:
+        yield f"[{chance.uniform(14, 24):.5f},{chance.uniform(49, 55):.5f}],"
+
+
 @dataclass(frozen=True)
 class Case:
     title: str
     file_name: str
     pieces: Callable[[], Iterator[str]]
     megabytes: float
+    ending: str = ""
 
     def write(self, file: Path) -> None:
         written = 0
@@ -82,6 +155,7 @@ class Case:
                 written += out.write(piece)
                 if written >= self.megabytes * MEGABYTE:
                     break
+            out.write(self.ending)
 
 
 CASES = (
@@ -92,6 +166,15 @@ CASES = (
     Case("A CSV of too many cells", "digits.csv", digits, 22),
     Case("A line of base64", "base64.txt", base64_line, 5),
     Case("Prose", "prose.txt", prose, 5),
+)
+# These must be read under the default limits.
+ORDINARY_CASES = (
+    Case("A mailbox of over 21,000 messages", "office.mbox", mailbox, 12),
+    Case("HTML that closes no tag", "old.html", unclosed_tags, 2),
+    Case("A VAT register (JPK)", "register.xml", vat_register, 100, JPK_ENDING),
+    Case("A ledger (JPK)", "ledger.xml", ledger, 100, JPK_ENDING),
+    Case("JSON records", "records.json", json_records, 100, "{}]"),
+    Case("JSON coordinates", "points.json", json_points, 100, "[0,0]]}"),
 )
 
 
@@ -146,12 +229,12 @@ def outcome(quire: Path, store: Path) -> str:
     return f"read: {status['chunks']:,} chunks"
 
 
-def row(quire: Path, case: Case) -> list[str]:
+def row(quire: Path, case: Case, flags: list[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, case.file_name)
         store = Path(scratch, "store")
         case.write(file)
-        peaks = watch([quire, "ingest", file, "--store", store, "--chunking-mode", "hybrid", *SMALL_CONTAINER])
+        peaks = watch([quire, "ingest", file, "--store", store, "--chunking-mode", "hybrid", *flags])
         return [
             f"{case.title}, {file.stat().st_size / MEGABYTE:.3g} MB",
             f"{peaks.seconds:.1f}",
@@ -161,13 +244,19 @@ def row(quire: Path, case: Case) -> list[str]:
         ]
 
 
-def memory_table(quire: Path) -> None:
-    table(["File", "Wall s", "Parent's peak MB", "Peak of all MB", "Outcome"], [row(quire, case) for case in CASES])
+def memory_table(quire: Path, cases: tuple[Case, ...], flags: list[str]) -> None:
+    rows = [row(quire, case, flags) for case in cases]
+    table(["File", "Wall s", "Parent's peak MB", "Peak of all MB", "Outcome"], rows)
 
 
 def memory(bench: Bench) -> None:
-    memory_table(bench.quire)
+    memory_table(bench.quire, CASES, SMALL_CONTAINER)
+
+
+def large_files(bench: Bench) -> None:
+    memory_table(bench.quire, ORDINARY_CASES, [])
 
 
 if __name__ == "__main__":
-    memory_table(Path(sys.argv[1]))
+    memory_table(Path(sys.argv[1]), CASES, SMALL_CONTAINER)
+    memory_table(Path(sys.argv[1]), ORDINARY_CASES, [])
