@@ -24,7 +24,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: run build bench dist example soak test test-build test-compile test-peers test-dist test-rust test-judges test-http test-bus lint lint-files lint-tools
+.PHONY: run build bench dist example soak soak-store test test-build test-compile test-peers test-dist test-rust test-judges test-http test-bus lint lint-files lint-tools
 
 run: build
 	"$(TARGET)/release/quire" ingest "$(IN)" --store "$(STORE)" --chunking-mode hybrid --languages pol,eng --show-chunk
@@ -83,12 +83,18 @@ test-http: test-build
 test-bus: test-build
 	QUIRE="$(TARGET)/debug/quire" tests/bus/run --all
 
-soak: build
-	$(call install,$(TEST_PACKAGES))
+soak: soak-store
 	for broker in pulsar kafka; do \
 		QUIRE="$(TARGET)/release/quire" PUBSUB_BACKEND=$$broker SOAK=1 \
 			tests/bus/run tests/bus/test_faults.py tests/bus/test_memory.py || exit; \
 	done
+
+soak-store: export QUIRE = $(TARGET)/release/quire
+soak-store: export QUIRE_TEST_ROUNDS = 1000
+soak-store: build
+	$(call install,$(TEST_PACKAGES))
+	cargo test --locked -p quire --test product accidents
+	tests/stack/with-faulty-s3 cargo test --locked -p quire --test product accidents
 
 bench: build
 ifeq ($(PARTS),memory)

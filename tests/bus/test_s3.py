@@ -337,3 +337,17 @@ def test_a_store_under_a_percent_encoded_name_opens_by_its_url(tmp_path, prefix)
     succeed("ingest", note, "--store", earlier.location, env=earlier.env)
     assert texts(earlier) == ["New."]
     assert all(key.startswith(f"{quote(prefix)}/") for key in keys_in(earlier))
+
+
+def test_a_doubled_slash_names_other_files_to_prune_and_to_remove(tmp_path):
+    bucket = Bucket(tmp_path)
+    top, store = f"s3://{bucket.name}", ("--store", bucket.location)
+    for key, words in {"in/sub/a.txt": "One.", "in/EMPTY/sub/a.txt": "Two."}.items():
+        bucket.upload(key, words)
+
+    with proxied(bucket, ask=s3_with_any_key) as env:
+        succeed("ingest", f"{top}/in", *store, env=env)
+        succeed("ingest", f"{top}/in/sub", "--prune", *store, env=env)
+        assert texts(bucket) == ["One.", "Two."]
+        quire("remove", f"{top}/in//sub/a.txt", *store, env=env)
+        assert texts(bucket) == ["One."]

@@ -4,7 +4,40 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quire_engine::LibrarianError;
-use quire_librarian::{Check, Damage, Listing, Manifest, Store, key};
+use quire_librarian::{Check, Damage, KnownPath, Listing, Manifest, Store, key};
+
+use crate::versions::{Standing, Versions};
+
+/// An ingest raises the generation a few times at most, so only ingests without a pause pass this.
+const MOST_LISTINGS: usize = 20;
+
+/// A document that is neither retired nor superseded.
+pub struct Current {
+    pub manifest: Arc<Manifest>,
+    /// The files whose current version it is.
+    pub paths: Vec<KnownPath>,
+}
+
+impl Current {
+    /// One that is not exported waits behind the last good version of its file.
+    pub fn is_exported(&self) -> bool {
+        self.manifest.paths.is_empty() || !self.paths.is_empty()
+    }
+
+    /// Whether it stands in for what one of its files holds now.
+    pub fn is_outdated(&self) -> bool {
+        self.paths.iter().any(|path| path.replaced_by.is_some())
+    }
+
+    /// The name to cite. Until it is cut again, its records may name a file that has passed to another document.
+    pub fn name(&self) -> &str {
+        let cited = &self.manifest.source.name;
+        let is_cited = |path: &KnownPath| path.name == *cited;
+        let has_passed =
+            self.manifest.paths.iter().any(is_cited) && !self.paths.iter().any(is_cited);
+        self.paths.first().filter(|_| has_passed).map_or(cited, |path| &path.name)
+    }
+}
 
 /// Both by key.
 pub struct Catalogue {
@@ -19,6 +52,21 @@ impl Catalogue {
             manifests: manifests.into_iter().map(|one| (key(&one.id), one.into())).collect(),
             damage: damage.into_iter().map(|damage| (damage.key.clone(), damage)).collect(),
         })
+    }
+
+    /// A listing that has a version of every file, even while an ingest replaces some.
+    pub async fn consistent(store: &Store) -> Result<Self, LibrarianError> {
+        let mut before = store.generation().await?;
+        for _ in 0..MOST_LISTINGS {
+            let catalogue = Self::of(store, Check::Manifest).await?;
+            let after = store.generation().await?;
+            if after == before {
+                return Ok(catalogue);
+            }
+            before = after;
+        }
+        let why = "documents were replaced each time that the store was listed; try again";
+        Err(LibrarianError::Unavailable(why.to_owned()))
     }
 
     pub fn get(&self, id: &str) -> Option<&Arc<Manifest>> {
@@ -41,19 +89,28 @@ impl Catalogue {
         self.manifests.values()
     }
 
-    pub fn current(&self) -> impl Iterator<Item = &Arc<Manifest>> {
-        self.all().filter(|manifest| self.is_current(manifest))
+    pub fn unretired(&self) -> impl Iterator<Item = &Arc<Manifest>> {
+        self.all().filter(|manifest| !manifest.retired)
     }
 
-    /// An outdated document stands in for its successor until that has text.
-    pub fn is_current(&self, manifest: &Manifest) -> bool {
-        let is_replaced =
-            manifest.is_outdated() && manifest.successors().all(|id| self.has_text(id));
-        !manifest.retired && !is_replaced
+    pub fn versions(&self) -> Versions<'_> {
+        Versions::of(self.unretired().map(Arc::as_ref))
     }
 
-    pub fn has_text(&self, id: &str) -> bool {
-        self.get(id).is_some_and(|manifest| manifest.has_text())
+    pub fn current(&self) -> impl Iterator<Item = Current> {
+        let versions = self.versions();
+        self.unretired().filter_map(move |manifest| {
+            let having = |standing| {
+                let versions = &versions;
+                manifest
+                    .paths
+                    .iter()
+                    .filter(move |path| versions.standing(manifest, path) == standing)
+            };
+            let paths: Vec<KnownPath> = having(Standing::Current).cloned().collect();
+            let current = Current { manifest: manifest.clone(), paths };
+            (current.is_exported() || having(Standing::Waiting).next().is_some()).then_some(current)
+        })
     }
 
     /// That of documents whose manifests cannot be read.

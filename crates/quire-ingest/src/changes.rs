@@ -1,34 +1,28 @@
 //! What an index must add and delete to be in step with a store again.
 
-use std::collections::{BTreeMap, HashSet};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use futures::TryStreamExt;
-use quire_librarian::{Check, Damage, Manifest, Store, key};
-use serde::{Deserialize, Serialize};
+use quire_librarian::{Damage, Store, key};
 use tempfile::NamedTempFile;
 
-use crate::catalogue::Catalogue;
-use crate::export::fetch;
-use crate::selection::Selected;
+use crate::catalogue::{Catalogue, Current};
+use crate::export::{Records, records};
+use crate::index_state::{Indexed, Journal, State, unfit};
+use crate::reading::read_each;
+use crate::selection::Targets;
 use crate::{Exported, Form, QueryError, Selection, paths};
 
-/// What an index holds.
-#[derive(Serialize, Deserialize)]
-struct State {
-    form: Form,
-    /// The names that the export was limited to.
-    limited_to: Vec<String>,
-    /// By key.
-    documents: BTreeMap<String, Indexed>,
-}
+/// Output that waits for the journal to reach the disk. A sync for each document would be slow.
+const MOST_HELD_BYTES: usize = 4 << 20;
 
-#[derive(Serialize, Deserialize)]
-struct Indexed {
-    /// It is named by its content, so the same name means the same records.
-    edition: String,
-    ids: Vec<String>,
+/// An index that is fed with changes.
+pub struct Index<'a> {
+    pub state: &'a Path,
+    pub form: Form,
+    /// Go on even if the state was made for another store or other documents.
+    pub force: bool,
 }
 
 /// Changes that have been written, and do not count until they are committed.
@@ -50,111 +44,197 @@ impl Changes {
     }
 }
 
-/// Writes the records to add or replace, and then the ids to delete, since the state in `file`.
+/// Writes the records to add or replace, and then the ids to delete, since the index's state.
 /// A damaged document stays as the index has it.
 pub async fn export_changes(
     store: &Store,
     selection: &Selection,
-    form: Form,
-    file: &Path,
+    index: &Index<'_>,
     out: &mut impl Write,
 ) -> Result<Changes, QueryError> {
-    let limited_to = selection.names.iter().map(|name| paths::text(name)).collect();
-    let mut state = read_state(file, State { form, limited_to, documents: BTreeMap::new() })?;
+    let file = index.state;
+    let mut state = State::read(file, index.form)?;
     let folder = std::path::absolute(file)?.with_file_name("");
-    let next_state = NamedTempFile::new_in(folder).map_err(|error| unfit(file, error))?;
+    let next_state = NamedTempFile::new_in(&folder).map_err(|error| unfit(file, error))?;
+    let catalogue = Catalogue::consistent(store).await?;
+    let targets = if state.is_new() || index.force {
+        selection.resolve(store, &catalogue).await?
+    } else {
+        check_store(&state, store, &catalogue, file)?;
+        same_targets(&state, selection, store, &catalogue, file).await?
+    };
+    if state.form != index.form {
+        return Err(unfit(file, "it was made for another form"));
+    }
+    let documents = targets.exported(&catalogue);
+    let is_bound = state.store == store.state().id && state.targets.as_ref() == Some(&targets);
+    state.store.clone_from(&store.state().id);
+    state.limited_to = typed(selection);
+    state.targets = Some(targets);
+    let journal = state.open_journal(&folder).map_err(|error| unfit(file, error))?;
 
-    let catalogue = Catalogue::of(store, Check::Manifest).await?;
-    let has_state = !state.documents.is_empty();
-    let Selected { mut manifests, damage } =
-        selection.current(store, &catalogue, has_state).await?;
-    let mut staying: HashSet<String> = manifests.iter().map(|manifest| key(&manifest.id)).collect();
-    staying.extend(damage.iter().map(|damage| damage.key.clone()));
-    manifests.retain(|manifest| {
-        let indexed = state.documents.get(&key(&manifest.id)).map(|indexed| &*indexed.edition);
-        edition_of(manifest) != indexed
-    });
+    let editions: HashMap<String, String> =
+        state.documents.iter().map(|(key, one)| (key.clone(), one.edition.clone())).collect();
+    let read = async |document: &Current| {
+        let indexed = editions.get(&key(&document.manifest.id));
+        // A document that is being repaired has no edition for a while.
+        let is_indexed = document
+            .manifest
+            .edition
+            .as_ref()
+            .is_none_or(|edition| indexed == Some(&edition_name(&edition.folder, document)));
+        if is_indexed {
+            return Ok(Some(None));
+        }
+        Ok(records(store, document, index.form).await?.map(Some))
+    };
+    let mut update = Update::new(std::mem::take(&mut state.documents), journal, out);
+    let take = |document: &Current, records: Option<Records>| match records {
+        Some(records) => Ok(update.add(document, records)?),
+        None => {
+            update.keep(&key(&document.manifest.id));
+            Ok(())
+        }
+    };
+    let mut damage: Vec<Damage> = catalogue.unknown().cloned().collect();
+    damage.extend(read_each(store, documents, read, take).await?);
+    for one in &damage {
+        update.keep(&one.key);
+    }
+    update.delete_the_rest()?;
 
-    let mut exported = Exported { damage, empty: 0 };
-    let gone = state.documents.extract_if(.., |key, _| !staying.contains(key));
-    let gone: Vec<Indexed> = gone.map(|(_, indexed)| indexed).collect();
-    let has_changes = !gone.is_empty() || !manifests.is_empty();
-    let mut deleted: Vec<String> = gone.into_iter().flat_map(|indexed| indexed.ids).collect();
-    let mut documents = std::pin::pin!(fetch(store, manifests, form));
-    while let Some(fetched) = documents.try_next().await? {
-        match fetched.and_then(with_ids) {
-            Ok((key, records, indexed)) => {
-                exported.empty += usize::from(records.is_empty());
-                write_additions(&records, out)?;
-                let kept: HashSet<&String> = indexed.ids.iter().collect();
-                let before = state.documents.remove(&key).into_iter().flat_map(|old| old.ids);
-                deleted.extend(before.filter(|id| !kept.contains(id)));
-                state.documents.insert(key, indexed);
-            }
-            Err(damage) => exported.damage.push(damage),
+    let Update { after, journal, has_changes, empty, .. } = update;
+    state.documents = after;
+    let next_state = (has_changes || !is_bound).then(|| state.write_next(journal, next_state));
+    let exported = Exported { empty, damage };
+    Ok(Changes { exported, next_state: next_state.transpose()?, file: file.to_owned() })
+}
+
+fn typed(selection: &Selection) -> Vec<String> {
+    selection.names.iter().map(|name| paths::text(name)).collect()
+}
+
+/// A state that has no store's id must at least share a document with the store.
+fn check_store(
+    state: &State,
+    store: &Store,
+    catalogue: &Catalogue,
+    file: &Path,
+) -> Result<(), QueryError> {
+    let is_its_store = match &state.store {
+        Some(_) => state.store == store.state().id,
+        None => {
+            state.documents.is_empty()
+                || state.documents.keys().any(|key| catalogue.at(key).is_some())
+        }
+    };
+    if is_its_store { Ok(()) } else { Err(foreign(file, "another store")) }
+}
+
+/// Names that are given as before mean what they meant, in any working folder and after their documents have gone.
+async fn same_targets(
+    state: &State,
+    selection: &Selection,
+    store: &Store,
+    catalogue: &Catalogue,
+    file: &Path,
+) -> Result<Targets, QueryError> {
+    let is_typed_alike = state.limited_to == typed(selection);
+    let Some(before) = &state.targets else {
+        if !is_typed_alike {
+            return Err(foreign(file, "other documents"));
+        }
+        return selection.resolve(store, catalogue).await;
+    };
+    let mut now = Targets::default();
+    for name in &selection.names {
+        now.0.extend(selection.target_of(name, store, catalogue).await?);
+    }
+    let has_all = now.0.len() == selection.names.len();
+    let is_same =
+        if is_typed_alike { now.0.is_subset(&before.0) } else { has_all && now == *before };
+    if is_same { Ok(before.clone()) } else { Err(foreign(file, "other documents")) }
+}
+
+fn foreign(file: &Path, made_for: &'static str) -> QueryError {
+    QueryError::ForeignState { file: file.display().to_string(), made_for }
+}
+
+/// An edition is named by its content, but its records may be exported under another file's name.
+fn edition_name(folder: &str, document: &Current) -> String {
+    if document.name() == document.manifest.source.name {
+        return folder.to_owned();
+    }
+    format!("{folder} as {}", document.name())
+}
+
+/// The changes of one export. Each document moves from `before` to `after`, and what is left is deleted.
+struct Update<'a, W> {
+    before: BTreeMap<String, Indexed>,
+    after: BTreeMap<String, Indexed>,
+    deleted: Vec<String>,
+    journal: Journal,
+    /// Output of which the journal does not know yet.
+    held: Vec<u8>,
+    out: &'a mut W,
+    has_changes: bool,
+    empty: usize,
+}
+
+impl<'a, W: Write> Update<'a, W> {
+    fn new(before: BTreeMap<String, Indexed>, journal: Journal, out: &'a mut W) -> Self {
+        Self {
+            before,
+            after: BTreeMap::new(),
+            deleted: Vec::new(),
+            journal,
+            held: Vec::new(),
+            out,
+            has_changes: false,
+            empty: 0,
         }
     }
-    // Last, so that a vector is still there when another record with its hash is added.
-    for id in deleted {
-        writeln!(out, "{{\"change\":\"delete\",\"id\":{}}}", serde_json::to_string(&id)?)?;
+
+    fn keep(&mut self, key: &str) {
+        self.after.extend(self.before.remove_entry(key));
     }
-    let next_state = has_changes.then(|| write_state(next_state, &state)).transpose()?;
-    Ok(Changes { exported, next_state, file: file.to_owned() })
-}
 
-fn edition_of(manifest: &Manifest) -> Option<&str> {
-    manifest.edition.as_ref().map(|edition| edition.folder.as_str())
-}
-
-/// The document's key, its records, and what an index then holds of it.
-fn with_ids(
-    (manifest, records): (Manifest, Vec<u8>),
-) -> Result<(String, Vec<u8>, Indexed), Damage> {
-    #[derive(Deserialize)]
-    struct Identified {
-        id: String,
+    fn add(&mut self, document: &Current, records: Records) -> io::Result<()> {
+        let key = key(&document.manifest.id);
+        self.journal.note(&key, &records.ids)?;
+        self.has_changes = true;
+        self.empty += usize::from(records.ids.is_empty());
+        for line in records.lines.split_inclusive(|byte| *byte == b'\n') {
+            self.held.extend(b"{\"change\":\"add\",");
+            self.held.extend(&line[1..]);
+        }
+        let edition = edition_name(&records.edition, document);
+        let indexed = Indexed { edition, ids: records.ids.into_iter().collect() };
+        let old = self.before.remove(&key).unwrap_or_default();
+        self.deleted.extend(old.ids.difference(&indexed.ids).cloned());
+        self.after.insert(key, indexed);
+        if self.held.len() > MOST_HELD_BYTES {
+            self.release()?;
+        }
+        Ok(())
     }
-    let parsed = serde_json::Deserializer::from_slice(&records).into_iter::<Identified>();
-    let ids: Result<_, _> = parsed.map(|record| record.map(|record| record.id)).collect();
-    let ids =
-        ids.map_err(|error| Damage::of(&manifest, format_args!("a record has no id: {error}")))?;
-    let edition = edition_of(&manifest).unwrap_or_default().to_owned();
-    Ok((key(&manifest.id), records, Indexed { edition, ids }))
-}
 
-fn write_additions(records: &[u8], out: &mut impl Write) -> io::Result<()> {
-    for record in records.split_inclusive(|byte| *byte == b'\n') {
-        out.write_all(b"{\"change\":\"add\",")?;
-        out.write_all(&record[1..])?;
+    fn release(&mut self) -> io::Result<()> {
+        self.journal.sync()?;
+        self.out.write_all(&std::mem::take(&mut self.held))
     }
-    Ok(())
-}
 
-/// A file that is missing or empty stands for an empty index.
-fn read_state(file: &Path, empty: State) -> Result<State, QueryError> {
-    let json = match std::fs::read(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        json => json.map_err(|error| unfit(file, error))?,
-    };
-    if json.trim_ascii().is_empty() {
-        return Ok(empty);
+    /// Deletions come last, so that a vector is still there when another record with its hash is added.
+    fn delete_the_rest(&mut self) -> io::Result<()> {
+        for (key, indexed) in std::mem::take(&mut self.before) {
+            self.journal.note(&key, &[])?;
+            self.has_changes = true;
+            self.deleted.extend(indexed.ids);
+        }
+        self.release()?;
+        for id in &self.deleted {
+            writeln!(self.out, "{{\"change\":\"delete\",\"id\":{}}}", serde_json::to_string(id)?)?;
+        }
+        Ok(())
     }
-    let state: State = serde_json::from_slice(&json)
-        .map_err(|error| unfit(file, format_args!("it holds something else ({error})")))?;
-    if state.form != empty.form || state.limited_to != empty.limited_to {
-        return Err(unfit(file, "it was made for other documents, or for another form"));
-    }
-    Ok(state)
-}
-
-fn write_state(file: NamedTempFile, state: &State) -> Result<NamedTempFile, QueryError> {
-    let mut writer = BufWriter::new(file);
-    serde_json::to_writer(&mut writer, state)?;
-    let file = writer.into_inner().map_err(io::Error::from)?;
-    file.as_file().sync_all()?;
-    Ok(file)
-}
-
-fn unfit(file: &Path, why: impl ToString) -> QueryError {
-    QueryError::State { file: file.display().to_string(), why: why.to_string() }
 }

@@ -25,10 +25,6 @@ pub enum FileError {
 pub enum IngestError {
     #[error("found no files to ingest")]
     NoFiles,
-    #[error(
-        "{folder} is empty, and is not the folder that was ingested, so it may not be mounted; nothing was changed"
-    )]
-    NotMounted { folder: String },
     #[error(transparent)]
     Open(#[from] OpenError),
     #[error(transparent)]
@@ -47,6 +43,8 @@ pub enum QueryError {
     Ambiguous(String),
     #[error("{file} cannot be the state of this export: {why}")]
     State { file: String, why: String },
+    #[error("{file} was made for {made_for}, so the index would lose what it holds")]
+    ForeignState { file: String, made_for: &'static str },
     #[error("it is not among the documents that can be read, and some are damaged")]
     MayBeDamaged,
     #[error("an id starts with urn:chunk:, urn:page: or urn:section:")]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use quire_librarian::{MARKER, files_in_bucket};
+use rustix::io::Errno;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::inputs::Input;
@@ -101,10 +102,11 @@ impl Finder {
             let mut input = match entry {
                 Ok(entry) if entry.file_type().is_file() => Input::file(entry.into_path()),
                 Ok(_) => continue,
+                Err(error) if leads_nowhere(&error) => continue,
                 Err(error) => Input::unreachable(error.path().unwrap_or(root), &error),
             };
             input.relative = relative(&input.path);
-            // A link that leads nowhere fails before the walk asks whether it is wanted.
+            // A link that cannot be followed fails before the walk asks whether it is wanted.
             if !self.passes_over(&input.relative) {
                 inputs.push(input);
             }
@@ -129,4 +131,11 @@ impl Finder {
         });
         files.into_iter().map(Input::in_bucket).collect()
     }
+}
+
+/// A link that dangles or goes round in a circle holds no document, and nor does a file that has just gone.
+fn leads_nowhere(error: &walkdir::Error) -> bool {
+    let errno = error.io_error().and_then(Errno::from_io_error);
+    let is_dead_end = matches!(errno, Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP));
+    error.depth() > 0 && (is_dead_end || error.loop_ancestor().is_some())
 }

@@ -4,17 +4,17 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use oxrdf::{Literal, NamedNode, Term, Triple};
-use quire_librarian::Manifest;
+
 use unicode_normalization::UnicodeNormalization;
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Current};
 
 const LINKS_TO: &str = "urn:quire:ns:linksTo";
 const PATH: &str = "urn:quire:ns:path";
 const REFERENCES: &str = "http://purl.org/dc/terms/references";
 
 /// Each current document's id and path, by the last step of that path.
-pub struct Notes<'a>(HashMap<String, Vec<(&'a str, Steps)>>);
+pub struct Notes(HashMap<String, Vec<(String, Steps)>>);
 
 /// A path as a wiki-link may spell it: in any case, and without `.md`.
 type Steps = Vec<String>;
@@ -25,45 +25,47 @@ fn steps(path: &str) -> Steps {
     steps.filter(|step| !matches!(*step, "" | "." | "..")).map(str::to_owned).collect()
 }
 
-fn paths_of(manifest: &Manifest) -> Vec<Steps> {
-    if manifest.paths.is_empty() {
-        return vec![steps(&manifest.source.name)];
+fn paths_of(document: &Current) -> Vec<Steps> {
+    if document.paths.is_empty() {
+        return vec![steps(document.name())];
     }
-    manifest.paths.iter().map(|path| steps(&path.absolute)).collect()
+    document.paths.iter().map(|path| steps(&path.absolute)).collect()
 }
 
-impl<'a> Notes<'a> {
-    pub fn of(catalogue: &'a Catalogue) -> Self {
+impl Notes {
+    pub fn of(catalogue: &Catalogue) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-        for manifest in catalogue.current().filter(|manifest| manifest.edition.is_some()) {
-            for path in paths_of(manifest) {
+        let has_triples = |one: &Current| one.is_exported() && one.manifest.edition.is_some();
+        for document in catalogue.current().filter(has_triples) {
+            for path in paths_of(&document) {
                 let name = path.last().cloned().unwrap_or_default();
-                by_name.entry(name).or_default().push((manifest.id.as_str(), path));
+                by_name.entry(name).or_default().push((document.manifest.id.clone(), path));
             }
         }
         Self(by_name)
     }
 
     /// `stored` are the document's own triples.
-    pub fn triples_of(&self, manifest: &Manifest, stored: &[Triple]) -> Vec<Triple> {
+    pub fn triples_of(&self, document: &Current, stored: &[Triple]) -> Vec<Triple> {
         let state = |predicate: &str, object: Term| {
-            let [source, predicate] = [&manifest.id, predicate].map(NamedNode::new_unchecked);
+            let [source, predicate] =
+                [&document.manifest.id, predicate].map(NamedNode::new_unchecked);
             Triple::new(source, predicate, object)
         };
         let links = stored.iter().filter_map(|triple| match &triple.object {
             Term::Literal(link) if triple.predicate == LINKS_TO => Some(link.value()),
             _ => None,
         });
-        let own_path = &paths_of(manifest)[0];
+        let own_path = &paths_of(document)[0];
         let linked: BTreeSet<&str> = links.filter_map(|link| self.linked(link, own_path)).collect();
         let linked =
             linked.into_iter().map(|id| state(REFERENCES, NamedNode::new_unchecked(id).into()));
-        let paths = manifest.paths.iter().map(|path| Literal::new_simple_literal(&path.absolute));
+        let paths = document.paths.iter().map(|path| Literal::new_simple_literal(&path.absolute));
         paths.map(|path| state(PATH, path.into())).chain(linked).collect()
     }
 
     /// Of several notes with that name, the nearest. `None` if two are as near.
-    fn linked(&self, link: &str, from: &[String]) -> Option<&'a str> {
+    fn linked(&self, link: &str, from: &[String]) -> Option<&str> {
         let link = steps(link);
         let folder = from.split_last()?.1;
         let named = self.0.get(link.last()?)?.iter().filter(|(_, path)| path.ends_with(&link));
@@ -72,7 +74,8 @@ impl<'a> Notes<'a> {
             (shared, Reverse(path.len()))
         };
         let best = named.clone().map(|(_, path)| nearness(path)).max()?;
-        let mut nearest = named.filter(|(_, path)| nearness(path) == best).map(|(id, _)| *id);
+        let mut nearest =
+            named.filter(|(_, path)| nearness(path) == best).map(|(id, _)| id.as_str());
         let first = nearest.next()?;
         nearest.all(|other| other == first).then_some(first)
     }

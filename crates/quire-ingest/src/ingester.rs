@@ -1,9 +1,10 @@
 //! Reads and cuts documents here, with an engine.
 
 use quire_engine::{
-    Cause, Configuration, Control, Conversion, Engine, Failure, Librarian, Options, Source,
+    Cause, Configuration, Control, Conversion, Engine, Failure, Librarian, LibrarianError, Options,
+    Source,
 };
-use quire_librarian::{LimitValues, Manifest, Part, Revision, StoreState};
+use quire_librarian::{Damage, Edition, LimitValues, Manifest, Part, Revision, StoreState};
 
 use crate::inputs::{self, Loaded};
 use crate::plan::ReadingSetup;
@@ -68,8 +69,12 @@ impl Converter for Ingester<'_> {
 
     fn remember(&self, state: &mut StoreState) {
         state.recipe = Some(self.setup.recipe.clone());
-        state.settings = Some(self.request.settings.clone());
-        state.keeps_versions = self.request.keeps_versions;
+        if let Some(settings) = &self.request.settings {
+            state.settings = Some(settings.clone());
+        }
+        if let Some(keeps_versions) = self.request.keeps_versions {
+            state.keeps_versions = keeps_versions;
+        }
     }
 
     fn read(
@@ -79,13 +84,38 @@ impl Converter for Ingester<'_> {
         control: &Control,
     ) -> Result<Outcome, IngestError> {
         if task.work == Work::Recut
-            && let Some(conversion) = self.recut(task, blocking, control)
+            && let Some(manifest) = &task.manifest
+            && let Some(outcome) = self.recut(manifest, task, blocking, control)?
         {
-            let source = Some(&task.source);
-            let revision =
-                Revision { source, outcome: Some(Ok(&conversion)), ..Revision::default() };
-            return blocking.commit(task, Work::Recut, revision);
+            return Ok(outcome);
         }
+        let outcome = self.read_anew(task, blocking, control)?;
+        // The edition that outlives a failure must still follow the file's name and the budget.
+        let is_left_behind = |manifest: &Manifest| {
+            let is_renamed = manifest.source.name != task.source.name
+                || manifest.source.modified != task.source.modified;
+            let is_stale =
+                |edition: &Edition| is_renamed || !self.setup.recipe.cuts_as(&edition.recipe);
+            manifest.failure.is_some() && manifest.edition.as_ref().is_some_and(is_stale)
+        };
+        match &outcome {
+            Outcome::Done { manifest: Some(manifest), .. }
+                if is_left_behind(manifest) && !task.repairs =>
+            {
+                Ok(self.recut(manifest, task, blocking, control)?.unwrap_or(outcome))
+            }
+            _ => Ok(outcome),
+        }
+    }
+}
+
+impl Ingester<'_> {
+    fn read_anew(
+        &self,
+        task: &Task,
+        blocking: BlockingStore,
+        control: &Control,
+    ) -> Result<Outcome, IngestError> {
         let Loaded { source, reservation } = match self.load(task, blocking, control) {
             Ok(loaded) => loaded,
             Err(FileError::Engine(failure)) => {
@@ -102,25 +132,60 @@ impl Converter for Ingester<'_> {
         let source = Source { bytes: source.bytes, recognised_words, ..task.source.clone() };
         let outcome = self.engine.run_reserved(&reservation, &source, self.options, control);
         let outcome = outcome.map_err(|error| self.engine.failure(&error));
+        if let Ok(conversion) = &outcome
+            && let Some(failure) = mishap(task, conversion, blocking)?
+        {
+            return self.commit(task, blocking, &source, Err(&failure));
+        }
         self.commit(task, blocking, &source, outcome.as_ref())
     }
-}
 
-impl Ingester<'_> {
-    /// `None` if the parsed form cannot be had, or is no longer of this recipe.
-    fn recut(&self, task: &Task, blocking: BlockingStore, control: &Control) -> Option<Conversion> {
+    /// `None` if the parsed form cannot be used, so that the document must be read.
+    fn recut(
+        &self,
+        manifest: &Manifest,
+        task: &Task,
+        blocking: BlockingStore,
+        control: &Control,
+    ) -> Result<Option<Outcome>, IngestError> {
         let BlockingStore { store, runtime } = blocking;
-        let mut manifest = Manifest::clone(task.manifest.as_ref()?);
-        let size = runtime.block_on(store.part_size(&manifest, Part::ParsedForm));
-        let reservation = self.engine.reserve(size.ok()??, control).ok()?;
-        let parts = runtime.block_on(store.parts(&mut manifest, &[Part::ParsedForm]));
-        let parsed_form = parts.ok()??.pop()?;
-        let edition =
-            manifest.edition.filter(|edition| self.setup.recipe.reads_as(&edition.recipe))?;
-        let hash = edition.content_hash;
-        self.engine
-            .run_parsed(&reservation, &task.source, hash, parsed_form, self.options, control)
-            .ok()
+        let size = runtime.block_on(store.part_size(manifest, Part::ParsedForm))?;
+        let Some(Ok(reservation)) = size.map(|size| self.engine.reserve(size, control)) else {
+            return Ok(None);
+        };
+        let mut manifest = manifest.clone();
+        let parsed_form = match runtime.block_on(store.parsed_form(&mut manifest)) {
+            Err(LibrarianError::Refused(fault)) => {
+                return Ok(Some(Outcome::Damaged(Damage::of(&manifest, fault))));
+            }
+            parsed_form => parsed_form?,
+        };
+        let Some((parsed_form, edition)) = parsed_form.zip(manifest.edition) else {
+            return Ok(None);
+        };
+        // Another writer may have read it anew, with other settings.
+        if manifest.failure.is_none() && !self.setup.recipe.reads_as(&edition.recipe) {
+            return Ok(None);
+        }
+        let hash = edition.content_hash.clone();
+        let cut = self.engine.run_parsed(
+            &reservation,
+            &task.source,
+            hash,
+            parsed_form,
+            self.options,
+            control,
+        );
+        let Ok(conversion) = cut else { return Ok(None) };
+        let revision = Revision {
+            source: Some(&task.source),
+            outcome: Some(Ok(&conversion)),
+            cut_from: Some(&edition),
+            is_update: true,
+            ..Revision::default()
+        };
+        let outcome = blocking.commit(task, task.work, revision)?;
+        Ok(Some(outcome).filter(|outcome| !outcome.is_removed()))
     }
 
     fn load(
@@ -167,8 +232,26 @@ impl Ingester<'_> {
             outcome: Some(outcome),
             limits: self.setup.limits.as_ref(),
             repairs: task.repairs,
+            keeps_cited_source: outcome.is_err() && !task.repairs,
             ..Revision::default()
         };
         blocking.commit(task, Work::Read, revision)
     }
+}
+
+/// What cost this reading some text that the stored one has, if the same bytes can be read better.
+fn mishap(
+    task: &Task,
+    conversion: &Conversion,
+    blocking: BlockingStore,
+) -> Result<Option<Failure>, IngestError> {
+    let Some(manifest) = task.manifest.as_ref().filter(|_| !task.repairs) else { return Ok(None) };
+    let is_mishap =
+        |cause: &Cause| cause.is_a_limit() || matches!(cause, Cause::Crash | Cause::Encrypted);
+    let mut mishaps =
+        conversion.losses().filter_map(|loss| Some((loss.cause.filter(is_mishap)?, loss)));
+    let Some((cause, loss)) = mishaps.nth(manifest.losses().count()) else { return Ok(None) };
+    let stored_bytes = blocking.runtime.block_on(blocking.store.part_size(manifest, Part::Text))?;
+    let is_shorter = stored_bytes.is_some_and(|bytes| (conversion.text().len() as u64) < bytes);
+    Ok(is_shorter.then(|| Failure::new(cause, loss.located())))
 }

@@ -7,14 +7,19 @@
 pub mod batch;
 mod catalogue;
 mod changes;
+mod departures;
 mod error;
 mod export;
 mod finder;
 mod graph;
+mod index_state;
 mod ingester;
 pub mod inputs;
 mod locate;
-mod mounts;
+mod pruning;
+mod reading;
+mod versions;
+
 mod paths;
 mod plan;
 mod removal;
@@ -30,7 +35,7 @@ mod task;
 mod totals;
 mod trace;
 
-pub use changes::{Changes, export_changes};
+pub use changes::{Changes, Index, export_changes};
 pub use error::{FileError, IngestError, QueryError};
 pub use export::{Exported, Form, export};
 pub use finder::Finder;

@@ -1,20 +1,18 @@
 //! Where in a store a quotation stands.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use futures::{StreamExt, TryStreamExt, stream};
 use quire_engine::{Document, LibrarianError, Place, Quotation};
-use quire_librarian::{Check, Damage, Manifest, Part, Store};
+use quire_librarian::{Damage, Manifest, Part, Store};
 use serde::Serialize;
 
-use crate::catalogue::Catalogue;
-use crate::selection::Selected;
+use crate::catalogue::{Catalogue, Current};
+use crate::reading::read_each;
 use crate::trace::{Version, part_for};
 use crate::{QueryError, Selection, trace};
 
-/// Documents that are searched at once.
-const SEARCHES_IN_FLIGHT: usize = 8;
+/// What a quotation's places are found from.
+const SEARCHED: [Part; 2] = [Part::Text, Part::ParsedForm];
 
 #[derive(Serialize)]
 pub struct Located {
@@ -79,61 +77,61 @@ pub async fn locate(
     {
         let trace = trace(store, id).await?;
         let start = trace.record.char_offset;
-        let mut found = places(store, quotation, &trace.version).await?;
+        let Version { manifest, edition, .. } = &trace.version;
+        let parts = store.edition_parts(&manifest.id, edition, &SEARCHED).await?;
+        let mut found = places(quotation, &trace.version, &parts[0], &parts[1])?;
         found.retain(|one| lies_within(&one.place, start..start + trace.record.char_length));
         return Ok(Search { found, damage: Vec::new() });
     }
-    let catalogue = Catalogue::of(store, Check::Manifest).await?;
-    let Selected { manifests, damage } = selection.current(store, &catalogue, false).await?;
-    let searches = stream::iter(manifests).map(|manifest| search(store, quotation, manifest));
-    let mut searches = searches.buffered(SEARCHES_IN_FLIGHT);
-    let mut search = Search { found: Vec::new(), damage };
-    while let Some(outcome) = searches.try_next().await? {
-        match outcome {
-            Ok(found) => search.found.extend(found),
-            Err(damage) => search.damage.push(damage),
-        }
-    }
-    search.found.sort_by(|a, b| a.source.cmp(&b.source));
-    Ok(search)
+    let catalogue = Catalogue::consistent(store).await?;
+    let documents = selection.resolve(store, &catalogue).await?.exported(&catalogue);
+    let mut found: Vec<Located> = Vec::new();
+    let search = async |document: &Current| search(store, quotation, document).await;
+    let keep = |_: &Current, places: Vec<Located>| {
+        found.extend(places);
+        Ok(())
+    };
+    let mut damage: Vec<Damage> = catalogue.unknown().cloned().collect();
+    damage.extend(read_each(store, documents, search, keep).await?);
+    found.sort_by(|a, b| a.source.cmp(&b.source));
+    Ok(Search { found, damage })
 }
 
 fn lies_within(place: &Place, chars: Range<usize>) -> bool {
     chars.start <= place.char_offset && place.char_offset + place.char_length <= chars.end
 }
 
+/// `None` if the document has no edition.
 async fn search(
     store: &Store,
     quotation: &Quotation,
-    manifest: &Arc<Manifest>,
-) -> Result<Result<Vec<Located>, Damage>, LibrarianError> {
-    let mut manifest = Manifest::clone(manifest);
-    let found = async {
-        let text = store.parts(&mut manifest, &[Part::Text]).await?;
-        let has_words =
-            text.is_some_and(|text| quotation.is_in(&String::from_utf8_lossy(&text[0])));
-        match Version::all_of(&manifest).next().filter(|_| has_words) {
-            Some(version) => places(store, quotation, &version).await,
-            None => Ok(Vec::new()),
-        }
-    };
-    match found.await {
-        Err(outage @ LibrarianError::Unavailable(_)) => Err(outage),
-        found => Ok(found.map_err(|fault| Damage::of(&manifest, fault))),
+    document: &Current,
+) -> Result<Option<Vec<Located>>, LibrarianError> {
+    let mut manifest = Manifest::clone(&document.manifest);
+    let Some(text) = store.parts(&mut manifest, &[Part::Text]).await? else { return Ok(None) };
+    if !quotation.is_in(&String::from_utf8_lossy(&text[0])) {
+        return Ok(Some(Vec::new()));
     }
+    let parts = store.parts(&mut manifest, &SEARCHED).await?;
+    manifest.source.name = document.name().to_owned();
+    manifest.paths.clone_from(&document.paths);
+    let Some((parts, version)) = parts.zip(Version::all_of(&manifest).next()) else {
+        return Ok(None);
+    };
+    places(quotation, &version, &parts[0], &parts[1]).map(Some)
 }
 
-async fn places(
-    store: &Store,
+fn places(
     quotation: &Quotation,
     version: &Version,
+    text: &[u8],
+    parsed_form: &[u8],
 ) -> Result<Vec<Located>, LibrarianError> {
-    let Version { manifest, edition, source_file } = version;
-    let parts = store.edition_parts(&manifest.id, edition, &[Part::Text, Part::ParsedForm]).await?;
-    let mut document = Document::from_protobuf(&parts[1])
+    let Version { manifest, source_file, .. } = version;
+    let mut document = Document::from_protobuf(parsed_form)
         .map_err(|error| LibrarianError::Refused(error.to_string()))?;
     quire_outline::add_missing_tree(&mut document);
-    let text = String::from_utf8_lossy(&parts[0]);
+    let text = String::from_utf8_lossy(text);
     let mut found =
         Located::all_in(quotation, &text, &document, (&manifest.id, &manifest.source.name));
     for one in &mut found {

@@ -30,6 +30,13 @@ pub fn absolute(path: &Path) -> io::Result<String> {
     Ok(text(&whole))
 }
 
+/// What follows `root` in an absolute path that is it or lies below it. They are compared as text,
+/// since in a bucket `a//b` and `a/b` are two files.
+pub fn below<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(root.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
 /// Bytes that are not UTF-8, as in names from old archives, are spelt out, so that two names never become one.
 pub fn text(path: &Path) -> String {
     let pieces = path.as_os_str().as_encoded_bytes().utf8_chunks();
@@ -67,6 +74,17 @@ pub fn stamp(facts: &Metadata) -> String {
         facts.ctime(),
         facts.ctime_nsec()
     )
+}
+
+/// Whether two stamps have the same size and date, which a move keeps.
+pub fn may_be_moved(before: &str, after: &str) -> bool {
+    before.split(' ').take(2).eq(after.split(' ').take(2))
+}
+
+/// When a file last changed, in seconds, as text that sorts. Empty if the stamp does not say.
+pub fn changed_at(stamp: &str) -> &str {
+    let is_time = |field: &&str| field.chars().all(|letter| matches!(letter, '0'..='9' | '.'));
+    stamp.split(' ').skip(1).take(2).filter(is_time).last().unwrap_or_default()
 }
 
 /// A file that merely cannot be looked at is not gone, and one in a bucket is not looked at.

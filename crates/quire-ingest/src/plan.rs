@@ -1,15 +1,16 @@
 //! The least work that brings a store in line with the files.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use quire_engine::{Cause, Recipe, Source};
-use quire_librarian::{KnownPath, LimitValues, Manifest, SourceEntry};
+use quire_engine::{Cause, Format, Recipe};
+use quire_librarian::{KnownPath, LimitValues, Manifest};
 
+use crate::Request;
 use crate::catalogue::Catalogue;
+use crate::departures::{Departure, Files};
 use crate::survey::Found;
 use crate::task::{Location, Task, Work};
-use crate::{Request, paths};
 
 /// How documents are read in this run.
 pub struct ReadingSetup {
@@ -23,21 +24,14 @@ pub struct Planner<'a> {
     pub request: &'a Request,
     pub setup: &'a ReadingSetup,
     pub catalogue: &'a Catalogue,
-    /// The absolute folders that were named, and could be looked into.
-    pub roots: &'a [String],
-}
-
-pub struct Plan<'i> {
-    /// For each document that was found, is damaged or loses a path, in the order of their names.
-    pub tasks: Vec<Task<'i>>,
-    /// For each that loses all of its paths. They wait for what replaces them.
-    pub departures: Vec<Task<'i>>,
+    pub files: &'a Files<'a>,
 }
 
 impl Planner<'_> {
-    pub fn plan<'i>(&self, found: Vec<Found<'i>>) -> Plan<'i> {
+    /// A task for each document that was found or is damaged, in the order of their names.
+    pub fn arrivals<'i>(&self, found: Vec<Found<'i>>) -> Vec<Task<'i>> {
         let mut tasks: BTreeMap<String, Task> = BTreeMap::new();
-        let mut id_at_path: HashMap<String, String> = HashMap::new();
+        let mut seen = HashSet::new();
         for found in found {
             match found {
                 Found::Stream { id, stream } => {
@@ -46,7 +40,7 @@ impl Planner<'_> {
                     task.location = Location::Stream(stream);
                 }
                 Found::File { id, path, input } => {
-                    if id_at_path.insert(path.absolute.clone(), id.clone()).is_none() {
+                    if seen.insert(path.absolute.clone()) {
                         let task = tasks.entry(id).or_default();
                         task.found_paths.push(path);
                         task.location = Location::File(input);
@@ -54,69 +48,47 @@ impl Planner<'_> {
                 }
             }
         }
-        let mut departures = Vec::new();
-        for manifest in self.catalogue.all().filter(|manifest| !manifest.retired) {
-            let was_found = tasks.contains_key(&manifest.id);
-            let lost = |path| self.lost(path, &manifest.id, was_found, &id_at_path);
-            let lost_paths: Vec<KnownPath> = manifest.paths.iter().filter_map(lost).collect();
-            if lost_paths.is_empty() {
-                continue;
-            }
-            if was_found || lost_paths.len() < manifest.paths.len() {
-                tasks.entry(manifest.id.clone()).or_default().lost_paths = lost_paths;
-            } else {
-                let source = described(manifest);
-                departures.push(Task { work: Work::Depart, source, lost_paths, ..Task::default() });
+        for (id, task) in &mut tasks {
+            task.source.id.clone_from(id);
+            task.manifest = self.catalogue.get(id).cloned();
+            if let Some(manifest) = task.manifest.as_ref().filter(|manifest| !manifest.retired) {
+                task.lost_paths = self.files.moved_from(manifest);
             }
         }
         if self.setup.limits.is_some() {
             for manifest in self.catalogue.damage.keys().filter_map(|key| self.catalogue.at(key)) {
-                tasks.entry(manifest.id.clone()).or_default().repairs = true;
+                let task = tasks.entry(manifest.id.clone());
+                task.or_insert_with(|| Task::about(manifest, Work::Read)).repairs = true;
             }
         }
-        let mut tasks: Vec<Task> =
-            tasks.into_iter().map(|(id, task)| self.complete(id, task)).collect();
+        let mut tasks: Vec<Task> = tasks.into_values().map(|task| self.complete(task)).collect();
         tasks.sort_by(|a, b| a.source.name.cmp(&b.source.name));
-        Plan { tasks, departures }
+        tasks
     }
 
-    /// The path with what has replaced its document, if it no longer holds that.
-    fn lost(
-        &self,
-        path: &KnownPath,
-        id: &str,
-        was_found: bool,
-        id_at_path: &HashMap<String, String>,
-    ) -> Option<KnownPath> {
-        if !path.is_on(self.request.machine.as_deref()) {
-            return None;
+    /// A document that stays is cut again for its next path, and an outdated one follows the settings too.
+    pub fn departure<'i>(&self, departure: Departure) -> Option<Task<'i>> {
+        let manifest = self.catalogue.get(&departure.id)?;
+        let mut task = Task::about(manifest, Work::NotePaths);
+        task.lost_paths = departure.lost_paths;
+        if task.paths().is_empty() {
+            return Some(task);
         }
-        if let Some(found_id) = id_at_path.get(&path.absolute) {
-            let replaced = || KnownPath { replaced_by: Some(found_id.clone()), ..path.clone() };
-            return (found_id != id).then(replaced);
+        task = self.complete(task);
+        // One that was found has had its turn, and one whose bytes were not kept cannot be read.
+        if self.files.was_found(&manifest.id) || manifest.source.file.is_none() {
+            task.work = if task.lost_paths.is_empty() { Work::Nothing } else { Work::NotePaths };
         }
-        let mut below_roots =
-            self.roots.iter().filter_map(|root| Path::new(&path.absolute).strip_prefix(root).ok());
-        let is_pruned = self.request.prune && below_roots.clone().next().is_some();
-        let mut is_unlisted = || {
-            paths::is_in_bucket(&path.absolute)
-                && below_roots.any(|below| !self.request.finder.passes_over_any(below))
-        };
-        // A document that is here under another name has moved, and loses nothing by it.
-        let is_lost = (was_found || is_pruned) && (paths::is_gone(&path.absolute) || is_unlisted());
-        is_lost.then(|| path.clone())
+        Some(task).filter(|task| task.work != Work::Nothing)
     }
 
-    fn complete<'i>(&self, id: String, mut task: Task<'i>) -> Task<'i> {
-        task.manifest = self.catalogue.get(&id).cloned();
-        if let Some(manifest) = task.manifest.as_ref().filter(|_| !task.was_found()) {
-            task.source = described(manifest);
-        }
-        task.source.id = id;
+    fn complete<'i>(&self, mut task: Task<'i>) -> Task<'i> {
         let paths = task.paths();
-        if let Some(first) = paths.first() {
-            task.source.name.clone_from(&first.name);
-            task.source.modified.clone_from(&first.modified);
+        let unchanged = paths.iter().find(|path| path.replaced_by.is_none());
+        let is_stream = matches!(task.location, Location::Stream(_));
+        if let Some(cited) = unchanged.or(paths.first().filter(|_| !is_stream)) {
+            task.source.name.clone_from(&cited.name);
+            task.source.modified.clone_from(&cited.modified);
         }
         task.work = self.work_needed(&task, &paths);
         task
@@ -129,14 +101,17 @@ impl Planner<'_> {
         let is_renamed = manifest.source.name != task.source.name
             || manifest.source.modified != task.source.modified;
         let is_same = paths == manifest.paths && !is_renamed && !manifest.retired;
-        let bookkeeping = if is_same { Work::Nothing } else { Work::NotePaths };
         let recipe = &self.setup.recipe;
         match &manifest.edition {
-            _ if self.tries_again(manifest) => Work::Read,
-            Some(_) if manifest.failure.is_some() => bookkeeping,
-            Some(edition) if !recipe.reads_as(&edition.recipe) => Work::Read,
+            _ if self.tries_again(manifest) || reads_otherwise(manifest, &task.source.name) => {
+                Work::Read
+            }
+            Some(edition) if manifest.failure.is_none() && !recipe.reads_as(&edition.recipe) => {
+                Work::Read
+            }
             Some(edition) if is_renamed || !recipe.cuts_as(&edition.recipe) => Work::Recut,
-            _ => bookkeeping,
+            _ if is_same => Work::Nothing,
+            _ => Work::NotePaths,
         }
     }
 
@@ -165,36 +140,10 @@ impl Planner<'_> {
     }
 }
 
-/// A departing document keeps the paths at which nothing with text has taken its place. Those for
-/// which that changes nothing are left out. `removed` are the versions without text that have just gone.
-pub fn settle_departures<'i>(
-    departures: Vec<Task<'i>>,
-    removed: &[Task],
-    catalogue: &Catalogue,
-) -> Vec<Task<'i>> {
-    let successor_of =
-        |task: &Task| task.lost_paths.iter().find_map(|path| path.replaced_by.clone());
-    let successors: HashMap<&str, Option<String>> =
-        removed.iter().map(|task| (task.source.id.as_str(), successor_of(task))).collect();
-    let awaits_text = |path: &KnownPath| match path.replaced_by.as_deref() {
-        // A successor that is unknown could not be opened, unless it has gone with its file.
-        Some(id) if catalogue.get(id).is_none() => !paths::is_gone(&path.absolute),
-        Some(id) => !catalogue.has_text(id),
-        None => false,
-    };
-    let settle = |mut task: Task<'i>| {
-        for path in &mut task.lost_paths {
-            if let Some(next) = path.replaced_by.as_deref().and_then(|id| successors.get(id)) {
-                path.replaced_by.clone_from(next);
-            }
-        }
-        (task.found_paths, task.lost_paths) = task.lost_paths.into_iter().partition(awaits_text);
-        (task.found_paths != catalogue.get(&task.source.id)?.paths).then_some(task)
-    };
-    departures.into_iter().filter_map(settle).collect()
-}
-
-fn described(manifest: &Manifest) -> Source {
-    let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source.clone();
-    Source { id: manifest.id.clone(), name, title, modified, mime, tags, ..Source::default() }
+/// A name's ending tells text formats apart, and a gzip file's one member is named after it.
+fn reads_otherwise(manifest: &Manifest, name: &str) -> bool {
+    let [before, now] = [&manifest.source.name, name].map(Path::new);
+    let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
+    let is_gzip = manifest.source.mime.as_deref() == Some(Format::Gzip.mime());
+    ending(before) != ending(now) || (is_gzip && before.file_name() != now.file_name())
 }

@@ -22,7 +22,7 @@ pub struct Removal {
 pub async fn remove(store: &Store, selection: &Selection) -> Result<Removal, QueryError> {
     store.sweep().await?;
     let mut catalogue = Catalogue::of(store, Check::Manifest).await?;
-    let named = selection.keys(store, &catalogue, false).await?;
+    let named = selection.resolve(store, &catalogue).await?.keys(&catalogue);
     let mut removal = Removal::default();
     // A removal that is cut short can then be repeated, since what leads to the rest goes last.
     for key in with_earlier_versions(named.into_iter().collect(), &catalogue).iter().rev() {

@@ -43,7 +43,13 @@ pub enum Event<'a> {
         before: &'a Recipe,
         now: &'a Recipe,
     },
-    /// Nothing could be read from what the file holds now, so its last good version stays.
+    /// It may not be mounted, so its documents are not pruned.
+    Emptied {
+        folder: &'a str,
+        gone: usize,
+        known: usize,
+    },
+    /// What the file holds now has no text or has new damage, so its last good version stays.
     Outdated {
         file: &'a str,
     },
@@ -97,12 +103,14 @@ pub struct Summary {
     pub unreadable: usize,
     /// Documents that are damaged, and could not be repaired.
     pub damaged: usize,
+    /// Folders that were not pruned, since most of their files have gone at once.
+    pub emptied: usize,
     /// One of the documents found that has chunks, for [`sample_chunk`](crate::sample_chunk).
     pub with_chunks: Option<Arc<Manifest>>,
 }
 
 impl Summary {
     pub fn is_success(&self) -> bool {
-        self.failed + self.incomplete + self.unreadable + self.damaged == 0
+        self.failed + self.incomplete + self.unreadable + self.damaged + self.emptied == 0
     }
 }

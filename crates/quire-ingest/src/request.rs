@@ -18,16 +18,16 @@ pub struct Request {
     pub machine: Option<String>,
     /// Drop the documents whose files have gone from these folders.
     pub prune: bool,
-    /// Prune even a folder that seems not to be mounted.
+    /// Prune even a folder from which most files have gone at once.
     pub force: bool,
     /// Read the documents that failed, or lost pages, again.
     pub retry_failed: bool,
     /// Read every stored file, to find damage that its size does not show.
     pub verify: bool,
-    /// For the store to remember.
-    pub settings: Settings,
-    /// Keep what is replaced, for its citations.
-    pub keeps_versions: bool,
+    /// For the store to remember. `None` leaves it those that it has, which may be another run's by now.
+    pub settings: Option<Settings>,
+    /// Keep what is replaced, for its citations. `None` is as the store remembers.
+    pub keeps_versions: Option<bool>,
 }
 
 impl Request {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use quire_engine::Control;
@@ -11,9 +12,10 @@ use quire_librarian::{
 use tokio::runtime::Runtime;
 
 use crate::catalogue::Catalogue;
+use crate::departures::{Departure, Files};
 use crate::inputs::Input;
-use crate::mounts::Folders;
-use crate::plan::{Plan, Planner, ReadingSetup, settle_departures};
+use crate::plan::{Planner, ReadingSetup};
+use crate::pruning::{Emptied, former_paths};
 use crate::survey::{Found, Survey};
 use crate::task::{BlockingStore, Outcome, Task, Work};
 use crate::{
@@ -41,39 +43,40 @@ pub fn run(
     converter: &dyn Converter,
     watcher: Watcher,
 ) -> Result<Summary, IngestError> {
-    let inputs = request.finder.find(&request.paths);
+    let mut inputs = request.finder.find(&request.paths);
     if inputs.is_empty() && !request.prune && !request.verify {
         return Err(IngestError::NoFiles);
     }
     let runtime = Runtime::new()?;
     let mut store = runtime.block_on(Store::open(&request.store, request.writers))?;
+    runtime.block_on(store.remember(|state| converter.remember(state)))?;
     runtime.block_on(store.sweep())?;
     let check = if request.verify { Check::Contents } else { Check::Sizes };
     let catalogue = runtime.block_on(Catalogue::of(&store, check))?;
-    let damage: Vec<Damage> = catalogue.damage.values().cloned().collect();
+    let mut roots = listed_folders(request, &inputs, store.state())?;
+    if request.prune {
+        roots.extend(take_vanished(&mut inputs, request, &catalogue));
+    }
 
-    let mut run = Run { request, converter, watcher, catalogue, summary: Summary::default() };
+    let damage = catalogue.damage.values().cloned().collect();
+    let mut run =
+        Run { request, converter, watcher, catalogue, damage, summary: Summary::default() };
     let found = run.survey(&inputs);
     run.salvage(&found, BlockingStore { store: &store, runtime: &runtime });
-    let roots = roots(request, &inputs)?;
-    let planner =
-        Planner { request, setup: converter.setup(), catalogue: &run.catalogue, roots: &roots };
-    let plan = planner.plan(found);
+    let files = Files::new(request, &roots, &inputs, &found);
+    let census = files.census(&run.catalogue);
+    let emptied = if request.force { Emptied::default() } else { census.emptied(store.state()) };
+    runtime.block_on(store.remember(census.findings(&emptied)))?;
 
-    let files = plan.tasks.iter().flat_map(|task| &task.found_paths);
-    let files = files.map(|path| path.absolute.as_str());
-    let folders = Folders::new(&roots, files, request.machine.as_deref());
-    if !request.force {
-        refuse_unmounted(&plan, &folders, store.state())?;
+    let blocking = BlockingStore { store: &store, runtime: &runtime };
+    run.perform_batch(files.markings(&run.catalogue), blocking)?;
+    run.take_paths(files.leftovers(&run.catalogue), &files, blocking)?;
+    let settled = run.bring_in(found, &files, blocking)?;
+    run.see_off(&files, &emptied, blocking)?;
+    for task in &settled {
+        run.count(task, Work::Nothing, task.manifest.as_ref());
     }
-    let identities = folders.identities();
-    runtime.block_on(store.remember(|state| {
-        converter.remember(state);
-        state.folders.extend(identities.clone());
-    }))?;
-
-    run.perform(plan, BlockingStore { store: &store, runtime: &runtime })?;
-    run.tell_of_damage(&damage);
+    run.tell_of_damage();
     runtime.block_on(async {
         let known = if request.verify { IdIndex::default() } else { store.id_index().await? };
         store.write_id_index(run.catalogue.all().map(Arc::as_ref), &known).await
@@ -81,21 +84,40 @@ pub fn run(
     Ok(Summary { totals: Totals::of(&run.catalogue), ..run.summary })
 }
 
-/// The folders that were named, absolute. One that could not be listed is none.
-fn roots(request: &Request, inputs: &[Input]) -> std::io::Result<Vec<String>> {
+/// The folders that were named, absolute, and the paths that they were moved from. One that could
+/// not be listed is none.
+fn listed_folders(
+    request: &Request,
+    inputs: &[Input],
+    state: &StoreState,
+) -> std::io::Result<Vec<String>> {
     let folders = request.paths.iter().filter(|path| path.is_dir() || paths::is_in_bucket(path));
-    let listed = folders
-        .filter(|folder| inputs.iter().all(|input| input.is_reachable() || input.path != **folder));
-    listed.map(|folder| paths::absolute(folder)).collect()
+    let is_listed = |folder: &&PathBuf| {
+        inputs.iter().all(|input| input.is_reachable() || input.path != **folder)
+    };
+    let mut roots = Vec::new();
+    for folder in folders.filter(is_listed) {
+        let absolute = paths::absolute(folder)?;
+        roots.extend(former_paths(&absolute, request.machine.as_deref(), state));
+        roots.push(absolute);
+    }
+    Ok(roots)
 }
 
-fn refuse_unmounted(plan: &Plan, folders: &Folders, state: &StoreState) -> Result<(), IngestError> {
-    let unfound = plan.tasks.iter().chain(&plan.departures).filter(|task| !task.was_found());
-    let mut lost = unfound.flat_map(|task| &task.lost_paths);
-    match lost.find_map(|path| folders.unmounted(&path.absolute, &state.folders)) {
-        Some(folder) => Err(IngestError::NotMounted { folder: folder.to_owned() }),
-        None => Ok(()),
+/// Takes out the named paths that no longer exist but have documents, and gives them absolute.
+fn take_vanished(inputs: &mut Vec<Input>, request: &Request, catalogue: &Catalogue) -> Vec<String> {
+    let mut vanished = Vec::new();
+    for named in request.paths.iter().filter(|path| !path.exists()) {
+        let Ok(absolute) = paths::absolute(named) else { continue };
+        let mut known = catalogue.unretired().flat_map(|manifest| &manifest.paths);
+        if paths::is_gone(&absolute)
+            && known.any(|path| paths::below(&path.absolute, &absolute).is_some())
+        {
+            inputs.retain(|input| input.path != *named);
+            vanished.push(absolute);
+        }
     }
+    vanished
 }
 
 struct Run<'a> {
@@ -104,6 +126,8 @@ struct Run<'a> {
     watcher: Watcher<'a>,
     /// Kept up to date with what this run does.
     catalogue: Catalogue,
+    /// All that was found, whether or not it has been repaired since.
+    damage: Vec<Damage>,
     summary: Summary,
 }
 
@@ -151,7 +175,7 @@ impl Run<'_> {
             if paths.is_empty() {
                 return Some(manifest);
             }
-            let revision = Revision { found_paths: &paths, ..Revision::default() };
+            let revision = Revision { found_paths: &paths, is_update: true, ..Revision::default() };
             store.revise(&manifest.id, revision).await.ok()?
         };
         let keys: Vec<String> = self.catalogue.unknown().map(|damage| damage.key.clone()).collect();
@@ -160,21 +184,74 @@ impl Run<'_> {
         }
     }
 
-    fn perform(&mut self, plan: Plan, blocking: BlockingStore) -> Result<(), IngestError> {
+    fn planner<'p>(&'p self, files: &'p Files) -> Planner<'p> {
+        let setup = self.converter.setup();
+        Planner { request: self.request, setup, catalogue: &self.catalogue, files }
+    }
+
+    /// Reads what is new or stale. Gives the tasks of the documents that need nothing.
+    fn bring_in<'i>(
+        &mut self,
+        found: Vec<Found<'i>>,
+        files: &Files,
+        blocking: BlockingStore,
+    ) -> Result<Vec<Task<'i>>, IngestError> {
+        let tasks = self.planner(files).arrivals(found);
         let (settled, due): (Vec<_>, Vec<_>) =
-            plan.tasks.into_iter().partition(|task| task.work == Work::Nothing);
+            tasks.into_iter().partition(|task| task.work == Work::Nothing);
         self.announce_new_recipe(&due);
         self.tell(Event::Began { stage: Stage::Ingesting, steps: due.len() });
-        self.perform_batch(&due, blocking)?;
-        // A changed file's earlier version goes only once the new one is in.
-        let (with_text, without): (Vec<_>, Vec<_>) =
-            plan.departures.into_iter().partition(|task| self.catalogue.has_text(&task.source.id));
-        self.perform_batch(&without, blocking)?;
-        self.perform_batch(&settle_departures(with_text, &without, &self.catalogue), blocking)?;
-        for task in &settled {
-            self.count(task, Work::Nothing, task.manifest.as_ref());
+        self.perform_batch(due, blocking)?;
+        Ok(settled)
+    }
+
+    /// Drops what has been replaced or pruned.
+    fn see_off(
+        &mut self,
+        files: &Files,
+        emptied: &Emptied,
+        blocking: BlockingStore,
+    ) -> Result<(), IngestError> {
+        // A file's current version goes last, so that no other takes its place for a while.
+        let departures = files.departures(&self.catalogue, emptied);
+        let (last, first): (Vec<_>, Vec<_>) =
+            departures.into_iter().partition(|one| one.is_current);
+        self.take_paths(first, files, blocking)?;
+        self.take_paths(last, files, blocking)?;
+        if self.summary.has_changes {
+            self.tell_of_outdated(files);
+        }
+        for (folder, count) in emptied.outermost().filter(|_| self.request.prune) {
+            self.summary.emptied += 1;
+            self.tell(Event::Emptied { folder, gone: count.gone, known: count.known });
         }
         Ok(())
+    }
+
+    fn take_paths(
+        &mut self,
+        departures: Vec<Departure>,
+        files: &Files,
+        blocking: BlockingStore,
+    ) -> Result<(), IngestError> {
+        let planner = self.planner(files);
+        let tasks: Vec<Task> =
+            departures.into_iter().filter_map(|one| planner.departure(one)).collect();
+        if tasks.iter().any(|task| !task.lost_paths.is_empty()) {
+            blocking.runtime.block_on(blocking.store.raise_generation())?;
+        }
+        self.perform_batch(tasks, blocking)
+    }
+
+    fn tell_of_outdated(&self, files: &Files) {
+        let is_read = |id: &String| {
+            files.was_found(id) && self.catalogue.get(id).is_some_and(|one| !one.is_unread())
+        };
+        for path in self.catalogue.current().flat_map(|current| current.paths) {
+            if path.replaced_by.as_ref().is_some_and(is_read) {
+                self.tell(Event::Outdated { file: &path.name });
+            }
+        }
     }
 
     fn announce_new_recipe(&self, due: &[Task]) {
@@ -193,37 +270,58 @@ impl Run<'_> {
 
     fn perform_batch(
         &mut self,
-        tasks: &[Task],
+        mut tasks: Vec<Task>,
         blocking: BlockingStore,
     ) -> Result<(), IngestError> {
         let control_for = self.watcher.control_for;
         let converter = self.converter;
-        let perform = |task: &Task| match task.work {
-            Work::Read | Work::Recut => {
-                converter.read(task, blocking, &control_for(&task.source.name))
+        let perform = |task: &Task| {
+            if matches!(task.work, Work::Nothing | Work::NotePaths) {
+                let source = Some(&task.source);
+                let named = Revision { source, keeps_cited_source: true, ..Revision::default() };
+                let outcome = blocking.commit(task, task.work, named)?;
+                // Another writer may have removed a document that this run has found.
+                if !(outcome.is_removed() && task.was_found()) {
+                    return Ok(outcome);
+                }
             }
-            Work::Depart => blocking.commit(task, task.work, Revision::default()),
-            Work::Nothing | Work::NotePaths => {
-                let named = Revision { source: Some(&task.source), ..Revision::default() };
-                blocking.commit(task, task.work, named)
-            }
+            converter.read(task, blocking, &control_for(&task.source.name))
         };
-        batch::for_each(tasks, converter.threads(), perform, |task, outcome| {
-            match outcome? {
-                Outcome::Done { work, manifest, recognition } => {
-                    self.summary.recognition += recognition;
-                    self.record(task, work, manifest);
+        let mut to_repair = BTreeSet::new();
+        batch::for_each(
+            &tasks,
+            converter.threads(),
+            perform,
+            |task, outcome: Result<_, IngestError>| {
+                match outcome? {
+                    Outcome::Done { work, manifest, recognition } => {
+                        self.summary.recognition += recognition;
+                        self.record(task, work, manifest);
+                    }
+                    Outcome::Damaged(damage) => {
+                        to_repair.insert(task.source.id.clone());
+                        self.catalogue.damage.insert(damage.key.clone(), damage.clone());
+                        self.damage.push(damage);
+                        return Ok(());
+                    }
+                    // Its damage is reported instead.
+                    Outcome::Unreadable(_) if task.repairs && !task.was_found() => {}
+                    Outcome::Unreadable(error) => {
+                        self.summary.unreadable += 1;
+                        self.tell(Event::Unreadable { file: &task.source.name, error: &error });
+                    }
                 }
-                // Its damage is reported instead.
-                Outcome::Unreadable(_) if task.repairs && !task.was_found() => {}
-                Outcome::Unreadable(error) => {
-                    self.summary.unreadable += 1;
-                    self.tell(Event::Unreadable { file: &task.source.name, error: &error });
-                }
-            }
-            self.tell(Event::Stepped);
-            Ok(())
-        })
+                self.tell(Event::Stepped);
+                Ok::<(), IngestError>(())
+            },
+        )?;
+        tasks.retain(|task| to_repair.contains(&task.source.id));
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        let repairs =
+            tasks.into_iter().map(|task| Task { work: Work::Read, repairs: true, ..task });
+        self.perform_batch(repairs.collect(), blocking)
     }
 
     fn record(&mut self, task: &Task, work: Work, manifest: Option<Arc<Manifest>>) {
@@ -244,12 +342,9 @@ impl Run<'_> {
     fn count(&mut self, task: &Task, work: Work, manifest: Option<&Arc<Manifest>>) {
         let file = &task.source.name;
         let Some(manifest) = manifest.filter(|manifest| !manifest.retired) else {
-            self.summary.removed += usize::from(work == Work::Depart);
+            self.summary.removed += usize::from(!task.lost_paths.is_empty());
             return;
         };
-        if work == Work::Depart && !manifest.successors().any(|id| self.is_waiting(id)) {
-            self.tell(Event::Outdated { file });
-        }
         if !task.was_found() {
             return;
         }
@@ -283,12 +378,8 @@ impl Run<'_> {
         }
     }
 
-    fn is_waiting(&self, id: &str) -> bool {
-        self.catalogue.get(id).is_some_and(|manifest| manifest.is_unread())
-    }
-
-    fn tell_of_damage(&mut self, found_at_first: &[Damage]) {
-        for damage in found_at_first {
+    fn tell_of_damage(&mut self) {
+        for damage in &self.damage {
             let is_repaired = !self.catalogue.damage.contains_key(&damage.key);
             self.tell(Event::Damaged { damage, is_repaired });
         }

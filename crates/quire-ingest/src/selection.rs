@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use quire_librarian::{Damage, Manifest, Store, key};
+use quire_librarian::{KnownPath, Manifest, Store, key};
+use serde::{Deserialize, Serialize};
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Current};
 use crate::inputs::Input;
 use crate::{QueryError, paths, trace};
 
@@ -19,98 +19,119 @@ pub struct Selection {
     pub machine: Option<String>,
 }
 
-/// Of the current documents.
-pub(crate) struct Selected<'a> {
-    pub manifests: Vec<&'a Arc<Manifest>>,
-    /// Of those whose manifests cannot be read, any of which may have been meant.
-    pub damage: Vec<Damage>,
+/// What a name stands for, in any working folder and on any machine.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Target {
+    Key(String),
+    /// A file, or all below a folder.
+    Path {
+        absolute: String,
+        machine: Option<String>,
+    },
+}
+
+/// No target at all is every document.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Targets(pub BTreeSet<Target>);
+
+impl Targets {
+    /// The current versions, in the order of their keys.
+    pub fn exported(&self, catalogue: &Catalogue) -> Vec<Current> {
+        let is_selected = |one: &Current| self.0.is_empty() || self.name(&one.manifest, &one.paths);
+        catalogue.current().filter(Current::is_exported).filter(is_selected).collect()
+    }
+
+    /// The keys of all versions, and of documents that are known only by their damage.
+    pub fn keys(&self, catalogue: &Catalogue) -> BTreeSet<String> {
+        let named = catalogue.all().filter(|manifest| self.name(manifest, &manifest.paths));
+        let mut keys: BTreeSet<String> = named.map(|manifest| key(&manifest.id)).collect();
+        for target in &self.0 {
+            if let Target::Key(key) = target {
+                keys.insert(key.clone());
+            }
+        }
+        keys
+    }
+
+    fn name(&self, manifest: &Manifest, paths: &[KnownPath]) -> bool {
+        let own_key = key(&manifest.id);
+        self.0.iter().any(|target| match target {
+            Target::Key(key) => *key == own_key,
+            Target::Path { .. } => paths.iter().any(|path| target.covers(path)),
+        })
+    }
+}
+
+impl Target {
+    fn covers(&self, path: &KnownPath) -> bool {
+        let Self::Path { absolute, machine } = self else { return false };
+        path.is_on(machine.as_deref()) && paths::below(&path.absolute, absolute).is_some()
+    }
 }
 
 impl Selection {
-    /// Fails if a name stands for nothing, unless `may_be_gone`.
-    pub(crate) async fn current<'a>(
-        &self,
-        store: &Store,
-        catalogue: &'a Catalogue,
-        may_be_gone: bool,
-    ) -> Result<Selected<'a>, QueryError> {
-        let keys = self.keys(store, catalogue, may_be_gone).await?;
-        let is_selected =
-            |manifest: &&Arc<Manifest>| self.names.is_empty() || keys.contains(&key(&manifest.id));
-        Ok(Selected {
-            manifests: catalogue.current().filter(is_selected).collect(),
-            damage: catalogue.unknown().cloned().collect(),
-        })
-    }
-
-    /// Of all versions.
-    pub(crate) async fn keys(
+    /// Fails if a name stands for nothing.
+    pub(crate) async fn resolve(
         &self,
         store: &Store,
         catalogue: &Catalogue,
-        may_be_gone: bool,
-    ) -> Result<BTreeSet<String>, QueryError> {
-        let mut keys = BTreeSet::new();
+    ) -> Result<Targets, QueryError> {
+        let mut targets = Targets::default();
         for name in &self.names {
-            let named = self.keys_of(name, store, catalogue).await?;
-            if named.is_empty() && !may_be_gone {
-                return Err(QueryError::NoSuchDocument(name.display().to_string()));
-            }
-            keys.extend(named);
+            let target = self.target_of(name, store, catalogue).await?;
+            let missing = || QueryError::NoSuchDocument(name.display().to_string());
+            targets.0.insert(target.ok_or_else(missing)?);
         }
-        Ok(keys)
+        Ok(targets)
     }
 
-    async fn keys_of(
+    pub(crate) async fn target_of(
         &self,
         name: &Path,
         store: &Store,
         catalogue: &Catalogue,
-    ) -> Result<Vec<String>, QueryError> {
+    ) -> Result<Option<Target>, QueryError> {
         let text = paths::text(name);
         let is_stored =
             |key: &String| catalogue.at(key).is_some() || catalogue.damage.contains_key(key);
         let as_key = text.trim_start_matches("documents/").to_owned();
         if let Some(key) = [key(&text), as_key].into_iter().find(is_stored) {
-            return Ok(vec![key]);
+            return Ok(Some(Target::Key(key)));
         }
         if trace::part_for(&text).is_some() {
             return match trace(store, &text).await {
-                Err(QueryError::NotFound) => Ok(Vec::new()),
-                found => Ok(vec![key(&found?.document_id)]),
+                Err(QueryError::NotFound) => Ok(None),
+                found => Ok(Some(Target::Key(key(&found?.document_id)))),
             };
         }
-        let mut named = self.under(&paths::absolute(name)?, catalogue);
-        if named.is_empty() && name.is_file() {
+        let place =
+            Target::Path { absolute: paths::absolute(name)?, machine: self.machine.clone() };
+        if catalogue.all().flat_map(|manifest| &manifest.paths).any(|path| place.covers(path)) {
+            return Ok(Some(place));
+        }
+        if name.is_file() {
             // It was sent over the bus, or its manifest is damaged.
-            return Ok(Vec::from_iter(
-                Some(key(&Input::file(name.into()).content_id()?)).filter(is_stored),
-            ));
+            let key = key(&Input::file(name.into()).content_id()?);
+            return Ok(is_stored(&key).then_some(Target::Key(key)));
         }
-        if named.is_empty() {
-            named = called(&text, catalogue)?;
-        }
-        Ok(named.into_iter().map(|manifest| key(&manifest.id)).collect())
-    }
-
-    fn under<'a>(&self, absolute: &str, catalogue: &'a Catalogue) -> Vec<&'a Arc<Manifest>> {
-        let is_under = |manifest: &&Arc<Manifest>| {
-            let mut own = manifest.paths.iter().filter(|path| path.is_on(self.machine.as_deref()));
-            own.any(|path| Path::new(&path.absolute).starts_with(absolute))
-        };
-        catalogue.all().filter(is_under).collect()
+        called(&text, catalogue)
     }
 }
 
-/// Those whose records give this `source`.
-fn called<'a>(name: &str, catalogue: &'a Catalogue) -> Result<Vec<&'a Arc<Manifest>>, QueryError> {
-    let named: Vec<_> = catalogue.all().filter(|manifest| manifest.source.name == name).collect();
-    let file_of = |manifest: &&'a Arc<Manifest>| match manifest.paths.first() {
-        Some(path) => (path.machine.as_deref(), path.absolute.as_str()),
-        None => (None, manifest.id.as_str()),
-    };
-    if BTreeSet::from_iter(named.iter().map(file_of)).len() > 1 {
+/// What the records that give this `source` come from.
+fn called(name: &str, catalogue: &Catalogue) -> Result<Option<Target>, QueryError> {
+    let mut targets = BTreeSet::new();
+    for manifest in catalogue.all() {
+        if let Some(path) = manifest.paths.iter().find(|path| path.name == name) {
+            let KnownPath { absolute, machine, .. } = path.clone();
+            targets.insert(Target::Path { absolute, machine });
+        } else if manifest.source.name == name {
+            targets.insert(Target::Key(key(&manifest.id)));
+        }
+    }
+    if targets.len() > 1 {
         return Err(QueryError::Ambiguous(name.to_owned()));
     }
-    Ok(named)
+    Ok(targets.pop_first())
 }

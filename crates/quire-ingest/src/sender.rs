@@ -63,7 +63,11 @@ impl Converter for Sender<'_> {
         blocking.commit(task, Work::Read, stored)?;
         (self.send)(&source.id, &source.name)?;
         // Only now, so that a run which is cut short sends it twice rather than never.
-        blocking.commit(task, Work::Read, Revision { is_sent: true, ..Revision::default() })
+        blocking.commit(
+            task,
+            Work::Read,
+            Revision { is_sent: true, is_update: true, ..Revision::default() },
+        )
     }
 }
 

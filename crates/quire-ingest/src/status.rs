@@ -4,7 +4,7 @@ use quire_engine::{LibrarianError, Recipe, Warning, WarningKind};
 use quire_librarian::{Check, Edition, KnownPath, Manifest, Store};
 use serde::{Serialize, Serializer};
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{Catalogue, Current};
 use crate::{Totals, paths};
 
 /// The cause of a stale document that pruning would drop.
@@ -75,8 +75,8 @@ pub async fn status(store: &Store, machine: Option<&str>) -> Result<Status, Libr
         cutting: recipe.cutting.in_words(),
     });
     let mut status = Status { totals: Totals::of(&catalogue), recipe, ..Status::default() };
-    for manifest in catalogue.current() {
-        status.add(manifest, store.recipe(), machine);
+    for current in catalogue.current() {
+        status.add(&current, store.recipe(), machine);
     }
     for damage in catalogue.damage.values() {
         status.attention.push(Finding {
@@ -92,9 +92,10 @@ pub async fn status(store: &Store, machine: Option<&str>) -> Result<Status, Libr
 }
 
 impl Status {
-    fn add(&mut self, manifest: &Manifest, latest: Option<&Recipe>, machine: Option<&str>) {
+    fn add(&mut self, current: &Current, latest: Option<&Recipe>, machine: Option<&str>) {
+        let manifest = &current.manifest;
         let mut note = |state, cause, message| {
-            let source = manifest.source.name.clone();
+            let source = current.name().to_owned();
             let id = manifest.id.clone();
             self.attention.push(Finding { state, source, id, cause, message });
         };
@@ -115,8 +116,8 @@ impl Status {
             let losses: Vec<String> = manifest.losses().map(Warning::located).collect();
             note(State::Incomplete, cause_of(first), losses.join("; "));
         }
-        if manifest.is_outdated() {
-            let message = "its file has changed, and this version stays until the new one is read";
+        if current.is_outdated() {
+            let message = "its file has changed, and this version stays until the new one is read without new damage";
             note(State::Outdated, "file-changed", message.to_owned());
         } else if let Some(Staleness { cause, message }) = staleness(manifest, latest, machine) {
             note(State::Stale, cause, message.to_owned());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use quire_engine::{RecognitionCounts, Source};
-use quire_librarian::{KnownPath, Manifest, Revision, Store};
+use quire_librarian::{Damage, KnownPath, Manifest, Revision, SourceEntry, Store};
 use tokio::runtime::Runtime;
 
 use crate::inputs::{Input, SpooledStream};
@@ -18,8 +18,6 @@ pub enum Work {
     /// From the parsed form.
     Recut,
     Read,
-    /// Each of its files is gone or replaced.
-    Depart,
 }
 
 /// Where a document's bytes are.
@@ -40,12 +38,23 @@ pub struct Task<'a> {
     pub source: Source,
     pub location: Location<'a>,
     pub found_paths: Vec<KnownPath>,
+    pub replaced_paths: Vec<KnownPath>,
     pub lost_paths: Vec<KnownPath>,
     /// Its stored files are damaged.
     pub repairs: bool,
 }
 
 impl Task<'_> {
+    /// A task for a stored document, without its file.
+    pub fn about(manifest: &Arc<Manifest>, work: Work) -> Self {
+        let SourceEntry { name, title, modified, mime, tags, .. } = manifest.source.clone();
+        // A file's type was detected and not claimed, so it is no hint for its next reading.
+        let mime = mime.filter(|_| manifest.paths.is_empty());
+        let id = manifest.id.clone();
+        let source = Source { id, name, title, modified, mime, tags, ..Source::default() };
+        Self { work, manifest: Some(manifest.clone()), source, ..Self::default() }
+    }
+
     pub fn was_found(&self) -> bool {
         !matches!(self.location, Location::Store)
     }
@@ -56,7 +65,8 @@ impl Task<'_> {
         let changed = self.found_paths.iter().chain(&self.lost_paths);
         let is_retired = self.manifest.as_ref().is_some_and(|manifest| manifest.retired);
         let stays = |path: &&KnownPath| {
-            let is_past = self.was_found() && (is_retired || path.replaced_by.is_some());
+            let is_sent_alone = path.replaced_by.is_some() && self.found_paths.is_empty();
+            let is_past = self.was_found() && (is_retired || is_sent_alone);
             !is_past && !changed.clone().any(|other| other.is_same_file(path))
         };
         let mut paths: Vec<_> = known.filter(stays).chain(&self.found_paths).cloned().collect();
@@ -74,6 +84,15 @@ pub enum Outcome {
         recognition: RecognitionCounts,
     },
     Unreadable(FileError),
+    /// Its parsed form has been changed, so it must be repaired instead.
+    Damaged(Damage),
+}
+
+impl Outcome {
+    /// Whether the store no longer has the document.
+    pub fn is_removed(&self) -> bool {
+        matches!(self, Self::Done { manifest: None, .. })
+    }
 }
 
 /// A store, for threads that are not async.
@@ -94,7 +113,9 @@ impl BlockingStore<'_> {
         let revision = Revision {
             found_paths: &task.found_paths,
             lost_paths: &task.lost_paths,
+            replaced_paths: &task.replaced_paths,
             is_current: task.was_found(),
+            is_update: revision.is_update || work != Work::Read || !task.was_found(),
             ..revision
         };
         let conversion = revision.outcome.and_then(Result::ok);

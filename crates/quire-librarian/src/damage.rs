@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use quire_engine::LibrarianError;
 use serde::Deserialize;
 
@@ -151,7 +152,22 @@ impl Store {
             files.insert(name, digest);
         }
         let fault = format!("a file in {folder} is missing or has been changed");
-        Ok((seal(files) != *sealed).then_some(fault))
+        Ok((seal(files).checksum != sealed.checksum).then_some(fault))
+    }
+
+    /// As [`parts`](Self::parts), for new outputs to be made from. They get a new seal, so an edition
+    /// whose parts have no hashes of their own is checked whole.
+    pub async fn parsed_form(
+        &self,
+        manifest: &mut Manifest,
+    ) -> Result<Option<Bytes>, LibrarianError> {
+        let parts = self.parts(manifest, &[Part::ParsedForm]).await?;
+        if let Some(edition) = manifest.edition.as_ref().filter(|one| one.part_hashes().is_none())
+            && let Some(fault) = self.content_fault(&manifest.id, edition).await?
+        {
+            return Err(LibrarianError::Refused(fault));
+        }
+        Ok(parts.and_then(|mut parts| parts.pop()))
     }
 
     /// An earlier edition cannot be made again, so a damaged one is dropped.

@@ -139,9 +139,14 @@ impl FileDigest {
 /// `files` are by their paths from the edition's folder.
 pub(crate) fn seal(files: BTreeMap<String, FileDigest>) -> Seal {
     let part_bytes = Part::ALL.map(|part| files.get(part.file()).map_or(0, |file| file.bytes));
+    let mut part_hashes = Part::ALL.map(|_| String::new());
     let mut checksum = ShortHash::default();
     for (name, file) in files {
-        checksum.update(format!("{name} {}\n", file.hash.finish()).as_bytes());
+        let hash = file.hash.finish();
+        checksum.update(format!("{name} {hash}\n").as_bytes());
+        if let Some(part) = Part::ALL.into_iter().find(|part| part.file() == name) {
+            part_hashes[part as usize] = hash;
+        }
     }
-    Seal { part_bytes, checksum: checksum.finish() }
+    Seal { part_bytes, part_hashes: Some(part_hashes), checksum: checksum.finish() }
 }

@@ -49,7 +49,8 @@ impl Librarian for Store {
         _saved: usize,
     ) -> BoxStream<'a, Result<usize, LibrarianError>> {
         let commit = async move {
-            let revision = Revision { outcome: Some(Ok(conversion)), ..Revision::default() };
+            let outcome = Some(Ok(conversion));
+            let revision = Revision { outcome, is_update: true, ..Revision::default() };
             self.revise(&conversion.source.id, revision).await?;
             Ok(conversion.entity_count())
         };

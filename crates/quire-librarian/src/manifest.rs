@@ -6,6 +6,7 @@ use quire_engine::{Cause, Failure, Ingredients, Recipe, Warning};
 use serde::{Deserialize, Serialize};
 
 use crate::Part;
+use crate::layout::ShortHash;
 
 /// The limits of a reading, by name.
 pub type LimitValues = BTreeMap<String, u64>;
@@ -84,6 +85,9 @@ pub struct Edition {
     pub chunks: usize,
     pub images: usize,
     pub warnings: Vec<Warning>,
+    /// The attached files that were read. An edition of format 1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachments: Option<Vec<String>>,
     /// Only an edition of format 1 may lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) seal: Option<Seal>,
@@ -94,6 +98,9 @@ pub struct Edition {
 pub(crate) struct Seal {
     /// In the order of [`Part::ALL`].
     pub part_bytes: [u64; Part::ALL.len()],
+    /// In the same order. An edition of format 1 lacks them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part_hashes: Option<[String; Part::ALL.len()]>,
     /// Of the names and contents of all its files.
     pub checksum: String,
 }
@@ -185,6 +192,21 @@ impl Edition {
         let Some(bytes) = bytes else { return Some(format!("its {file} is missing")) };
         let written = self.seal.as_ref()?.part_bytes[part as usize];
         (bytes != written).then(|| format!("its {file} has {bytes} bytes, and had {written}"))
+    }
+
+    /// What is wrong with a part that has this content, or is missing.
+    pub(crate) fn part_fault(&self, part: Part, content: Option<&[u8]>) -> Option<String> {
+        if let Some(fault) = self.size_fault(part, content.map(|content| content.len() as u64)) {
+            return Some(fault);
+        }
+        let written = &self.part_hashes()?[part as usize];
+        let mut hash = ShortHash::default();
+        hash.update(content?);
+        (hash.finish() != *written).then(|| format!("its {} has been changed", part.file()))
+    }
+
+    pub(crate) fn part_hashes(&self) -> Option<&[String; Part::ALL.len()]> {
+        self.seal.as_ref()?.part_hashes.as_ref()
     }
 }
 

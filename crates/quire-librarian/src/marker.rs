@@ -20,6 +20,13 @@ pub type Settings = BTreeMap<String, Vec<String>>;
 /// What a store remembers between runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoreState {
+    /// Tells the store from one that was made anew in its place. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// Raised after a file's new version is in, and before its old one goes. A listing that was made
+    /// within one generation therefore has one of the two.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub generation: u64,
     /// The recipe of the latest writer, against which documents are called stale.
     pub recipe: Option<Recipe>,
     /// The settings of the latest ingest. `None` until there has been one.
@@ -31,6 +38,9 @@ pub struct StoreState {
     /// What tells each ingested folder from another at the same path.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub folders: BTreeMap<String, String>,
+    /// Each folder from which most files have gone at once, and how many it had until then.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub emptied: BTreeMap<String, usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +76,7 @@ pub(crate) async fn write(
     let claim = claim_top(objects).await?;
     let mut state = read(objects).await?.map(|marker| marker.state).unwrap_or_default();
     change(&mut state);
+    state.id.get_or_insert_with(|| uuid::Uuid::new_v4().to_string());
     objects.write_json(&MARKER.into(), &Marker { format: FORMAT, state }).await?;
     claim.release().await
 }

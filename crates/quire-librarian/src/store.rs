@@ -62,7 +62,8 @@ impl Store {
             return Err(OpenError::NoConditionalWrites(location.into()));
         }
         // The format is raised before anything is written, so that an older Quire keeps out.
-        if stored.as_ref().is_none_or(|marker| marker.format < FORMAT) {
+        if stored.as_ref().is_none_or(|marker| marker.format < FORMAT || marker.state.id.is_none())
+        {
             marker::write(&objects, |_| {}).await?;
         }
         Ok(Self { objects, state: stored.map(|marker| marker.state).unwrap_or_default() })
@@ -114,6 +115,16 @@ impl Store {
         Ok(())
     }
 
+    /// Tells readers that a document is about to give way to another. See [`StoreState::generation`].
+    pub async fn raise_generation(&self) -> Result<(), LibrarianError> {
+        marker::write(&self.objects, |state| state.generation += 1).await
+    }
+
+    /// The generation as it is stored now.
+    pub async fn generation(&self) -> Result<u64, LibrarianError> {
+        Ok(marker::read(&self.objects).await?.map_or(0, |marker| marker.state.generation))
+    }
+
     pub async fn manifest(&self, id: &str) -> Result<Option<Manifest>, LibrarianError> {
         self.manifest_at(&key(id)).await
     }
@@ -159,8 +170,7 @@ impl Store {
         let mut found = Vec::new();
         for part in parts {
             let content = self.objects.read(&folder.clone().join(part.file())).await?;
-            let bytes = content.as_ref().map(|content| content.len() as u64);
-            if let Some(fault) = edition.size_fault(*part, bytes) {
+            if let Some(fault) = edition.part_fault(*part, content.as_deref()) {
                 return Err(LibrarianError::Refused(fault));
             }
             found.extend(content.map(|content| format1::upgrade_part(edition, *part, content)));

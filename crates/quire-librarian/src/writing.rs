@@ -24,13 +24,22 @@ pub struct Revision<'a> {
     /// The source's format, if it has been found.
     pub mime: Option<&'a str>,
     pub outcome: Option<Result<&'a Conversion, &'a Failure>>,
+    /// The edition whose parsed form gave the outcome. What is known of its reading then stays.
+    pub cut_from: Option<&'a Edition>,
     /// The limits under which the outcome was read.
     pub limits: Option<&'a LimitValues>,
     /// These replace any of the same file.
     pub found_paths: &'a [KnownPath],
+    /// These files hold something else now. Each counts only while the manifest has its stamp.
+    pub replaced_paths: &'a [KnownPath],
+    /// Each counts only while the manifest has it unchanged, since another writer may know better.
     /// A document that loses its last path is removed, or retired if the store keeps versions.
     pub lost_paths: &'a [KnownPath],
-    /// It has just been found or sent, so it is neither retired nor outdated.
+    /// It is about a stored document, and must not bring back one that has been removed meanwhile.
+    pub is_update: bool,
+    /// A document that has an edition keeps the source which that edition cites.
+    pub keeps_cited_source: bool,
+    /// It has just been found or sent, so it is not retired.
     pub is_current: bool,
     /// Its files are damaged, so they are written even if the manifest names them already.
     pub repairs: bool,
@@ -67,25 +76,32 @@ impl Store {
         revision: Revision<'_>,
     ) -> Result<Option<Manifest>, LibrarianError> {
         let mut turn = Turn::take(&self.objects, &key(id)).await?;
-        let Revision { source, outcome, lost_paths, .. } = revision;
-        let has_news = outcome.is_some() || source.is_some();
         let mut manifest = match turn.manifest.clone() {
             Some(manifest) => manifest,
-            None if has_news => Manifest::of(id),
-            None => return turn.pass().await.map(|()| None),
+            None if revision.is_update => return turn.pass().await.map(|()| None),
+            None => Manifest::of(id),
         };
-        let before = manifest.source.file.clone();
-        if let Some(source) = source {
-            let earlier = manifest.source;
-            manifest.source = self.write_source(&turn.folder, source, &revision, earlier).await?;
-        }
-        self.record_outcome(&turn.folder, &mut manifest, before, &revision).await?;
-        manifest.sent = (manifest.sent || revision.is_sent) && manifest.is_unread();
+        let had_paths = !manifest.paths.is_empty();
         change_paths(&mut manifest, &revision);
+        let has_no_file = had_paths && manifest.paths.is_empty() && !revision.is_current;
 
-        let has_no_file = manifest.paths.is_empty() && !lost_paths.is_empty();
+        let cited_file = manifest.source.file.clone();
+        let keeps_source = revision.keeps_cited_source && manifest.edition.is_some();
+        let is_refused = is_refused_file(&manifest, &revision);
+        if let Some(source) = revision.source.filter(|_| !keeps_source) {
+            let mut file = None;
+            if !is_refused {
+                file = self.write_source(&turn.folder, source, &revision, &manifest).await?;
+            }
+            manifest.source = source_entry(source, file, &revision, manifest.source);
+        } else if is_refused {
+            manifest.source.file = None;
+        }
+        self.record_outcome(&turn.folder, &mut manifest, cited_file, &revision).await?;
+        manifest.sent = (manifest.sent || revision.is_sent) && manifest.is_unread();
+
         if has_no_file && self.state().keeps_versions && manifest.has_text() {
-            manifest.paths = lost_paths.to_vec();
+            manifest.paths = revision.lost_paths.to_vec();
             manifest.retired = true;
         }
         let stays = !has_no_file || manifest.retired;
@@ -93,31 +109,33 @@ impl Store {
         turn.finish().await
     }
 
+    /// Gives the name of the file that holds the source's bytes.
     async fn write_source(
         &self,
         folder: &Path,
         source: &Source,
         revision: &Revision<'_>,
-        earlier: SourceEntry,
-    ) -> Result<SourceEntry, LibrarianError> {
-        let Source { name, title, modified, mime: claimed, tags, bytes, .. } = source.clone();
-        let mime = revision.mime;
-        let hash = ShortHash::of(&bytes);
-        let file = match earlier.file {
-            Some(file) if source_hash(&file) == Some(&hash) && !revision.repairs => Some(file),
-            file if bytes.is_empty() && mime.is_none() => file,
-            _ => {
-                let by_name = || Format::named(name.rsplit_once('.')?.1);
-                let ending =
-                    mime.and_then(Format::named).or_else(by_name).map_or("bin", Format::name);
-                let file = format!("{SOURCE_PREFIX}{}.{ending}", self.objects.name_for(&hash));
-                let path = folder.clone().join(file.as_str());
-                self.objects.write_blocks(path, shared(&bytes)).await?;
-                Some(file)
-            }
-        };
-        let mime = claimed.or(mime.map(str::to_owned)).or(earlier.mime);
-        Ok(SourceEntry { name, title, modified, mime, tags, file })
+        manifest: &Manifest,
+    ) -> Result<Option<String>, LibrarianError> {
+        let earlier = manifest.source.file.clone();
+        if source.bytes.is_empty() && revision.mime.is_none() {
+            return Ok(earlier);
+        }
+        let hash = ShortHash::of(&source.bytes);
+        let detected = revision.mime.and_then(Format::named);
+        let by_name = || Format::named(source.name.rsplit_once('.')?.1);
+        let ending = format!(".{}", detected.or_else(by_name).map_or("bin", Format::name));
+        let is_stored = earlier.as_deref().is_some_and(|file| {
+            source_hash(file) == Some(&hash) && (detected.is_none() || file.ends_with(&ending))
+        });
+        if is_stored && !revision.repairs {
+            return Ok(earlier);
+        }
+        let file = format!("{SOURCE_PREFIX}{}{ending}", self.objects.name_for(&hash));
+        self.objects
+            .write_blocks(folder.clone().join(file.as_str()), shared(&source.bytes))
+            .await?;
+        Ok(Some(file))
     }
 
     /// `source_file` is the one that the manifest's edition cites.
@@ -145,7 +163,9 @@ impl Store {
                 }
                 manifest.earlier.retain(|kept| kept.edition.folder != edition.folder);
                 manifest.edition = Some(edition);
-                manifest.failure = None;
+                if revision.cut_from.is_none() {
+                    manifest.failure = None;
+                }
                 if revision.repairs {
                     self.drop_damaged_earlier_editions(manifest).await?;
                 }
@@ -173,11 +193,10 @@ impl Store {
     }
 
     /// The part of the store's recipe that the document used.
-    fn recipe_of(&self, conversion: &Conversion, manifest: &Manifest) -> Recipe {
+    fn recipe_of(&self, conversion: &Conversion, revision: &Revision) -> Recipe {
         let mut recipe =
             self.recipe().map(|all| all.for_steps(&conversion.reading_steps)).unwrap_or_default();
-        let was_only_cut = conversion.reading_steps.is_empty();
-        if was_only_cut && let Some(edition) = &manifest.edition {
+        if let Some(edition) = revision.cut_from {
             recipe.reading = edition.recipe.reading.clone();
         }
         recipe
@@ -211,28 +230,58 @@ impl Store {
             title: conversion.title.clone(),
             content_hash: conversion.content_hash.clone(),
             output_version: OUTPUT_VERSION,
-            recipe: self.recipe_of(conversion, manifest),
+            recipe: self.recipe_of(conversion, revision),
             ingested,
             pages: conversion.pages().len(),
             doubtful_pages: conversion.pages().filter(|page| !page.doubts.is_empty()).count(),
             chunks: conversion.chunks().len(),
             images: conversion.images.len(),
             warnings: conversion.warnings.clone(),
+            attachments: Some(conversion.metadata.attachment_paths()),
             seal,
         })
     }
 }
 
+fn source_entry(
+    source: &Source,
+    file: Option<String>,
+    revision: &Revision,
+    earlier: SourceEntry,
+) -> SourceEntry {
+    let Source { name, title, modified, mime: claimed, tags, .. } = source.clone();
+    let mime = claimed.or(revision.mime.map(str::to_owned)).or(earlier.mime);
+    SourceEntry { name, title, modified, mime, tags, file }
+}
+
+/// Whether it is no document, as a video is. Its owner has the file, so the store needs no copy.
+fn is_refused_file(manifest: &Manifest, revision: &Revision) -> bool {
+    let cause = revision.outcome.and_then(Result::err).map(|failure| failure.cause);
+    cause == Some(Cause::UnknownFormat) && manifest.edition.is_none() && !manifest.paths.is_empty()
+}
+
 fn change_paths(manifest: &mut Manifest, revision: &Revision) {
-    if revision.is_current {
-        if manifest.retired {
-            manifest.paths.clear();
-        }
+    if manifest.retired && revision.is_current {
+        manifest.paths.clear();
         manifest.retired = false;
+    }
+    // One that was sent with no path is wanted for itself, whatever its files hold now.
+    if revision.is_current && revision.found_paths.is_empty() {
         manifest.paths.retain(|path| path.replaced_by.is_none());
     }
-    let changed = revision.found_paths.iter().chain(revision.lost_paths);
-    manifest.paths.retain(|path| !changed.clone().any(|other| other.is_same_file(path)));
+    for path in &mut manifest.paths {
+        let is_as_seen = |seen: &&KnownPath| seen.is_same_file(path) && seen.stamp == path.stamp;
+        if let Some(replaced) = revision.replaced_paths.iter().find(is_as_seen) {
+            path.replaced_by.clone_from(&replaced.replaced_by);
+        }
+    }
+    // A retired document keeps its last paths, by which it can be removed.
+    if !manifest.retired {
+        manifest.paths.retain(|path| !revision.lost_paths.contains(path));
+    }
+    manifest
+        .paths
+        .retain(|path| !revision.found_paths.iter().any(|found| found.is_same_file(path)));
     manifest.paths.extend_from_slice(revision.found_paths);
     manifest.paths.sort();
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use quire_engine::{ChunkRecord, Document, Librarian, PageRecord, content_id, embed_hash};
-use quire_librarian::{Check, Manifest, Part, Revision, Store, Writers};
+use quire_librarian::{Check, Manifest, Part, Revision, Store, StoreState, Writers};
 use serde::de::DeserializeOwned;
 
 /// Each with the number of its documents, and of its editions.
@@ -68,7 +68,8 @@ async fn every_document_is_read_whole_before_and_after_its_manifest_is_rewritten
         let marker = std::fs::read(folder.path().join(quire_librarian::MARKER)).unwrap();
         assert_eq!(serde_json::from_slice::<serde_json::Value>(&marker).unwrap()["format"], 2);
         let reopened = Store::open_existing(location).await.unwrap();
-        assert_eq!(reopened.state(), original.state());
+        assert!(reopened.state().id.is_some());
+        assert_eq!(&StoreState { id: None, ..reopened.state().clone() }, original.state());
         assert_eq!(read_whole(&reopened).await, manifests);
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, ensure};
 use quire_ingest::Finder;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct InputOptions {
     /// Pass over files and folders such as '*.tmp' or 'drafts/old'; may be repeated
     #[arg(long, value_name = "GLOB")]

@@ -7,7 +7,7 @@ use anyhow::anyhow;
 use quire_ingest::Selection;
 use quire_librarian::{BUCKET_SCHEME, Damage, OpenError, Store, Writers};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct StoreOption {
     /// A folder, or s3://bucket/prefix
     #[arg(long = "store", env = "QUIRE_STORE", value_name = "DIR|URL")]
@@ -16,14 +16,14 @@ pub struct StoreOption {
     machine: MachineOption,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct MachineOption {
     /// Whose paths these are, where machines share the store [default: on S3, the host's name]
     #[arg(long, env = "QUIRE_MACHINE", value_name = "NAME")]
     machine: Option<String>,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct WritersOption {
     /// Promise that the store never has two writers at once, for S3 without conditional writes
     #[arg(long, env = "QUIRE_SINGLE_WRITER", value_parser = clap::builder::BoolishValueParser::new())]

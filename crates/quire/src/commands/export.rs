@@ -6,8 +6,8 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
-use quire_ingest::{Form, QueryError};
+use anyhow::{anyhow, ensure};
+use quire_ingest::{Form, Index, QueryError};
 
 use crate::store_options::{StoreOption, report_damage};
 
@@ -27,6 +27,9 @@ pub struct Args {
     /// Print only the records to add and the ids to delete since the state in FILE, and move it on
     #[arg(long, value_name = "FILE")]
     changes: Option<PathBuf>,
+    /// Go on with a state that was made for another store or other documents, and delete what these lack
+    #[arg(long, requires = "changes")]
+    force: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let has_ids = matches!(form, Form::Chunks | Form::Pages);
     ensure!(has_ids || args.changes.is_none(), "--changes is for chunks or pages");
     let selection = args.store.selection(args.documents);
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(crate::terminal::stdout());
     let exported = args.store.read(async |store| {
         let Some(state) = &args.changes else {
             let exported = quire_ingest::export(&store, &selection, form, &mut out).await;
@@ -60,8 +63,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             return Ok(exported);
         };
         // Here a reader that stops early is a failure, and the state stays.
-        let changes =
-            quire_ingest::export_changes(&store, &selection, form, state, &mut out).await?;
+        let index = Index { state, form, force: args.force };
+        let changes = quire_ingest::export_changes(&store, &selection, &index, &mut out).await;
+        let changes = changes.map_err(with_remedy)?;
         make_lasting(&mut out).map_err(QueryError::from)?;
         Ok(changes.commit()?)
     })?;
@@ -72,6 +76,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         );
     }
     Ok(report_damage(&exported.damage))
+}
+
+fn with_remedy(error: QueryError) -> anyhow::Error {
+    match error {
+        QueryError::ForeignState { .. } => anyhow!("{error}; if that is meant, give --force"),
+        other => other.into(),
+    }
 }
 
 /// So that `main` can tell a closed pipe.

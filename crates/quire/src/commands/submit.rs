@@ -43,7 +43,7 @@ pub struct Args {
     /// Drop the documents whose files have gone from these folders
     #[arg(long, requires = "store")]
     prune: bool,
-    /// Prune even a folder that seems not to be mounted
+    /// Prune even a folder from which most files have gone at once
     #[arg(long, requires = "prune")]
     force: bool,
     /// Send again what has failed, has lost pages or still waits

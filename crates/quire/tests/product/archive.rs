@@ -1,10 +1,13 @@
 //! A folder of files and its store.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::support::{QUIRE, Run, quire, records, root, text, tree};
 
@@ -81,6 +84,14 @@ impl Archive {
         pages
     }
 
+    /// Fails unless a new store of the same files, made with `flags`, gives the same exports.
+    #[track_caller]
+    pub fn assert_fresh(&self, flags: &[&str]) {
+        let fresh = tempfile::tempdir().unwrap();
+        quire(&[&["ingest", text(&self.files), "--store", text(fresh.path())], flags].concat());
+        assert_eq!(contents(text(&self.store)), contents(text(fresh.path())));
+    }
+
     pub fn start(&self, store: &str, tokens: &str) -> Child {
         let flags =
             ["--store", store, "--ocr", "off", "--chunk-max-tokens", tokens, "--workers", "1"];
@@ -92,4 +103,32 @@ impl Archive {
 
 pub fn sample(name: &str) -> Vec<u8> {
     fs::read(root().join("tests").join(name)).unwrap()
+}
+
+/// A store's chunks, pages and triples, less the times of ingestion.
+pub fn contents(store: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for form in ["chunks", "pages", "nquads"] {
+        let export = quire(&["export", "--to", form, "--store", store]);
+        assert_eq!(export.code, Some(0), "{}", export.err);
+        if form == "nquads" {
+            let timeless = export.out.lines().filter(|quad| !quad.contains("startedAtTime"));
+            lines.extend(timeless.map(str::to_owned));
+            continue;
+        }
+        for mut record in records(&export.out) {
+            record.as_object_mut().unwrap().remove("ingested");
+            lines.push(record.to_string());
+        }
+    }
+    lines
+}
+
+pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in members {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

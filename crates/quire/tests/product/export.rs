@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::archive::{Archive, HYBRID};
-use crate::support::{command, records, text};
+use crate::support::{command, records, run, text};
 
 /// An index that is fed by `--changes`.
 struct Index<'a> {
@@ -26,19 +26,23 @@ impl<'a> Index<'a> {
     fn catch_up(&mut self) -> usize {
         self.archive.ingest(&[HYBRID[0], HYBRID[1], "--prune"]);
         let known = self.hashes();
-        for mut change in self.archive.ask(&["export", "--changes", &self.state]) {
-            let id = change["id"].as_str().unwrap().to_owned();
-            if change.as_object_mut().unwrap().remove("change").unwrap() == "add" {
-                self.records.insert(id, change);
-            } else {
-                self.records.remove(&id).unwrap();
-            }
-        }
+        self.apply(self.archive.ask(&["export", "--changes", &self.state]));
         let whole = self.archive.ask(&["export"]).into_iter();
         let whole = whole.map(|chunk| (chunk["id"].as_str().unwrap().to_owned(), chunk));
         assert_eq!(self.records, whole.collect());
         assert_eq!(self.archive.run(&["export", "--changes", &self.state]).out, "");
         self.hashes().difference(&known).count()
+    }
+
+    fn apply(&mut self, changes: Vec<Value>) {
+        for mut change in changes {
+            let id = change["id"].as_str().unwrap().to_owned();
+            if change.as_object_mut().unwrap().remove("change").unwrap() == "add" {
+                self.records.insert(id, change);
+            } else {
+                self.records.remove(&id);
+            }
+        }
     }
 
     fn hashes(&self) -> BTreeSet<String> {
@@ -85,6 +89,80 @@ fn the_state_moves_only_when_all_is_written_and_damage_deletes_nothing() {
     let not_a_state = archive.run(&["export", "--changes", &archive.file("a.md")]);
     assert_eq!(not_a_state.code, Some(1));
     assert_eq!(fs::read_to_string(archive.file("a.md")).unwrap(), lease("900"));
+}
+
+#[test]
+fn a_state_keeps_its_selection_in_another_working_folder() {
+    let archive = Archive::with(&[("a/client/a.txt", b"First."), ("b/client/b.txt", b"Second.")]);
+    archive.ingest(&HYBRID);
+    let state = Index::of(&archive).state;
+    let export = |folder: &str, names: &[&str]| {
+        let flags = ["export", "--store", text(&archive.store), "--changes", &state];
+        run(command(&[&flags, names].concat()).current_dir(archive.file(folder)), b"")
+    };
+    assert_eq!(export("a", &["client"]).out.lines().count(), 1);
+    archive.write("a/client/c.txt", "Third.");
+    archive.ingest(&[]);
+    let [added] = records(&export("", &["client"]).out).try_into().unwrap();
+    assert_eq!([&added["change"], &added["text"]], ["add", "Third."]);
+
+    let other_client = export("b", &["client"]);
+    assert_eq!((other_client.code, &*other_client.out), (Some(1), ""));
+    let other_spelling = export("", &["./a/client/"]);
+    assert_eq!((other_spelling.code, &*other_spelling.out), (Some(0), ""));
+}
+
+#[test]
+fn a_state_is_refused_for_a_store_that_was_made_anew() {
+    let archive = Archive::with(&[("a.txt", b"First."), ("b.txt", b"Second.")]);
+    let mut index = Index::of(&archive);
+    index.catch_up();
+    let with_id = fs::read_to_string(&index.state).unwrap();
+    let mut without_id: Value = serde_json::from_str(&with_id).unwrap();
+    let first_fields = ["form", "limited_to", "documents"];
+    without_id.as_object_mut().unwrap().retain(|name, _| first_fields.contains(&name.as_str()));
+    let export = ["export", "--changes", &index.state];
+    fs::write(&index.state, without_id.to_string()).unwrap();
+    let continued = archive.run(&export);
+    assert_eq!((continued.code, &*continued.out), (Some(0), ""));
+
+    fs::remove_dir_all(&archive.store).unwrap();
+    fs::remove_dir_all(&archive.files).unwrap();
+    fs::create_dir(&archive.files).unwrap();
+    archive.write("stray.txt", "Stray.");
+    archive.ingest(&HYBRID);
+    for state in [without_id.to_string(), with_id] {
+        fs::write(&index.state, state).unwrap();
+        let refused = archive.run(&export);
+        assert_eq!((refused.code, &*refused.out), (Some(1), ""));
+        assert!(refused.err.contains("another store"), "{}", refused.err);
+    }
+    assert_eq!(archive.ask(&[&export[..], &["--force"]].concat()).len(), 3);
+    assert_eq!(archive.run(&export).code, Some(0));
+}
+
+#[test]
+fn an_index_that_died_halfway_catches_up_from_its_earlier_state() {
+    for [has_caught_up, is_reverted] in [[false, false], [true, false], [true, true]] {
+        let archive = Archive::with(&[("a.md", lease("900").as_bytes())]);
+        let mut index = Index::of(&archive);
+        if has_caught_up {
+            index.catch_up();
+        }
+        archive.write("a.md", lease("950"));
+        archive.ingest(&HYBRID);
+        let copy = format!("{}.copy", index.state);
+        fs::write(&copy, fs::read(&index.state).unwrap_or_default()).unwrap();
+        let mut changes = archive.ask(&["export", "--changes", &copy]);
+        changes.pop();
+        index.apply(changes);
+
+        archive.write("a.md", lease(if is_reverted { "900" } else { "990" }));
+        index.catch_up();
+        let beside = fs::read_dir(archive.store.with_file_name("")).unwrap();
+        let is_hidden = |name: std::ffi::OsString| name.as_encoded_bytes().starts_with(b".");
+        assert!(!beside.map(|entry| entry.unwrap().file_name()).any(is_hidden));
+    }
 }
 
 #[test]

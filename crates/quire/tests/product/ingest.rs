@@ -1,8 +1,11 @@
 //! `quire ingest`, run again and again.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+use serde_json::Value;
 
 use crate::archive::{Archive, HYBRID, sample};
 use crate::support::{command, quire, quire_with, text, tree};
@@ -54,26 +57,27 @@ fn a_new_budget_cuts_a_scan_again_without_reading_it() {
     let with =
         |tokens| [&HYBRID[..], &["--languages", "pol", "--chunk-max-tokens", tokens]].concat();
     archive.expect(&with("512"), "chunks: 1,");
-    // Were the scan read again, this misprint in its parsed form would be mended.
-    let (path, mut parsed) =
-        tree(&archive.store).into_iter().find(|(path, _)| path.ends_with("document.pb")).unwrap();
-    let at = parsed.windows(6).position(|window| window == b"Klucze").unwrap();
-    parsed[at] = b'X';
-    fs::write(archive.store.join(path), parsed).unwrap();
-
     archive.expect(&with("48"), "read: 0, cut again: 1");
-    assert!(archive.ask(&["export"]).len() > 2 && archive.pages()[0].contains("Xlucze"));
+    assert!(archive.ask(&["export"]).len() > 2);
     archive.expect(&["--languages", "pol,eng"], "read: 1");
     assert!(archive.pages()[0].contains("Klucze"));
 }
 
-/// A store's files, less the time of ingestion and the checksum that depends on it.
+/// A store's files, less its id, the time of ingestion and the hashes that depend on that.
 fn timeless(store: &std::path::Path) -> Vec<(PathBuf, String)> {
     let without_times = |content: &[u8]| {
-        let content = String::from_utf8_lossy(content);
-        let lines =
-            content.split_inclusive('\n').filter(|line| !line.trim().starts_with("\"checksum"));
-        let content: String = lines.collect();
+        let mut content = String::from_utf8_lossy(content).into_owned();
+        if let Ok(Value::Object(mut file)) = serde_json::from_str(&content) {
+            if file.contains_key("format") {
+                file.remove("id");
+            }
+            if let Some(Value::Object(seal)) =
+                file.get_mut("edition").and_then(|one| one.get_mut("seal"))
+            {
+                seal.retain(|name, _| name == "part_bytes");
+            }
+            content = Value::Object(file).to_string();
+        }
         let mut pieces =
             content.split("ingested\":").flat_map(|piece| piece.split("startedAtTime"));
         let first = pieces.next().unwrap_or_default().to_owned();
@@ -242,6 +246,52 @@ fn watching_follows_new_changed_and_removed_files() {
     watcher.kill().unwrap();
     watcher.wait().unwrap();
     assert!(has_added && has_followed);
+}
+
+#[test]
+fn a_running_watch_follows_settings_that_were_given_after_it() {
+    let archive = Archive::with(&[("a.txt", b"First.")]);
+    let flags = ["--watch", "--watch-seconds", "1", "--exclude", "*.tmp", "--doc-type", "old"];
+    let ingest = ["ingest", text(&archive.files), "--store", text(&archive.store)];
+    let mut watcher = command(&[&ingest[..], &flags].concat()).spawn().unwrap();
+    let mut summaries = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut next_run = || summaries.find(|line| line.contains("documents in")).unwrap();
+    next_run();
+    archive.ingest(&["--exclude", "private*", "--doc-type", "new"]);
+    archive.write("private.txt", "A secret.");
+    archive.write("b.tmp", "Second.");
+    next_run();
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+    archive.expect(&[], "read: 0, cut again: 0");
+    assert_eq!(archive.pages(), ["a.txt: First.", "b.tmp: Second."]);
+    assert!(archive.ask(&["export", "--to", "pages"]).iter().all(|page| page["doc_type"] == "new"));
+}
+
+#[test]
+fn a_refused_file_is_not_copied_into_the_store() {
+    let video = [&b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom"[..], &[0; 5000], b"last frame"].concat();
+    let archive = Archive::with(&[("film.mp4", &video), ("a.txt", b"First.")]);
+    archive.ingest(&[]);
+    fs::rename(archive.file("film.mp4"), archive.file("film.pdf.mp4")).unwrap();
+    archive.expect(&["--verify"], "read: 0,");
+    archive.expect(&["--retry-failed"], "read: 1,");
+    assert_eq!(archive.findings(), ["failed unknown-format"]);
+    assert!(archive.files_with(b"last frame").is_empty());
+}
+
+#[test]
+fn links_that_lead_nowhere_are_passed_over_unless_they_are_named() {
+    let archive = Archive::with(&[("deep/a.txt", b"First.")]);
+    let links =
+        [("gone.pdf", "absent.pdf"), ("self", "self"), ("deep/up", ".."), ("in", "deep/a.txt/b")];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, archive.file(link)).unwrap();
+    }
+    let run = archive.ingest(&[]);
+    assert_eq!((run.code, &*run.err), (Some(0), ""));
+    assert_eq!(archive.pages(), ["a.txt: First."]);
+    assert_eq!(archive.run(&["ingest", &archive.file("gone.pdf")]).code, Some(1));
 }
 
 #[test]

@@ -29,7 +29,9 @@ mod pdf_damage;
 
 mod pdf_tables;
 mod provenance;
+mod pruning;
 mod reading_again;
+mod replacing;
 mod safety;
 mod scans;
 mod schemas;

@@ -72,32 +72,14 @@ fn the_last_good_version_stays_until_a_new_one_is_read() {
     fs::rename(archive.file("a.pdf"), archive.file("moved.pdf")).unwrap();
     archive.write("b.txt", "Good words.");
     archive.expect(&["--prune"], "read: 0,");
-    assert_eq!(archive.pages(), good);
+    let mut moved: Vec<_> =
+        good.iter().map(|page| page.replacen("a.pdf", "moved.pdf", 1)).collect();
+    moved.sort();
+    assert_eq!(archive.pages(), moved);
 
     archive.write("moved.pdf", sample("cases/pdf-two-columns.pdf"));
     assert_eq!(archive.ingest(&["--prune"]).code, Some(0));
     assert!(archive.findings().is_empty() && archive.files_with(&report).is_empty());
-}
-
-#[test]
-fn an_empty_folder_is_pruned_only_if_it_is_the_one_that_was_ingested() {
-    let archive = Archive::with(&[("a.txt", b"First."), ("deep/b.txt", b"Second.")]);
-    archive.ingest(&[]);
-    let elsewhere = archive.files.with_file_name("elsewhere");
-    fs::rename(&archive.files, &elsewhere).unwrap();
-    fs::create_dir(&archive.files).unwrap();
-    archive.write("Thumbs.db", "");
-    for _ in 0..2 {
-        let refused = archive.ingest(&["--prune"]);
-        assert!(refused.code == Some(1) && refused.err.contains("--force"), "{}", refused.err);
-    }
-    assert_eq!(archive.pages().len(), 2);
-    archive.expect(&["--prune", "--force"], "removed: 2");
-
-    archive.write("c.txt", "Third.");
-    archive.ingest(&[]);
-    fs::remove_file(archive.file("c.txt")).unwrap();
-    archive.expect(&["--prune"], "removed: 1");
 }
 
 #[test]
@@ -174,6 +156,32 @@ fn verifying_finds_one_changed_byte_in_any_stored_file() {
         let repair = archive.ingest(&["--verify"]);
         assert!(repair.err.contains("repaired"), "{}: {}", path.display(), repair.err);
         assert!(tree(&archive.store) == whole, "{}", path.display());
+    }
+}
+
+#[test]
+fn a_changed_figure_in_the_store_is_neither_exported_nor_cut_into_new_chunks() {
+    let archive = Archive::with(&[("a.txt", b"The fee is 1000 PLN.")]);
+    archive.ingest(&HYBRID);
+    let falsify = |part: &str| {
+        let file =
+            archive.files_with(b"1000 PLN").into_iter().find(|path| path.ends_with(part)).unwrap();
+        let mut content = fs::read(&file).unwrap();
+        let at = content.windows(8).position(|window| window == b"1000 PLN").unwrap();
+        content[at] = b'9';
+        fs::write(file, content).unwrap();
+    };
+    falsify("document.pb");
+    let recut = archive.ingest(&["--chunk-max-tokens", "64"]);
+    assert_eq!(archive.pages(), ["a.txt: The fee is 1000 PLN."]);
+    assert!(recut.code == Some(0) && recut.err.contains("repaired"), "{}", recut.err);
+    assert!(archive.files_with(b"9000 PLN").is_empty());
+
+    for (part, command) in [("chunks.jsonl", &["export"][..]), ("text.md", &["locate", "9000 PLN"])]
+    {
+        falsify(part);
+        let run = archive.run(command);
+        assert!(run.out.is_empty() && run.err.contains("has been changed"), "{}", run.err);
     }
 }
 

@@ -35,9 +35,9 @@ pub fn configuration(workers: usize) -> Configuration {
     Configuration::new(Assets::in_folder(asset("")), settings)
 }
 
-/// `quire` in the project's root, with all three streams piped.
+/// `quire` in the project's root, with all three streams piped. The variable `QUIRE` names another build.
 pub fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(QUIRE);
+    let mut command = Command::new(std::env::var_os("QUIRE").unwrap_or(QUIRE.into()));
     command.args(arguments).current_dir(root());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command

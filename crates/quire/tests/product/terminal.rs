@@ -80,7 +80,7 @@ fn data_is_exact_unless_it_goes_to_a_terminal() {
         let output = shell.env("QUIRE", QUIRE).env("QUIRE_STORE", "store").output().unwrap();
         String::from_utf8(output.stdout).unwrap().replace("\r\n", "\n")
     };
-    for line in ["convert in/note* --to pages", "status --json", "locate within --json"] {
+    for line in ["convert in/note* --to pages", "status --json", "locate within --json", "export"] {
         let piped = output_of("sh", &["-c"], line);
         let on_terminal = output_of("script", &["-qO", "/dev/null", "-c"], line);
         assert!(piped.contains("\u{9b}2J\u{202e}"), "{line}: {piped}");

@@ -61,7 +61,13 @@ fn a_saved_citation_outlives_an_edit_a_new_title_and_pruning() {
 fn removing_leaves_no_byte_of_any_version() {
     let archive = Archive::with(&[("public.txt", b"Open to all.")]);
     archive.ingest(&KEEPING);
-    let without = tree(&archive.store);
+    let files = || {
+        let mut files = tree(&archive.store);
+        // It counts how often documents were replaced.
+        files.retain(|(path, _)| !path.ends_with("quire-store.json"));
+        files
+    };
+    let without = files();
     for (version, tokens) in [("Secret one.", "64"), ("Secret two.", "48"), ("Secret three.", "32")]
     {
         archive.write("private.txt", version);
@@ -80,7 +86,10 @@ fn removing_leaves_no_byte_of_any_version() {
     assert!(mistyped.code == Some(1) && tree(&archive.store) == before);
     let removed = archive.run(&["remove", &archive.file("moved.txt")]);
     assert!(removed.code == Some(0) && removed.err.contains("still exists"), "{}", removed.err);
-    assert!(tree(&archive.store) == without);
+    assert!(files() == without);
+    assert!(
+        archive.files_with(b"private").is_empty() && archive.files_with(b"moved.txt").is_empty()
+    );
 
     archive.run(&["remove", only_chunk(&archive)["id"].as_str().unwrap()]);
     assert_eq!(fs::read_dir(archive.store.join("documents")).unwrap().count(), 0);

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use anyhow::anyhow;
 use quire_engine::{Recipe, RecognitionCounts};
 use quire_ingest::{Event, IngestError, Stage, Summary, Totals, Watcher};
 
@@ -20,7 +19,6 @@ pub fn with_progress(
     let on_event = |event: Event| tell(&progress, doing, event);
     let control_for = |file: &str| progress.control_for(file.as_ref());
     run(Watcher::new(&on_event, &control_for)).map_err(|error| match error {
-        IngestError::NotMounted { .. } => anyhow!("{error}; --force prunes it all the same"),
         IngestError::Open(error) => with_remedy(error),
         _ => error.into(),
     })
@@ -34,10 +32,16 @@ fn tell(progress: &Progress, doing: &'static str, event: Event) {
         Event::Warned { file, warnings } => progress.warn(file, warnings),
         Event::Failed { file, failure } => progress.say(file, failure),
         Event::Unreadable { file, error } => progress.say(file, error),
+        Event::Emptied { folder, gone, known } => progress.say(
+            folder,
+            format_args!(
+                "{gone} of its {known} files have gone at once, so it may not be mounted, and it was not pruned; --force prunes it all the same"
+            ),
+        ),
         Event::Outdated { file } => {
             progress.say(
                 file,
-                "it has no text now, so its last good version stays, marked as outdated",
+                "it is damaged or has no text now, so its last good version stays, marked as outdated",
             );
         }
         Event::Damaged { damage, is_repaired } => {

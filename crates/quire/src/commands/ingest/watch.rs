@@ -4,8 +4,12 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
+use quire_engine::Engine;
+use quire_ingest::IngestError;
 use quire_ingest::inputs::Input;
-use quire_ingest::{IngestError, Request};
+
+use super::args::Args;
+use super::once;
 
 /// The pause is at least this many times as long as a look, so a large archive keeps no core busy.
 const PAUSE_PER_LOOK: u32 = 4;
@@ -13,21 +17,13 @@ const PAUSE_PER_LOOK: u32 = 4;
 const MOST_RESTLESS_LOOKS: u32 = 10;
 
 /// Returns only if the first run cannot be made. A later one is tried again.
-pub fn watch(
-    mut request: Request,
-    pause: Duration,
-    ingest: impl Fn(&Request) -> anyhow::Result<ExitCode>,
-) -> anyhow::Result<ExitCode> {
-    let has_stream = request.paths.iter().any(|path| Input::file(path.clone()).is_stream());
-    ensure!(!has_stream && !request.paths.is_empty(), "--watch needs files or folders");
-    let ingest = |request: &Request| match ingest(request) {
-        Err(error) if !matches!(error.downcast_ref(), Some(IngestError::NoFiles)) => Err(error),
-        _ => Ok(()),
-    };
-    let mut ingested = request.finder.fingerprint(&request.paths);
-    ingest(&request)?;
-    request.verify = false;
-    request.retry_failed = false;
+pub fn watch(args: Args, engine: &Engine) -> anyhow::Result<ExitCode> {
+    let has_stream = args.paths.iter().any(|path| Input::file(path.clone()).is_stream());
+    ensure!(!has_stream && !args.paths.is_empty(), "--watch needs files or folders");
+    let pause = Duration::from_secs(args.watch_seconds);
+    let mut watch = Watch { args, is_first_run: true };
+    let mut ingested = watch.fingerprint()?;
+    watch.ingest(engine)?;
 
     let mut seen = ingested;
     let mut restless_looks = 0;
@@ -37,7 +33,8 @@ pub fn watch(
         std::thread::sleep(pause.max(look_time * PAUSE_PER_LOOK));
         let started = Instant::now();
         let seen_before = seen;
-        seen = request.finder.fingerprint(&request.paths);
+        // A store that is out of reach fails the run too, which then says so.
+        seen = watch.fingerprint().unwrap_or(!ingested);
         look_time = started.elapsed();
         if seen == ingested {
             continue;
@@ -48,7 +45,7 @@ pub fn watch(
             continue;
         }
         restless_looks = 0;
-        match ingest(&request).map_err(|error| format!("{error:#}")) {
+        match watch.ingest(engine).map_err(|error| format!("{error:#}")) {
             Ok(()) => {
                 ingested = seen;
                 last_error.clear();
@@ -59,5 +56,46 @@ pub fn watch(
                 last_error = error;
             }
         }
+    }
+}
+
+struct Watch {
+    args: Args,
+    is_first_run: bool,
+}
+
+impl Watch {
+    /// Once a store has taken the settings that were given, later runs follow that store, whose
+    /// settings another run may change.
+    fn next_args(&self) -> anyhow::Result<Args> {
+        let mut args = self.args.clone();
+        if self.is_first_run {
+            return Ok(args);
+        }
+        args.verify = false;
+        args.retry_failed = false;
+        args.reset_settings = false;
+        if args.stored_state()?.settings.is_some() {
+            args.engine.document.0.clear();
+            args.inputs.exclude.clear();
+            args.keep_versions = None;
+        }
+        Ok(args)
+    }
+
+    fn fingerprint(&self) -> anyhow::Result<u64> {
+        let args = self.next_args()?;
+        let (args, _) = args.with_settings(&args.stored_state()?);
+        let request = args.request()?;
+        Ok(request.finder.fingerprint(&request.paths))
+    }
+
+    fn ingest(&mut self, engine: &Engine) -> anyhow::Result<()> {
+        match once::ingest(&self.next_args()?, engine) {
+            Ok(_) => self.is_first_run = false,
+            Err(error) if matches!(error.downcast_ref(), Some(IngestError::NoFiles)) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
     }
 }
