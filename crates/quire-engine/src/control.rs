@@ -3,16 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use quire_document::{Cause, Error};
+
+use crate::Stopwatch;
 
 /// Cancels a conversion, bounds its time, and hears of its progress. Clones cancel together.
 /// A worker that is busy with a stopped conversion is ended at once.
 #[derive(Clone, Default)]
 pub struct Control {
     cancelled: Arc<AtomicBool>,
-    deadline: Option<Instant>,
+    /// The time that was left when the stopwatch began.
+    deadline: Option<(Stopwatch, Duration)>,
     listener: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -24,10 +27,12 @@ pub struct Progress {
 }
 
 impl Control {
-    /// Past it the conversion fails with [`Cause::Timeout`]. Time spent waiting counts.
+    /// Past it the conversion fails with [`Cause::Timeout`]. Time spent waiting counts. A pause of
+    /// the whole process, as by Ctrl-Z, does not: it puts the deadline off.
     #[must_use]
     pub fn with_deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        let left = deadline.saturating_duration_since(Instant::now());
+        Self { deadline: Some((Stopwatch::start(), left)), ..self }
     }
 
     /// `listener` is called before the first page and after each, in order, on any thread.
@@ -50,7 +55,7 @@ impl Control {
         if self.is_cancelled() {
             return Err(Error::cancelled());
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.is_some_and(|(stopwatch, left)| stopwatch.elapsed() >= left) {
             return Err(Error::new(Cause::Timeout, "the conversion passed its deadline"));
         }
         Ok(())

@@ -48,6 +48,7 @@ mod recognised_words;
 mod records;
 
 mod source;
+mod stopwatch;
 mod waiting;
 
 pub use assets::Assets;
@@ -80,3 +81,4 @@ pub use quotation::{Place, Quotation};
 pub use recipe::{Ingredients, Recipe};
 pub use records::{Attribute, ChunkRecord, PageBox, PageRecord, Record, WarningRecord};
 pub use source::{Source, now, timestamp};
+pub use stopwatch::Stopwatch;

@@ -19,7 +19,7 @@ pub struct WorkerSettings {
     pub count: NonZeroUsize,
     /// A worker with more resident memory is killed.
     pub memory_megabytes: u64,
-    /// A worker that shows no progress for this long is killed.
+    /// A worker that shows no progress for this long is killed. A pause of this process does not count.
     pub stall: Duration,
 }
 

@@ -3,12 +3,12 @@
 
 use std::process::Child;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use quire_document::{Cause, Error, Hint};
 
 use crate::waiting::lock;
-use crate::{Control, WorkerSettings};
+use crate::{Control, Stopwatch, WorkerSettings};
 
 /// A process can touch about 50 MB of new memory in this time.
 const TICK: Duration = Duration::from_millis(25);
@@ -22,17 +22,17 @@ pub(super) struct Watched {
 
 struct RunningJob {
     control: Control,
-    last_progress: Instant,
+    last_progress: Stopwatch,
 }
 
 impl Watched {
     pub fn start_job(&mut self, control: &Control) {
-        self.job = Some(RunningJob { control: control.clone(), last_progress: Instant::now() });
+        self.job = Some(RunningJob { control: control.clone(), last_progress: Stopwatch::start() });
     }
 
     pub fn note_progress(&mut self) {
         if let Some(job) = &mut self.job {
-            job.last_progress = Instant::now();
+            job.last_progress = Stopwatch::start();
         }
     }
 
@@ -85,7 +85,8 @@ impl Watched {
     }
 }
 
-/// Its thread ends when it is dropped.
+/// Its thread ends when its last clone is dropped.
+#[derive(Clone)]
 pub(super) struct Watchdog {
     workers: Arc<Mutex<Vec<Weak<Mutex<Watched>>>>>,
 }
