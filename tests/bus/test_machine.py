@@ -1,16 +1,14 @@
 """A machine that lacks something, or on which the processor dies."""
 
-import ctypes
 import errno
-import platform
 import signal
-import struct
 
 import pytest
 
 from binary import SAMPLES
 from broker import TESTS
 from pdfs import long_pdf
+from seccomp import SECCOMP, without_call
 from workspace import inline
 
 pytestmark = pytest.mark.any_broker
@@ -49,22 +47,9 @@ def test_without_libtiff_a_tiff_fails_and_its_flow_goes_on(workspace, launch, tm
     assert "install libtiff6" in record["message"] and len(flow.read_pages()) == 1
 
 
-def forbid_seccomp():
-    """Gives this process a filter under which it can add no other, as some sandboxes do."""
-    call = {"x86_64": 317, "aarch64": 277}[platform.machine()]
-    load_call, if_equal, answer = 0x20, 0x15, 0x06
-    refuse, allow = 0x00050000 | errno.EPERM, 0x7FFF0000
-    steps = [(load_call, 0, 0, 0), (if_equal, 0, 1, call), (answer, 0, 0, refuse), (answer, 0, 0, allow)]
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-    no_new_privileges, set_seccomp, by_filter = 38, 22, 2
-    prctl = ctypes.CDLL(None).prctl
-    assert prctl(no_new_privileges, *map(ctypes.c_ulong, (1, 0, 0, 0))) == 0
-    assert prctl(set_seccomp, ctypes.c_ulong(by_filter), struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
-
-
 def test_a_worker_that_cannot_be_confined_is_logged_once_and_works(workspace, launch):
     flow = workspace.start_flow()
-    processor = launch("--id", workspace.processor, "--workers", 2, preexec_fn=forbid_seccomp)
+    processor = launch("--id", workspace.processor, "--workers", 2, preexec_fn=without_call(SECCOMP, errno.EPERM))
     processor.await_started(flow)
 
     flow.send(*(inline((SAMPLES / name).read_bytes()) for name in ("notatka.md", "minutes.txt")))

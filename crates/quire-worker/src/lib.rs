@@ -8,12 +8,14 @@ mod confine;
 mod converted;
 mod counters;
 mod dates;
+mod job_files;
 pub mod options;
 mod packing;
 pub mod pipe;
 pub mod protocol;
 mod reading;
 mod session;
+mod system_files;
 mod task;
 mod trust;
 pub mod versions;
@@ -25,6 +27,7 @@ pub use chunk_list::{ChunkList, ConvertedChunk};
 pub use converted::{Converted, ConvertedData, ConvertedPage, ConvertedPicture};
 use protocol::{Job, Reply};
 use quire_formats::WarningListener;
+use rustix::process::Pid;
 pub use session::Session;
 pub use trust::{Doubt, Trust};
 
@@ -42,8 +45,7 @@ pub fn serve() -> io::Result<()> {
 
 /// As [`serve`], calling `before_job` ahead of each job.
 pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
-    let confinement_fault = confine::confine();
-    exit_when_orphaned();
+    let parent = rustix::process::getppid();
     listen_for_warnings();
     let mut input = BufReader::new(io::stdin().lock());
     let mut output = BufWriter::new(io::stdout().lock());
@@ -52,7 +54,10 @@ pub fn serve_with(mut before_job: impl FnMut(&Job)) -> io::Result<()> {
     if parent_version != protocol::version() {
         return Err(io::Error::other(format!("this worker cannot serve {parent_version}")));
     }
-    pipe::send(&mut output, confinement_fault)?;
+    let Some(files) = pipe::receive(&mut input)? else { return Ok(()) };
+    pipe::send(&mut output, confine::confine(files))?;
+    // On most kernels, Landlock would not cover a thread that was started before it.
+    exit_when_orphaned(parent);
     let mut session = Session::default();
     while let Some(job) = pipe::receive(&mut input)? {
         before_job(&job);
@@ -77,8 +82,7 @@ fn listen_for_warnings() {
 }
 
 /// An idle worker sees its pipe close when the parent is killed; a busy one would not.
-fn exit_when_orphaned() {
-    let parent = rustix::process::getppid();
+fn exit_when_orphaned(parent: Option<Pid>) {
     std::thread::spawn(move || {
         while rustix::process::getppid() == parent {
             std::thread::sleep(ORPHAN_CHECK);

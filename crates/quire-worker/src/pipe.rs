@@ -19,7 +19,7 @@ pub trait Message: Serialize + DeserializeOwned {
 /// A greeting.
 impl Message for String {}
 
-/// What follows a worker's greeting: how it failed to confine itself.
+/// A worker's answer to its list of files: how it failed to confine itself.
 impl Message for Option<String> {}
 
 /// What comes ahead of a message, so that the receiver can reserve memory for it or pass it over.

@@ -8,6 +8,7 @@ mod broker;
 mod citation;
 mod commands;
 mod document_options;
+mod engine_warnings;
 mod folder_options;
 mod http;
 mod input_options;
@@ -116,7 +117,11 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
 
 fn main() -> ExitCode {
     quire_engine::serve_if_worker();
-    let outcome = match parse(&arguments()).command {
+    let command = parse(&arguments()).command;
+    if !matches!(command, Command::Run(_) | Command::Serve(_)) {
+        engine_warnings::print();
+    }
+    let outcome = match command {
         Command::Run(args) => commands::run::run(*args),
         Command::Serve(args) => commands::serve::run(*args),
         Command::Submit(args) => commands::submit::run(args),

@@ -9,6 +9,9 @@ mod pdf_builder;
 #[path = "product/support.rs"]
 mod support;
 
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -17,7 +20,7 @@ use pdf_builder::{Page, pdf};
 use quire_document::PageIndex;
 use quire_engine::{
     Assets, Cause, Configuration, Control, Conversion, Engine, Error, Hint, Options, Source,
-    WarningKind, WorkerSettings,
+    Tokenizer, WarningKind, WorkerSettings,
 };
 use quire_worker::pipe;
 use quire_worker::protocol::{Effort, Job};
@@ -37,8 +40,11 @@ fn main() {
             pipe::receive::<String>(&mut std::io::stdin()).unwrap();
             return pipe::send(&mut std::io::stdout(), when.clone()).unwrap();
         }
+        // Opened now, since a confined worker could not.
+        let token = when.strip_prefix("once:").map(|path| File::options().write(true).open(path));
+        let token = token.transpose().unwrap();
         return quire_worker::serve_with(|job| {
-            if is_due(job, when) {
+            if is_due(job, when, token.as_ref()) {
                 commit(fault)
             }
         })
@@ -68,15 +74,22 @@ fn main() {
     add("a_worker_of_another_version_is_refused".into(), Box::new(other_version_is_refused));
     add("a_crash_in_an_attachment_costs_only_its_page".into(), Box::new(attachment_page_crashes));
     add("workers_can_open_no_socket".into(), Box::new(workers_can_open_no_socket));
+    add("workers_read_only_their_tools_and_change_nothing".into(), Box::new(workers_are_confined));
+    add("a_file_that_is_named_or_replaced_later_is_read".into(), Box::new(later_files_are_read));
     add("workers_inherit_no_variables".into(), Box::new(workers_inherit_no_variables));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn is_due(job: &Job, when: &str) -> bool {
+fn is_due(job: &Job, when: &str, token: Option<&File>) -> bool {
     match job {
-        // Whoever removes the file is the only one to fail.
-        Job::Page { index: PageIndex(1), .. } if when.starts_with('/') => {
-            std::fs::remove_file(when).is_ok()
+        // Whoever finds the file empty is the only one to fail.
+        Job::Page { index: PageIndex(1), .. } if let Some(token) = token => {
+            token.metadata().unwrap().len() == 0 && token.set_len(1).is_ok()
+        }
+        Job::Open { .. } if let Some(folder) = when.strip_prefix("files:") => {
+            let allowed = allowed_actions(Path::new(folder), std::os::unix::process::parent_id());
+            eprintln!("{allowed:?}");
+            !allowed.is_empty()
         }
         Job::Open { .. } if when == "socket" => std::net::UdpSocket::bind("127.0.0.1:0").is_ok(),
         Job::Page { index: PageIndex(1), effort, .. } => match effort {
@@ -103,6 +116,10 @@ fn commit(fault: &str) -> ! {
 }
 
 fn engine(fault: &str, when: &str) -> Engine {
+    Engine::start(configuration(fault, when))
+}
+
+fn configuration(fault: &str, when: &str) -> Configuration {
     let mut workers = WorkerSettings::new(std::env::current_exe().unwrap());
     workers.arguments = ["faulty-worker", fault, when].map(Into::into).into();
     workers.memory_megabytes = 200;
@@ -112,7 +129,7 @@ fn engine(fault: &str, when: &str) -> Engine {
     let mut configuration = Configuration::new(Assets::in_folder(support::asset("")), workers);
     configuration.wording.set(Hint::RaiseStall, "be patient");
     configuration.wording.set(Hint::RaiseWorkerMemory, "buy memory");
-    Engine::start(configuration)
+    configuration
 }
 
 fn convert(engine: &Engine, name: &str) -> Result<Conversion, Error> {
@@ -144,7 +161,7 @@ fn page_is_read_as_plain_text(fault: &str, message: &str) {
 
 fn worker_is_killed_once() {
     let token = tempfile::NamedTempFile::new().unwrap();
-    let engine = engine("crash", token.path().to_str().unwrap());
+    let engine = engine("crash", &format!("once:{}", token.path().display()));
     let conversion = convert(&engine, "a.pdf").unwrap();
     assert!(conversion.warnings.is_empty() && parsers(&conversion)[1] == "pdfium+layout");
     assert_eq!(engine.take_worker_deaths(), 1);
@@ -154,6 +171,61 @@ fn worker_is_killed_once() {
 fn workers_can_open_no_socket() {
     std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     convert(&engine("crash", "socket"), "a.pdf").unwrap();
+}
+
+/// `folder` holds the files `secret` and `en_US.dic`.
+fn allowed_actions(folder: &Path, process: u32) -> Vec<&'static str> {
+    let secret = folder.join("secret");
+    let owner_only = fs::Permissions::from_mode(0o600);
+    let outcomes = [
+        ("read", fs::read(&secret).is_ok()),
+        ("list", fs::read_dir(folder).is_ok()),
+        ("read a command line", fs::read(format!("/proc/{process}/cmdline")).is_ok()),
+        ("read an environment", fs::read(format!("/proc/{process}/environ")).is_ok()),
+        ("change a mode", fs::set_permissions(&secret, owner_only).is_ok()),
+        ("change an owner", std::os::unix::fs::chown(&secret, None, None).is_ok()),
+        ("write a tool", fs::write(folder.join("en_US.dic"), "0").is_ok()),
+        ("create", fs::write(folder.join("new"), "").is_ok()),
+        ("link", fs::hard_link(&secret, folder.join("link")).is_ok()),
+        ("remove", fs::remove_file(&secret).is_ok()),
+    ];
+    outcomes.into_iter().filter(|(_, is_allowed)| *is_allowed).map(|(action, _)| action).collect()
+}
+
+/// The worker would crash if it could do any of what this process can, even in a folder of its tools.
+fn workers_are_confined() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["secret", "en_US.dic"] {
+        fs::write(folder.path().join(name), "0").unwrap();
+    }
+    let mut configuration = configuration("crash", &format!("files:{}", folder.path().display()));
+    configuration.tools.dictionaries = folder.path().into();
+    convert(&Engine::start(configuration), "a.pdf").unwrap();
+    assert_eq!(allowed_actions(folder.path(), std::process::id()).len(), 10);
+}
+
+/// The one worker is confined before each of these files exists.
+fn later_files_are_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut configuration = configuration("crash", "never");
+    configuration.workers.count = std::num::NonZeroUsize::MIN;
+    let tokenizer = configuration.tokenizer_file(&Options::default());
+    let pdfium = std::mem::replace(&mut configuration.pdfium, folder.path().join("pdfium.so"));
+    let engine = Engine::start(configuration);
+    assert_eq!(convert(&engine, "a.pdf").unwrap_err().cause, Cause::Unavailable);
+
+    std::os::unix::fs::symlink(pdfium, folder.path().join("pdfium.so")).unwrap();
+    let own = folder.path().join("own.json");
+    fs::write(&own, "cut short").unwrap();
+    let mut options = Options::new(quire_engine::ChunkingMode::Hybrid);
+    options.tokenizer = Tokenizer::File(own.clone());
+    let run = || engine.run(&three_pages("a.pdf"), &options, &Control::default());
+    assert!(convert(&engine, "a.pdf").is_ok() && run().is_err());
+
+    fs::copy(tokenizer, folder.path().join("whole.json")).unwrap();
+    fs::rename(folder.path().join("whole.json"), own).unwrap();
+    assert_eq!(run().unwrap().chunks().len(), 1);
+    assert_eq!(engine.take_worker_deaths(), 0);
 }
 
 fn model_crashes() {

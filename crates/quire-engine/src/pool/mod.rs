@@ -1,5 +1,6 @@
 //! A fixed number of long-lived workers, lent first come, first served.
 
+mod grants;
 mod lease;
 mod process;
 mod settings;

@@ -9,6 +9,7 @@ use quire_document::{Cause, Error};
 use quire_worker::pipe::{self, Sizes};
 use quire_worker::protocol::{self, Job, Reply};
 
+use super::grants::Grants;
 use super::stderr_tail::StderrTail;
 use super::watchdog::{Watchdog, Watched};
 use crate::waiting::lock;
@@ -35,6 +36,11 @@ pub(super) struct Worker {
     output: BufReader<ChildStdout>,
     stderr_tail: StderrTail,
     has_models: bool,
+    /// `None` until its first job, when it is confined.
+    grants: Option<Grants>,
+    /// For starting its successor.
+    settings: WorkerSettings,
+    watchdog: Watchdog,
 }
 
 impl Worker {
@@ -85,25 +91,44 @@ impl Worker {
             stderr_tail: StderrTail::listen(child.stderr.take().ok_or_else(no_pipe)?),
             watched: watchdog.watch(child),
             has_models: false,
+            grants: None,
+            settings: settings.clone(),
+            watchdog: watchdog.clone(),
         })
     }
 
-    /// The worker's version, if what it says is one. One of ours then says how it failed to confine itself.
+    /// The worker's version, if what it says is one.
     fn greet(&mut self) -> io::Result<Option<String>> {
         pipe::send(&mut self.input, protocol::version())?;
         let sizes = Sizes::receive(&mut self.output)?;
         if sizes.encoded_bytes > SMALL_MESSAGE_BYTES {
             return Ok(None);
         }
-        let version = sizes.read(&mut self.output).ok();
-        if version == Some(protocol::version())
-            && let Some(Some(fault)) = pipe::receive::<Option<String>>(&mut self.output)?
-        {
+        Ok(sizes.read(&mut self.output).ok())
+    }
+
+    /// Confinement cannot be loosened, so a job that needs another file gets a new process. That one
+    /// keeps the old files too, or documents that take turns with two tokenizers would each start one.
+    fn grant_files(&mut self, job: &Job, control: &Control) -> Result<(), Error> {
+        let mut needed = Grants::of(job.files());
+        if let Some(grants) = &self.grants {
+            if grants.cover(&needed) {
+                return Ok(());
+            }
+            needed = Grants::of([grants.paths(), needed.paths()].concat());
+            *self = Self::start(&self.settings, &self.watchdog, control)?;
+        }
+        let fault = self.under_watch(control, |worker| {
+            pipe::send(&mut worker.input, needed.paths())?;
+            Sizes::receive(&mut worker.output)?.read::<Option<String>>(&mut worker.output)
+        })?;
+        self.grants = Some(needed);
+        if let Some(fault) = fault {
             // Every worker on this machine fails in the same way.
             static LOGGED: Once = Once::new();
             LOGGED.call_once(|| tracing::warn!("{fault}"));
         }
-        Ok(version)
+        Ok(())
     }
 
     /// `Err` means that the process is gone, and says why. `charge_for` is told what the reply will
@@ -114,6 +139,7 @@ impl Worker {
         control: &Control,
         charge_for: impl FnOnce(u64) -> Result<Charge, Refusal>,
     ) -> Result<Result<(Reply, Charge), Refusal>, Error> {
+        self.grant_files(job, control)?;
         if let Job::Open { task, .. } = job {
             self.has_models |= task.reading.uses_models();
         }
