@@ -95,10 +95,14 @@ def declare(queue, **config):
     return name
 
 
-def make_again(queue):
+def delete(queue):
     name = topic(queue)
     result(admin().delete_topics([name]))
     eventually(lambda: not partitions(name), "the topic to go")
+
+
+def make_again(queue):
+    delete(queue)
     declare(queue)
 
 
@@ -158,6 +162,16 @@ def config_ends():
 def delete_records(before):
     for answer in admin().delete_records(before).values():
         answer.result(DEADLINE_SECONDS)
+
+
+def expire(queue, partition, before):
+    """Moves the partition's start on, as retention does."""
+    delete_records([TopicPartition(topic(queue), partition, before)])
+
+
+def forget_commits(subscription):
+    """As the broker does to a group that has been empty for a week."""
+    result(admin().delete_consumer_groups([subscription]))
 
 
 def next_record(consumer, seconds):

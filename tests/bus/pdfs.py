@@ -1,7 +1,7 @@
 """PDFs that are too long or too large to keep in the repository."""
 
 
-def build(words, pages, padding_bytes=0):
+def build(words, pages, padding=b""):
     """Every page shows `words`. The padding is a stream that nothing refers to."""
     text = f"BT /F 12 Tf 20 50 Td ({words}) Tj ET".encode()
     kids = " ".join(f"{5 + n} 0 R" for n in range(pages))
@@ -9,7 +9,7 @@ def build(words, pages, padding_bytes=0):
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {pages}/Kids[{kids}]{font}>>".encode(),
-        stream(bytes(padding_bytes)),
+        stream(padding),
         stream(text),
         *[b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 100]/Contents 4 0 R>>"] * pages,
     ]
@@ -32,4 +32,4 @@ def long_pdf():
 
 
 def large_pdf(words, megabytes):
-    return build(words, pages=2, padding_bytes=megabytes * 1_000_000)
+    return build(words, pages=2, padding=bytes(megabytes * 1_000_000))

@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+import re
 import signal
 import time
 import uuid
 from collections import Counter
 
+import confluent_kafka
 import pytest
 from trustgraph import schema
 from trustgraph.base.async_kafka_backend import AsyncKafkaBackend
 
 import on_kafka as kafka
-from binary import SAMPLES, quire
+from binary import SAMPLES, SERVING, quire
 from broker import STACK_HOME, await_settled, backlog, encode
 from pdfs import long_pdf
 from waiting import eventually
@@ -41,6 +43,11 @@ class Topics:
 
     def endings(self):
         return Counter(status["metadata"]["id"] for status in self.broker.read(self.status))
+
+    def expired(self):
+        """The first and last offset, and the partition, of each report."""
+        records = [it["message"] for it in self.broker.failure_records(self.failures) if it["cause"] == "expired"]
+        return sorted(tuple(map(int, re.findall(r"\d+", message))) for message in records)
 
     def backlog(self):
         return backlog(self.input, self.group)
@@ -115,6 +122,103 @@ def test_a_topic_made_again_unseen_is_read_from_its_start(topics, launch, count)
     topics.await_settled()
 
     assert topics.endings() == Counter(before + after)
+
+
+def test_a_broadcast_topic_made_again_unseen_is_still_heard(broker, workspace, launch):
+    pushes = f"notify:tg:config-{workspace.name}"
+    broker.send(pushes, *[b"{}"] * 3)
+    processor = launch("--id", workspace.processor, "--config-push-queue", pushes, "--config-check-seconds", 3600)
+    processor.await_log("following the config")
+    flow = workspace.start_flow()
+
+    processor.process.send_signal(signal.SIGSTOP)
+    try:
+        kafka.make_again(pushes)
+        broker.send(pushes, *[b"{}"] * 3)
+    finally:
+        processor.process.send_signal(signal.SIGCONT)
+
+    processor.await_started(flow)
+
+
+def test_an_input_topic_never_expires_a_record_whoever_makes_it(broker, topics, launch, tmp_path):
+    submitted = Topics(broker, tmp_path)
+    assert quire("submit", SAMPLES / "minutes.txt", "--input-topic", submitted.input).returncode == 0
+    processor = launch(*topics.flags)
+    processor.await_log("standalone flow started")
+    retentions = [kafka.setting(it.input, "retention.ms") for it in (submitted, topics)]
+
+    broker.send(topics.input, b"not a message")
+    topics.await_settled()
+    processor.stop(signal.SIGTERM)
+    kafka.delete(topics.input)
+    assert quire("replay", "--failures-topic", topics.failures).returncode == 0
+
+    assert [*retentions, kafka.setting(topics.input, "retention.ms")] == ["-1"] * 3
+
+
+def test_records_that_expired_unread_are_reported_once(topics, launch):
+    kafka.widen(topics.input, 3)
+    for partition in range(2):
+        topics.send(partition, f"read-{partition}")
+    processor = launch(*topics.flags)
+    topics.await_settled()
+    processor.stop(signal.SIGTERM)
+    # Some of a backlog, all of one, and the start of a partition that has no commit.
+    for partition, before in enumerate([3, 4, 1]):
+        topics.send(partition, *(f"{partition}-{n}" for n in range(3)))
+        kafka.expire(topics.input, partition, before)
+
+    processor = launch(*topics.flags, *SERVING)
+    processor.await_log(" done: ", times=3)
+    topics.await_settled()
+
+    assert topics.expired() == [(0, 0, 2), (1, 2, 0), (1, 3, 1)]
+    assert topics.endings() == Counter(["read-0", "read-1", "0-2", "2-1", "2-2", "", "", ""])
+    assert re.search(r"quire_expired_records_total\{.*\} 6\n", processor.get("/metrics").text)
+    replayed = quire("replay", "--failures-topic", topics.failures)
+    assert replayed.stdout.count("the broker has deleted") == 3 and topics.backlog() == 0
+
+
+def test_records_that_expire_while_a_replica_stands_still_are_reported(topics, launch):
+    topics.send(0, "read")
+    processor = launch(*topics.flags)
+    topics.await_settled()
+    expiring = [f"expiring-{n}" for n in range(9)]
+
+    processor.process.send_signal(signal.SIGSTOP)
+    try:
+        topics.send(0, *expiring, "kept")
+        kafka.expire(topics.input, 0, 1 + len(expiring))
+    finally:
+        processor.process.send_signal(signal.SIGCONT)
+    topics.await_settled()
+
+    # A fetch that was under way has brought the first of them.
+    fetched = sum(name in topics.endings() for name in expiring)
+    assert topics.expired() == [(1 + fetched, len(expiring), 0)] and "kept" in topics.endings()
+
+
+def test_a_group_whose_commits_are_forgotten_repeats_nothing_and_reports_no_record_that_it_read(topics, launch):
+    writer = confluent_kafka.Producer(kafka.ACCESS | {"transactional.id": topics.id})
+    writer.init_transactions()
+    topics.send(0, "old")
+    writer.begin_transaction()
+    writer.produce(kafka.topic(topics.input), encode(inline(b"Words.", "in a transaction")))
+    writer.commit_transaction()
+    processor = launch(*topics.flags)
+    topics.await_settled()
+    topics.send(0, "recent")
+    topics.await_settled()
+    processor.stop(signal.SIGTERM)
+    kafka.expire(topics.input, 0, 3)
+    kafka.forget_commits(topics.group)
+    topics.send(0, "new")
+
+    launch(*topics.flags)
+    topics.await_settled()
+
+    assert topics.endings() == Counter(["old", "in a transaction", "recent", "new"])
 
 
 def test_it_joins_the_python_decoder_s_group_and_takes_over_its_backlog(workspace, launch):

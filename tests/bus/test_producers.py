@@ -1,18 +1,21 @@
 """Whatever a Pulsar producer does to its messages: compresses, batches or chunks them."""
 
 import random
+import re
 import threading
+from pathlib import Path
 
 import pulsar
 import pytest
 
 from broker import encode
-from pdfs import large_pdf
-from waiting import eventually
+from on_pulsar import stats
+from pdfs import build, large_pdf
 from workspace import inline
 
 pytestmark = pytest.mark.pulsar
 COMPRESSIONS = ["LZ4", "ZLib", "ZSTD", "SNAPPY"]
+HUGE_BYTES = 300_000_000
 # Long enough for every kind of literal and copy.
 WORDS = " ".join(random.Random(0).choices([random.Random(n).randbytes(n).hex() for n in range(1, 99)], k=900))
 
@@ -70,15 +73,38 @@ def test_each_piece_of_a_message_past_the_budget_is_refused_by_name(workspace, d
     assert all("of 2 of a chunked Pulsar message" in it["message"] and "budget" in it["message"] for it in records)
 
 
-def test_a_message_both_compressed_and_chunked_stays_on_its_queue_and_holds_up_nothing(broker, workspace, decoder):
+def test_a_message_both_compressed_and_chunked_is_read(broker, workspace, decoder):
     flow = workspace.start_flow()
-    processor = decoder(flow)
-    producer = broker.producer(flow.input, chunking_enabled=True, compression_type=pulsar.CompressionType.ZSTD)
+    decoder(flow)
+    # Nothing packs this into one piece of the size that the topic takes.
+    noise = random.Random(0).randbytes(5_400_000)
 
-    producer.send(encode(inline(random.Random(0).randbytes(6_000_000))))
+    for name in COMPRESSIONS:
+        compression = getattr(pulsar.CompressionType, name)
+        producer = broker.producer(flow.input, chunking_enabled=True, compression_type=compression)
+        producer.send(encode(inline(build(f"Sent with {name}", pages=1, padding=noise), name)))
     flow.send(inline(b"Plain."))
-    processor.await_log(" done: ")
+    flow.await_settled()
 
-    assert "both compressed and chunked" in processor.log()
-    eventually(lambda: flow.backlog() == 2, "the plain message to be acknowledged")
-    assert [page.text.strip() for page in flow.read_pages()] == [b"Plain."]
+    texts = sorted(page.text.decode().strip() for page in flow.read_pages())
+    assert texts == sorted(["Plain.", *(f"Sent with {name}" for name in COMPRESSIONS)])
+    assert stats(flow.input)["msgInCounter"] == 1 + 2 * len(COMPRESSIONS)
+
+
+def test_compressed_messages_wait_for_room_and_one_past_the_budget_is_never_unpacked(broker, workspace, decoder):
+    flow = workspace.start_flow()
+    # A quarter of the budget holds one of the small messages, and not two.
+    processor = decoder(flow, "--memory-budget-mb", 20)
+    producer = broker.producer(flow.input, compression_type=pulsar.CompressionType.ZSTD)
+    names = [f"note-{n}" for n in range(3)]
+
+    producer.send(b" " * HUGE_BYTES)
+    for name in names:
+        producer.send(encode(inline(b"A note.", name)) + b" " * 3_000_000)
+    flow.await_settled()
+
+    peak_kilobytes = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{processor.process.pid}/status").read_text())[1]
+    assert int(peak_kilobytes) * 1000 < HUGE_BYTES
+    (record,) = workspace.failure_records()
+    assert record["cause"] == "compressed" and f"{HUGE_BYTES} bytes" in record["message"]
+    assert sorted(page.metadata.root for page in flow.read_pages()) == names

@@ -15,6 +15,7 @@ use tracing::{Instrument, Span};
 use crate::backoff::Backoff;
 use crate::bus::{BusError, Delivery, Message, Sharing, Subscription};
 use crate::in_hand::InHand;
+use crate::patience::within;
 use crate::routes::{REPLAY_SUBSCRIPTION, Routes};
 use crate::shared::Shared;
 
@@ -81,7 +82,7 @@ impl Flow {
             never = self.consume_for_ever() => match never {},
         };
         let grace = self.shared.settings.grace;
-        if ending == Ending::Drain && tokio::time::timeout(grace, self.drain()).await.is_err() {
+        if ending == Ending::Drain && within(grace, self.drain()).await.is_none() {
             tracing::warn!(
                 "{}: the grace period is over, so documents in hand will be delivered again",
                 self.setup.name
@@ -133,7 +134,7 @@ impl Flow {
             in_hand: capacity.try_into().unwrap_or(u16::MAX),
             joined_bytes: self.shared.joined_bytes,
         };
-        bus.keep_for_review(&routes.failures, REPLAY_SUBSCRIPTION).await?;
+        bus.keep_for(&routes.failures, REPLAY_SUBSCRIPTION).await?;
         let subscription = bus.subscribe(&routes.input, &self.setup.subscription, sharing).await?;
         *backoff = Backoff::new();
         self.report_running(true);

@@ -4,13 +4,15 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use chrono::DateTime;
 use quire_engine::{OpenSource, Source, content_id, now};
 
-use crate::bus::{Message, Piece, PieceFault};
+use crate::bus::{Fault, Message, Piece, PieceFault};
 use crate::failure::Rejection;
 use crate::wire::{self, Document, Metadata};
 
 /// Names a document's languages, as a `lang:` tag does.
 pub const LANGUAGE_PROPERTY: &str = "lang";
 pub(crate) const CHUNKED: &str = "chunked";
+pub(crate) const COMPRESSED: &str = "compressed";
+pub(crate) const EXPIRED: &str = "expired";
 /// Bytes allowed in an id, a collection or a file name. Each is copied into every output, and the
 /// librarian reports a key that is too long for its database as if it were an outage.
 const MAX_NAME_BYTES: usize = 2048;
@@ -27,8 +29,8 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn read(input: &'a Message) -> Result<Self, Rejection> {
-        if let Some(piece) = input.piece {
-            return Err(reject_piece(piece));
+        if let Some(fault) = &input.fault {
+            return Err(reject(fault));
         }
         let document: Document = wire::decode(&input.body).map_err(Rejection::malformed)?;
         check_fields(&document)?;
@@ -76,12 +78,36 @@ impl<'a> Job<'a> {
     }
 }
 
+fn reject(fault: &Fault) -> Rejection {
+    match fault {
+        Fault::Piece(piece) => reject_piece(*piece),
+        Fault::TooLargeUnpacked { bytes, limit } => {
+            let why = over_budget(*bytes, *limit);
+            Rejection::new(COMPRESSED, format!("this Pulsar message was not unpacked, since {why}"))
+        }
+        Fault::Damaged(why) => Rejection::malformed(format!("it cannot be unpacked: {why}")),
+        Fault::Expired { partition, offsets } => {
+            let (first, last) = (offsets.start, offsets.end - 1);
+            let message = format!(
+                "Kafka deleted the records at offsets {first} to {last} of partition {partition} \
+                 before they were processed; send those documents again, and raise the topic's \
+                 retention.ms and retention.bytes"
+            );
+            Rejection::new(EXPIRED, message)
+        }
+    }
+}
+
+fn over_budget(bytes: usize, limit: usize) -> String {
+    format!(
+        "its {bytes} bytes are over the {limit} that the memory budget allows; raise the budget, or \
+         upload the document to the librarian and send it by reference"
+    )
+}
+
 fn reject_piece(Piece { number, count, fault }: Piece) -> Rejection {
     let why = match fault {
-        PieceFault::TooLarge { bytes, limit } => format!(
-            "its {bytes} bytes are over the {limit} that the memory budget allows; raise the \
-             budget, or upload the document to the librarian and send it by reference"
-        ),
+        PieceFault::TooLarge { bytes, limit } => over_budget(bytes, limit),
         PieceFault::Incomplete => "the rest never came; send the document again".to_owned(),
     };
     Rejection::new(

@@ -19,6 +19,7 @@ mod job;
 mod librarian;
 mod metrics;
 mod original;
+mod patience;
 mod pipeline;
 mod processor;
 mod publish;

@@ -29,6 +29,7 @@ pub struct Metrics {
     pages: IntCounter,
     ocr_pages: IntCounter,
     failures: IntCounterVec,
+    expired: IntCounterVec,
     stages: HistogramVec,
     worker_restarts: IntCounter,
     /// Whether the flows are known, and no stop has been asked for.
@@ -66,6 +67,11 @@ impl Metrics {
             ocr_pages: total("quire_ocr_pages_total", "Those with recognised text")?,
             worker_restarts: total("quire_worker_restarts_total", "Workers that died at work")?,
             failures: counter("quire_failures_total", "Failure records", &["cause"])?,
+            expired: counter(
+                "quire_expired_records_total",
+                "Inputs deleted unread",
+                &["consumer"],
+            )?,
             stages: register(&registry, HistogramVec::new(stages, &["stage"])?)?,
             is_serving: AtomicBool::new(false),
             broker_answers: AtomicBool::new(true),
@@ -92,6 +98,10 @@ impl Metrics {
         if let Some(cause) = &status.cause {
             self.failures.with_label_values(&[cause]).inc();
         }
+    }
+
+    pub(crate) fn expired(&self, queue: &str, records: u64) {
+        self.expired.with_label_values(&[queue]).inc_by(records);
     }
 
     /// Times a stage until it is dropped.
@@ -144,6 +154,8 @@ impl Metrics {
         }
         // The stock dashboards expect the series to exist.
         self.rate_limits.with_label_values(&[queue]);
+        // An alert on its increase needs a zero to start from.
+        self.expired.with_label_values(&[queue]);
     }
 
     pub(crate) fn config_applied(&self, version: i64) {

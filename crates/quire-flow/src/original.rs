@@ -50,6 +50,10 @@ pub(crate) async fn save(
 pub enum Unsendable {
     #[error("it is one piece of a message")]
     Piece,
+    #[error("its message was never unpacked")]
+    Compressed,
+    #[error("it stands for messages that the broker has deleted")]
+    Expired,
     /// It can be, by a replay that is given that store.
     #[error("its message is in the processor's store")]
     InStore,

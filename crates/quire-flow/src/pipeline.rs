@@ -13,11 +13,11 @@ use tracing::{Instrument, Span, field};
 
 use crate::attempts::{Attempt, DEATHS_TO_ISOLATE, DEATHS_TO_SET_ASIDE};
 use crate::backoff::Backoff;
-use crate::bus::Message;
+use crate::bus::{Fault, Message};
 use crate::converter::Converter;
 use crate::failure::{Rejection, Setback};
 use crate::flow::{FlowSetup, Settler};
-use crate::job::Job;
+use crate::job::{EXPIRED, Job};
 use crate::librarian::max_content_bytes;
 use crate::publish::Outlets;
 use crate::report::{Reporter, status_of};
@@ -113,6 +113,9 @@ impl Pipeline {
         let seconds = started.elapsed().as_millis() as f64 / 1000.0;
         let status =
             self.reporter.send_status(Status { metadata, seconds, ..status }, &subject).await;
+        if let Some(Fault::Expired { offsets, .. }) = &input.fault {
+            self.shared.metrics.expired(&self.input_queue, offsets.end.abs_diff(offsets.start));
+        }
         self.shared.metrics.processed(&status, self.converter.engine.take_worker_deaths());
         if status.status != State::Failed {
             let Status { pages, chunks, images, .. } = status;
@@ -248,7 +251,8 @@ impl Pipeline {
         input: &Message,
         subject: &str,
     ) {
-        if rejection.is_recorded {
+        // Expired records have neither an id nor a hash.
+        if rejection.is_recorded || rejection.cause == EXPIRED {
             return;
         }
         let id = if id.is_empty() { &content_id(&input.body) } else { id };

@@ -48,6 +48,12 @@ impl Outlet {
         Self { queue: queue.to_owned(), publisher: bus.publisher(queue), metrics: metrics.clone() }
     }
 
+    /// For what must not expire.
+    pub fn lasting(bus: &dyn Bus, queue: &str, metrics: &Arc<Metrics>) -> Self {
+        let publisher = bus.lasting_publisher(queue);
+        Self { queue: queue.to_owned(), publisher, metrics: metrics.clone() }
+    }
+
     pub async fn send_until_confirmed(
         &self,
         message: &(impl Serialize + Sync),

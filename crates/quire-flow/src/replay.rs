@@ -7,7 +7,7 @@ use std::time::Duration;
 use quire_engine::{Librarian, Limits, Wording};
 
 use crate::bus::{Bus, BusError, Publisher};
-use crate::job::CHUNKED;
+use crate::job::{CHUNKED, COMPRESSED, EXPIRED};
 use crate::librarian::{ClientSettings, LibrarianClient};
 use crate::original::{self, Unsendable};
 use crate::routes::{LibrarianQueues, REPLAY_SUBSCRIPTION};
@@ -53,7 +53,7 @@ impl Replay<'_> {
                 }
                 let publisher = publishers
                     .entry(record.queue.clone())
-                    .or_insert_with(|| self.bus.publisher(&record.queue));
+                    .or_insert_with(|| self.bus.lasting_publisher(&record.queue));
                 let outcome = if is_wanted(&record) {
                     match self.send(&record, &**publisher).await {
                         Ok(()) => Replayed::Sent,
@@ -77,8 +77,11 @@ impl Replay<'_> {
     }
 
     async fn send(&self, record: &FailureRecord, input: &dyn Publisher) -> Result<(), Unsendable> {
-        if record.cause == CHUNKED {
-            return Err(Unsendable::Piece);
+        match record.cause.as_str() {
+            CHUNKED => return Err(Unsendable::Piece),
+            COMPRESSED => return Err(Unsendable::Compressed),
+            EXPIRED => return Err(Unsendable::Expired),
+            _ => {}
         }
         let client = record.original.stored.as_ref().and_then(|stored| self.client_for(stored));
         let librarian = client.as_ref().map(|client| client as &dyn Librarian).or(self.store);

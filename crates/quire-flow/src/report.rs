@@ -37,7 +37,7 @@ impl Reporter {
         Self {
             processor: shared.settings.id.clone(),
             input_queue: routes.input.clone(),
-            failures: Outlet::new(&*shared.bus, &routes.failures, &shared.metrics),
+            failures: Outlet::lasting(&*shared.bus, &routes.failures, &shared.metrics),
             statuses: Outlet::new(&*shared.bus, &routes.status, &shared.metrics),
             librarian_queues,
             max_message_bytes: shared.bus.max_message_bytes(),

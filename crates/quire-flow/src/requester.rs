@@ -15,6 +15,7 @@ use tokio::task::JoinHandle;
 use uuid::Uuid;
 
 use crate::bus::{Bus, BusError, Publisher, Sharing, Subscription};
+use crate::patience::within;
 use crate::wire;
 
 /// The message property that TrustGraph echoes on every reply.
@@ -123,9 +124,9 @@ impl Replies {
         &mut self,
         patience: Duration,
     ) -> Result<T, RequestError> {
-        let body = tokio::time::timeout(patience, self.bodies.recv())
+        let body = within(patience, self.bodies.recv())
             .await
-            .map_err(|_| RequestError::Timeout(patience))?
+            .ok_or(RequestError::Timeout(patience))?
             .ok_or(RequestError::Disconnected)?;
         Ok(wire::decode(&body)?)
     }

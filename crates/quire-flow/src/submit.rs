@@ -53,7 +53,7 @@ impl Submitter {
             }
         };
         bus.keep_for(&queue, &subscription).await?;
-        Ok(Self { input: bus.publisher(&queue), collection, properties: Properties::new() })
+        Ok(Self { input: bus.lasting_publisher(&queue), collection, properties: Properties::new() })
     }
 
     /// Sends the document inside its message.

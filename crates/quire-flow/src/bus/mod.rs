@@ -9,6 +9,7 @@ mod pulsar;
 mod rabbitmq;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -45,10 +46,22 @@ pub enum BusError {
 pub struct Message {
     pub body: Vec<u8>,
     pub properties: Properties,
-    /// Set if its sender cut a message up, and the pieces could not be put together.
-    pub piece: Option<Piece>,
+    pub fault: Option<Fault>,
     /// The broker's own name for this message.
     pub message_id: String,
+}
+
+/// Why a message's body is not what its sender meant.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// Its sender cut a message up, and the pieces could not be put together.
+    Piece(Piece),
+    /// It is still compressed, since it would be larger than the subscriber will hold.
+    TooLargeUnpacked { bytes: usize, limit: usize },
+    /// It could not be decompressed, or is a batch that could not be taken apart.
+    Damaged(String),
+    /// It has no body, and stands for records that the broker deleted before they were acknowledged.
+    Expired { partition: i32, offsets: Range<i64> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,8 +105,8 @@ pub struct Receipt(u64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sharing {
     /// Each message goes to one subscriber, and is kept until acknowledged. Little is fetched beyond
-    /// the deliveries that the subscriber can have `in_hand`. Messages that come in pieces are put
-    /// together, up to `joined_bytes` of them at a time.
+    /// the deliveries that the subscriber can have `in_hand`. Messages that come in pieces or
+    /// compressed are unpacked, up to `joined_bytes` of them at a time.
     Work { in_hand: u16, joined_bytes: usize },
     /// Each message goes to every subscriber that is listening. Read it promptly, or it is dropped.
     Broadcast,
@@ -113,6 +126,11 @@ pub trait Bus: Send + Sync {
     /// Connects on first use, and again after a failure.
     fn publisher(&self, queue: &str) -> Box<dyn Publisher>;
 
+    /// For inputs and failure records. If it has to make the queue, no message there expires.
+    fn lasting_publisher(&self, queue: &str) -> Box<dyn Publisher> {
+        self.publisher(queue)
+    }
+
     /// A subscription that did not exist gets every later message. On Kafka, one for work also gets the earlier ones.
     async fn subscribe(
         &self,
@@ -126,13 +144,8 @@ pub trait Bus: Send + Sync {
         Ok(())
     }
 
-    /// Makes the queue keep its messages for a subscriber that may come later.
+    /// Makes the queue keep its messages for a subscriber that may come later, however late.
     async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError>;
-
-    /// Makes the queue keep its messages for a [`Bus::review`], however late.
-    async fn keep_for_review(&self, queue: &str, name: &str) -> Result<(), BusError> {
-        self.keep_for(queue, name).await
-    }
 
     async fn review(&self, queue: &str, name: &str) -> Result<Box<dyn Review>, BusError>;
 }

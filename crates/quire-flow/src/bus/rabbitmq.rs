@@ -352,7 +352,7 @@ fn read(delivery: lapin::message::Delivery) -> Delivery {
     let properties = delivery.properties.headers().iter().flatten().filter_map(text).collect();
     let message_id =
         delivery.properties.message_id().as_ref().map(ToString::to_string).unwrap_or_default();
-    let message = Message { body: delivery.data, properties, piece: None, message_id };
+    let message = Message { body: delivery.data, properties, fault: None, message_id };
     Delivery {
         is_first: !delivery.redelivered,
         ..Delivery::new(vec![message], Receipt(delivery.delivery_tag))

@@ -8,12 +8,12 @@ use crate::bus::Properties;
 /// Why an input gave no outputs. The input is acknowledged once this is confirmed.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FailureRecord {
-    /// `malformed`, `chunked`, `not-found`, `refused`, `corrupt`, `encrypted`, `empty`, `unknown-format`, `limit`,
-    /// `crash`, `timeout` or `out-of-memory`.
+    /// `malformed`, `chunked`, `compressed`, `expired`, `not-found`, `refused`, `corrupt`, `encrypted`, `empty`,
+    /// `unknown-format`, `limit`, `crash`, `timeout` or `out-of-memory`.
     pub cause: String,
     /// The cause in words.
     pub message: String,
-    /// The source's id. Empty if the input is malformed.
+    /// The source's id. Empty if the input could not be read.
     pub document_id: String,
     pub processor: String,
     /// The queue that the input came from.

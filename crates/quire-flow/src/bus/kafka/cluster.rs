@@ -1,6 +1,7 @@
 //! The clients that all publishers and subscriptions share: one producer, and one that makes topics.
 
 use std::ffi::CString;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -23,9 +24,8 @@ const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 /// A new topic takes a moment to reach every broker.
 const NEW_TOPIC_LOOKS: usize = 100;
 const NEW_TOPIC_PAUSE: Duration = Duration::from_millis(50);
-/// As a count of partitions or replicas, and as a retention that has no end.
+/// As a count of partitions or replicas.
 const BROKERS_DEFAULT: i32 = -1;
-const FOR_EVER: &str = "-1";
 
 pub(super) struct Cluster {
     /// How to reach the brokers.
@@ -91,6 +91,15 @@ impl Cluster {
         blocking(ask).await?.map_err(|error| self.explain(error))
     }
 
+    /// The offset of a partition's oldest record, and the one after its newest.
+    pub async fn offsets(&self, topic: &str, partition: i32) -> Result<Range<i64>, BusError> {
+        let producer = lock(&self.producer).clone();
+        let name = topic.to_owned();
+        let ask = move || producer.client().fetch_watermarks(&name, partition, REQUEST_TIMEOUT);
+        let (oldest, end) = blocking(ask).await?.map_err(|error| self.explain(error))?;
+        Ok(oldest..end)
+    }
+
     /// Makes the topic if it is missing, and gives its partitions.
     pub async fn ensure(&self, topic: &Topic) -> Result<Vec<i32>, BusError> {
         for look in 0..NEW_TOPIC_LOOKS {
@@ -107,13 +116,14 @@ impl Cluster {
     }
 
     async fn create(&self, topic: &Topic) -> Result<(), BusError> {
-        let retention =
-            topic.retention.map_or(FOR_EVER.into(), |time| time.as_millis().to_string());
+        let retention = topic.retention.settings();
         let size = self.max_message_bytes.to_string();
-        let new =
+        let mut new =
             NewTopic::new(&topic.name, BROKERS_DEFAULT, TopicReplication::Fixed(BROKERS_DEFAULT))
-                .set("retention.ms", &retention)
                 .set("max.message.bytes", &size);
+        for (name, value) in &retention {
+            new = new.set(name, value);
+        }
         let creation = self.admin.create_topics([&new], &admin_options());
         match creation.await.map_err(|error| self.explain(error))?.pop() {
             Some(Err((name, code))) if code != RDKafkaErrorCode::TopicAlreadyExists => {

@@ -95,7 +95,7 @@ pub(super) fn message_of(record: &BorrowedMessage) -> Message {
     Message {
         body: record.payload().unwrap_or_default().to_vec(),
         properties: record.headers().into_iter().flat_map(Headers::iter).filter_map(text).collect(),
-        piece: None,
+        fault: None,
         message_id: format!(
             "{}:{}:{}",
             record.partition(),

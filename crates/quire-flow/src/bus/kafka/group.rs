@@ -1,24 +1,25 @@
 //! A member of a consumer group, which commits each partition only up to its oldest unfinished record.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use rdkafka::consumer::{
-    BaseConsumer, CommitMode, Consumer, ConsumerContext, Rebalance, StreamConsumer,
-};
+use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext, Rebalance, StreamConsumer};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 use rdkafka::{ClientContext, Message as _, Offset, TopicPartitionList};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
+use super::bookmarks::Bookmarks;
 use super::cluster::{Cluster, blocking};
+use super::commits;
 use super::consumer::{self, OpenConsumer, is_passing, message_of};
 use super::joined_topic::JoinedTopic;
 use super::ledger::Ledger;
 use super::topic::Topic;
-use crate::bus::{BusError, Delivery, Receipt, Subscription};
+use crate::bus::{BusError, Delivery, Fault, Message, Receipt, Subscription};
 
 /// How long a killed member's partitions lie idle, and how soon the others hear of a rebalance.
 const SESSION_TIMEOUT_MS: &str = "10000";
@@ -32,13 +33,28 @@ pub(super) struct GroupMember {
     topic: JoinedTopic,
     group: String,
     consumer: OpenConsumer<Assignments>,
+    bookmarks: Option<Bookmarks>,
     assignments: mpsc::UnboundedReceiver<BTreeSet<i32>>,
     ledgers: BTreeMap<i32, Ledger>,
     paused: BTreeSet<i32>,
-    /// Records that were read while the caller was busy: one for each partition.
+    /// Kept here while the broker is asked what lay before it, so that a cancelled poll loses nothing.
+    arrival: Option<Arrival>,
+    /// Records that were read while the caller was busy: one or two for each partition.
     waiting: VecDeque<Delivery>,
     last_poll: Instant,
     receipts: u64,
+}
+
+struct Arrival {
+    partition: i32,
+    /// `None` at the partition's end.
+    record: Option<Record>,
+}
+
+struct Record {
+    offset: i64,
+    timestamp: Option<i64>,
+    message: Message,
 }
 
 /// Passes on the partitions that each rebalance leaves us.
@@ -61,28 +77,66 @@ impl GroupMember {
         topic: &Topic,
         group: &str,
     ) -> Result<Self, BusError> {
-        cluster.ensure(topic).await?;
+        let partitions = cluster.ensure(topic).await?;
         let joined = JoinedTopic::find(cluster, &topic.name).await?;
         let mut config = consumer::config(cluster, group);
         // The Python decoder's only assignor. Without it a group that it shares could not form.
         config.set("partition.assignment.strategy", "roundrobin");
         config.set("session.timeout.ms", SESSION_TIMEOUT_MS);
         config.set("heartbeat.interval.ms", HEARTBEAT_MS);
+        // A partition whose records have all expired shows nothing else.
+        config.set("enable.partition.eof", "true");
         let (sender, assignments) = mpsc::unbounded_channel();
         let consumer = OpenConsumer::new(&config, Assignments(sender))?;
-        consumer.subscribe(&[&topic.name])?;
-        Ok(Self {
+        let member = Self {
             cluster: cluster.clone(),
+            bookmarks: Bookmarks::open(cluster, group, joined.id).await,
             topic: joined,
             group: group.to_owned(),
             consumer,
             assignments,
             ledgers: BTreeMap::new(),
             paused: BTreeSet::new(),
+            arrival: None,
             waiting: VecDeque::new(),
             last_poll: Instant::now(),
             receipts: 0,
-        })
+        };
+        member.restore_commits(partitions).await?;
+        member.consumer.subscribe(&[&topic.name])?;
+        Ok(member)
+    }
+
+    /// Commits the bookmarks of the partitions whose commits the broker has forgotten.
+    async fn restore_commits(&self, partitions: Vec<i32>) -> Result<(), BusError> {
+        let Some(bookmarks) = &self.bookmarks else { return Ok(()) };
+        let committed = self.fetch_commits(partitions.clone()).await?;
+        let mut forgotten = BTreeSet::new();
+        for partition in partitions.into_iter().filter(|it| !committed.contains_key(it)) {
+            if self.cluster.offsets(&self.topic.name, partition).await?.end > 0 {
+                forgotten.insert(partition);
+            }
+        }
+        if forgotten.is_empty() {
+            return Ok(());
+        }
+        let mut offsets = bookmarks.read().await?;
+        offsets.retain(|partition, _| forgotten.contains(partition));
+        if offsets.is_empty() {
+            return Ok(());
+        }
+        tracing::info!("the group {} has no commits, and goes on from {offsets:?}", self.group);
+        let (consumer, topic) = (self.consumer.share(), self.topic.name.clone());
+        match blocking(move || commits::store(&consumer, &topic, offsets)).await? {
+            // Another replica has joined first, and has done this.
+            Err(KafkaError::ConsumerCommit(RDKafkaErrorCode::UnknownMemberId)) => Ok(()),
+            stored => Ok(stored?),
+        }
+    }
+
+    async fn fetch_commits(&self, partitions: Vec<i32>) -> Result<BTreeMap<i32, i64>, BusError> {
+        let (consumer, topic) = (self.consumer.share(), self.topic.name.clone());
+        Ok(blocking(move || commits::fetch(&consumer, &topic, &partitions)).await??)
     }
 
     /// Takes part in the group until something happens. Gives a new record, if it was that, and its partition.
@@ -90,32 +144,106 @@ impl GroupMember {
         if self.ledgers.values().any(Ledger::has_uncommitted) {
             self.commit_positions().await?;
         }
+        if self.arrival.is_none() {
+            self.arrival = self.next_arrival().await?;
+        }
+        let Some(Arrival { partition, record }) = &self.arrival else { return Ok(None) };
+        let (partition, offset) = (*partition, record.as_ref().map(|record| record.offset));
+        if let Some(offsets) = self.expired_before(partition, offset).await? {
+            return Ok(Some((partition, self.deliver_expired(partition, offsets))));
+        }
+        match self.arrival.take().and_then(|arrival| arrival.record) {
+            Some(record) => Ok(self.deliver(partition, record)?.map(|it| (partition, it))),
+            None => self.note_end(partition).map(|()| None),
+        }
+    }
+
+    async fn next_arrival(&mut self) -> Result<Option<Arrival>, BusError> {
         let polled = tokio::select! {
             biased;
             Some(partitions) = self.assignments.recv() => Err(partitions),
-            outcome = self.topic.look_again() => return outcome.map(|()| None),
-            record = self.consumer.recv() => Ok(record.map(|record| {
-                let timestamp = record.timestamp().to_millis();
-                (record.partition(), record.offset(), timestamp, message_of(&record))
+            () = self.topic.next_look() => return self.topic.look_again().await.map(|()| None),
+            polled = self.consumer.recv() => Ok(polled.map(|record| Arrival {
+                partition: record.partition(),
+                record: Some(Record {
+                    offset: record.offset(),
+                    timestamp: record.timestamp().to_millis(),
+                    message: message_of(&record),
+                }),
             })),
         };
         self.last_poll = Instant::now();
-        let (partition, offset, timestamp, message) = match polled {
-            Ok(Ok(record)) => record,
-            Ok(Err(error)) if is_passing(&error) => return Ok(None),
-            Ok(Err(error)) => return Err(error.into()),
-            Err(partitions) => return self.keep_only(&partitions).map(|()| None),
+        match polled {
+            Ok(Ok(arrival)) => Ok(Some(arrival)),
+            Ok(Err(KafkaError::PartitionEOF(partition))) => {
+                Ok(Some(Arrival { partition, record: None }))
+            }
+            Ok(Err(error)) if is_passing(&error) => Ok(None),
+            Ok(Err(error)) => Err(error.into()),
+            Err(partitions) => self.keep_only(&partitions).map(|()| None),
+        }
+    }
+
+    /// The offsets that were deleted unread before the record at `offset`, or before the partition's
+    /// end. The library passes over them without a word.
+    async fn expired_before(
+        &self,
+        partition: i32,
+        offset: Option<i64>,
+    ) -> Result<Option<Range<i64>>, BusError> {
+        let read_to = self.ledgers.get(&partition).map_or(0, Ledger::read_to);
+        if offset.is_some_and(|offset| offset <= read_to) {
+            return Ok(None);
+        }
+        let oldest = self.cluster.offsets(&self.topic.name, partition).await?.start;
+        let end = oldest.min(offset.unwrap_or(oldest));
+        if end <= read_to {
+            return Ok(None);
+        }
+        let committed = self.fetch_commits(vec![partition]).await?.remove(&partition);
+        let start = read_to.max(committed.unwrap_or(0));
+        Ok((start < end).then_some(start..end))
+    }
+
+    fn deliver_expired(&mut self, partition: i32, offsets: Range<i64>) -> Delivery {
+        let receipt = self.next_receipt();
+        let ledger = self.ledgers.entry(partition).or_default();
+        let withdrawal = Some(ledger.read_expired(offsets.clone(), receipt));
+        let message = Message {
+            message_id: format!("{partition}:{}:0", offsets.start),
+            fault: Some(Fault::Expired { partition, offsets }),
+            ..Message::default()
         };
-        self.receipts += 1;
-        let receipt = Receipt(self.receipts);
+        Delivery { withdrawal, ..Delivery::new(vec![message], receipt) }
+    }
+
+    /// `None` if the record has been read before.
+    fn deliver(&mut self, partition: i32, record: Record) -> Result<Option<Delivery>, BusError> {
+        let Record { offset, timestamp, message } = record;
+        let receipt = self.next_receipt();
         let ledger = self.ledgers.entry(partition).or_default();
         let Some(withdrawal) = ledger.read(offset, timestamp, receipt) else { return Ok(None) };
         if ledger.is_too_far_ahead() {
             self.pause(partition)?;
         }
-        let delivery =
-            Delivery { withdrawal: Some(withdrawal), ..Delivery::new(vec![message], receipt) };
-        Ok(Some((partition, delivery)))
+        Ok(Some(Delivery { withdrawal: Some(withdrawal), ..Delivery::new(vec![message], receipt) }))
+    }
+
+    /// A transaction's marker has an offset too. Left uncommitted, it would one day count as an expired record.
+    fn note_end(&mut self, partition: i32) -> Result<(), BusError> {
+        let positions = self.consumer.position()?;
+        let position = positions.find_partition(&self.topic.name, partition).map(|it| it.offset());
+        if let (Some(Offset::Offset(offset)), Some(ledger)) =
+            (position, self.ledgers.get_mut(&partition))
+        {
+            ledger.skip_to(offset);
+        }
+        Ok(())
+    }
+
+    fn next_receipt(&mut self) -> Receipt {
+        self.receipts += 1;
+        Receipt(self.receipts)
     }
 
     fn keep_only(&mut self, partitions: &BTreeSet<i32>) -> Result<(), BusError> {
@@ -159,6 +287,9 @@ impl GroupMember {
             let position = ledger.position();
             if blocking(move || commit(&consumer, &topic, partition, position)).await?.is_ok() {
                 ledger.forget_finished();
+                if let Some(bookmarks) = &self.bookmarks {
+                    bookmarks.write(partition, position);
+                }
             }
         }
         Ok(())
@@ -168,8 +299,12 @@ impl GroupMember {
         tokio::time::sleep_until(self.last_poll + POLL_RESPITE).await;
         loop {
             if let Some((partition, delivery)) = self.poll().await? {
+                let is_expiry = delivery.messages.iter().any(|message| message.fault.is_some());
                 self.waiting.push_back(delivery);
-                self.pause(partition)?;
+                // A partition can be paused only just after a record.
+                if !is_expiry {
+                    self.pause(partition)?;
+                }
             }
         }
     }
@@ -224,9 +359,7 @@ fn commit(
     if consumer.assignment()?.find_partition(topic, partition).is_none() {
         return Err(KafkaError::ConsumerCommit(RDKafkaErrorCode::RebalanceInProgress));
     }
-    let mut positions = TopicPartitionList::new();
-    positions.add_partition_offset(topic, partition, Offset::Offset(position))?;
-    consumer.commit(&positions, CommitMode::Sync)
+    commits::store(consumer, topic, [(partition, position)])
 }
 
 fn list(topic: &str, partition: i32) -> TopicPartitionList {

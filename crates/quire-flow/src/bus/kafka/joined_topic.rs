@@ -1,4 +1,4 @@
-//! Notices that a group's topic was deleted and made again, as when a flow is stopped and started.
+//! Notices that a consumer's topic was deleted and made again, as when a flow is stopped and started.
 //!
 //! librdkafka does not. It would read the new topic from its place in the old one, and skip what lies before.
 
@@ -17,7 +17,7 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(5);
 pub(super) struct JoinedTopic {
     cluster: Arc<Cluster>,
     pub name: String,
-    id: TopicId,
+    pub id: TopicId,
     next_look: Instant,
 }
 
@@ -33,7 +33,7 @@ impl JoinedTopic {
     }
 
     /// Whether a broker says that it is still there. Fails if another topic has taken its name,
-    /// so that the flow joins that one afresh.
+    /// so that the caller subscribes afresh.
     pub async fn is_confirmed(&self) -> Result<bool, BusError> {
         match self.cluster.topic_id(&self.name).await {
             Ok(Some(id)) if id == self.id => Ok(true),
@@ -44,9 +44,13 @@ impl JoinedTopic {
         }
     }
 
-    /// The same check, when it is next due.
-    pub async fn look_again(&mut self) -> Result<(), BusError> {
+    /// Returns when it is time to [`JoinedTopic::look_again`].
+    pub async fn next_look(&self) {
         tokio::time::sleep_until(self.next_look).await;
+    }
+
+    /// Only fails if another topic has taken its name.
+    pub async fn look_again(&mut self) -> Result<(), BusError> {
         self.next_look = Instant::now() + LOOK_INTERVAL;
         self.is_confirmed().await.map(drop)
     }

@@ -1,6 +1,7 @@
 //! Which records of one partition are finished. They finish in any order, but a commit covers all before it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use tokio::sync::oneshot;
 
@@ -45,6 +46,27 @@ impl Ledger {
         self.records.insert(offset, Record { timestamp, work: Some(Work { receipt, withdraw }) });
         self.read_to = offset + 1;
         Some(withdrawal)
+    }
+
+    pub fn read_to(&self) -> i64 {
+        self.read_to
+    }
+
+    /// Takes in offsets that the broker has deleted, as one record. It gives the signal of its withdrawal.
+    pub fn read_expired(&mut self, offsets: Range<i64>, receipt: Receipt) -> oneshot::Receiver<()> {
+        let (withdraw, withdrawal) = oneshot::channel();
+        let work = Some(Work { receipt, withdraw });
+        self.records.insert(offsets.start, Record { timestamp: None, work });
+        self.read_to = offsets.end;
+        withdrawal
+    }
+
+    /// Passes over offsets that held nothing to read, such as the marker that ends a transaction.
+    pub fn skip_to(&mut self, offset: i64) {
+        if offset > self.read_to {
+            self.records.insert(offset - 1, Record { timestamp: None, work: None });
+            self.read_to = offset;
+        }
     }
 
     /// Whether the receipt was one of this partition's.
@@ -126,6 +148,16 @@ mod tests {
         ledger.finish(Receipt(10));
         assert_eq!(ledger.position(), 1);
         assert!(ledger.read(1, Some(2), Receipt(11)).is_some());
+    }
+
+    #[test]
+    fn the_position_passes_expired_offsets_only_once_they_are_reported() {
+        let mut ledger = having_read([]);
+        ledger.read_expired(3..9, Receipt(1));
+        ledger.skip_to(10);
+        assert_eq!((ledger.position(), ledger.has_uncommitted()), (3, false));
+        ledger.finish(Receipt(1));
+        assert_eq!((ledger.position(), ledger.has_uncommitted()), (10, true));
     }
 
     #[test]

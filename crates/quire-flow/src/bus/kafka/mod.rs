@@ -1,6 +1,8 @@
 //! The bus on Apache Kafka. A queue id is a topic, and a subscription for work is a consumer group.
 
+mod bookmarks;
 mod cluster;
+mod commits;
 mod consumer;
 mod group;
 mod joined_topic;
@@ -31,6 +33,8 @@ use super::{
 /// A longer key is replaced by its hash, so that it fits the room left beside a body.
 const MOST_KEY_BYTES: usize = 512;
 
+type TopicOf = fn(&str) -> Result<Topic, BusError>;
+
 pub struct KafkaBus {
     cluster: Arc<Cluster>,
     max_body_bytes: usize,
@@ -42,6 +46,16 @@ impl KafkaBus {
         Ok(Self {
             cluster: Arc::new(Cluster::new(settings, max_message_bytes)?),
             max_body_bytes: max_message_bytes.saturating_sub(HEADER_BYTES),
+        })
+    }
+
+    fn publisher_of(&self, queue: &str, topic_of: TopicOf) -> Box<dyn Publisher> {
+        Box::new(KafkaPublisher {
+            cluster: self.cluster.clone(),
+            queue: queue.to_owned(),
+            topic_of,
+            max_body_bytes: self.max_body_bytes,
+            has_topic: Mutex::new(false),
         })
     }
 }
@@ -61,12 +75,11 @@ impl Bus for KafkaBus {
     }
 
     fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
-        Box::new(KafkaPublisher {
-            cluster: self.cluster.clone(),
-            queue: queue.to_owned(),
-            max_body_bytes: self.max_body_bytes,
-            has_topic: Mutex::new(false),
-        })
+        self.publisher_of(queue, Topic::of)
+    }
+
+    fn lasting_publisher(&self, queue: &str) -> Box<dyn Publisher> {
+        self.publisher_of(queue, Topic::lasting)
     }
 
     async fn subscribe(
@@ -75,19 +88,19 @@ impl Bus for KafkaBus {
         name: &str,
         sharing: Sharing,
     ) -> Result<Box<dyn Subscription>, BusError> {
-        let topic = Topic::of(queue)?;
+        let cluster = &self.cluster;
         Ok(match sharing {
-            Sharing::Work { .. } => Box::new(GroupMember::join(&self.cluster, &topic, name).await?),
-            Sharing::Broadcast => Box::new(TopicReader::of_new(&self.cluster, &topic, name).await?),
+            Sharing::Work { .. } => {
+                Box::new(GroupMember::join(cluster, &Topic::lasting(queue)?, name).await?)
+            }
+            Sharing::Broadcast => {
+                Box::new(TopicReader::of_new(cluster, &Topic::of(queue)?, name).await?)
+            }
         })
     }
 
     /// A new group starts at the oldest record, so the topic is all that is needed.
     async fn keep_for(&self, queue: &str, _name: &str) -> Result<(), BusError> {
-        self.cluster.ensure(&Topic::of(queue)?).await.map(drop)
-    }
-
-    async fn keep_for_review(&self, queue: &str, _name: &str) -> Result<(), BusError> {
         self.cluster.ensure(&Topic::lasting(queue)?).await.map(drop)
     }
 
@@ -99,6 +112,7 @@ impl Bus for KafkaBus {
 struct KafkaPublisher {
     cluster: Arc<Cluster>,
     queue: String,
+    topic_of: TopicOf,
     max_body_bytes: usize,
     /// Whether the topic has been seen since the last failure. The lock keeps sends in order.
     has_topic: Mutex<bool>,
@@ -113,7 +127,7 @@ impl Publisher for KafkaPublisher {
         key: Option<&str>,
     ) -> Result<(), BusError> {
         check_size(&body, self.max_body_bytes)?;
-        let topic = Topic::of(&self.queue)?;
+        let topic = (self.topic_of)(&self.queue)?;
         let hash =
             key.filter(|key| key.len() > MOST_KEY_BYTES).map(|key| content_id(key.as_bytes()));
         let key = hash.as_deref().or(key);

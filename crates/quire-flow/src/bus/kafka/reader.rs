@@ -1,6 +1,7 @@
 //! Reads all partitions of a topic outside any group, so it commits nothing and leaves nothing behind.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use rdkafka::consumer::{Consumer, DefaultConsumerContext};
@@ -9,11 +10,13 @@ use rdkafka::{Message as _, Offset, TopicPartitionList};
 
 use super::cluster::{Cluster, REQUEST_TIMEOUT, blocking};
 use super::consumer::{self, OpenConsumer, is_passing, message_of};
+use super::joined_topic::JoinedTopic;
 use super::topic::Topic;
 use crate::bus::{BusError, Delivery, Message, Receipt, Subscription, in_time};
 
 pub(super) struct TopicReader {
     consumer: OpenConsumer<DefaultConsumerContext>,
+    topic: JoinedTopic,
     /// For each partition that is not yet read to its end, where it ended when the reader was opened.
     ends: BTreeMap<i32, i64>,
 }
@@ -26,17 +29,25 @@ enum Start {
 
 impl TopicReader {
     /// It gets every record that is written after this returns.
-    pub async fn of_new(cluster: &Cluster, topic: &Topic, name: &str) -> Result<Self, BusError> {
+    pub async fn of_new(
+        cluster: &Arc<Cluster>,
+        topic: &Topic,
+        name: &str,
+    ) -> Result<Self, BusError> {
         Self::open(cluster, topic, name, Start::End).await
     }
 
     /// For [`TopicReader::next_old`].
-    pub async fn of_old(cluster: &Cluster, topic: &Topic, name: &str) -> Result<Self, BusError> {
+    pub async fn of_old(
+        cluster: &Arc<Cluster>,
+        topic: &Topic,
+        name: &str,
+    ) -> Result<Self, BusError> {
         Self::open(cluster, topic, name, Start::Oldest).await
     }
 
     async fn open(
-        cluster: &Cluster,
+        cluster: &Arc<Cluster>,
         topic: &Topic,
         name: &str,
         start: Start,
@@ -47,6 +58,7 @@ impl TopicReader {
         config.set("enable.partition.eof", (start == Start::Oldest).to_string());
         let reader = Self {
             consumer: OpenConsumer::new(&config, DefaultConsumerContext)?,
+            topic: JoinedTopic::find(cluster, &topic.name).await?,
             ends: BTreeMap::new(),
         };
         let topic = topic.name.clone();
@@ -90,7 +102,15 @@ impl TopicReader {
 impl Subscription for TopicReader {
     async fn receive(&mut self) -> Result<Delivery, BusError> {
         loop {
-            match self.consumer.recv().await {
+            let polled = tokio::select! {
+                biased;
+                () = self.topic.next_look() => {
+                    self.topic.look_again().await?;
+                    continue;
+                }
+                polled = self.consumer.recv() => polled,
+            };
+            match polled {
                 Ok(record) => return Ok(Delivery::new(vec![message_of(&record)], Receipt(0))),
                 Err(error) if is_passing(&error) => {}
                 Err(error) => return Err(error.into()),

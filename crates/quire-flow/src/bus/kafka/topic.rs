@@ -1,4 +1,4 @@
-//! The Kafka topic of a queue id, named and retained as TrustGraph does it.
+//! The Kafka topic of a queue id, named as TrustGraph does it, and how long it keeps its records.
 
 use std::time::Duration;
 
@@ -8,11 +8,39 @@ const MOST_TOPIC_LETTERS: usize = 249;
 /// How long TrustGraph has its flows' topics keep a record, and its services' topics.
 const FLOW_RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
 const SERVICE_RETENTION: Duration = Duration::from_secs(300);
+/// Only a closed segment is compacted.
+const COMPACTION_PERIOD: Duration = Duration::from_secs(24 * 3600);
+const NO_LIMIT: &str = "-1";
 
 pub(super) struct Topic {
     pub name: String,
-    /// What is asked for if the topic has to be made. `None` is for ever.
-    pub retention: Option<Duration>,
+    /// What is asked for if the topic has to be made.
+    pub retention: Retention,
+}
+
+pub(super) enum Retention {
+    For(Duration),
+    ForEver,
+    LastOfEachKey,
+}
+
+impl Retention {
+    /// The topic's settings. A broker's defaults could delete by size or by key too.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let milliseconds = |time: &Duration| time.as_millis().to_string();
+        match self {
+            Self::For(time) => vec![("retention.ms", milliseconds(time))],
+            Self::ForEver => vec![
+                ("cleanup.policy", "delete".into()),
+                ("retention.ms", NO_LIMIT.into()),
+                ("retention.bytes", NO_LIMIT.into()),
+            ],
+            Self::LastOfEachKey => vec![
+                ("cleanup.policy", "compact".into()),
+                ("segment.ms", milliseconds(&COMPACTION_PERIOD)),
+            ],
+        }
+    }
 }
 
 impl Topic {
@@ -28,11 +56,11 @@ impl Topic {
             )));
         }
         let retention = if id.is_persistent() { FLOW_RETENTION } else { SERVICE_RETENTION };
-        Ok(Self { name, retention: Some(retention) })
+        Ok(Self { name, retention: Retention::For(retention) })
     }
 
     pub fn lasting(queue: &str) -> Result<Self, BusError> {
-        Ok(Self { retention: None, ..Self::of(queue)? })
+        Ok(Self { retention: Retention::ForEver, ..Self::of(queue)? })
     }
 }
 

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
+use std::fmt;
 use std::time::Duration;
 
 use rdkafka::bindings::{
@@ -16,9 +17,21 @@ use rdkafka::bindings::{
 use rdkafka::client::{Client, ClientContext};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
 
-/// Brokers before 2.8 give zero for every topic.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct TopicId(i64, i64);
+
+impl TopicId {
+    /// Brokers before 2.8 give zero for every topic.
+    pub fn is_known(self) -> bool {
+        self != Self(0, 0)
+    }
+}
+
+impl fmt::Display for TopicId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:016x}{:016x}", self.0, self.1)
+    }
+}
 
 /// Blocks until a broker answers. `None` if it knows no such topic.
 pub(super) fn fetch(

@@ -1,41 +1,33 @@
 //! The bus on Apache Pulsar.
-//!
-//! The client library is told to give up early, so that callers see an outage, log it and back off.
 
+mod client;
+mod connection;
+mod partition;
 mod pieces;
 mod refusal;
 mod subscription;
+mod unpack;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use pulsar::{
-    Authentication, ConnectionRetryOptions, ConsumerOptions, OperationRetryOptions, Producer,
-    ProducerOptions, Pulsar, SubType, TokioExecutor,
-};
+use pulsar::{Producer, ProducerOptions, Pulsar, TokioExecutor};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use self::client::Client;
+pub use self::client::PulsarSettings;
 pub use self::refusal::RefusalLogger;
-use self::subscription::PulsarSubscription;
+use self::subscription::{MOST_REPLY_BYTES, PulsarSubscription};
 use super::{
-    Bus, BusError, Delivery, HEADER_BYTES, OPERATION_TIMEOUT, Properties, Publisher, QueueId,
-    Receipt, Review, Sharing, Subscription, check_size, in_time, unavailable,
+    Bus, BusError, Delivery, HEADER_BYTES, Properties, Publisher, QueueId, Receipt, Review,
+    Sharing, Subscription, check_size, in_time,
 };
 
-/// Messages fetched ahead on a broadcast queue, where the broker drops what has no room.
-const BROADCAST_PREFETCH: u32 = 10_000;
 /// A subscription that is silent for this long has no more messages.
 const REVIEW_QUIET: Duration = Duration::from_secs(2);
-const ONE_AT_A_TIME: Sharing = Sharing::Work { in_hand: 1, joined_bytes: 0 };
-
-pub struct PulsarSettings {
-    pub url: String,
-    pub token: Option<String>,
-    /// Certificates in PEM, trusted besides the public authorities.
-    pub authorities: Option<Vec<u8>>,
-}
+const ONE_AT_A_TIME: Sharing = Sharing::Work { in_hand: 1, joined_bytes: MOST_REPLY_BYTES };
 
 pub struct PulsarBus {
     client: Arc<Client>,
@@ -53,7 +45,7 @@ impl PulsarBus {
             ));
         }
         Ok(Self {
-            client: Arc::new(Client { settings, current: Mutex::new(None) }),
+            client: Arc::new(Client::new(settings)),
             max_body_bytes: max_message_bytes.saturating_sub(HEADER_BYTES),
         })
     }
@@ -70,9 +62,7 @@ impl Bus for PulsarBus {
     }
 
     async fn ping(&self, queue: &str) -> Result<(), BusError> {
-        let topic = topic_of(queue)?;
-        let ask = |pulsar: Pulsar<TokioExecutor>| async move { pulsar.lookup_topic(topic).await };
-        self.client.run(ask).await.map(drop)
+        self.client.look_up(&topic_of(queue)?).await.map(drop)
     }
 
     fn publisher(&self, queue: &str) -> Box<dyn Publisher> {
@@ -90,30 +80,7 @@ impl Bus for PulsarBus {
         name: &str,
         sharing: Sharing,
     ) -> Result<Box<dyn Subscription>, BusError> {
-        let topic = topic_of(queue)?;
-        let is_broadcast = sharing == Sharing::Broadcast;
-        let kind = if is_broadcast { SubType::Exclusive } else { SubType::Shared };
-        let prefetch = if is_broadcast { BROADCAST_PREFETCH } else { 1 };
-        let options = ConsumerOptions {
-            durable: Some(!is_broadcast),
-            receiver_queue_size: Some(prefetch),
-            ..ConsumerOptions::default()
-        };
-        let subscribe = |pulsar: Pulsar<TokioExecutor>| {
-            pulsar
-                .consumer()
-                .with_topic(topic)
-                .with_subscription(name)
-                .with_subscription_type(kind)
-                .with_batch_size(prefetch)
-                .with_options(options)
-                .build()
-        };
-        let joined_bytes = match sharing {
-            Sharing::Work { joined_bytes, .. } => joined_bytes,
-            Sharing::Broadcast => 0,
-        };
-        Ok(Box::new(PulsarSubscription::new(self.client.run(subscribe).await?, joined_bytes)))
+        Ok(Box::new(PulsarSubscription::open(&self.client, topic_of(queue)?, name, sharing).await?))
     }
 
     async fn keep_for(&self, queue: &str, name: &str) -> Result<(), BusError> {
@@ -140,56 +107,6 @@ impl Review for PulsarReview {
 
     async fn close(self: Box<Self>) {
         self.0.close().await;
-    }
-}
-
-/// The connection pool that all publishers and subscriptions share.
-struct Client {
-    settings: PulsarSettings,
-    current: Mutex<Option<Pulsar<TokioExecutor>>>,
-}
-
-impl Client {
-    async fn run<T, F>(
-        &self,
-        operation: impl FnOnce(Pulsar<TokioExecutor>) -> F,
-    ) -> Result<T, BusError>
-    where
-        F: Future<Output = Result<T, pulsar::Error>>,
-    {
-        let pulsar = self.connect().await?;
-        let Ok(outcome) = timeout(OPERATION_TIMEOUT, operation(pulsar)).await else {
-            // A pool waits for ever on a connection whose opening was cancelled. Start afresh.
-            *self.current.lock().await = None;
-            return Err(unavailable("no answer"));
-        };
-        Ok(outcome?)
-    }
-
-    async fn connect(&self) -> Result<Pulsar<TokioExecutor>, BusError> {
-        let mut current = self.current.lock().await;
-        if let Some(pulsar) = &*current {
-            return Ok(pulsar.clone());
-        }
-        let mut builder = Pulsar::builder(&self.settings.url, TokioExecutor)
-            .with_connection_retry_options(ConnectionRetryOptions {
-                max_retries: 0,
-                ..ConnectionRetryOptions::default()
-            })
-            .with_operation_retry_options(OperationRetryOptions {
-                max_retries: Some(2),
-                retry_delay: Duration::from_millis(500),
-                ..OperationRetryOptions::default()
-            });
-        if let Some(authorities) = &self.settings.authorities {
-            builder = builder.with_certificate_chain(authorities.clone());
-        }
-        if let Some(token) = &self.settings.token {
-            let data = token.clone().into_bytes();
-            builder = builder.with_auth(Authentication { name: "token".into(), data });
-        }
-        let pulsar = in_time(builder.build()).await?;
-        Ok(current.insert(pulsar).clone())
     }
 }
 

@@ -1,10 +1,11 @@
 //! Puts together the messages that a producer has cut into pieces, which Pulsar calls chunks.
 //!
 //! A broker sends all pieces of a message to one consumer, perhaps mixed with those of others.
+//! A compressed message also waits here for room to be unpacked in, even if it is one piece.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::bus::{Message, Piece, PieceFault};
+use crate::bus::{Fault, Message, Piece, PieceFault};
 
 /// Periods in which nothing at all arrives, after which a message's missing pieces are given up.
 const MOST_SILENCES: u32 = 2;
@@ -16,6 +17,7 @@ pub(super) struct Label {
     /// From 0.
     pub index: i32,
     pub count: i32,
+    /// The size of the message when it is joined and unpacked.
     pub whole_bytes: usize,
 }
 
@@ -61,8 +63,12 @@ impl<Entry> Joiner<Entry> {
     ) -> Option<Taken<Entry>> {
         let Label { whole, index, count, whole_bytes } = label;
         if whole_bytes > self.limit_bytes {
-            let fault = PieceFault::TooLarge { bytes: whole_bytes, limit: self.limit_bytes };
-            message.piece = Some(Piece { number: index + 1, count, fault });
+            let (bytes, limit) = (whole_bytes, self.limit_bytes);
+            let fault = PieceFault::TooLarge { bytes, limit };
+            message.fault = Some(match count {
+                1 => Fault::TooLargeUnpacked { bytes, limit },
+                _ => Fault::Piece(Piece { number: index + 1, count, fault }),
+            });
             return Some(Taken { messages: vec![message], entries: vec![entry], joined_bytes: 0 });
         }
         let partial = self.partials.entry(whole.clone()).or_insert_with(|| {
@@ -123,8 +129,8 @@ impl<Entry> Joiner<Entry> {
 
 impl<Entry> Partial<Entry> {
     fn join(self) -> Taken<Entry> {
-        let mut whole =
-            Message { body: Vec::with_capacity(self.whole_bytes), ..Message::default() };
+        let length = self.pieces.values().map(|piece| piece.body.len()).sum();
+        let mut whole = Message { body: Vec::with_capacity(length), ..Message::default() };
         for piece in self.pieces.into_values() {
             whole.body.extend(piece.body);
             whole.properties = piece.properties;
@@ -136,7 +142,11 @@ impl<Entry> Partial<Entry> {
     fn give_up(self) -> Taken<Entry> {
         let Self { count, whole_bytes, pieces, entries, .. } = self;
         let marked = |(index, message): (i32, Message)| Message {
-            piece: Some(Piece { number: index + 1, count, fault: PieceFault::Incomplete }),
+            fault: Some(Fault::Piece(Piece {
+                number: index + 1,
+                count,
+                fault: PieceFault::Incomplete,
+            })),
             ..message
         };
         Taken {
@@ -197,13 +207,19 @@ mod tests {
     #[test]
     fn pieces_that_cannot_be_joined_are_handed_over_with_the_reason() {
         let mut joiner = Joiner::new(3);
-        let piece = |taken: Option<Taken<char>>| taken.unwrap().messages[0].piece.unwrap();
+        let piece = |taken: Option<Taken<char>>| taken.unwrap().messages.remove(0).fault.unwrap();
         let fault = PieceFault::TooLarge { bytes: 4, limit: 3 };
-        assert_eq!(piece(add(&mut joiner, "long", 1)), Piece { number: 2, count: 4, fault });
+        assert_eq!(
+            piece(add(&mut joiner, "long", 1)),
+            Fault::Piece(Piece { number: 2, count: 4, fault })
+        );
 
         add(&mut joiner, "abc", 0);
         assert!(joiner.note_silence().is_none());
         let fault = PieceFault::Incomplete;
-        assert_eq!(piece(joiner.note_silence()), Piece { number: 1, count: 3, fault });
+        assert_eq!(
+            piece(joiner.note_silence()),
+            Fault::Piece(Piece { number: 1, count: 3, fault })
+        );
     }
 }

@@ -1,31 +1,38 @@
-//! A Pulsar consumer that hands over whole batches and whole messages, and never ends in silence.
+//! A Pulsar subscription that hands over whole batches and whole messages, within a limit on their size.
 //!
 //! Acknowledging one member of a batch acknowledges them all, so members are never handed over singly.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::{FutureExt, StreamExt};
-use pulsar::error::{ConnectionError, ConsumerError};
-use pulsar::proto::MessageIdData;
-use pulsar::{Consumer, TokioExecutor};
+use futures::future::join_all;
+use pulsar::Payload;
+use pulsar::proto::{MessageIdData, MessageMetadata};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::client::Client;
+use super::partition::{Arrival, Arrivals, Leaving, Membership, Partition};
 use super::pieces::{Joiner, Label, Taken};
-use crate::bus::{BusError, Delivery, Message, Receipt, Subscription, in_time, unavailable};
+use super::unpack::{is_compressed, properties_of, unpack, unpacked_bytes};
+use crate::bus::{BusError, Delivery, Fault, Message, Receipt, Sharing, Subscription, unavailable};
 
-/// How long a consumer may be silent before its connection is tested.
+/// A silence of this length counts against a message whose pieces are missing.
 const QUIET_PERIOD: Duration = Duration::from_secs(30);
-/// The wait for one try at leaving. Short, because a stop must not hang on a broker that is down.
-const LEAVE_TIMEOUT: Duration = Duration::from_millis(500);
-/// A try is wasted when a new message fills the library's queue first.
-const LEAVE_TRIES: usize = 4;
+/// How long the messages of a partition that was added may lie unseen.
+const PARTITIONS_CHECK: Duration = Duration::from_secs(30);
+/// A stop must not hang on a broker that is down.
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(2);
+/// The most that a reply or a failure record may unpack to: a dozen of the largest usual messages.
+pub(super) const MOST_REPLY_BYTES: usize = 64 * 1024 * 1024;
 
 pub(super) struct PulsarSubscription {
-    consumer: Consumer<Vec<u8>, TokioExecutor>,
-    /// The batch being gathered from each partition. A partition's members arrive in a row.
-    gathering: HashMap<String, Vec<Message>>,
+    partitions: Vec<Partition>,
+    arrivals: mpsc::Receiver<Result<Arrival, BusError>>,
+    /// Other topics keep no log: their ids tell nothing apart, and the broker ignores acknowledgements.
+    is_persistent: bool,
     joiner: Joiner<Entry>,
     unacknowledged: HashMap<Receipt, Unacknowledged>,
     deliveries: u64,
@@ -38,83 +45,77 @@ struct Unacknowledged {
 }
 
 /// A message, a piece of one, or a batch of them, in one partition's log.
+#[derive(PartialEq)]
 struct Entry {
-    partition: String,
+    partition: usize,
     id: MessageIdData,
 }
 
-impl Entry {
-    fn is_same_as(&self, other: &Self) -> bool {
-        self.id.entry_id == other.id.entry_id
-            && self.id.ledger_id == other.id.ledger_id
-            && self.partition == other.partition
-            && self.is_persistent()
-    }
-
-    /// Other topics keep no log: their ids tell nothing apart, and the broker ignores acknowledgements.
-    fn is_persistent(&self) -> bool {
-        self.partition.starts_with("persistent://")
-    }
-}
-
 impl PulsarSubscription {
-    pub fn new(consumer: Consumer<Vec<u8>, TokioExecutor>, joined_bytes: usize) -> Self {
-        Self {
-            consumer,
-            gathering: HashMap::new(),
-            joiner: Joiner::new(joined_bytes),
-            unacknowledged: HashMap::new(),
-            deliveries: 0,
-        }
-    }
-
-    /// Returns a delivery if this is the last member of its batch, or the last piece of its message.
-    fn gather(&mut self, member: pulsar::consumer::Message<Vec<u8>>) -> Option<Delivery> {
-        let entry = Entry { partition: member.topic, id: member.message_id.id };
-        let about = member.payload.metadata;
-        let label = (about.num_chunks_from_msg() > 1).then(|| Label {
-            whole: about.uuid().to_owned(),
-            index: about.chunk_id(),
-            count: about.num_chunks_from_msg(),
-            whole_bytes: about.total_chunk_msg_size().try_into().unwrap_or(usize::MAX),
-        });
-        let id = &entry.id;
-        let message = Message {
-            body: member.payload.data,
-            piece: None,
-            properties: about
-                .properties
-                .into_iter()
-                .map(|entry| (entry.key, entry.value))
-                .collect(),
-            message_id: format!(
-                "{}:{}:{}:{}",
-                id.ledger_id,
-                id.entry_id,
-                id.partition(),
-                id.batch_index()
-            ),
+    pub async fn open(
+        client: &Arc<Client>,
+        topic: String,
+        name: &str,
+        sharing: Sharing,
+    ) -> Result<Self, BusError> {
+        let (sender, arrivals) = mpsc::channel(1);
+        let count = client.count_partitions(&topic).await?;
+        let topics = match count {
+            0 => vec![topic.clone()],
+            _ => (0..count).map(|number| format!("{topic}-partition-{number}")).collect(),
         };
-        if let Some(label) = label {
-            let taken = self.joiner.add(label, message, entry)?;
-            return Some(self.deliver(taken));
+        let subscribe = |(index, topic)| {
+            let membership = Membership {
+                client: client.clone(),
+                index,
+                topic,
+                subscription: name.to_owned(),
+                is_broadcast: sharing == Sharing::Broadcast,
+            };
+            Partition::subscribe(membership, sender.clone())
+        };
+        let partitions = join_all(topics.into_iter().enumerate().map(subscribe)).await;
+        let partitions = partitions.into_iter().collect::<Result<_, _>>()?;
+        let is_persistent = topic.starts_with("persistent://");
+        if count > 0 {
+            tokio::spawn(watch_partitions(client.clone(), topic, count, sender));
         }
-        let mut messages = self.gathering.remove(&entry.partition).unwrap_or_default();
-        messages.push(message);
-        if (messages.len() as i32) < member.message_id.batch_size.unwrap_or(1) {
-            self.gathering.insert(entry.partition, messages);
-            return None;
-        }
-        Some(self.deliver(Taken { messages, entries: vec![entry], joined_bytes: 0 }))
+        let joiner = Joiner::new(match sharing {
+            Sharing::Work { joined_bytes, .. } => joined_bytes,
+            Sharing::Broadcast => MOST_REPLY_BYTES,
+        });
+        let unacknowledged = HashMap::new();
+        Ok(Self { partitions, arrivals, is_persistent, joiner, unacknowledged, deliveries: 0 })
     }
 
-    /// The library subscribes again by itself after a lost connection, and all that is
-    /// unacknowledged then comes again.
+    /// `None` if this is a piece whose rest is still to come, or if there is no room for it yet.
+    fn take(&mut self, arrival: Arrival) -> Option<Taken<Entry>> {
+        let Arrival { partition, id, payload: Payload { metadata: mut about, data } } = arrival;
+        let message = Message {
+            body: data,
+            fault: None,
+            properties: properties_of(std::mem::take(&mut about.properties)),
+            message_id: format!("{}:{}:{}:-1", id.ledger_id, id.entry_id, id.partition()),
+        };
+        let entry = Entry { partition, id };
+        let mut taken = match label_of(&about) {
+            Some(label) => self.joiner.add(label, message, entry)?,
+            None => Taken { messages: vec![message], entries: vec![entry], joined_bytes: 0 },
+        };
+        if let [whole @ Message { fault: None, .. }] = &mut taken.messages[..] {
+            match unpack(whole, &about) {
+                Ok(messages) => taken.messages = messages,
+                Err(error) => whole.fault = Some(Fault::Damaged(error.to_string())),
+            }
+        }
+        Some(taken)
+    }
+
+    /// An entry that comes again after a lost connection keeps its receipt.
     fn deliver(&mut self, taken: Taken<Entry>) -> Delivery {
         let Taken { messages, entries, joined_bytes } = taken;
-        let is_same = |known: &Unacknowledged| {
-            known.entries.iter().any(|entry| entry.is_same_as(&entries[0]))
-        };
+        let is_same =
+            |known: &Unacknowledged| self.is_persistent && known.entries.contains(&entries[0]);
         if let Some((receipt, _)) = self.unacknowledged.iter().find(|(_, known)| is_same(known)) {
             self.joiner.release(joined_bytes);
             return Delivery::new(messages, *receipt);
@@ -125,18 +126,34 @@ impl PulsarSubscription {
         Delivery::new(messages, receipt)
     }
 
-    /// Has the broker send again the pieces for which there was no room.
-    async fn recall_pieces(&mut self) -> Result<(), BusError> {
-        while let Some(Entry { partition, id }) = self.joiner.next_to_recall() {
-            self.consumer.nack_with_id(&partition, id).await.map_err(unavailable)?;
-        }
-        Ok(())
+    async fn leave(self, leaving: Leaving) {
+        let all = join_all(self.partitions.iter().map(|partition| partition.leave(leaving)));
+        let _ = timeout(LEAVE_TIMEOUT, all).await;
     }
+}
 
-    /// The library sends no acknowledgement or command while its queue is full. What is discarded
-    /// here stays unacknowledged, so the broker delivers it again.
-    fn discard_prefetched(&mut self) {
-        while let Some(Some(_)) = self.consumer.next().now_or_never() {}
+/// `None` if the entry needs no more memory than it has taken already.
+fn label_of(about: &MessageMetadata) -> Option<Label> {
+    let unpacked = is_compressed(about).then(|| unpacked_bytes(about));
+    if about.num_chunks_from_msg() <= 1 {
+        return Some(Label { whole: String::new(), index: 0, count: 1, whole_bytes: unpacked? });
+    }
+    let joined = usize::try_from(about.total_chunk_msg_size()).unwrap_or(usize::MAX);
+    Some(Label {
+        whole: about.uuid().to_owned(),
+        index: about.chunk_id(),
+        count: about.num_chunks_from_msg(),
+        whole_bytes: joined.max(unpacked.unwrap_or(0)),
+    })
+}
+
+/// Ends the subscription when its topic has grown, so that the next one reads every partition.
+async fn watch_partitions(client: Arc<Client>, topic: String, count: u32, arrivals: Arrivals) {
+    while timeout(PARTITIONS_CHECK, arrivals.closed()).await.is_err() {
+        if client.count_partitions(&topic).await.is_ok_and(|now| now > count) {
+            let _ = arrivals.send(Err(unavailable(format!("{topic} has new partitions")))).await;
+            return;
+        }
     }
 }
 
@@ -144,39 +161,26 @@ impl PulsarSubscription {
 impl Subscription for PulsarSubscription {
     async fn receive(&mut self) -> Result<Delivery, BusError> {
         loop {
-            self.recall_pieces().await?;
+            while let Some(Entry { partition, id }) = self.joiner.next_to_recall() {
+                self.partitions[partition].recall(id)?;
+            }
             if self.joiner.awaits_room() {
                 // Only an acknowledgement makes room, and that cancels this call.
                 return std::future::pending().await;
             }
-            match timeout(QUIET_PERIOD, self.consumer.next()).await {
-                Ok(Some(Ok(member))) => {
-                    if let Some(delivery) = self.gather(member) {
-                        return Ok(delivery);
-                    }
-                }
-                // The library gives no id for such an entry, so it cannot be acknowledged.
-                Ok(Some(Err(error))) if is_unreadable_entry(&error) => {
-                    tracing::error!(
-                        "a message cannot be read, and stays on its queue. It is damaged, or both \
-                         compressed and chunked, which its producer must not do: {error}"
-                    );
-                }
-                // A failed attempt to subscribe again. The consumer would live on, and get nothing.
-                Ok(Some(Err(error))) => return Err(error.into()),
+            let taken = match timeout(QUIET_PERIOD, self.arrivals.recv()).await {
+                Ok(Some(arrival)) => self.take(arrival?),
                 Ok(None) => return Err(unavailable("the connection was lost")),
-                Err(_) => {
-                    in_time(self.consumer.check_connection()).await?;
-                    if let Some(taken) = self.joiner.note_silence() {
-                        return Ok(self.deliver(taken));
-                    }
-                }
+                Err(_) => self.joiner.note_silence(),
+            };
+            if let Some(taken) = taken {
+                return Ok(self.deliver(taken));
             }
         }
     }
 
-    /// The library tells of a loss only behind the messages that it has fetched ahead. A receipt
-    /// stays good on its next connection, so the work in hand is not in vain.
+    /// A loss is told only behind the entries that were fetched ahead. A receipt stays good on the
+    /// next connection, so the work in hand is not in vain.
     async fn lost(&mut self) -> BusError {
         std::future::pending().await
     }
@@ -187,38 +191,19 @@ impl Subscription for PulsarSubscription {
             return Err(BusError::Invalid("the receipt is from another subscription".into()));
         };
         self.joiner.release(joined_bytes);
-        for Entry { partition, id } in entries.into_iter().filter(Entry::is_persistent) {
-            self.consumer.ack_with_id(&partition, id).await.map_err(unavailable)?;
+        if self.is_persistent {
+            for Entry { partition, id } in entries {
+                self.partitions[partition].acknowledge(id)?;
+            }
         }
         Ok(())
     }
 
-    async fn close(mut self: Box<Self>) {
-        for _ in 0..LEAVE_TRIES {
-            self.discard_prefetched();
-            if timeout(LEAVE_TIMEOUT, self.consumer.close()).await.is_ok() {
-                return;
-            }
-        }
+    async fn close(self: Box<Self>) {
+        self.leave(Leaving::KeepSubscription).await;
     }
 
-    async fn delete(mut self: Box<Self>) {
-        for _ in 0..LEAVE_TRIES {
-            self.discard_prefetched();
-            match timeout(LEAVE_TIMEOUT, self.consumer.unsubscribe()).await {
-                Ok(Ok(())) => return,
-                Ok(Err(error)) => tracing::debug!("the subscription was not deleted: {error}"),
-                Err(_) => {}
-            }
-        }
+    async fn delete(self: Box<Self>) {
+        self.leave(Leaving::DeleteSubscription).await;
     }
-}
-
-/// An entry that cannot be decompressed, or a batch that cannot be taken apart.
-fn is_unreadable_entry(error: &pulsar::Error) -> bool {
-    matches!(
-        error,
-        pulsar::Error::Consumer(ConsumerError::Io(_))
-            | pulsar::Error::Connection(ConnectionError::Decoding(_))
-    )
 }
