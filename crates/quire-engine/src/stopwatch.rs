@@ -3,10 +3,8 @@
 //! A process is not told how long it stood still. A thread therefore reads the clock often, and a
 //! long gap between two readings was a pause.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-
-use crate::waiting::lock;
 
 const TICK: Duration = Duration::from_millis(100);
 /// The most that one gap between readings counts for. It is well under the shortest limit, a second.
@@ -39,7 +37,7 @@ fn running_time() -> Duration {
         std::thread::spawn(keep_ticking);
         Mutex::new(Clock { last_reading: Instant::now(), running_time: Duration::ZERO })
     });
-    let mut clock = lock(&CLOCK);
+    let mut clock = CLOCK.lock().unwrap_or_else(PoisonError::into_inner);
     let now = Instant::now();
     let gap = now - clock.last_reading;
     clock.last_reading = now;

@@ -55,7 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         findings.push(("OCR", probe(ChunkingMode::Page, Ocr::Force, PROBE_PDF)));
     }
 
-    let mut out = std::io::stdout().lock();
+    let mut out = crate::terminal::stdout();
     for (name, verdict) in &findings {
         match verdict {
             Ok(seen) => writeln!(out, "ok    {name}: {seen}")?,

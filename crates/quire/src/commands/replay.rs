@@ -84,6 +84,7 @@ impl Tally {
 
 fn list(verb: &str, record: &FailureRecord, why: &str) {
     let FailureRecord { document_id, cause, .. } = record;
+    let cause = crate::terminal::line(cause);
     // Nobody reading the list is no reason to stop halfway.
     let _ = writeln!(std::io::stdout(), "{verb:<6}{document_id:?} ({cause}): {why:?}");
 }

@@ -105,7 +105,7 @@ async fn connect(args: &Args) -> anyhow::Result<Submitter> {
 
 /// Nobody reading the ids is no reason to hold back the remaining files.
 fn print_id(id: &str, name: &str) {
-    let _ = writeln!(io::stdout(), "{id}  {name}");
+    let _ = writeln!(io::stdout(), "{id}  {}", crate::terminal::line(name));
 }
 
 fn submit_missing(
