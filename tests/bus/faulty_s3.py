@@ -41,6 +41,8 @@ def main(command: list[str]) -> int:
     seed = os.environ.get("QUIRE_TEST_SEED", "0")
     faults = RandomFaults(seed, float(os.environ.get("QUIRE_TEST_FAULT_PERCENT", DEFAULT_PERCENT)))
     bucket = Bucket(None)
+    # This S3 makes a bucket's volumes at its first write, which takes longer than a request may.
+    bucket.upload("first", "x")
     # The credentials and endpoints of the person who runs the tests must not be used.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     with proxied(bucket, faults) as variables:

@@ -15,6 +15,9 @@ use crate::support::{Run, command, quire, records, text, tree};
 const BUDGETS: [&str; 3] = ["32", "48", "256"];
 const DOC_TYPES: [&str; 2] = ["lease", "note"];
 
+/// A first ingest that is slower than this has waited for something, and says nothing of later ones.
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
 pub struct History {
     archive: Archive,
     store: String,
@@ -125,7 +128,7 @@ impl History {
     fn wait_for(&mut self, mut run: Child) {
         while run.try_wait().unwrap().is_none() {
             self.check_export();
-            std::thread::sleep(self.ingest_time / 10);
+            std::thread::sleep(self.ingest_time / 4);
         }
         let output = run.wait_with_output().unwrap();
         self.log.push(String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into());
@@ -139,7 +142,7 @@ impl History {
         let mut run = self.start(flags);
         if self.ingest_time.is_zero() {
             run.wait().unwrap();
-            self.ingest_time = started.elapsed();
+            self.ingest_time = started.elapsed().min(LONGEST_PAUSE);
         }
         self.wait_for(run);
         self.files.note_whole_ingest();

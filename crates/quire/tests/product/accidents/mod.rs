@@ -15,7 +15,7 @@ use history::History;
 const ROUNDS_IN_CI: u64 = 20;
 const ROUNDS_PER_HISTORY: u64 = 10;
 /// A history on S3 spends most of its time waiting for the leases of killed writers.
-const HISTORIES_AT_ONCE_ON_S3: usize = 12;
+const HISTORIES_AT_ONCE_ON_S3: usize = 20;
 
 fn number(variable: &str) -> Option<u64> {
     Some(std::env::var(variable).ok()?.parse().unwrap())
@@ -39,6 +39,7 @@ fn a_store_and_its_index_come_through_random_accidents() {
                 history.round();
             }
             history.finish();
+eprintln!("the history of seed {seed} has ended well");
         }
     };
     std::thread::scope(|scope| {
