@@ -6,6 +6,7 @@ mod attachments;
 mod cases;
 mod chunks;
 mod commands;
+mod cut_or_zeroed;
 mod damage;
 mod export;
 mod formats;

@@ -39,7 +39,7 @@ fn a_store_and_its_index_come_through_random_accidents() {
                 history.round();
             }
             history.finish();
-eprintln!("the history of seed {seed} has ended well");
+            eprintln!("the history of seed {seed} has ended well");
         }
     };
     std::thread::scope(|scope| {
