@@ -3,6 +3,7 @@
 //! A document's needs show only as it is read, so documents that each hold some memory could wait
 //! for each other for ever. Therefore small documents share one part of the budget, and the rest
 //! is for one large document at a time. That one never waits for memory, so it always ends.
+//! Those that wait keep what they hold, so the end of the shared part is only for the smallest.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Condvar, Mutex};
@@ -14,6 +15,10 @@ use crate::waiting::{lock, wait_for};
 
 /// Small documents share one part in this many: dozens of usual files, even in a small container.
 const SHARED_PARTS: u64 = 8;
+/// The reserve is one part in this many of what small documents share.
+const RESERVE_PARTS: u64 = 4;
+/// A document may use the reserve only while this many times its own memory stays free.
+const RESERVE_HEADROOM: u64 = 7;
 const MEGABYTE: u64 = 1_000_000;
 
 #[derive(Debug)]
@@ -64,9 +69,18 @@ impl MemoryBudget {
         Account { budget: Arc::clone(self), id: ledger.next_id }
     }
 
+    /// Whether a document of `own` bytes may be among small ones that hold `all` with it.
+    fn is_small(&self, own: u64, all: u64) -> bool {
+        let reserve = self.shared_bytes / RESERVE_PARTS;
+        let to_leave = own.saturating_mul(RESERVE_HEADROOM).min(reserve);
+        all.saturating_add(to_leave) <= self.shared_bytes
+    }
+
     /// Books the bytes if there is memory now.
     fn grant(&self, ledger: &mut Ledger, id: AccountId, bytes: u64) -> bool {
-        let fits_shared = ledger.held_by_small().saturating_add(bytes) <= self.shared_bytes;
+        let own = ledger.held_by(id).saturating_add(bytes);
+        let all = ledger.held_by_small().saturating_add(bytes);
+        let fits_shared = bytes == 0 || self.is_small(own, all);
         if ledger.large != Some(id) && !fits_shared {
             let is_next = ledger.waiting.front().is_none_or(|first| *first == id);
             if ledger.large.is_some() || !is_next {
@@ -86,7 +100,7 @@ impl MemoryBudget {
         } else {
             ledger.held.insert(id, left);
         }
-        let is_small_again = left == 0 || ledger.held_by_small() + left <= self.shared_bytes;
+        let is_small_again = left == 0 || self.is_small(left, ledger.held_by_small() + left);
         if ledger.large == Some(id) && is_small_again {
             ledger.large = None;
         }
@@ -203,13 +217,25 @@ mod tests {
         let budget = MemoryBudget::new(80);
         let [large, small, second] = [(); 3].map(|()| budget.open_account());
         let source = try_megabytes(&large, 30).unwrap();
-        let _note = try_megabytes(&small, 10).unwrap();
+        let _note = try_megabytes(&small, 7).unwrap();
         assert!(try_megabytes(&second, 30).is_none() && try_megabytes(&small, 1).is_none());
 
         let outputs = try_megabytes(&large, 40).unwrap();
         assert_eq!(large.try_charge(1).unwrap_err().hint, Some(Hint::RaiseMemoryBudget));
         drop((source, outputs));
         assert!(try_megabytes(&second, 70).is_some());
+    }
+
+    #[test]
+    fn long_documents_that_wait_for_memory_leave_some_for_a_short_one() {
+        let budget = MemoryBudget::new(1200);
+        let _large = try_megabytes(&budget.open_account(), 200);
+        let mut drafts = Vec::new();
+        for _ in 0..10 {
+            let long = budget.open_account();
+            drafts.extend(std::iter::from_fn(|| long.try_charge(50_000).unwrap()));
+        }
+        assert!(try_megabytes(&budget.open_account(), 1).is_some());
     }
 
     #[test]

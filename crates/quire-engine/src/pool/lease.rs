@@ -1,20 +1,18 @@
 //! One document's use of one worker: jobs are tried again when it dies, and wait for memory for their replies.
 
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use quire_document::{Cause, Error};
 use quire_worker::protocol::{Job, Reply};
 
 use super::process::Worker;
-use super::slots::{Pool, Slot};
+use super::slots::{Pool, Slot, TURN, Visit};
 use crate::Control;
 use crate::memory::{Account, Charge};
 
 /// A worker may die of something other than its job, such as an operator's kill, but hardly this often.
 const TRIES: usize = 3;
-/// How long a long document keeps its last worker while others wait. Coming back costs it a reopening.
-const TURN: Duration = Duration::from_secs(2);
 
 /// A reply, and the memory that it takes.
 pub(crate) struct Answer {
@@ -51,7 +49,7 @@ impl Pool {
         account: &'a Account,
         control: &'a Control,
     ) -> Result<Lease<'a>, Error> {
-        Ok(Lease::new(self, self.wait(control)?, account, control))
+        Ok(Lease::new(self, self.wait(Visit::First, control)?, account, control))
     }
 
     /// A worker that nobody is waiting for.
@@ -91,7 +89,7 @@ impl<'a> Lease<'a> {
     pub fn take_turns(&mut self) -> Result<(), Error> {
         if self.turn_start.elapsed() > TURN && self.pool.has_waiters() {
             self.give_back();
-            self.take_again()?;
+            self.take_again(Visit::Later)?;
         }
         Ok(())
     }
@@ -125,7 +123,7 @@ impl<'a> Lease<'a> {
                 Err(Setback::NoMemory(bytes)) => {
                     self.give_back();
                     self.reserved = Some(self.account.charge(bytes, self.control)?);
-                    self.take_again()?;
+                    self.take_again(Visit::First)?;
                 }
             }
         }
@@ -177,8 +175,8 @@ impl<'a> Lease<'a> {
         }
     }
 
-    fn take_again(&mut self) -> Result<(), Error> {
-        self.slot = Some(self.pool.wait(self.control)?);
+    fn take_again(&mut self, visit: Visit) -> Result<(), Error> {
+        self.slot = Some(self.pool.wait(visit, self.control)?);
         self.turn_start = Instant::now();
         Ok(())
     }
