@@ -1,17 +1,16 @@
 //! Our blocks and sections as a DoclingDocument's tree, in which a heading holds its section's items.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use quire_document::{BULLET, Block, Content, Document, Format, Furniture, Rect};
+use quire_document::{BULLET, Block, Content, Document, Format, Furniture, Rect, Table, is_shown};
 use quire_engine::Conversion;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::items::{BoundingBox, Float, Group, ListMark, Node, Provenance, Ref, TextItem};
+use super::items::{BoundingBox, Float, Group, ListMark, Markup, Node, Provenance, Ref, TextItem};
 use super::pictures::Pictures;
 use super::table::TableData;
-use super::words::{footnote, words};
+use super::words::Written;
 use crate::refusal::Refusal;
 
 /// A reader refuses a later version than its own, and this is the first with `meta`.
@@ -31,6 +30,8 @@ pub(crate) struct DoclingDocument<'a> {
     version: &'static str,
     name: &'a str,
     origin: Value,
+    #[serde(rename = "furniture", skip_serializing_if = "Markup::is_empty")]
+    markup: Markup,
     body: Group,
     groups: Vec<Group>,
     texts: Vec<TextItem<'a>>,
@@ -57,6 +58,8 @@ struct Builder<'a> {
     open_lists: Vec<OpenList>,
     /// The text that a run-on block would carry on.
     open_text: Option<usize>,
+    /// The pages on which an item of the body starts.
+    pages_with_items: HashSet<u32>,
 }
 
 struct OpenList {
@@ -86,6 +89,7 @@ impl<'a> DoclingDocument<'a> {
             version: VERSION,
             name: "",
             origin: Value::Null,
+            markup: Markup::default(),
             body: Group { node: Node::new(Ref::Body, None, "unspecified"), name: "_root_" },
             groups: Vec::new(),
             texts: Vec::new(),
@@ -105,6 +109,7 @@ impl<'a> DoclingDocument<'a> {
             parent: Ref::Body,
             open_lists: Vec::new(),
             open_text: None,
+            pages_with_items: pages_with_items(document, furniture),
         };
         let captions = captions(&document.blocks);
         for (index, block) in document.blocks.iter().enumerate() {
@@ -175,25 +180,34 @@ impl<'a> Builder<'a> {
             Content::Table(table) if table.is_blank() => return None,
             Content::Table(_) | Content::Picture(_) => return Some(self.float(block)),
             Content::Furniture(text) if self.furniture == Furniture::Drop => {
-                return Some(self.furniture(block, words(text)));
+                return Some(self.furniture(block, Written::of(text)));
             }
             Content::ListItem { depth, label, text } => {
-                return Some(self.list_item(block, *depth, label, words(text)));
+                return Some(self.list_item(block, *depth, label, Written::of(text)));
             }
-            Content::RunOn(text) => match self.open_text {
-                Some(open) => return Some(self.run_on(open, block, &words(text))),
-                None => ("text", words(text)),
-            },
-            Content::Heading { level: 1, text } if self.has_title => ("title", words(text)),
-            Content::Heading { text, .. } => ("section_header", words(text)),
-            Content::Code { text, .. } => ("code", text.into()),
-            Content::Formula(tex) => ("formula", tex.into()),
-            Content::Footnote { label, text } => ("footnote", footnote(label, text)),
-            Content::Caption(text) => ("caption", words(text)),
+            Content::RunOn(text) => {
+                // Open WebUI numbers the marked pages by the pages on which items start.
+                let is_alone =
+                    own_page(block).is_some_and(|page| self.pages_with_items.insert(page));
+                let text = Written::of(text);
+                match (self.open_text, self.open_lists.last()) {
+                    (Some(open), _) if !is_alone => return Some(self.run_on(open, block, text)),
+                    (Some(_), Some(&OpenList { depth, .. })) => {
+                        return Some(self.list_item(block, depth, "", text));
+                    }
+                    _ => ("text", text),
+                }
+            }
+            Content::Heading { level: 1, text } if self.has_title => ("title", Written::of(text)),
+            Content::Heading { text, .. } => ("section_header", Written::of(text)),
+            Content::Code { text, .. } => ("code", Written::plain(text)),
+            Content::Formula(tex) => ("formula", Written::plain(tex)),
+            Content::Footnote { label, text } => ("footnote", Written::footnote(label, text)),
+            Content::Caption(text) => ("caption", Written::of(text)),
             Content::Paragraph(text)
             | Content::Quote(text)
             | Content::PictureText(text)
-            | Content::Furniture(text) => ("text", words(text)),
+            | Content::Furniture(text) => ("text", Written::of(text)),
         };
         self.open_lists.clear();
         let index = self.text(block, self.parent, label, text);
@@ -209,18 +223,22 @@ impl<'a> Builder<'a> {
         block: &Block,
         parent: Ref,
         label: &'static str,
-        text: Cow<'a, str>,
+        text: Written<'a>,
     ) -> usize {
         let index = self.tree.texts.len();
         let node = self.tree.child(Ref::Text(index), parent, label);
+        let Written { words: text, markup } = text;
+        self.tree.markup.add(Ref::Text(index), 0, &markup);
         let prov = self.provenance(block, [0, text.chars().count()]).into_iter().collect();
         let orig = text.clone();
         self.tree.texts.push(TextItem { node, prov, orig, text, level: None, list_mark: None });
         index
     }
 
-    fn run_on(&mut self, open: usize, block: &Block, rest: &str) -> Ref {
+    fn run_on(&mut self, open: usize, block: &Block, rest: Written) -> Ref {
         let item = &self.tree.texts[open];
+        self.tree.markup.add(Ref::Text(open), item.text.len() + 1, &rest.markup);
+        let rest = &*rest.words;
         let length = item.prov.last().map_or(0, |last| last.charspan[1]);
         let place = self.provenance(block, [length + 1, length + 1 + rest.chars().count()]);
         let item = &mut self.tree.texts[open];
@@ -230,7 +248,7 @@ impl<'a> Builder<'a> {
         Ref::Text(open)
     }
 
-    fn furniture(&mut self, block: &Block, text: Cow<'a, str>) -> Ref {
+    fn furniture(&mut self, block: &Block, text: Written<'a>) -> Ref {
         let placed = block.bounds.zip(self.document.page_of(block));
         let is_low = placed.is_some_and(|(bounds, page)| bounds.center_y() > page.height / 2.0);
         let label = if is_low { "page_footer" } else { "page_header" };
@@ -239,7 +257,7 @@ impl<'a> Builder<'a> {
         Ref::Text(index)
     }
 
-    fn list_item(&mut self, block: &Block, depth: u8, marker: &'a str, text: Cow<'a, str>) -> Ref {
+    fn list_item(&mut self, block: &Block, depth: u8, marker: &'a str, text: Written<'a>) -> Ref {
         self.open_lists.retain(|list| list.depth <= depth);
         let above = self.open_lists.last().map_or(self.parent, |list| list.last_item);
         if marker.is_empty() {
@@ -275,6 +293,7 @@ impl<'a> Builder<'a> {
         let mut float = Float { node, prov, captions: vec![], data: None, image: None, meta: None };
         if let Content::Table(table) = &block.content {
             self.open_text = None;
+            self.note_markup_of_cells(item, table);
             float.data = Some(TableData(table));
             self.tree.tables.push(float);
         } else if let Content::Picture(picture) = &block.content {
@@ -286,8 +305,15 @@ impl<'a> Builder<'a> {
         item
     }
 
+    fn note_markup_of_cells(&mut self, item: Ref, table: &Table) {
+        for (index, cell) in table.rows().iter().flatten().enumerate() {
+            let pointer = format_args!("{item}/data/table_cells/{index}");
+            self.tree.markup.add(pointer, 0, &Written::of(&cell.text).markup);
+        }
+    }
+
     fn caption(&mut self, float: Ref, block: &'a Block) -> Option<Ref> {
-        let index = self.text(block, float, "caption", words(block.content.text()?));
+        let index = self.text(block, float, "caption", Written::of(block.content.text()?));
         self.open_text = None;
         match float {
             Ref::Table(at) => self.tree.tables[at].captions.push(Ref::Text(index)),
@@ -314,6 +340,16 @@ impl<'a> Builder<'a> {
 
 pub(super) fn own_page(block: &Block) -> Option<u32> {
     block.page.filter(|_| block.attachment.is_none())
+}
+
+/// The pages that have more than the rest of a paragraph.
+fn pages_with_items(document: &Document, furniture: Furniture) -> HashSet<u32> {
+    let starts_item = |block: &&Block| match &block.content {
+        Content::RunOn(_) => false,
+        Content::Picture(_) => true,
+        content => is_shown(content, furniture),
+    };
+    document.blocks.iter().filter(starts_item).filter_map(own_page).collect()
 }
 
 /// The captions of each table and picture that has any, all as indices of blocks.
@@ -358,7 +394,7 @@ pub(super) fn check_version(accepted: &str) -> Result<(), Refusal> {
 
 #[cfg(test)]
 mod tests {
-    use quire_document::{Picture, Section, SectionKind, Table};
+    use quire_document::{Picture, Section, SectionKind};
 
     use super::*;
 

@@ -12,7 +12,7 @@ use super::options::{Export, Plan, not_obeyed};
 use super::pictures::{Pictures, size_in_json};
 use super::report::Report;
 use super::table::TableData;
-use super::words::{footnote, words};
+use super::words::{Written, words};
 
 const PLACEHOLDER: &str = "<!-- image -->";
 const BLANK_LINE: &str = "\n\n";
@@ -138,7 +138,7 @@ fn text(document: &Document, furniture: Furniture) -> String {
                 let indent = "  ".repeat((*depth).into());
                 ("\n", format!("{indent}{label} {}", words(text)).into())
             }
-            Content::Footnote { label, text } => (BLANK_LINE, footnote(label, text)),
+            Content::Footnote { label, text } => (BLANK_LINE, Written::footnote(label, text).words),
             Content::Code { text, .. } | Content::Formula(text) => (BLANK_LINE, text.into()),
             Content::Table(table) => (BLANK_LINE, tab_separated(table).into()),
             other => (BLANK_LINE, other.text().map(words).unwrap_or_default()),

@@ -1,6 +1,7 @@
 //! The items of a DoclingDocument, as its JSON spells them. Its reader refuses any other key.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::ser::SerializeMap;
@@ -59,6 +60,39 @@ pub(super) struct Group {
     #[serde(flatten)]
     pub node: Node,
     pub name: &'static str,
+}
+
+/// Where the signs in each text are our markup and not the document's words, for when it is sent back.
+///
+/// It is the `meta` of the root `furniture` group. Docling keeps that, and prints the `meta` of any item.
+#[derive(Default)]
+pub(super) struct Markup(BTreeMap<String, Vec<[usize; 2]>>);
+
+impl Markup {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `spans` count from the byte `offset` of the text of the item or cell at `pointer`.
+    pub fn add(&mut self, pointer: impl fmt::Display, offset: usize, spans: &[[usize; 2]]) {
+        if !spans.is_empty() {
+            let moved = spans.iter().map(|span| span.map(|at| offset + at));
+            self.0.entry(pointer.to_string()).or_default().extend(moved);
+        }
+    }
+}
+
+impl Serialize for Markup {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut group = serializer.serialize_map(None)?;
+        group.serialize_entry("self_ref", "#/furniture")?;
+        group.serialize_entry("children", &[(); 0])?;
+        group.serialize_entry("content_layer", "furniture")?;
+        group.serialize_entry("label", "unspecified")?;
+        group.serialize_entry("name", "_root_")?;
+        group.serialize_entry("meta", &BTreeMap::from([("quire__markup", &self.0)]))?;
+        group.end()
+    }
 }
 
 #[derive(Serialize)]

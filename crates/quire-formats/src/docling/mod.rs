@@ -1,12 +1,17 @@
 //! A DoclingDocument's JSON, which some programs keep in place of the file and send to be chunked.
 
+mod markup;
+
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use quire_document::{
-    BULLET, Block, Cell, Content, Document, Error, Format, Limit, Limits, MarkKind, Origin, Page,
-    Picture, Rect, Table, Text, TextBuilder, Warning,
+    BULLET, Block, Cell, Content, Document, Error, Format, Limit, Limits, Origin, Page, Picture,
+    Rect, Table, Text, TextBuilder, Warning,
 };
 use serde::Deserialize;
+
+use markup::Markup;
 
 const SCHEMA_NAME: &str = "DoclingDocument";
 
@@ -14,7 +19,7 @@ const SCHEMA_NAME: &str = "DoclingDocument";
 #[serde(default)]
 struct Root {
     schema_name: String,
-    furniture: Item,
+    furniture: FurnitureGroup,
     body: Item,
     groups: Vec<Item>,
     texts: Vec<Item>,
@@ -23,6 +28,13 @@ struct Root {
     key_value_items: Vec<Item>,
     form_items: Vec<Item>,
     pages: BTreeMap<u32, PageItem>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FurnitureGroup {
+    children: Vec<Link>,
+    meta: Option<Markup>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,9 +131,11 @@ fn read_root(root: &Root, limits: &Limits) -> Result<Document, Error> {
     }
     let items = [&root.groups, &root.texts, &root.tables, &root.pictures].into_iter().flatten();
     let unread = items.map(|item| (item.self_ref.as_str(), item)).collect();
-    let mut reader = Reader { document, unread, limits };
-    for top in [&root.furniture, &root.body] {
-        reader.add_linked(&top.children, Nesting::default())?;
+    let no_markup = Markup::default();
+    let markup = root.furniture.meta.as_ref().unwrap_or(&no_markup);
+    let mut reader = Reader { document, unread, markup, limits };
+    for top in [&root.furniture.children, &root.body.children] {
+        reader.add_linked(top, Nesting::default())?;
     }
     let Reader { mut document, unread, .. } = reader;
     let has_forms = !root.key_value_items.is_empty() || !root.form_items.is_empty();
@@ -157,6 +171,7 @@ struct Reader<'a> {
     document: Document,
     /// An item is taken out as it is read, so no cycle can be followed.
     unread: HashMap<&'a str, &'a Item>,
+    markup: &'a Markup,
     limits: &'a Limits,
 }
 
@@ -182,7 +197,8 @@ impl<'a> Reader<'a> {
             ("picture" | "chart", _) => self.push(Content::Picture(Picture::default()), &[item], 0),
             (_, Some(grid)) => {
                 self.add_linked(&item.captions, nesting)?;
-                self.push(Content::Table(table(grid, self.limits)?), &[item], 0);
+                let table = table(grid, &item.self_ref, self.markup, self.limits)?;
+                self.push(Content::Table(table), &[item], 0);
                 self.pass_over(grid.table_cells.iter().flat_map(|cell| &cell.group).collect());
             }
             _ => self.add_text(item, nesting),
@@ -201,7 +217,11 @@ impl<'a> Reader<'a> {
 
     fn add_text(&mut self, item: &'a Item, nesting: Nesting) {
         let pieces = self.take_pieces(item);
-        let mut parts = if pieces.is_empty() { parts(item) } else { vec![joined(&pieces)] };
+        let mut parts = if pieces.is_empty() {
+            parts(item, self.markup)
+        } else {
+            vec![joined(&pieces, self.markup)]
+        };
         if parts.iter().all(Text::is_empty) {
             return;
         }
@@ -219,7 +239,13 @@ impl<'a> Reader<'a> {
                 Content::ListItem { depth: nesting.lists.saturating_sub(1), label, text }
             }
             "caption" => Content::Caption(text),
-            "footnote" => Content::Footnote { label: String::new(), text },
+            "footnote" => match self.markup.of(&item.self_ref, &item.text).note_label() {
+                Some((label, start)) => {
+                    let text = marked(item, start..item.text.len(), self.markup);
+                    Content::Footnote { label: Text::from(label).to_label(), text }
+                }
+                None => Content::Footnote { label: String::new(), text },
+            },
             "code" if pieces.is_empty() => {
                 Content::Code { language: String::new(), text: item.text.clone() }
             }
@@ -277,7 +303,7 @@ impl BoundingBox {
 }
 
 /// An item's text, cut where it moves to another place, if that is between words.
-fn parts(item: &Item) -> Vec<Text> {
+fn parts(item: &Item, markup: &Markup) -> Vec<Text> {
     let is_prose = matches!(item.label.as_str(), "text" | "paragraph" | "list_item");
     let mut letters = item.text.char_indices().enumerate();
     let mut parts = Vec::new();
@@ -287,34 +313,31 @@ fn parts(item: &Item) -> Vec<Text> {
             break;
         };
         let end = item.text[start..at].rfind(' ').map_or(start, |gap| start + gap);
-        parts.push(marked(item, &item.text[start..end]));
+        parts.push(marked(item, start..end, markup));
         start = end;
     }
-    parts.push(marked(item, &item.text[start..]));
+    parts.push(marked(item, start..item.text.len(), markup));
     parts
 }
 
-fn marked(item: &Item, words: &str) -> Text {
-    let mut text = TextBuilder::default();
-    match &item.formatting {
-        Some(Formatting { strikethrough: true }) => text.push_marked(words, MarkKind::Struck),
-        _ => text.push_lines(words),
-    }
-    text.finish()
+fn marked(item: &Item, bytes: Range<usize>, markup: &Markup) -> Text {
+    let is_struck = item.formatting.as_ref().is_some_and(|it| it.strikethrough);
+    markup.of(&item.self_ref, &item.text).text(bytes, is_struck)
 }
 
-fn joined(pieces: &[&Item]) -> Text {
+fn joined(pieces: &[&Item], markup: &Markup) -> Text {
     let mut text = TextBuilder::default();
     for piece in pieces {
         text.push(" ");
-        text.append(&marked(piece, &piece.text));
+        text.append(&marked(piece, 0..piece.text.len(), markup));
     }
     text.finish()
 }
 
-fn table(grid: &Grid, limits: &Limits) -> Result<Table, Error> {
-    let mut cells: Vec<&GridCell> = grid.table_cells.iter().collect();
-    cells.sort_by_key(|cell| (cell.start_row_offset_idx, cell.start_col_offset_idx));
+fn table(grid: &Grid, name: &str, markup: &Markup, limits: &Limits) -> Result<Table, Error> {
+    let mut cells: Vec<(usize, &GridCell)> = grid.table_cells.iter().enumerate().collect();
+    cells.sort_by_key(|(_, cell)| (cell.start_row_offset_idx, cell.start_col_offset_idx));
+    let (indices, cells): (Vec<usize>, Vec<&GridCell>) = cells.into_iter().unzip();
     let span = |start: u32, end: u32| end.saturating_sub(start).max(1);
     let reach = |start: u32, end: u32| u64::from(start) + u64::from(span(start, end));
     let height = cells.iter().map(|it| reach(it.start_row_offset_idx, it.end_row_offset_idx)).max();
@@ -324,7 +347,7 @@ fn table(grid: &Grid, limits: &Limits) -> Result<Table, Error> {
 
     let mut rows: Vec<Vec<Cell>> = vec![Vec::new(); height as usize];
     let mut placer = quire_document::Placer::default();
-    for cell in &cells {
+    for (index, cell) in indices.into_iter().zip(&cells) {
         while placer.row() < cell.start_row_offset_idx as usize {
             placer.end_row();
         }
@@ -336,7 +359,8 @@ fn table(grid: &Grid, limits: &Limits) -> Result<Table, Error> {
         let row_span = span(cell.start_row_offset_idx, cell.end_row_offset_idx);
         let column_span = span(cell.start_col_offset_idx, cell.end_col_offset_idx);
         placer.place(row_span as usize, column_span as usize);
-        row.push(Cell::spanning(cell.text.as_str().into(), row_span, column_span));
+        let written = markup.of(&format!("{name}/data/table_cells/{index}"), &cell.text);
+        row.push(Cell::spanning(written.text(0..cell.text.len(), false), row_span, column_span));
     }
     let body_start =
         cells.iter().filter(|cell| cell.column_header).map(|it| it.start_row_offset_idx);
