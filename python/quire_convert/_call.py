@@ -89,6 +89,6 @@ def _reply(status: int, body: bytes) -> dict[str, Any]:
     reply: dict[str, Any] = json.loads(body)
     if status == http.client.OK:
         return reply
-    if isinstance(reply["detail"], list):
-        raise ValueError(reply["detail"][0]["msg"])
+    if "field" in reply:
+        raise ValueError(reply["detail"])
     raise ConversionError(reply.get("cause", "crash"), reply["detail"])

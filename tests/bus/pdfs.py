@@ -3,15 +3,21 @@
 
 def build(words, pages, padding=b""):
     """Every page shows `words`. The padding is a stream that nothing refers to."""
-    text = f"BT /F 12 Tf 20 50 Td ({words}) Tj ET".encode()
-    kids = " ".join(f"{5 + n} 0 R" for n in range(pages))
+    return assemble([f"BT /F 12 Tf 20 50 Td ({words}) Tj ET".encode()] * pages, padding)
+
+
+def assemble(contents, padding=b""):
+    """A page for each content stream. Equal streams are stored once."""
+    numbers = {content: number for number, content in enumerate(dict.fromkeys(contents), 4)}
+    pages = len(contents)
+    kids = " ".join(f"{4 + len(numbers) + n} 0 R" for n in range(pages))
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {pages}/Kids[{kids}]{font}>>".encode(),
         stream(padding),
-        stream(text),
-        *[b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 100]/Contents 4 0 R>>"] * pages,
+        *map(stream, numbers),
+        *[b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 100]/Contents %d 0 R>>" % numbers[it] for it in contents],
     ]
     pdf = bytearray(b"%PDF-1.4\n")
     table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"

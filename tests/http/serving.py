@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ CASES = TESTS / "cases"
 PDF = TESTS / "samples/harbour-report.pdf"
 SCAN = CASES / "pdf-scan-polish.pdf"
 DOCX = TESTS / "samples/umowa-najmu.docx"
+NOTE = ("note.md", b"# A note\n\nSome words.")
 WORDS = {PDF: "harbour", SCAN: "lokalu położonego przy ulicy Źródlanej", DOCX: "Najemca"}
 
 
@@ -29,7 +31,20 @@ class Server:
         self.http = httpx.Client(base_url=self.url, timeout=300)
 
     def address(self):
-        return re.search(r"serving on (\S+)\n", Path(self.log.name).read_text())
+        return re.search(r"serving on (\S+)\n", self.logged())
+
+    def logged(self):
+        return Path(self.log.name).read_text()
+
+    def endpoint(self):
+        return "127.0.0.1", httpx.URL(self.url).port
+
+    def announce(self, megabytes):
+        """Sends the head of an upload, and none of its body."""
+        connection = socket.create_connection(self.endpoint(), timeout=60)
+        head = f"PUT /process HTTP/1.1\r\nHost: quire\r\nContent-Length: {round(megabytes * 10**6)}\r\n\r\n"
+        connection.sendall(head.encode())
+        return connection
 
     def post(self, route, *files, headers=None, **fields):
         parts = [("files", (it.name, it.read_bytes()) if isinstance(it, Path) else it) for it in files]

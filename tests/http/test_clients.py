@@ -13,6 +13,7 @@ import pytest
 from docling.datamodel.service.options import ConvertDocumentsOptions
 from docling.datamodel.service.targets import ZipTarget
 from docling.service_client import AsyncDoclingServiceClient, ChunkerKind, DoclingServiceClient, StatusWatcherKind
+from docling.service_client.exceptions import ServiceError
 from docling_core.transforms.chunker import HybridChunker
 from docling_core.transforms.chunker.tokenizer.huggingface import HuggingFaceTokenizer
 from docling_core.types.doc import ContentLayer, DoclingDocument
@@ -20,6 +21,7 @@ from haystack_integrations.components.converters.docling_serve import DoclingSer
 from langchain_docling import DoclingLoader
 from transformers import PreTrainedTokenizerFast
 
+from pdfs import assemble
 from serving import CASES, DOCX, PDF, SCAN, WORDS
 
 each_file = pytest.mark.parametrize("file", [PDF, SCAN, DOCX], ids=lambda file: file.name)
@@ -43,6 +45,11 @@ def test_doclings_client_converts(server, file, watcher):
         assert client.health().status == "ok" and "quire" in client.version()
     assert result.status == "success"
     assert WORDS[file] in result.document.export_to_markdown()
+
+
+def test_doclings_client_shows_why_an_option_was_refused(server):
+    with DoclingServiceClient(server.url) as client, pytest.raises(ServiceError, match='Quire has no "vlm"'):
+        client.submit(DOCX, ConvertDocumentsOptions(pipeline="vlm"))
 
 
 def test_doclings_client_converts_with_asyncio(server):
@@ -105,6 +112,30 @@ def test_open_webui_pairs_the_marked_pages_with_their_numbers(server):
     for item in tree["texts"]:
         for place in item["prov"] if item["content_layer"] == "body" else ():
             assert item["text"][slice(*place["charspan"])][-20:] in pages[place["page_no"]]
+
+
+def printed(*pages):
+    """A PDF with these lines on its pages."""
+    texts = [" ".join(f"({line}) '" for line in lines) for lines in pages]
+    return assemble([f"BT /F 10 Tf 12 TL 20 85 Td {text} ET".encode() for text in texts])
+
+
+FULL_LINE = "the tenant shall pay the rent on the first day of each month and shall keep the"
+
+
+@pytest.mark.parametrize("opening", ["Whereas", "1."], ids=["paragraph", "item"])
+def test_open_webui_cites_true_pages_after_a_blank_one_and_a_paragraphs_end(server, opening):
+    start = [f"{opening} {FULL_LINE}", *[FULL_LINE] * 4]
+    pdf = printed(["First page."], [], start, [FULL_LINE, "garden in order."], ["Last page."])
+    fields = {"to_formats": ["md", "json"], "md_page_break_placeholder": "\f"}
+    document = server.convert(("lease.pdf", pdf), **fields)["document"]
+    assert "keep the \f the tenant" in document["md_content"]
+    tree = DoclingDocument.model_validate(document["json_content"])
+    assert tree.validate_tree(tree.body)
+    # Open WebUI takes each item's first page, and counts from 1 unless it has a number for every part.
+    numbers = sorted({item.prov[0].page_no for item, _ in tree.iterate_items()})
+    pages = dict(zip(numbers, document["md_content"].split("\f"), strict=True))
+    assert opening in pages[3] and "garden" in pages[4] and "Last" in pages[5]
 
 
 def test_open_webui_loads_pages(server):
@@ -205,3 +236,33 @@ def test_our_own_json_is_read_back_with_its_pages(server):
     direct, again = (server.post("/v1/chunk/hybrid/file", file).json()["chunks"] for file in (PDF, upload))
     for field in ("page_numbers", "doc_items", "headings"):
         assert [chunk[field] for chunk in again] == [chunk[field] for chunk in direct]
+
+
+MARKED = r"""# Rent ~~2024~~ 2025
+
+Żądana opłata: ~~100 $x_1$~~ 200[^1], but \~\~these\~\~ and \[^1] and \$5 or \$6 are words.
+
+- An ~~old~~ item[^note]
+
+| Who | Pays |
+| --- | --- |
+| Child | ~~5~~ 6[^1] |
+
+[^1]: Or ~~weekly~~ monthly.
+
+[^note]: A second note.
+"""
+
+
+def test_our_own_json_is_read_back_with_its_marks_and_its_words_stay_words(server):
+    def chunks(file):
+        return [chunk["text"] for chunk in server.post("/v1/chunk/hybrid/file", file).json()["chunks"]]
+
+    source = ("rent.md", MARKED.encode())
+    document = server.convert(source, to_formats=["md", "json"])["document"]
+    assert all(signs in document["md_content"] for signs in ("~~5~~ 6[^1]", "\n[^1]: Or", r"\~\~these", "$x_1$"))
+    kept = DoclingDocument.model_validate(document["json_content"])
+    assert "markup" not in kept.export_to_markdown().lower() + kept.export_to_html().lower()
+    upload = ("rent.json", kept.model_dump_json())
+    assert server.convert(upload)["document"]["md_content"] == document["md_content"]
+    assert chunks(upload) == chunks(source)

@@ -10,10 +10,10 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from serving import CASES, DOCX, PDF, WORDS, Server
+from pdfs import build
+from serving import CASES, DOCX, NOTE, PDF, WORDS, Server
 
 DAMAGED = ("damaged.docx", DOCX.read_bytes()[:300])
-NOTE = ("note.md", b"# A note\n\nSome words.")
 
 
 def messages(reply, field="errors"):
@@ -65,6 +65,53 @@ def test_several_files_give_a_zip_in_which_none_is_lost_or_escapes(server):
     assert archive.read("Note-2.md") == b"Other words." and b"damaged" in archive.read("damaged.errors.txt")
 
 
+def post_parts(server, *dispositions):
+    parts = [b"--cut\r\nContent-Disposition: form-data%b\r\n\r\nSome words.\r\n" % it for it in dispositions]
+    headers = {"Content-Type": "multipart/form-data; boundary=cut"}
+    return server.http.post("/v1/convert/file", content=b"".join(parts) + b"--cut--\r\n", headers=headers)
+
+
+def test_no_upload_is_dropped_for_its_name(server):
+    names = {
+        b'filename="plain.txt"': "plain.md",
+        'filename="spółka.txt"'.encode("cp1250"): "sp\ufffdka.md",
+        b"filename*=UTF-8''%C5%BC%C3%B3%C5%82%C4%87.txt": "żółć.md",
+        b'FILENAME="upper.txt"': "upper.md",
+        b"size=11": "file.md",
+    }
+    response = post_parts(server, *(b'; name="files"; ' + name for name in names))
+    assert response.headers["Content-Type"] == "application/zip"
+    archive = zipfile.ZipFile(io.BytesIO(response.content))
+    assert {name: archive.read(name) for name in archive.namelist()} == dict.fromkeys(names.values(), b"Some words.")
+    assert post_parts(server, b'; name="files"; filename="a.txt"', b"").status_code == 422
+
+
+def test_a_name_in_a_header_need_not_be_escaped(server):
+    (page,) = server.http.put("/process", content=b"Words.", headers={"X-Filename": "żółć.txt".encode()}).json()
+    assert page["metadata"]["title"] == "żółć"
+
+
+@pytest.mark.parametrize(
+    ("asked", "used"), [(["iso:pl"], "pol"), (["cze", "iso:en-GB"], "ces,eng"), (["iso:slo", "pl"], "slk,pol")]
+)
+def test_an_ocr_language_is_known_by_each_of_doclings_names(server, asked, used):
+    fields = {"convert_ocr_lang": asked, "convert_force_ocr": "true"}
+    reply = server.post("/v1/chunk/hybrid/file", ("a.pdf", build("Some words to read", pages=1)), **fields).json()
+    assert f":{used}@" in reply["chunks"][0]["metadata"]["parser"]
+    assert "ocr_lang" not in messages(reply["documents"][0], "quire_notes")
+
+
+def test_the_bearer_scheme_has_any_case_and_the_key_has_one():
+    with Server("--api-key=sezam") as server:
+        for offer, status in {
+            "bearer sezam": 200,
+            "BEARER  sezam": 200,
+            "bearer SEZAM": 401,
+            "Basic sezam": 401,
+        }.items():
+            assert server.post("/v1/convert/file", NOTE, headers={"Authorization": offer}).status_code == status, offer
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [
@@ -79,7 +126,8 @@ def test_several_files_give_a_zip_in_which_none_is_lost_or_escapes(server):
 )
 def test_a_wrong_or_lacking_option_is_refused_by_name(server, name, value):
     response = server.post("/v1/convert/file", NOTE, **{name: value})
-    assert response.status_code == 422 and response.json()["detail"][0]["loc"] == ["body", name]
+    assert response.status_code == 422 and response.json()["field"] == name
+    assert response.json()["detail"].startswith(f"{name}: ")
 
 
 def test_what_we_lack_is_reported_and_what_tunes_docling_is_not(server):

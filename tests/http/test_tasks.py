@@ -2,7 +2,6 @@
 
 import json
 import signal
-import socket
 
 import httpx
 import pytest
@@ -37,8 +36,13 @@ def test_a_task_shows_progress_and_can_be_cancelled(server):
 
 
 def test_waiting_tasks_know_their_place_and_leave_the_queue(server):
-    tasks = [submit(server) for _ in range(8)]
-    assert [server.poll(task)["task_position"] for task in tasks[-3:]] == [None, 1, 2]
+    def positions():
+        return [place for task in tasks if (place := server.poll(task)["task_position"])]
+
+    # Six take turns, and at most sixteen pass.
+    tasks = [submit(server) for _ in range(24)]
+    eventually(lambda: positions()[:2] == [1, 2], "the first two that wait to be numbered")
+    assert server.poll(tasks[5])["task_position"] is None
     for task in reversed(tasks):
         server.http.delete(f"/v1/tasks/{task}")
     await_idle(server)
@@ -57,22 +61,14 @@ def test_a_disconnect_or_a_timeout_stops_the_work():
         eventually(lambda: server.metric("quire_held_bytes") == 0, "the memory to be free")
 
 
-def announce(server, megabytes):
-    """Sends the head of an upload, and none of its body."""
-    connection = socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), timeout=60)
-    head = f"PUT /process HTTP/1.1\r\nHost: quire\r\nContent-Length: {megabytes * 10**6}\r\n\r\n"
-    connection.sendall(head.encode())
-    return connection
-
-
 def test_past_the_budget_an_upload_is_refused_before_its_body():
     with Server("--memory-budget-mb=40") as server:
-        with announce(server, 11) as connection:
+        with server.announce(11) as connection:
             assert connection.recv(1000).startswith(b"HTTP/1.1 413")
         assert server.http.put("/process", content=iter([bytes(10**6)] * 11)).status_code == 413
-        with announce(server, 8):
+        with server.announce(8):
             eventually(lambda: server.metric("quire_held_bytes") > 8e6, "the first upload to have its room")
-            with announce(server, 3) as connection:
+            with server.announce(3) as connection:
                 refusal = connection.recv(1000)
             assert refusal.startswith(b"HTTP/1.1 503") and b"retry-after" in refusal
             assert WORDS[DOCX] in server.convert(DOCX)["document"]["md_content"]

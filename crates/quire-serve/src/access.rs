@@ -29,12 +29,19 @@ fn carries(request: &Request, key: &str) -> bool {
     let headers = request.headers();
     let own = headers.get("x-api-key").map(HeaderValue::as_bytes);
     let authorization = headers.get(header::AUTHORIZATION).map(HeaderValue::as_bytes);
-    let bearer = authorization.and_then(|value| value.strip_prefix(b"Bearer "));
+    let bearer = authorization.and_then(bearer_token);
     // A browser's WebSocket can send no header.
     let query = Query::<HashMap<String, String>>::try_from_uri(request.uri()).unwrap_or_default();
     let in_query = query.get("api_key").filter(|_| headers.contains_key(header::UPGRADE));
     let offered = [own, bearer, in_query.map(String::as_bytes)];
     offered.into_iter().flatten().any(|offer| offer.ct_eq(key.as_bytes()).into())
+}
+
+/// HTTP lets a scheme's name have any case, and any number of spaces after it.
+fn bearer_token(authorization: &[u8]) -> Option<&[u8]> {
+    const SCHEME: &[u8] = b"Bearer ";
+    let (scheme, token) = authorization.split_at_checked(SCHEME.len())?;
+    scheme.eq_ignore_ascii_case(SCHEME).then(|| token.trim_ascii_start())
 }
 
 pub(crate) fn cors(origins: &[String]) -> CorsLayer {

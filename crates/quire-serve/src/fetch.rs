@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use percent_encoding::percent_decode_str;
-use quire_engine::{Cause, Control, Error, Limit, Source};
-use reqwest::blocking::{Client, Response};
-use reqwest::{header, redirect};
+use quire_engine::{Cause, Error, Limit, Source};
+use reqwest::{Client, Response, header, redirect};
+use tokio::time::timeout_at;
 use url::Url;
 
 use crate::buffer::Buffer;
 use crate::memory::Purpose;
+use crate::pace::Pace;
 use crate::refusal::Refusal;
 use crate::service::Service;
 
@@ -21,7 +22,6 @@ const MOST_REDIRECTS: usize = 5;
 const ANSWERING_TIME: Duration = Duration::from_secs(30);
 /// The largest file allowed, at about a megabyte a second.
 const DOWNLOAD_TIME: Duration = Duration::from_secs(600);
-const PIECE_BYTES: usize = 64 * 1024;
 
 pub(crate) struct Remote {
     url: Url,
@@ -44,54 +44,42 @@ impl Remote {
         percent_decode_str(last.unwrap_or("file")).decode_utf8_lossy().into_owned()
     }
 
-    pub fn fetch(
-        self,
-        service: &Service,
-        control: &Control,
-        deadline: Instant,
-    ) -> Result<Source, Error> {
+    pub async fn fetch(&self, service: &Service, deadline: Instant) -> Result<Source, Error> {
         let deadline = deadline.min(Instant::now() + DOWNLOAD_TIME);
-        let mut response = self.follow(&service.settings.allowed_hosts, control, deadline)?;
+        let fetched = timeout_at(deadline.into(), self.download(service)).await;
+        fetched.map_err(|_| unavailable("it takes too long"))?
+    }
+
+    async fn download(&self, service: &Service) -> Result<Source, Error> {
+        let mut response = self.follow(&service.settings.allowed_hosts).await?;
         let mime = text_of(&response, header::CONTENT_TYPE).map(str::to_owned);
 
         let mut content = Buffer::new(service, Purpose::Request).map_err(unavailable)?;
-        let mut piece = vec![0; PIECE_BYTES];
-        while !control.is_cancelled() {
-            if Instant::now() > deadline {
-                return Err(unavailable("it takes too long"));
-            }
-            let length = response.read(&mut piece).map_err(unavailable)?;
-            if length == 0 {
-                let bytes = content.into_bytes();
-                return Ok(Source { name: self.file_name(), mime, bytes, ..Source::default() });
-            }
-            content.write_all(&piece[..length]).map_err(unavailable)?;
-            service
-                .engine
-                .configuration()
-                .limits
-                .enforce(Limit::FileBytes, content.len() as u64)?;
+        let mut pace = Pace::new(&service.memory, "download");
+        loop {
+            let piece = pace.wait(content.len() as u64, response.chunk()).await;
+            let piece = piece.ok_or_else(|| unavailable("it is slow, and the server is full"))?;
+            let Some(piece) = piece.map_err(failed)? else { break };
+            pace.count(piece.len());
+            content.write_all(&piece).map_err(unavailable)?;
+            let limits = &service.engine.configuration().limits;
+            limits.enforce(Limit::FileBytes, content.len() as u64)?;
         }
-        Err(Error::cancelled())
+        let bytes = content.into_bytes();
+        Ok(Source { name: self.file_name(), mime, bytes, ..Source::default() })
     }
 
-    fn follow(
-        &self,
-        allowed_hosts: &[String],
-        control: &Control,
-        deadline: Instant,
-    ) -> Result<Response, Error> {
+    async fn follow(&self, allowed_hosts: &[String]) -> Result<Response, Error> {
+        let client = client().map_err(failed)?;
         let mut url = self.url.clone();
         for _ in 0..=MOST_REDIRECTS {
-            if control.is_cancelled() {
-                return Err(Error::cancelled());
-            }
-            let mut request = client(deadline).map_err(failed)?.get(url.as_str());
+            let mut request = client.get(url.as_str());
             // They may be credentials, which are for the first host alone.
             for (name, value) in self.headers.iter().filter(|_| url.origin() == self.url.origin()) {
                 request = request.header(name, value);
             }
-            let response = request.send().and_then(Response::error_for_status).map_err(failed)?;
+            let response =
+                request.send().await.and_then(Response::error_for_status).map_err(failed)?;
             if !response.status().is_redirection() {
                 return Ok(response);
             }
@@ -120,10 +108,10 @@ fn check(url: &Url, allowed_hosts: &[String]) -> Result<(), String> {
     ))
 }
 
-fn client(deadline: Instant) -> reqwest::Result<Client> {
-    let silence = deadline.saturating_duration_since(Instant::now()).min(ANSWERING_TIME);
+fn client() -> reqwest::Result<Client> {
     let agent = concat!("quire/", env!("CARGO_PKG_VERSION"));
-    Client::builder().redirect(redirect::Policy::none()).timeout(silence).user_agent(agent).build()
+    let client = Client::builder().redirect(redirect::Policy::none()).user_agent(agent);
+    client.read_timeout(ANSWERING_TIME).build()
 }
 
 /// The innermost error says what went wrong. The address is left out, since it may hold a secret.

@@ -7,6 +7,7 @@ use quire_document::Content;
 use quire_engine::{
     Control, Conversion, Document, Error, Failure, Options, Progress, Source, content_id,
 };
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 use crate::buffer::Buffer;
@@ -33,6 +34,8 @@ pub(crate) struct Job {
     /// `convert` or `chunk`.
     pub kind: &'static str,
     pub documents: usize,
+    /// Whether a source has yet to be fetched, so that `held` says nothing of the job's size.
+    pub has_urls: bool,
     pub held: Held,
     pub work: Work,
 }
@@ -107,18 +110,36 @@ impl Run {
     ) -> Result<Conversion, Error> {
         let engine = &self.service.engine;
         let control = self.control.clone().with_deadline(deadline);
-        match input {
-            Input::Given(source) => engine.run(&identified(source), options, &control),
-            Input::Remote(remote) => {
-                let source = remote.fetch(&self.service, &control, deadline)?;
-                engine.run(&identified(source), options, &control)
-            }
+        // The server's memory holds the source. Counted again, a few long scans would fill the engine's.
+        let reservation = engine.reserve(0, &control)?;
+        let source = match input {
+            Input::Given(source) => source,
+            Input::Remote(remote) => self.fetch(&remote, deadline)?,
             Input::Parsed(mut source) => {
                 let form = std::mem::take(&mut source.bytes);
-                let reservation = engine.reserve(form.len() as u64, &control)?;
-                engine.run_parsed(&reservation, &source, String::new(), form, options, &control)
+                return engine.run_parsed(
+                    &reservation,
+                    &source,
+                    String::new(),
+                    form,
+                    options,
+                    &control,
+                );
             }
-        }
+        };
+        engine.run_reserved(&reservation, &identified(source), options, &control)
+    }
+
+    /// Ends as soon as the task does, however silent the host is.
+    fn fetch(&self, remote: &Remote, deadline: Instant) -> Result<Source, Error> {
+        let mut states = self.state.subscribe();
+        Handle::current().block_on(async {
+            tokio::select! {
+                biased;
+                _ = states.wait_for(|state| state.end.is_some()) => Err(Error::cancelled()),
+                fetched = remote.fetch(&self.service, deadline) => fetched,
+            }
+        })
     }
 
     /// The blocks, with memory reserved for them and for what is made of them.

@@ -4,6 +4,8 @@
 
 mod access;
 mod buffer;
+mod delivery;
+mod disposition;
 mod docling;
 mod fetch;
 mod fields;
@@ -14,6 +16,7 @@ mod memory;
 mod metrics;
 mod open_webui;
 mod openapi;
+mod pace;
 mod page;
 mod probes;
 mod queue;

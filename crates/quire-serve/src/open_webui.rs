@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::HeaderValue;
 use axum::routing::put;
-use percent_encoding::percent_decode_str;
+use percent_encoding::percent_decode;
 use quire_engine::{Cause, Failure, PageRecord, Source, Wanted, Warning};
 use serde_json::{Map, Value, json};
 
@@ -23,14 +24,14 @@ pub(crate) fn routes() -> Router<Arc<Service>> {
 
 async fn process(State(service): Shared, request: Request) -> Result<Reply, Refusal> {
     let headers = request.headers();
-    let header = |name| Some(headers.get(name)?.to_str().ok()?.to_owned());
-    let mime = header("content-type");
+    let header = |name| headers.get(name).map(HeaderValue::as_bytes);
+    let mime = header("content-type").map(|mime| String::from_utf8_lossy(mime).into_owned());
     let name = header("x-filename").unwrap_or_default();
-    let name = percent_decode_str(&name).decode_utf8_lossy().into_owned();
+    let name = percent_decode(name).decode_utf8_lossy().into_owned();
     let (bytes, held) = Upload::whole(&service, request, 1).await?;
     let source = Source { name, mime, bytes, ..Source::default() };
     let work = Box::new(|run: &Run, _held| pages(run, source));
-    await_job(&service, Job { kind: "convert", documents: 1, held, work }).await
+    await_job(&service, Job { kind: "convert", documents: 1, has_urls: false, held, work }).await
 }
 
 fn pages(run: &Run, source: Source) -> Result<Reply, Refusal> {

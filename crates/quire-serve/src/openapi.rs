@@ -19,7 +19,7 @@ const WITHOUT_A_FORM: &[(&str, &str, &str)] = &[
     ("put", "/process", "The pages of the file in the body, for Open WebUI"),
     ("get", "/quire/v1/tasks/{id}/pages/{number}", "A page as a PNG"),
     ("get", "/health", "Whether the server is alive"),
-    ("get", "/ready", "Whether the server takes new work"),
+    ("get", "/ready", "Fails, with the reason, while the server is full or stopping"),
     ("get", "/version", "The release"),
     ("get", "/metrics", "Metrics for Prometheus"),
 ];

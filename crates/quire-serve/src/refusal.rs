@@ -54,7 +54,7 @@ impl Refusal {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, why.to_string())
     }
 
-    pub fn is_busy(&self) -> bool {
+    fn is_busy(&self) -> bool {
         self.status == StatusCode::SERVICE_UNAVAILABLE
     }
 }
@@ -87,12 +87,11 @@ impl std::error::Error for Refusal {}
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let retry = self.is_busy().then_some([(header::RETRY_AFTER, RETRY_SECONDS)]);
-        let mut body = match self.field {
-            Some(name) => {
-                json!({"detail": [{"type": "value_error", "loc": ["body", name], "msg": self.message}]})
-            }
-            None => json!({"detail": self.message}),
-        };
+        // FastAPI gives a list for a wrong option, but Docling's client shows only a string.
+        let mut body = json!({"detail": self.message});
+        if let Some(name) = self.field {
+            body["field"] = name.into();
+        }
         if let Some(cause) = self.cause {
             body["cause"] = cause.as_str().into();
         }

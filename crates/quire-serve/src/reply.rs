@@ -20,12 +20,16 @@ pub(crate) struct Reply {
 pub(crate) struct Drawable {
     pub source: Source,
     pub options: Options,
-    pub _held: Held,
+    pub held: Held,
 }
 
 impl Reply {
     pub fn json(body: Bytes) -> Self {
         Self { body, is_zip: false, drawable: None }
+    }
+
+    pub fn held_bytes(&self) -> u64 {
+        self.body.len() as u64 + self.drawable.as_ref().map_or(0, |kept| kept.held.bytes())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::extract::State;
 use axum::middleware::{from_fn_with_state, map_response_with_state};
@@ -23,7 +23,9 @@ use crate::queue::Queue;
 use crate::refusal::Refusal;
 use crate::service::{Service, Shared};
 use crate::tasks::Tasks;
-use crate::{Settings, access, docling, listen, open_webui, openapi, page, records, task_routes};
+use crate::{
+    Settings, access, delivery, docling, listen, open_webui, openapi, page, records, task_routes,
+};
 
 const SWEEP_PAUSE: Duration = Duration::from_secs(1);
 const DRAIN_PAUSE: Duration = Duration::from_millis(20);
@@ -78,9 +80,18 @@ async fn drain(service: &Service) {
 }
 
 async fn sweep(service: &Service) {
+    let mut logged_fullness = None;
     loop {
         sleep(SWEEP_PAUSE).await;
         service.tasks.forget_expired(service.settings.fetched_time);
+        service.queue.start_due(Instant::now());
+        let fullness = service.fullness();
+        match fullness {
+            _ if fullness == logged_fullness => {}
+            Some(why) => tracing::warn!("{why}"),
+            None => tracing::info!("the server has room again"),
+        }
+        logged_fullness = fullness;
     }
 }
 
@@ -90,13 +101,14 @@ fn routes(service: &Arc<Service>) -> Router {
         .merge(task_routes::routes())
         .merge(open_webui::routes())
         .merge(records::routes())
+        .route_layer(map_response_with_state(Arc::clone(service), delivery::in_pieces))
         .route_layer(from_fn_with_state(Arc::clone(service), access::require_key));
     Router::new()
         .route("/health", get(alive))
         .route("/healthz", get(alive))
         .route("/livez", get(alive))
         .route("/ready", get(ready))
-        .route("/readyz", get(ready))
+        .route("/readyz", get(in_service))
         .route("/metrics", get(async |State(service): Shared| probes::metrics(&*service)))
         .route("/version", get(Json(json!({"quire": env!("CARGO_PKG_VERSION")}))))
         .route("/openapi.json", get(Json(openapi::description())))
@@ -108,7 +120,15 @@ fn routes(service: &Arc<Service>) -> Router {
         .with_state(Arc::clone(service))
 }
 
-async fn ready(State(service): Shared) -> Result<Json<Value>, Refusal> {
+async fn ready(service: Shared) -> Result<Json<Value>, Refusal> {
+    match service.fullness() {
+        Some(why) => Err(Refusal::busy(why)),
+        None => in_service(service).await,
+    }
+}
+
+/// For an orchestrator, which must keep a full server within reach of those who fetch its results.
+async fn in_service(State(service): Shared) -> Result<Json<Value>, Refusal> {
     if !service.is_ready() {
         return Err(Refusal::busy("the server is stopping"));
     }

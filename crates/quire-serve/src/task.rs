@@ -76,6 +76,21 @@ impl Task {
         self.state.borrow().end.as_ref().map(|end| end.at)
     }
 
+    /// `None` unless it has ended with a result.
+    pub fn result_bytes(&self) -> Option<u64> {
+        Some(self.state.borrow().end.as_ref()?.outcome.as_ref().ok()?.held_bytes())
+    }
+
+    /// Frees the result's memory. The task becomes a failure that says so.
+    pub fn drop_result(&self) {
+        let why = "the result was dropped unfetched, since the server's memory was full";
+        self.state.send_modify(|state| {
+            if let Some(end) = &mut state.end {
+                end.outcome = Err(Refusal::new(StatusCode::GONE, why));
+            }
+        });
+    }
+
     pub fn cancel(&self) {
         self.end(Err(Refusal::new(StatusCode::GONE, "the task was cancelled")));
         self.control.cancel();

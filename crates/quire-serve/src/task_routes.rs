@@ -91,7 +91,7 @@ impl Status {
             task_id: task.id.clone(),
             task_type: task.kind,
             task_status,
-            task_position: (task_status == "pending").then(|| service.queue.position(task)),
+            task_position: (task_status == "pending").then(|| service.queue.position(task.ticket)),
             task_meta: state.counts,
             error_message,
             failure: (),

@@ -13,6 +13,8 @@ const UNFETCHED_TIME: Duration = Duration::from_secs(3600);
 const MOST_FETCHED: usize = 256;
 /// Clients sleep for up to five seconds between polls.
 const FETCHING_TIME: Duration = Duration::from_secs(10);
+/// On a full server, an unfetched result is safe for at most this long.
+const MOST_SAFE_TIME: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
 pub(crate) struct Tasks(Mutex<Kept>);
@@ -55,6 +57,17 @@ impl Tasks {
         self.kept().fetched.pop_front().is_some()
     }
 
+    /// The unfetched results that may be dropped to make room, each with its bytes, the largest last.
+    pub fn overdue(&self, budget_bytes: u64) -> Vec<(u64, Arc<Task>)> {
+        let sized = |task: &Arc<Task>| {
+            let bytes = task.result_bytes()?;
+            ended_before(task, safe_time(bytes, budget_bytes)).then(|| (bytes, Arc::clone(task)))
+        };
+        let mut overdue: Vec<_> = self.kept().unfetched.values().filter_map(sized).collect();
+        overdue.sort_by_key(|(bytes, _)| *bytes);
+        overdue
+    }
+
     pub fn forget_expired(&self, fetched_time: Duration) {
         let mut kept = self.kept();
         kept.fetched.retain(|(at, _)| at.elapsed() < fetched_time);
@@ -85,6 +98,11 @@ impl Kept {
         self.unfetched.remove(id);
         self.fetched.retain(|(_, task)| task.id != id);
     }
+}
+
+/// A result that takes one part in N of the budget is safe for N seconds.
+fn safe_time(bytes: u64, budget_bytes: u64) -> Duration {
+    Duration::from_secs(budget_bytes / bytes.max(1)).clamp(FETCHING_TIME, MOST_SAFE_TIME)
 }
 
 fn ended_before(task: &Task, age: Duration) -> bool {

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use axum::body::{BodyDataStream, HttpBody};
 use axum::extract::Request;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use bytes::Bytes;
 use futures::StreamExt;
 use quire_engine::Source;
 use tokio::time::timeout;
 
+use crate::disposition::Disposition;
 use crate::fields::Fields;
 use crate::memory::{Held, Purpose};
+use crate::pace::Pace;
 use crate::probes::Health;
 use crate::refusal::Refusal;
 use crate::service::Service;
@@ -23,6 +25,8 @@ const SILENCE_TIME: Duration = Duration::from_secs(30);
 const DISCARDING_TIME: Duration = Duration::from_secs(10);
 /// Far above any client's options, and each part costs more memory than its bytes.
 const MOST_FIELDS: usize = 1000;
+/// A part of one of these fields is a file, even if it has no file name.
+const FILE_FIELDS: [&str; 3] = ["files", "file", "parsed_form"];
 
 pub(crate) struct Upload<'a> {
     service: &'a Service,
@@ -33,6 +37,7 @@ pub(crate) struct Upload<'a> {
     /// How many times the body will be in memory at once.
     copies: u64,
     held: Held,
+    pace: Pace<'a>,
 }
 
 pub(crate) struct Form {
@@ -47,7 +52,9 @@ impl<'a> Upload<'a> {
         let stated_bytes = request.body().size_hint().lower();
         let stream = Some(request.into_body().into_data_stream());
         let held = service.hold(0, Purpose::Request)?;
-        let mut upload = Self { service, stream, stated_bytes, received_bytes: 0, copies, held };
+        let pace = Pace::new(&service.memory, "upload");
+        let mut upload =
+            Self { service, stream, stated_bytes, received_bytes: 0, copies, held, pace };
         if !service.is_ready() {
             return Err(Refusal::busy("the server is stopping"));
         }
@@ -83,12 +90,15 @@ impl<'a> Upload<'a> {
 
     async fn next(&mut self) -> Result<Option<Bytes>, Refusal> {
         let Some(stream) = &mut self.stream else { return Ok(None) };
-        let silent = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the upload stopped");
-        let Some(piece) = timeout(SILENCE_TIME, stream.next()).await.map_err(silent)? else {
+        let late = |why| Refusal::new(StatusCode::REQUEST_TIMEOUT, why);
+        let piece = self.pace.wait(self.held.bytes(), timeout(SILENCE_TIME, stream.next())).await;
+        let piece = piece.ok_or_else(|| late("the upload is slow, and the server is full"))?;
+        let Some(piece) = piece.map_err(|_| late("the upload stopped"))? else {
             self.stream = None;
             return Ok(None);
         };
         let piece = piece.map_err(Refusal::malformed)?;
+        self.pace.count(piece.len());
         self.received_bytes += piece.len() as u64;
         self.make_room(self.received_bytes)?;
         Ok(Some(piece))
@@ -124,11 +134,18 @@ async fn read_parts(
         let Some(mut part) = parts.next_field().await.map_err(refusal)? else {
             return Ok((files, fields));
         };
-        let field = part.name().unwrap_or_default().to_owned();
-        let Some(name) = part.file_name().map(str::to_owned) else {
+        let disposition = part.headers().get(header::CONTENT_DISPOSITION);
+        let Disposition { field, file_name } =
+            Disposition::read(disposition.map(HeaderValue::as_bytes).unwrap_or_default());
+        if field.is_none() && file_name.is_none() {
+            return Err(Refusal::malformed("one of its parts has no name"));
+        }
+        let field = field.unwrap_or_default();
+        if file_name.is_none() && !FILE_FIELDS.contains(&&*field) {
             fields.add(field, part.text().await.map_err(refusal)?);
             continue;
-        };
+        }
+        let name = file_name.unwrap_or_default();
         let mut bytes = Vec::new();
         while let Some(piece) = part.chunk().await.map_err(refusal)? {
             bytes.extend_from_slice(&piece);

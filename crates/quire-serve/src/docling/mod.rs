@@ -5,6 +5,7 @@ mod convert;
 mod document;
 mod exports;
 mod items;
+mod languages;
 mod options;
 mod pictures;
 mod report;
@@ -19,7 +20,7 @@ use axum::extract::{Request, State};
 use axum::response::Response;
 use axum::routing::post;
 
-use crate::job::{Job, Run};
+use crate::job::{Input, Job, Run};
 use crate::refusal::Refusal;
 use crate::service::{Service, Shared};
 use crate::task_routes::Manner;
@@ -60,6 +61,7 @@ async fn handle(
     let job = Job {
         kind: if chunker.is_some() { "chunk" } else { "convert" },
         documents: inputs.len(),
+        has_urls: inputs.iter().any(|input| matches!(input, Input::Remote(_))),
         held,
         work: Box::new(move |run: &Run, _held| match chunker {
             Some(_) => chunks::answer(run, inputs, &plan),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use quire_engine::{Ocr, Options, Overlap, PageRange, Password, Tokenizer, Wanted, language_codes};
 
+use super::languages::tesseract_code;
 use super::pictures::Pictures;
 use crate::fields::Fields;
 use crate::refusal::Refusal;
@@ -146,10 +147,10 @@ impl Plan {
         }
         let tools = &service.engine.configuration().tools;
         let mut usable = Vec::new();
-        for asked in fields.list("ocr_lang").iter().filter(|asked| *asked != "auto") {
-            // Some engines add a region, as in `en-US`.
-            let language = asked.split('-').next().unwrap_or_default();
-            match language_codes(language) {
+        let lists = fields.list("ocr_lang");
+        let asked = lists.iter().flat_map(|list| list.split([',', '+', ' ']));
+        for asked in asked.filter(|asked| !matches!(*asked, "" | "auto")) {
+            match language_codes(&tesseract_code(asked)) {
                 Ok(codes) if tools.require_languages(&codes).is_ok() => usable.extend(codes),
                 _ => self.note("ocr_lang", &format!("has no OCR language {asked:?} here")),
             }

@@ -16,7 +16,7 @@ async function call(path, request = {}) {
   const response = await fetch(path, { ...request, headers: { "X-Api-Key": byId("key").value } });
   if (response.ok) return response;
   const { detail = response.statusText } = await response.json().catch(() => ({}));
-  throw new Error(Array.isArray(detail) ? detail[0].msg : detail);
+  throw new Error(detail);
 }
 
 const json = async (path, request) => (await call(path, request)).json();

@@ -47,7 +47,9 @@ async fn convert(
     let input = if field == "parsed_form" { Input::Parsed(source) } else { Input::Given(source) };
     let asked = Asked::read(fields, &service)?;
     let work = Box::new(|run: &Run, held| work(run, held, input, asked));
-    manner.answer(&service, Job { kind: "convert", documents: 1, held, work }).await
+    manner
+        .answer(&service, Job { kind: "convert", documents: 1, has_urls: false, held, work })
+        .await
 }
 
 fn work(run: &Run, held: Held, input: Input, asked: Asked) -> Result<Reply, Refusal> {
@@ -55,7 +57,7 @@ fn work(run: &Run, held: Held, input: Input, asked: Asked) -> Result<Reply, Refu
     let mut reply = reply::write(run, &conversion, &asked)?;
     if asked.wants(Output::Drawing) && conversion.format.is_drawn() {
         let source = conversion.source.clone();
-        reply.drawable = Some(Arc::new(Drawable { source, options: asked.options, _held: held }));
+        reply.drawable = Some(Arc::new(Drawable { source, options: asked.options, held }));
     }
     Ok(reply)
 }
@@ -74,6 +76,8 @@ async fn draw(
         Ok(Reply { body, is_zip: false, drawable: None })
     });
     let held = service.hold(TASK_BYTES, Purpose::Result)?;
-    let reply = await_job(&service, Job { kind: "convert", documents: 1, held, work }).await?;
+    let reply =
+        await_job(&service, Job { kind: "convert", documents: 1, has_urls: false, held, work })
+            .await?;
     Ok(([(header::CONTENT_TYPE, "image/png")], reply.body).into_response())
 }
