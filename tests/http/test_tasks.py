@@ -2,6 +2,8 @@
 
 import json
 import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -59,6 +61,18 @@ def test_a_disconnect_or_a_timeout_stops_the_work():
         (error,) = server.convert(LONG, force_ocr="true", document_timeout="0.5")["errors"]
         assert error["category"] == "timeout"
         eventually(lambda: server.metric("quire_held_bytes") == 0, "the memory to be free")
+
+
+def test_a_pause_of_the_server_does_not_count_against_a_blocking_call():
+    with Server("--max-wait-seconds=4") as server, ThreadPoolExecutor() as threads:
+        call = threads.submit(server.post, "/v1/convert/file", LONG, force_ocr="true")
+        eventually(lambda: server.metric("quire_tasks") == 1, "the work to start")
+        server.process.send_signal(signal.SIGSTOP)
+        time.sleep(4)
+        server.process.send_signal(signal.SIGCONT)
+        time.sleep(0.5)
+        assert not call.done()
+        assert call.result().status_code == 504
 
 
 def test_past_the_budget_an_upload_is_refused_before_its_body():

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use quire_engine::{Cause, Error, Limit, Source};
 use reqwest::{Client, Response, header, redirect};
-use tokio::time::timeout_at;
 use url::Url;
 
 use crate::buffer::Buffer;
@@ -16,6 +15,7 @@ use crate::memory::Purpose;
 use crate::pace::Pace;
 use crate::refusal::Refusal;
 use crate::service::Service;
+use crate::time_limit::within;
 
 const MOST_REDIRECTS: usize = 5;
 /// The longest that a host may be silent, before its answer or within it.
@@ -44,10 +44,9 @@ impl Remote {
         percent_decode_str(last.unwrap_or("file")).decode_utf8_lossy().into_owned()
     }
 
-    pub async fn fetch(&self, service: &Service, deadline: Instant) -> Result<Source, Error> {
-        let deadline = deadline.min(Instant::now() + DOWNLOAD_TIME);
-        let fetched = timeout_at(deadline.into(), self.download(service)).await;
-        fetched.map_err(|_| unavailable("it takes too long"))?
+    pub async fn fetch(&self, service: &Service, limit: Duration) -> Result<Source, Error> {
+        let fetched = within(limit.min(DOWNLOAD_TIME), self.download(service)).await;
+        fetched.ok_or_else(|| unavailable("it takes too long"))?
     }
 
     async fn download(&self, service: &Service) -> Result<Source, Error> {
@@ -57,9 +56,9 @@ impl Remote {
         let mut content = Buffer::new(service, Purpose::Request).map_err(unavailable)?;
         let mut pace = Pace::new(&service.memory, "download");
         loop {
-            let piece = pace.wait(content.len() as u64, response.chunk()).await;
+            let piece = pace.wait(content.len() as u64, answer(response.chunk())).await;
             let piece = piece.ok_or_else(|| unavailable("it is slow, and the server is full"))?;
-            let Some(piece) = piece.map_err(failed)? else { break };
+            let Some(piece) = piece? else { break };
             pace.count(piece.len());
             content.write_all(&piece).map_err(unavailable)?;
             let limits = &service.engine.configuration().limits;
@@ -78,8 +77,7 @@ impl Remote {
             for (name, value) in self.headers.iter().filter(|_| url.origin() == self.url.origin()) {
                 request = request.header(name, value);
             }
-            let response =
-                request.send().await.and_then(Response::error_for_status).map_err(failed)?;
+            let response = answer(request.send()).await?.error_for_status().map_err(failed)?;
             if !response.status().is_redirection() {
                 return Ok(response);
             }
@@ -110,8 +108,12 @@ fn check(url: &Url, allowed_hosts: &[String]) -> Result<(), String> {
 
 fn client() -> reqwest::Result<Client> {
     let agent = concat!("quire/", env!("CARGO_PKG_VERSION"));
-    let client = Client::builder().redirect(redirect::Policy::none()).user_agent(agent);
-    client.read_timeout(ANSWERING_TIME).build()
+    Client::builder().redirect(redirect::Policy::none()).user_agent(agent).build()
+}
+
+async fn answer<T>(awaited: impl Future<Output = reqwest::Result<T>>) -> Result<T, Error> {
+    let answered = within(ANSWERING_TIME, awaited).await;
+    answered.ok_or_else(|| unavailable("its host is silent"))?.map_err(failed)
 }
 
 /// The innermost error says what went wrong. The address is left out, since it may hold a secret.

@@ -87,8 +87,8 @@ impl Run {
         timeout: Option<Duration>,
     ) -> Result<Conversion, Failure> {
         let ceiling = self.service.settings.document_time;
-        let deadline = Instant::now() + timeout.map_or(ceiling, |own| own.min(ceiling));
-        let outcome = self.read(input, options, deadline);
+        let limit = timeout.map_or(ceiling, |own| own.min(ceiling));
+        let outcome = self.read(input, options, limit);
         self.service.metrics.converted(match &outcome {
             Ok(_) => "converted",
             Err(error) if error.is_cancelled() => "cancelled",
@@ -102,19 +102,14 @@ impl Run {
         outcome.map_err(|error| self.service.engine.failure(&error))
     }
 
-    fn read(
-        &self,
-        input: Input,
-        options: &Options,
-        deadline: Instant,
-    ) -> Result<Conversion, Error> {
+    fn read(&self, input: Input, options: &Options, limit: Duration) -> Result<Conversion, Error> {
         let engine = &self.service.engine;
-        let control = self.control.clone().with_deadline(deadline);
+        let control = self.control.clone().with_deadline(Instant::now() + limit);
         // The server's memory holds the source. Counted again, a few long scans would fill the engine's.
         let reservation = engine.reserve(0, &control)?;
         let source = match input {
             Input::Given(source) => source,
-            Input::Remote(remote) => self.fetch(&remote, deadline)?,
+            Input::Remote(remote) => self.fetch(&remote, limit)?,
             Input::Parsed(mut source) => {
                 let form = std::mem::take(&mut source.bytes);
                 return engine.run_parsed(
@@ -131,13 +126,13 @@ impl Run {
     }
 
     /// Ends as soon as the task does, however silent the host is.
-    fn fetch(&self, remote: &Remote, deadline: Instant) -> Result<Source, Error> {
+    fn fetch(&self, remote: &Remote, limit: Duration) -> Result<Source, Error> {
         let mut states = self.state.subscribe();
         Handle::current().block_on(async {
             tokio::select! {
                 biased;
                 _ = states.wait_for(|state| state.end.is_some()) => Err(Error::cancelled()),
-                fetched = remote.fetch(&self.service, deadline) => fetched,
+                fetched = remote.fetch(&self.service, limit) => fetched,
             }
         })
     }

@@ -31,6 +31,7 @@ mod settings;
 mod task;
 mod task_routes;
 mod tasks;
+mod time_limit;
 mod upload;
 
 pub use listen::{accept, without_delay};

@@ -11,6 +11,7 @@ use crate::refusal::Refusal;
 use crate::reply::Reply;
 use crate::service::Service;
 use crate::task::{TASK_BYTES, Task};
+use crate::time_limit::within;
 
 pub(crate) fn start_job(service: &Arc<Service>, job: Job) -> Arc<Task> {
     enqueue(service, job, false)
@@ -29,7 +30,7 @@ fn enqueue(service: &Arc<Service>, mut job: Job, is_awaited: bool) -> Arc<Task> 
 pub(crate) async fn await_job(service: &Arc<Service>, job: Job) -> Result<Reply, Refusal> {
     let task = CancelOnDrop(enqueue(service, job, true));
     let limit = service.settings.blocking_time.unwrap_or(Duration::MAX);
-    tokio::time::timeout(limit, task.0.outcome()).await.unwrap_or_else(|_| {
+    within(limit, task.0.outcome()).await.unwrap_or_else(|| {
         let seconds = limit.as_secs();
         let why = format!("the conversion was stopped after {seconds} s; submit it as a task");
         Err(Refusal::new(StatusCode::GATEWAY_TIMEOUT, why))

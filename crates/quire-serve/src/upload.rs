@@ -18,6 +18,7 @@ use crate::probes::Health;
 use crate::refusal::Refusal;
 use crate::service::Service;
 use crate::task::TASK_BYTES;
+use crate::time_limit::within;
 
 /// A client that sends nothing for this long loses the room that it took.
 const SILENCE_TIME: Duration = Duration::from_secs(30);
@@ -91,9 +92,9 @@ impl<'a> Upload<'a> {
     async fn next(&mut self) -> Result<Option<Bytes>, Refusal> {
         let Some(stream) = &mut self.stream else { return Ok(None) };
         let late = |why| Refusal::new(StatusCode::REQUEST_TIMEOUT, why);
-        let piece = self.pace.wait(self.held.bytes(), timeout(SILENCE_TIME, stream.next())).await;
+        let piece = self.pace.wait(self.held.bytes(), within(SILENCE_TIME, stream.next())).await;
         let piece = piece.ok_or_else(|| late("the upload is slow, and the server is full"))?;
-        let Some(piece) = piece.map_err(|_| late("the upload stopped"))? else {
+        let Some(piece) = piece.ok_or_else(|| late("the upload stopped"))? else {
             self.stream = None;
             return Ok(None);
         };
