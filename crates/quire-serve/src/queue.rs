@@ -1,7 +1,7 @@
 //! Decides which jobs run.
 //!
 //! A fixed number take turns, oldest first. Long jobs can hold all of those turns, and nothing tells
-//! beforehand that a job is long. So each class of jobs also has a lane in which its newest pass the queue.
+//! beforehand that a job is long. So each class of jobs also has a lane in which some pass the queue.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::num::NonZeroUsize;
@@ -62,6 +62,8 @@ struct Lane {
     waiting: BTreeSet<u64>,
     /// With the time at which each started.
     passing: BTreeMap<u64, Instant>,
+    /// The newest goes next, so that it passes a batch, and then the oldest, so that none is forgotten.
+    oldest_is_next: bool,
 }
 
 /// A job's place, waiting or running, until this is dropped.
@@ -123,6 +125,7 @@ impl Jobs {
             while let Some(ticket) = lane.next_to_pass(now) {
                 lane.waiting.remove(&ticket);
                 lane.passing.insert(ticket, now);
+                lane.oldest_is_next = !lane.oldest_is_next;
                 self.waiting.remove(&ticket);
             }
         }
@@ -131,13 +134,16 @@ impl Jobs {
 
 impl Lane {
     fn next_to_pass(&self, now: Instant) -> Option<u64> {
-        let newest = *self.waiting.last()?;
         let is_long = |start: &Instant| now.duration_since(*start) >= SHORT_TIME;
         let short = self.passing.values().filter(|start| !is_long(start)).count();
-        let has_room = short < MOST_SHORT && self.passing.len() < MOST_PASSING;
-        let later_one_is_long = self.passing.range(newest..).any(|(_, start)| is_long(start));
-        let is_of_long_batch = later_one_is_long && self.waiting.len() > BATCH_JOBS;
-        (has_room && !is_of_long_batch).then_some(newest)
+        if short >= MOST_SHORT || self.passing.len() >= MOST_PASSING {
+            return None;
+        }
+        // What a batch holds from before a job that has proved long is likely to be long too.
+        let is_batch = self.waiting.len() > BATCH_JOBS;
+        let last_long = self.passing.iter().rfind(|(_, start)| is_batch && is_long(start));
+        let mut candidates = self.waiting.range(last_long.map_or(0, |(ticket, _)| *ticket)..);
+        if self.oldest_is_next { candidates.next() } else { candidates.next_back() }.copied()
     }
 }
 
@@ -192,6 +198,21 @@ mod tests {
         let later = queue.join(megabyte());
         let_time_pass(&queue, 2);
         assert!(runs(&later));
+    }
+
+    #[test]
+    fn clients_that_come_back_at_once_keep_no_other_out_of_their_lane() {
+        let queue = Queue::new(NonZeroUsize::MIN);
+        let _long = [(); 4].map(|()| queue.join(Class::new(None, false)));
+        let mut clients = [(); 12].map(|()| queue.join(megabyte()));
+        let mut served = BTreeSet::new();
+        for _ in 0..4 * clients.len() {
+            let running = (0..clients.len()).filter(|client| runs(&clients[*client]));
+            let client = running.min_by_key(|client| clients[*client].ticket).unwrap();
+            clients[client] = queue.join(megabyte());
+            served.insert(client);
+        }
+        assert_eq!(served.len(), clients.len());
     }
 
     #[test]
