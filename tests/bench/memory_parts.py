@@ -22,8 +22,8 @@ MEGABYTE = 1_000_000
 SMALL_CONTAINER = ["--workers", "2", "--worker-memory-mb", "560", "--memory-budget-mb", "280"]
 SAMPLE_SECONDS = 0.01  # A process touches about 20 MB of new memory in this time.
 LINKS = 40_000
-JPK_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\r\n<tns:JPK xmlns:tns="urn:example:jpk"><tns:Ewidencja>\r\n'
-JPK_ENDING = "</tns:Ewidencja></tns:JPK>\r\n"
+JPK_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\r\n<JPK xmlns="urn:example:jpk"><Ewidencja>\r\n'
+JPK_ENDING = "</Ewidencja></JPK>\r\n"
 SENTENCES = (
     "The tenant pays the rent in advance, by the tenth day of each month.",
     "Repairs that the landlord has not approved are made at the tenant's own cost.",
@@ -96,21 +96,21 @@ def sales() -> Iterator[dict[str, str]]:
     chance = random.Random(0)
     for n in count(1):
         net = chance.randrange(10**7) / 100
-        columns, rate = chance.choice([(("K_19", "K_20"), 0.23)] * 4 + [(("K_17", "K_18"), 0.08)])
+        column, rate = chance.choice([(19, 0.23)] * 4 + [(17, 0.08)])
         yield {
             "LpSprzedazy": str(n),
             "NrKontrahenta": str(chance.randrange(10**9, 10**10)),
             "NazwaKontrahenta": f"Hurtownia {n % 9973} Sp. z o.o.",
             "DowodSprzedazy": f"FV/{n}/03/2025",
             "DataWystawienia": f"2025-03-{n % 28 + 1:02}",
-            columns[0]: f"{net:.2f}",
-            columns[1]: f"{net * rate:.2f}",
+            f"K_{column}": f"{net:.2f}",
+            f"K_{column + 1}": f"{net * rate:.2f}",
         }
 
 
 def element(name: str, fields: dict[str, str]) -> str:
-    inner = "".join(f"  <tns:{field}>{value}</tns:{field}>\r\n" for field, value in fields.items())
-    return f"<tns:{name}>\r\n{inner}</tns:{name}>\r\n"
+    inner = "".join(f"<{field}>{value}</{field}>" for field, value in fields.items())
+    return f"<{name}>{inner}</{name}>\r\n"
 
 
 def vat_register() -> Iterator[str]:
@@ -120,10 +120,11 @@ def vat_register() -> Iterator[str]:
 
 
 def ledger() -> Iterator[str]:
-    """Two kinds of record take turns, so that they make no table."""
+    """Two kinds of record take turns, so that they make no table. Unused amounts are written too."""
+    unused = {f"K_{number}": "0" for number in range(10, 37)}
     yield JPK_OPENING
     for sale in sales():
-        yield element("Dziennik", sale)
+        yield element("Dziennik", unused | sale)
         yield element("KontoZapis", {"NrZapisu": sale["LpSprzedazy"], "KodKontaWinien": "201", "KodKontaMa": "700"})
 
 

@@ -6,8 +6,11 @@ use super::tree::Node;
 
 /// Two records read as well in a list.
 const FEWEST_ROWS: usize = 3;
-/// Every chunk of a table repeats its header, and a wider one would crowd out the rows.
-const MOST_COLUMNS: usize = 24;
+/// Every chunk of a table repeats its header. At 256 tokens a longer one would lose names.
+const LONGEST_HEADER_BYTES: usize = 240;
+/// A column's bars and rule take as many tokens as a name of this length.
+const COLUMN_MARKUP_BYTES: usize = 12;
+const MOST_COLUMNS: usize = LONGEST_HEADER_BYTES / COLUMN_MARKUP_BYTES;
 /// A longer value is prose, which a chunk may cut by its sentences.
 const LONGEST_CELL_BYTES: usize = 500;
 const PATH_SEPARATOR: &str = " / ";
@@ -38,7 +41,9 @@ pub(super) fn table(records: &[Node]) -> Option<Table> {
             && column.values.iter().any(|(_, value)| Text::is_blank(value))
     };
     let is_sparse = 2 * filled < columns.len() * records.len();
-    if columns.len() < 2 || is_sparse || columns.iter().any(is_ambiguous) {
+    let widths = columns.iter().map(|column| column.path.len() + COLUMN_MARKUP_BYTES);
+    let is_wide = widths.sum::<usize>() > LONGEST_HEADER_BYTES;
+    if columns.len() < 2 || is_wide || is_sparse || columns.iter().any(is_ambiguous) {
         return None;
     }
     let mut rows = vec![vec![Cell::from(Text::default()); columns.len()]; 1 + records.len()];

@@ -55,3 +55,15 @@ fn an_accounting_export_is_cut_into_rows_under_their_names() {
     let text = field(&chunks, "text").concat();
     assert!((0..2500).all(|number| text.contains(&format!("| {number} | {number}.50 |"))));
 }
+
+#[test]
+fn a_chunk_of_wide_records_names_each_of_their_fields() {
+    let amounts: String = (10..28).map(|column| format!("<K_{column}>0</K_{column}>")).collect();
+    let row = format!("<Sale><NazwaKontrahenta>Nowak</NazwaKontrahenta>{amounts}</Sale>");
+    let xml = format!("<?xml version='1.0'?><JPK>{}</JPK>", row.repeat(20));
+    let chunks = records(&convert(xml.as_bytes(), &["--to", "chunks"]));
+    assert!(chunks.len() > 5);
+    for text in field(&chunks[..chunks.len() - 1], "embed_text") {
+        assert!((10..28).all(|column| text.contains(&column.to_string())), "{text}");
+    }
+}
