@@ -32,10 +32,10 @@ impl Current {
     /// The name to cite. Until it is cut again, its records may name a file that has passed to another document.
     pub fn name(&self) -> &str {
         let cited = &self.manifest.source.name;
-        let is_cited = |path: &KnownPath| path.name == *cited;
-        let has_passed =
-            self.manifest.paths.iter().any(is_cited) && !self.paths.iter().any(is_cited);
-        self.paths.first().filter(|_| has_passed).map_or(cited, |path| &path.name)
+        if self.paths.iter().any(|path| path.name == *cited) {
+            return cited;
+        }
+        self.paths.first().map_or(cited, |path| &path.name)
     }
 }
 
