@@ -26,7 +26,7 @@ pub(crate) struct Claim {
 }
 
 enum Hold {
-    Lock { _file: File },
+    Lock { _file: File, was_abandoned: bool },
     Lease { lease: Arc<Lease>, _renewals: JoinSet<()> },
 }
 
@@ -35,7 +35,11 @@ impl Claim {
     pub async fn take(objects: &Objects, key: &str) -> Result<Self, LibrarianError> {
         let hold = match &objects.folder {
             Some(root) => {
-                Hold::Lock { _file: lock(&root.join(CLAIMS), key).await.map_err(unavailable)? }
+                let file = lock(&root.join(CLAIMS), key).await.map_err(unavailable)?;
+                let was_abandoned = file.metadata().map_err(unavailable)?.len() > 0;
+                // A length marks it as held once, and needs no room on a full disk.
+                file.set_len(1).map_err(unavailable)?;
+                Hold::Lock { _file: file, was_abandoned }
             }
             None => {
                 let lease = Lease::take(objects.store.clone(), Path::from_iter([CLAIMS, key]));
@@ -68,6 +72,11 @@ impl Claim {
     /// Whether its last holder stopped renewing it, and so may yet wake.
     pub fn was_taken_over(&self) -> bool {
         matches!(&self.hold, Hold::Lease { lease, .. } if lease.was_taken_over)
+    }
+
+    /// Whether its last holder did not finish.
+    pub fn was_abandoned(&self) -> bool {
+        matches!(self.hold, Hold::Lock { was_abandoned: true, .. }) || self.was_taken_over()
     }
 
     /// A claim that is only dropped leaves its mark.

@@ -82,8 +82,11 @@ impl<'a> Turn<'a> {
         Ok(self.manifest)
     }
 
-    /// Leaves everything.
+    /// Leaves everything, unless the claim was the only sign that another writer left files behind.
     pub async fn pass(self) -> Result<(), LibrarianError> {
+        if self.claim.was_abandoned() {
+            return self.finish().await.map(drop);
+        }
         self.claim.release().await
     }
 

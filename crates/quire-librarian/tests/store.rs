@@ -1,7 +1,7 @@
 //! A store in a folder, used as a processor's librarian.
 
 use quire_engine::{Cause, Failure, Librarian, LibrarianError, Source};
-use quire_librarian::{Check, Store, Writers};
+use quire_librarian::{Check, Revision, Store, Writers, key};
 
 fn source(id: &str, content: &'static str) -> Source {
     let name = "lease.txt".to_owned();
@@ -48,4 +48,17 @@ async fn a_failure_is_kept_with_its_source() {
     assert!(manifest.has_lost_to(Cause::is_a_limit) && !manifest.is_unread());
     assert_eq!(manifest.failure.unwrap().failure, failure);
     assert_eq!(store.fetch("slow").await.unwrap().bytes, "words");
+}
+
+#[tokio::test]
+async fn an_update_finishes_a_removal_that_was_cut_short() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = open(&folder).await;
+    store.add_source(&source("lease", "words"), "text/plain").await.unwrap();
+    let document = folder.path().join("documents").join(key("lease"));
+    std::fs::remove_file(document.join("manifest.json")).unwrap();
+    std::fs::write(folder.path().join("writing").join(key("lease")), [0]).unwrap();
+    let update = Revision { is_update: true, ..Revision::default() };
+    assert_eq!(store.revise("lease", update).await.unwrap(), None);
+    assert!(!document.exists());
 }

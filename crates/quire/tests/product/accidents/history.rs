@@ -126,9 +126,15 @@ impl History {
 
     /// Exports all the while. A run may find damaged files, but it must reach its summary.
     fn wait_for(&mut self, mut run: Child) {
+        let started = Instant::now();
+        let mut next_export = Duration::ZERO;
         while run.try_wait().unwrap().is_none() {
-            self.check_export();
-            std::thread::sleep(self.ingest_time / 4);
+            if started.elapsed() >= next_export {
+                self.check_export();
+                // A run that takes long is waiting for a lease, so it is looked at ever less often.
+                next_export = started.elapsed() * 3 / 2;
+            }
+            std::thread::sleep(Duration::from_millis(10));
         }
         let output = run.wait_with_output().unwrap();
         self.log.push(String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into());
