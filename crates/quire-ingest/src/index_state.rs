@@ -1,4 +1,4 @@
-//! What an index holds, as `export --changes` remembers it.
+//! What an index holds, as an export of changes remembers it.
 //!
 //! An index that dies halfway goes back to its earlier state, and may yet hold a part of the changes.
 //! So all that is offered from a state is first noted in a journal beside it. The next export from
