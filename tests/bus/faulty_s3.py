@@ -12,7 +12,7 @@ from stores import Bucket
 
 DEFAULT_PERCENT = 3.0
 # A silent request costs its sender this long, so those are the rarest.
-TIMEOUT = "3s"
+TIMEOUT = "10s"
 WEIGHTS = {fault: 1 if fault in (Fault.SILENCE_BEFORE, Fault.SILENCE_AFTER) else 8 for fault in Fault}
 
 
@@ -47,6 +47,8 @@ def main(command: list[str]) -> int:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     with proxied(bucket, faults) as variables:
         variables |= {"QUIRE_TEST_STORE": bucket.location, "AWS_TIMEOUT": TIMEOUT}
+        # The proxy has no TLS, and loading the system's certificates would be most of a short command's CPU.
+        variables |= {"SSL_CERT_FILE": os.devnull, "SSL_CERT_DIR": os.devnull}
         status = subprocess.run(command, env=inherited | variables).returncode
     print(f"with-faulty-s3: seed {seed}: {faults}", file=sys.stderr)
     return status
