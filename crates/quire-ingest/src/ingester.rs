@@ -92,8 +92,7 @@ impl Converter for Ingester<'_> {
         let outcome = self.read_anew(task, blocking, control)?;
         // The edition that outlives a failure must still follow the file's name and the budget.
         let is_left_behind = |manifest: &Manifest| {
-            let is_renamed = manifest.source.name != task.source.name
-                || manifest.source.modified != task.source.modified;
+            let is_renamed = task.renames(manifest);
             let is_stale =
                 |edition: &Edition| is_renamed || !self.setup.recipe.cuts_as(&edition.recipe);
             manifest.failure.is_some() && manifest.edition.as_ref().is_some_and(is_stale)

@@ -98,8 +98,7 @@ impl Planner<'_> {
         let Some(manifest) = task.manifest.as_ref().filter(|_| !task.repairs) else {
             return Work::Read;
         };
-        let is_renamed = manifest.source.name != task.source.name
-            || manifest.source.modified != task.source.modified;
+        let is_renamed = task.renames(manifest);
         let is_same = paths == manifest.paths && !is_renamed && !manifest.retired;
         let recipe = &self.setup.recipe;
         match &manifest.edition {

@@ -59,6 +59,11 @@ impl Task<'_> {
         !matches!(self.location, Location::Store)
     }
 
+    /// Whether it gives the document another name or date than its records cite.
+    pub fn renames(&self, manifest: &Manifest) -> bool {
+        manifest.source.name != self.source.name || manifest.source.modified != self.source.modified
+    }
+
     /// The paths that the document has after this run, in order.
     pub fn paths(&self) -> Vec<KnownPath> {
         let known = self.manifest.iter().flat_map(|manifest| &manifest.paths);
