@@ -1,5 +1,6 @@
 //! A folder of files and its store.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::PathBuf;
@@ -122,6 +123,18 @@ pub fn contents(store: &str) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Feeds the lines of `export --changes` to an index of records by id.
+pub fn apply_changes(index: &mut BTreeMap<String, Value>, changes: Vec<Value>) {
+    for mut change in changes {
+        let id = change["id"].as_str().unwrap().to_owned();
+        if change.as_object_mut().unwrap().remove("change").unwrap() == "add" {
+            index.insert(id, change);
+        } else {
+            index.remove(&id);
+        }
+    }
 }
 
 pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {

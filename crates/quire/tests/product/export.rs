@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::archive::{Archive, HYBRID};
+use crate::archive::{Archive, HYBRID, apply_changes};
 use crate::support::{command, records, run, text};
 
 /// An index that is fed by `--changes`.
@@ -13,12 +13,14 @@ struct Index<'a> {
     archive: &'a Archive,
     state: String,
     records: BTreeMap<String, Value>,
+    /// Only then may it be told to delete an id that it lacks.
+    has_died: bool,
 }
 
 impl<'a> Index<'a> {
     fn of(archive: &'a Archive) -> Self {
         let state = text(&archive.store.with_file_name("state")).to_owned();
-        Self { archive, state, records: BTreeMap::new() }
+        Self { archive, state, records: BTreeMap::new(), has_died: false }
     }
 
     /// Gives how many hashes were new.
@@ -26,23 +28,16 @@ impl<'a> Index<'a> {
     fn catch_up(&mut self) -> usize {
         self.archive.ingest(&[HYBRID[0], HYBRID[1], "--prune"]);
         let known = self.hashes();
-        self.apply(self.archive.ask(&["export", "--changes", &self.state]));
+        let changes = self.archive.ask(&["export", "--changes", &self.state]);
+        for deletion in changes.iter().filter(|change| change["change"] == "delete") {
+            assert!(self.has_died || self.records.contains_key(deletion["id"].as_str().unwrap()));
+        }
+        apply_changes(&mut self.records, changes);
         let whole = self.archive.ask(&["export"]).into_iter();
         let whole = whole.map(|chunk| (chunk["id"].as_str().unwrap().to_owned(), chunk));
         assert_eq!(self.records, whole.collect());
         assert_eq!(self.archive.run(&["export", "--changes", &self.state]).out, "");
         self.hashes().difference(&known).count()
-    }
-
-    fn apply(&mut self, changes: Vec<Value>) {
-        for mut change in changes {
-            let id = change["id"].as_str().unwrap().to_owned();
-            if change.as_object_mut().unwrap().remove("change").unwrap() == "add" {
-                self.records.insert(id, change);
-            } else {
-                self.records.remove(&id);
-            }
-        }
     }
 
     fn hashes(&self) -> BTreeSet<String> {
@@ -155,7 +150,8 @@ fn an_index_that_died_halfway_catches_up_from_its_earlier_state() {
         fs::write(&copy, fs::read(&index.state).unwrap_or_default()).unwrap();
         let mut changes = archive.ask(&["export", "--changes", &copy]);
         changes.pop();
-        index.apply(changes);
+        apply_changes(&mut index.records, changes);
+        index.has_died = true;
 
         archive.write("a.md", lease(if is_reverted { "900" } else { "990" }));
         index.catch_up();

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::files::{Files, WORD};
 use super::random::Random;
-use crate::archive::{Archive, HYBRID, contents};
+use crate::archive::{Archive, HYBRID, apply_changes, contents};
 use crate::support::{Run, command, quire, records, text, tree};
 
 const BUDGETS: [&str; 3] = ["32", "48", "256"];
@@ -224,13 +224,6 @@ impl History {
             fs::rename(copy, state).unwrap();
         }
         self.log.push(format!("the index takes {} changes; dies: {dies}", changes.len()));
-        for mut change in changes {
-            let id = change["id"].as_str().unwrap().to_owned();
-            if change.as_object_mut().unwrap().remove("change").unwrap() == "add" {
-                self.index.insert(id, change);
-            } else {
-                self.index.remove(&id);
-            }
-        }
+        apply_changes(&mut self.index, changes);
     }
 }
